@@ -1,0 +1,94 @@
+import { extensionOf, languageOf } from '../patch/file-roles';
+import type { Hunk, HunkLine } from '../patch/model';
+
+/** A hunk's line as tokens, without comments or documentation. */
+export interface CodeLine {
+  kind: HunkLine['kind'];
+  text: string;
+  tokens: string[];
+}
+
+const LONGEST_LINE = 1000;
+const TOKEN =
+  /"""|'''|\/\/|\/\*|\*\/|"(?:[^"\\]|\\.)*"|'(?!\w+[>,] |\w+ [\w[&(]\w*[,>);<]|\w+>)(?:[^'\\]|\\.)*'|`[^`]*`|[\p{L}_$][\p{L}\d_$]*|\d[\w.]*|[=!]==?|[<>+\-*|&:]=|&&|\|\||->|=>|::|\?[.?]|\S/gu;
+const HASH_COMMENT_LANGUAGES = new Set(['python', 'ruby', 'shell']);
+const HASH_COMMENT_EXTENSIONS = new Set(['toml', 'cfg', 'ini', 'yml', 'yaml', 'properties']);
+const DOC_MARKUP = /^\s*(>>>|\.\.\.? \w|:\w+[^:]*: |[-=~]{3,}\s*$)/;
+
+export const KEYWORDS = new Set(
+  `if else elif elsif unless switch case match when default for while loop do in of range return yield break continue
+  try except catch finally rescue raise throw throws panic assert def fn func function lambda class struct enum impl
+  interface trait type import from use require include using package as with is not and or new delete del pass let var
+  const mut final static pub public private protected async await defer go instanceof isinstance typeof self this super
+  None null nil undefined True False true false global`.split(/\s+/),
+);
+
+export function isName(token: string): boolean {
+  return /^[\p{L}_$]/u.test(token) && !KEYWORDS.has(token);
+}
+
+export function isString(token: string): boolean {
+  return token.length > 1 && /^["'`]/.test(token);
+}
+
+export function tokenize(text: string): string[] {
+  return text.match(TOKEN) ?? [];
+}
+
+/** Reads a hunk as code. It works on the hunk alone, so where a block comment begins above it, it has to guess. */
+export function toCodeLines(path: string, hunk: Hunk): CodeLine[] {
+  const hashComments =
+    HASH_COMMENT_LANGUAGES.has(languageOf(path) ?? '') || HASH_COMMENT_EXTENSIONS.has(extensionOf(path));
+  const lines = hunk.lines.map(({ kind, text }) => ({ kind, text, tokens: tokenize(text.slice(0, LONGEST_LINE)) }));
+  const closerAtStart = hashComments ? openDocstring(lines) : undefined;
+  const closers: Record<'-' | '+', string | undefined> = { '-': closerAtStart, '+': closerAtStart };
+
+  return lines.map((line) => {
+    const side = line.kind === '-' ? '-' : '+';
+    const { code, closer } = withoutComments(line.tokens, hashComments, closers[side]);
+    closers[side] = closer;
+    if (line.kind === ' ') closers['-'] = closer;
+    const isComment = hashComments ? isProse(line.text, code) : /^\s*\*(\s|\/|$)/.test(line.text);
+    return { ...line, tokens: isComment ? [] : code };
+  });
+}
+
+function withoutComments(
+  tokens: readonly string[],
+  hashComments: boolean,
+  openUntil: string | undefined,
+): { code: string[]; closer: string | undefined } {
+  const code: string[] = [];
+  let closer = openUntil;
+  for (const token of tokens) {
+    if (closer !== undefined) {
+      if (token.endsWith(closer)) closer = undefined;
+    } else if (token === (hashComments ? '#' : '//')) break;
+    else if (hashComments && isTripleQuote(token)) closer = token;
+    else if (!hashComments && token === '/*') closer = '*/';
+    // Quote style is no difference of approach.
+    else code.push(isString(token) ? `"${token.slice(1, -1)}"` : token);
+  }
+  return { code, closer };
+}
+
+function isTripleQuote(token: string): boolean {
+  return token === '"""' || token === "'''";
+}
+
+/** The quotes that close a docstring which the hunk starts inside. */
+function openDocstring(lines: readonly CodeLine[]): string | undefined {
+  const index = lines.findIndex((line) => line.tokens.some(isTripleQuote));
+  const tokens = lines[index]?.tokens ?? [];
+  const at = tokens.findIndex(isTripleQuote);
+  if (at === -1 || at < tokens.length - 1) return undefined;
+  const lineBefore = lines.slice(0, index).findLast((line) => line.tokens.length > 0);
+  const tokenBefore = tokens[at - 1] ?? lineBefore?.tokens.at(-1) ?? ':';
+  return /^([:=(,]|[rfbu]{1,2})$/.test(tokenBefore) ? undefined : tokens[at];
+}
+
+/** Code never has three plain names in a row. */
+function isProse(text: string, tokens: readonly string[]): boolean {
+  let run = 0;
+  return DOC_MARKUP.test(text) || tokens.some((token) => (run = isName(token) ? run + 1 : 0) >= 3);
+}

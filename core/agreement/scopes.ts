@@ -1,0 +1,45 @@
+import type { Hunk } from '../patch/model';
+
+const DEFINITIONS = [
+  /^(?:[\w()]+ +){0,4}(?:def|fn|function\*?|class|struct|enum|trait|interface|module) +(?:self\.)?([\w$]+)/,
+  /^func +(?:\([^)]*\) *)?(\w+)/,
+  /^impl(?:<[^>]*>)? +(?:\S+ +for +)?(\w+)/,
+  /^(?:export +)?(?:const|let|var) +([\w$]+) *= *(?:async +)?(?:function|\([^)]*\)[^=]*=>|\w+ *=>)/,
+  /^(?!(?:if|for|while|switch|catch|return|else|new|match|try|synchronized)\b)(?:[\w<>[\],.*&:?]+ +){0,6}([\w$]+)\([^;()]*\)[^;=()]*\{$/,
+];
+
+export function definedName(line: string): string | undefined {
+  const text = line.trim().slice(0, 300);
+  if (!/[({:]|^(def|class|module) /.test(text)) return undefined;
+  for (const pattern of DEFINITIONS) {
+    const name = pattern.exec(text)?.[1];
+    if (name) return name;
+  }
+  return undefined;
+}
+
+export function indentOf(line: string): number {
+  return line.length - line.trimStart().length;
+}
+
+/** Follows a hunk's lines and knows which definitions are open. It sees only the hunk and its `@@` anchor. */
+export class ScopeTracker {
+  private readonly open: { name: string; indent: number }[] = [];
+
+  constructor(hunk: Hunk) {
+    const name = definedName(hunk.anchor);
+    if (name) this.open.push({ name, indent: 0 });
+  }
+
+  /** The innermost definitions around a line of code, as `Class.method`. Empty at the top level. */
+  enter(line: string): string {
+    const indent = indentOf(line);
+    if (!/^\s*[)\]}]/.test(line)) while ((this.open.at(-1)?.indent ?? -1) >= indent) this.open.pop();
+    const name = definedName(line);
+    if (name) this.open.push({ name, indent });
+    return this.open
+      .slice(-2)
+      .map((scope) => scope.name)
+      .join('.');
+  }
+}

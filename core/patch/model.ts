@@ -1,0 +1,82 @@
+import { InputError } from '../support/errors';
+
+export type FileMode = '100644' | '100755' | '120000';
+export const SYMLINK = '120000';
+export const SUBMODULE = '160000';
+
+export interface HunkLine {
+  kind: ' ' | '+' | '-';
+  /** Without its line feed. A carriage return before it stays. */
+  text: string;
+  noNewline?: true;
+}
+
+export interface Hunk {
+  /** Where the hunk claims to start in the old file. Absent after a bare `@@` and in formats without numbers. */
+  oldStart?: number;
+  /** A line above the hunk, usually the enclosing definition. May be empty. */
+  anchor: string;
+  /** A line above the anchor, such as the class of a method. */
+  outerAnchor?: string;
+  atEndOfFile?: true;
+  lines: HunkLine[];
+  /** Line in the patch text, for messages. */
+  patchLine: number;
+}
+
+export interface BinaryPayload {
+  /** `missing` is git's "Binary files differ", which carries no content. */
+  method: 'literal' | 'delta' | 'missing';
+  encodedLines: string[];
+}
+
+export interface FilePatch {
+  kind: 'add' | 'delete' | 'modify' | 'rename' | 'copy';
+  /** Equals `path` unless the file is renamed or copied. */
+  oldPath: string;
+  path: string;
+  oldMode?: FileMode | typeof SUBMODULE;
+  newMode?: FileMode | typeof SUBMODULE;
+  /** The blob ids of git's `index` line, possibly abbreviated. */
+  oldBlob?: string;
+  newBlob?: string;
+  hunks: Hunk[];
+  binary?: BinaryPayload;
+  patchLine: number;
+}
+
+/** Something that was wrong with a patch and has been worked around. */
+export interface Recovery {
+  message: string;
+  line: number;
+}
+
+export interface Patch {
+  /** In order of application. A path recurs when a series changes it several times. */
+  files: FilePatch[];
+  recoveries: Recovery[];
+}
+
+export class PatchError extends InputError {
+  override name = 'PatchError';
+
+  constructor(
+    readonly reason: string,
+    readonly line?: number,
+  ) {
+    super(line === undefined ? reason : `line ${line}: ${reason}`);
+  }
+}
+
+export function linesOf(hunk: Hunk, side: 'old' | 'new'): HunkLine[] {
+  const otherSide = side === 'old' ? '+' : '-';
+  return hunk.lines.filter((line) => line.kind !== otherSide);
+}
+
+export function countLines(files: readonly FilePatch[], kind: '+' | '-'): number {
+  let count = 0;
+  for (const file of files) {
+    for (const hunk of file.hunks) for (const line of hunk.lines) if (line.kind === kind) count++;
+  }
+  return count;
+}

@@ -1,0 +1,1 @@
+"""Trains the groupwise verifier on features that the TypeScript core has computed."""

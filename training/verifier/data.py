@@ -1,0 +1,73 @@
+"""Reads the output of `patchjury features`."""
+
+import json
+from dataclasses import dataclass
+from pathlib import Path
+
+import numpy as np
+from numpy.typing import NDArray
+
+Floats = NDArray[np.float32]
+Indexes = NDArray[np.int64]
+
+
+@dataclass(frozen=True)
+class Group:
+    pool: str
+    members: Indexes
+
+
+@dataclass(frozen=True)
+class Issue:
+    """All candidates of one issue. Any subset of its rows and columns is a valid group."""
+
+    id: str
+    fold: int | None
+    candidates: Floats
+    pairs: Floats
+    resolved: Floats
+    systems: list[str]
+    gold_similarity: Floats | None
+    groups: list[Group]
+
+
+@dataclass(frozen=True)
+class Dataset:
+    feature_version: int
+    issue_columns: Indexes
+    issues: list[Issue]
+
+
+def load(folder: Path) -> Dataset:
+    manifest = json.loads((folder / "manifest.json").read_text(encoding="utf-8"))
+    values = np.fromfile(folder / "features.f32", dtype=np.float32)
+    candidate_width, pair_width = len(manifest["candidateFeatures"]), len(manifest["pairFeatures"])
+    sizes = [len(entry["resolved"]) for entry in manifest["issues"]]
+    if len(values) != sum(size * candidate_width + size * size * pair_width for size in sizes):
+        raise ValueError(f"{folder}: features.f32 does not match manifest.json; export the features again")
+
+    issues: list[Issue] = []
+    start = 0
+    for entry, size in zip(manifest["issues"], sizes, strict=True):
+        middle = start + size * candidate_width
+        end = middle + size * size * pair_width
+        gold = entry["goldSimilarity"]
+        issues.append(
+            Issue(
+                id=entry["id"],
+                fold=entry["fold"],
+                candidates=values[start:middle].reshape(size, candidate_width),
+                pairs=values[middle:end].reshape(size, size, pair_width),
+                resolved=np.array(entry["resolved"], dtype=np.float32),
+                systems=entry["systems"],
+                gold_similarity=None if gold is None else np.array(gold, dtype=np.float32),
+                groups=[
+                    Group(group["pool"], np.array(group["members"], dtype=np.int64))
+                    for group in entry["groups"]
+                    if group["members"]
+                ],
+            )
+        )
+        start = end
+    from_issue = [feature.get("family") == "issue" for feature in manifest["candidateFeatures"]]
+    return Dataset(manifest["featureVersion"], np.flatnonzero(from_issue), issues)

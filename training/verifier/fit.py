@@ -1,0 +1,108 @@
+"""Fits and calibrates one verifier, using nothing but the issues that it is given."""
+
+from collections import defaultdict
+from dataclasses import dataclass
+
+import numpy as np
+import torch
+from torch import Tensor
+from torch.nn import functional
+
+from verifier.data import Indexes, Issue
+from verifier.model import Member, Verifier
+from verifier.sampling import Batch, Sampler, to_batch
+
+
+@dataclass(frozen=True)
+class Settings:
+    seed: int = 0
+    members: int = 5
+    steps: int = 1200
+    learning_rate: float = 3e-3
+    weight_decay: float = 0.3
+    ranking_weight: float = 1.0
+    gold_weight: float = 1.0
+
+
+def ranking_loss(logits: Tensor, resolved: Tensor) -> Tensor:
+    """Logistic loss over every pair of a right and a wrong candidate in the same group."""
+    ordered = resolved.unsqueeze(2) * (1 - resolved).unsqueeze(1)
+    losses = functional.softplus(logits.unsqueeze(1) - logits.unsqueeze(2)) * ordered
+    pair_counts = ordered.sum((1, 2))
+    return (losses.sum((1, 2)) / pair_counts.clamp(min=1)).sum() / (pair_counts > 0).sum().clamp(min=1)
+
+
+def loss_of(outputs: Tensor, batch: Batch, settings: Settings) -> Tensor:
+    logits, gold_logits = outputs.unbind(-1)
+    known = ~batch.gold_similarity.isnan()
+    gold = functional.binary_cross_entropy_with_logits(
+        gold_logits, batch.gold_similarity.nan_to_num(), weight=known.float()
+    )
+    return (
+        functional.binary_cross_entropy_with_logits(logits, batch.resolved)
+        + settings.ranking_weight * ranking_loss(logits, batch.resolved)
+        + settings.gold_weight * gold
+    )
+
+
+def fit_member(issues: list[Issue], issue_columns: Indexes, settings: Settings, seed: int) -> Member:
+    torch.manual_seed(seed)
+    sampler = Sampler(issues, issue_columns, np.random.default_rng(seed))
+    rows = torch.from_numpy(np.concatenate([issue.candidates for issue in issues]))
+    member = Member(rows, issues[0].pairs.shape[2])
+    optimizer = torch.optim.AdamW(member.parameters(), weight_decay=settings.weight_decay)
+    schedule = torch.optim.lr_scheduler.OneCycleLR(optimizer, settings.learning_rate, total_steps=settings.steps)
+    for _ in range(settings.steps):
+        batch = sampler.draw()
+        optimizer.zero_grad()
+        torch.autograd.backward(loss_of(member(batch.candidates, batch.pairs), batch, settings))
+        optimizer.step()
+        schedule.step()
+    return member.eval()
+
+
+@torch.no_grad()
+def score_groups(member: Member, issues: list[Issue]) -> list[tuple[Tensor, Tensor]]:
+    """Logits and labels of the issues' fixed groups."""
+    by_size: dict[int, list[tuple[Issue, Indexes]]] = defaultdict(list)
+    for issue in issues:
+        for group in issue.groups:
+            by_size[len(group.members)].append((issue, group.members))
+    batches = [to_batch(groups) for groups in by_size.values()]
+    return [(member(batch.candidates, batch.pairs)[..., 0].flatten(), batch.resolved.flatten()) for batch in batches]
+
+
+def calibrate(logits: Tensor, resolved: Tensor) -> tuple[float, float]:
+    """Platt scaling, pulled toward no change so that a handful of labels cannot swing it."""
+    change = torch.zeros(2, requires_grad=True)
+    optimizer = torch.optim.LBFGS([change], max_iter=100, line_search_fn="strong_wolfe")
+
+    def closure() -> Tensor:
+        optimizer.zero_grad()
+        calibrated = logits * change[0].exp() + change[1]
+        misfit = functional.binary_cross_entropy_with_logits(calibrated, resolved, reduction="sum")
+        loss = (misfit + 10 * change.square().sum()) / len(logits)
+        torch.autograd.backward(loss)
+        return loss
+
+    optimizer.step(closure)  # type: ignore[no-untyped-call]
+    log_scale, shift = change.tolist()
+    return float(np.exp(log_scale)), shift
+
+
+def fit(issues: list[Issue], issue_columns: Indexes, settings: Settings) -> Verifier:
+    """Each member leaves out its own share of the issues. Its scores on those calibrate the whole."""
+    if len(issues) < settings.members or settings.members < 2:
+        raise ValueError(f"training needs 2 or more members and an issue for each, but has {len(issues)} issues")
+    shares = np.random.default_rng(settings.seed).permutation(len(issues)) % settings.members
+    members: list[Member] = []
+    held_out: list[tuple[Tensor, Tensor]] = []
+    for number in range(settings.members):
+        seen = [issue for issue, share in zip(issues, shares, strict=True) if share != number]
+        unseen = [issue for issue, share in zip(issues, shares, strict=True) if share == number]
+        members.append(fit_member(seen, issue_columns, settings, settings.seed * settings.members + number))
+        held_out += score_groups(members[-1], unseen)
+    if not held_out:
+        raise ValueError("training needs at least one group to calibrate on")
+    logits, resolved = (torch.cat(column) for column in zip(*held_out, strict=True))
+    return Verifier(members, *calibrate(logits, resolved)).eval()

@@ -1,0 +1,70 @@
+"""Attention over a set of candidates, steered by how each pair of them resembles each other."""
+
+import torch
+from torch import Tensor, nn
+
+WIDTH = 48
+PAIR_WIDTH = 24
+HEADS = 4
+DROPOUT = 0.2
+# Keeps an input far from anything seen in training, such as a huge patch, from swamping the rest.
+INPUT_LIMIT = 4.0
+
+
+class Member(nn.Module):
+    """Takes candidates [groups, size, features] and pairs [groups, size, size, features].
+
+    Every step treats candidates alike and pools over rivals, so order cannot matter and any size works.
+    """
+
+    centre: Tensor
+    spread: Tensor
+
+    def __init__(self, candidate_rows: Tensor, pair_width: int) -> None:
+        super().__init__()
+        candidate_width = candidate_rows.shape[1]
+        self.register_buffer("centre", candidate_rows.mean(0))
+        self.register_buffer("spread", candidate_rows.std(0, correction=0).clamp(min=0.3))
+        self.input_dropout = nn.Dropout(DROPOUT)
+        self.pair = nn.Sequential(nn.Linear(pair_width, PAIR_WIDTH), nn.ReLU())
+        summary_width = 2 * pair_width + PAIR_WIDTH + 1
+        self.encode = nn.Sequential(
+            nn.Linear(2 * (candidate_width + summary_width), WIDTH), nn.ReLU(), nn.Dropout(DROPOUT)
+        )
+        self.pair_attention = nn.Linear(PAIR_WIDTH, HEADS)
+        self.rival_attention = nn.Linear(WIDTH, HEADS, bias=False)
+        self.value = nn.Linear(WIDTH, WIDTH)
+        self.mix = nn.Sequential(nn.Linear(3 * WIDTH, WIDTH), nn.ReLU(), nn.Dropout(DROPOUT))
+        self.output = nn.Linear(WIDTH, 2)
+
+    def forward(self, candidates: Tensor, pairs: Tensor) -> Tensor:
+        """Returns [groups, size, 2]: the logits of being right, and of resembling the reference patch."""
+        own = self.input_dropout(((candidates - self.centre) / self.spread).clamp(-INPUT_LIMIT, INPUT_LIMIT))
+        is_rival = pairs[..., :1]
+        share = 1 / is_rival.sum(2).clamp(min=1)
+        links = self.pair(pairs) * is_rival
+        likeness = torch.cat([pairs.sum(2) * share, pairs.amax(2), links.sum(2) * share, share], -1)
+        inputs = torch.cat([own, 3 * likeness], -1)
+        hidden = self.encode(torch.cat([inputs, inputs - inputs.mean(1, keepdim=True)], -1))
+
+        scores = self.pair_attention(links) + self.rival_attention(hidden).unsqueeze(1)
+        weights = scores.permute(0, 3, 1, 2).softmax(-1)
+        values = self.value(hidden).unflatten(-1, (HEADS, WIDTH // HEADS)).transpose(1, 2)
+        gathered = (weights @ values).transpose(1, 2).flatten(2)
+        mixed = self.mix(torch.cat([hidden, gathered, hidden - hidden.mean(1, keepdim=True)], -1))
+        logits: Tensor = self.output(hidden + mixed)
+        return logits
+
+
+class Verifier(nn.Module):
+    """The mean logit of several members, calibrated."""
+
+    def __init__(self, members: list[Member], scale: float, shift: float) -> None:
+        super().__init__()
+        self.members = nn.ModuleList(members)
+        self.scale = scale
+        self.shift = shift
+
+    def forward(self, candidates: Tensor, pairs: Tensor) -> Tensor:
+        logits = torch.cat([member(candidates, pairs)[..., :1] for member in self.members], -1)
+        return logits.mean(-1) * self.scale + self.shift
