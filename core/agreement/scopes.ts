@@ -22,13 +22,14 @@ export function indentOf(line: string): number {
   return line.length - line.trimStart().length;
 }
 
-/** Follows a hunk's lines and knows which definitions are open. It sees only the hunk and its `@@` anchor. */
+/** Follows a hunk's lines and knows which definitions are open. */
 export class ScopeTracker {
   private readonly open: { name: string; indent: number }[] = [];
 
   constructor(hunk: Hunk) {
     const name = definedName(hunk.anchor);
     if (name) this.open.push({ name, indent: 0 });
+    for (const line of hunk.enclosing ?? []) this.enter(line);
   }
 
   /** The innermost definitions around a line of code, as `Class.method`. Empty at the top level. */

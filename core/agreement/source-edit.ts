@@ -1,4 +1,4 @@
-import { roleOf, type FileRole } from '../patch/file-roles';
+import { languageOf, roleOf, type FileRole } from '../patch/file-roles';
 import type { Patch } from '../patch/model';
 import { toCodeLines, type CodeLine } from './code-lines';
 import { ScopeTracker } from './scopes';
@@ -65,6 +65,10 @@ function editOf(patch: Patch, roles: FileRole[]): SourceEdit {
   }
   edit.runs = edit.runs.filter(changesCode);
   return edit;
+}
+
+export function languagesOf(edit: SourceEdit): string[] {
+  return [...new Set(edit.runs.flatMap((run) => languageOf(run.path) ?? []))];
 }
 
 export function tokensOf(lines: readonly CodeLine[]): string[] {

@@ -18,6 +18,8 @@ export interface Hunk {
   anchor: string;
   /** A line above the anchor, such as the class of a method. */
   outerAnchor?: string;
+  /** The lines that open the blocks around the hunk. Known only where the whole file was at hand. */
+  enclosing?: string[];
   atEndOfFile?: true;
   lines: HunkLine[];
   /** Line in the patch text, for messages. */

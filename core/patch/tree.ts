@@ -4,6 +4,8 @@ export interface FileState {
   mode: FileMode;
   /** For a symbolic link, its target. */
   content: Buffer;
+  /** Permission bits on disk, of which git keeps only "executable". */
+  permissions?: number;
 }
 
 export type TreeEntry = FileState | { mode: 'directory' } | { mode: 'submodule' };

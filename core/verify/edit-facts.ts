@@ -43,6 +43,7 @@ export interface Mentions {
   placeWordShare: number;
   addedQuoteShare: number;
   removedQuoteShare: number;
+  oldLinesQuoteShare: number;
 }
 
 export function distinct<T>(items: Iterable<T>): T[] {
@@ -97,6 +98,7 @@ export function editFactsOf(patch: Patch, issue: IssueTerms): EditFacts {
       placeWordShare: shareIn(distinct([...paths, ...scopes].flatMap(wordsOf)), issue.words),
       addedQuoteShare: quoted(added, removed),
       removedQuoteShare: quoted(removed, added),
+      oldLinesQuoteShare: quoted(tokensOf(edit.runs.flatMap((run) => [run.above ?? [], run.removed, run.below ?? []].flat())), []),
     },
   };
 }

@@ -22,7 +22,7 @@ type Measure = (facts: EditFacts, issue: IssueTerms) => number;
 /** Constructs under the names that the common languages give them. */
 export const CONSTRUCTS = {
   condition: 'if elif elsif unless switch case match when ?',
-  alternative: 'else',
+  'else clause': 'else',
   loop: 'for while loop',
   return: 'return yield break continue',
   'error handler': 'try except catch rescue finally',
@@ -34,7 +34,7 @@ export const CONSTRUCTS = {
   negation: 'not ! != !==',
   comparison: '== === is in <= >=',
   assignment: '= := += -=',
-  arithmetic: '+ - * / %',
+  'arithmetic operator': '+ - * / %',
   'boolean value': 'True False true false',
 } as const;
 export type Construct = keyof typeof CONSTRUCTS;
@@ -94,6 +94,11 @@ const MEASURES: Partial<Record<Family, Record<string, Measure>>> = {
   },
   issue: {
     hasIssue: (_, issue) => flag(issue.text),
+    issueLength: (_, issue) => Math.log1p(issue.text.length / 200),
+    issueCodeNames: (_, issue) => Math.log1p(issue.codeNames.size),
+    issueProposesFix: (_, issue) => flag(issue.proposesFix),
+    issueHasTrace: (_, issue) => flag(issue.hasTrace),
+    oldLinesQuoted: ({ mentions }) => mentions.oldLinesQuoteShare,
     fileNamed: ({ mentions }) => flag(mentions.files.length),
     scopeNamed: ({ mentions }) => flag(mentions.scopes.length),
     scopeInTitle: ({ edit }, issue) =>

@@ -9,11 +9,15 @@ export interface IssueTerms {
   /** Names that are written like code, not like prose. */
   codeNames: ReadonlySet<string>;
   words: ReadonlySet<string>;
+  proposesFix: boolean;
+  hasTrace: boolean;
   triples: ReadonlySet<string>;
 }
 
 // What matters comes first. The rest of a very long issue is logs.
 const READ_LENGTH = 30_000;
+const PROPOSAL = /^(@@ |diff --git )|\b(fix|solution|patch|change) (is|would|could|might|seems)\b|\b(should|could) (be|use) (replaced|changed)|\b(replacing|changing)\b/im;
+const TRACE = /Traceback \(most recent|^\s+at \S.*:\d+|panicked at|^goroutine \d+/m;
 
 export function wordsOf(name: string): string[] {
   return (name.match(/[A-Z]{3,}(?![a-z])|[A-Z]?[a-z]{3,}/g) ?? []).map((word) =>
@@ -34,6 +38,8 @@ export function issueTermsOf(issue: string): IssueTerms {
     titleTokens: new Set(lines[0]),
     codeNames: new Set(tokens.filter(looksLikeCode)),
     words: new Set(wordsOf(text)),
+    proposesFix: PROPOSAL.test(text),
+    hasTrace: TRACE.test(text),
     triples: new Set(grams(tokens, 3)),
   };
 }

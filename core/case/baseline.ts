@@ -1,0 +1,49 @@
+import type { Base, Candidate } from '../rank/examine';
+import { CommitTree } from '../repo/commit-tree';
+import type { Repository } from '../repo/repository';
+import { InputError } from '../support/errors';
+import type { LoadContext } from './load-sources';
+import type { Loaded } from './source';
+
+/** What the candidates of one request are compared with. */
+export class Baseline {
+  private readonly bases = new Map<string, Base>();
+
+  private constructor(readonly git: LoadContext['git']) {}
+
+  static async resolve(repository: Repository | undefined, revision: string | undefined): Promise<Baseline> {
+    if (!repository) {
+      if (revision !== undefined) throw new InputError(`The base ${revision} needs a git repository, and this is none.`);
+      return new Baseline(undefined);
+    }
+    const target = await repository.commitOf(revision ?? 'HEAD');
+    if (!target && revision !== undefined) throw new InputError(`The base ${revision} is not a commit of this repository.`);
+    return new Baseline({ repository, target, targetWasNamed: revision !== undefined });
+  }
+
+  toCandidates(all: readonly Loaded[]): Candidate[] {
+    const startOf = (loaded: Loaded): string | undefined => loaded.baseCommit ?? this.git?.target;
+    const startsDiffer = new Set(all.filter(({ patch }) => typeof patch === 'string').map(startOf)).size > 1;
+    return all.map((loaded) => {
+      const { source, patch, baseCommit, notes } = loaded;
+      const note = `The candidates start from different commits. This one is diffed against its own merge base, ${baseCommit?.slice(0, 10) ?? ''}.`;
+      return { id: source.id, patch, bases: this.basesOf(loaded), notes: startsDiffer && baseCommit ? [...notes, note] : notes };
+    });
+  }
+
+  /** A patch file does not say what it was made against, so it may fit HEAD or the uncommitted state. */
+  basesOf({ baseCommit, baseRepository }: Loaded): Base[] {
+    const root = baseRepository ?? this.git?.repository.root;
+    const commit = baseCommit ?? this.git?.target;
+    const committed = root && commit ? [this.commitBase(root, commit)] : [];
+    if (!this.git || baseCommit || this.git.targetWasNamed || this.git.repository.isBare) return committed;
+    const note = commit && 'It was read against your uncommitted changes, which it fits better than HEAD.';
+    return [...committed, { tree: this.git.repository.workingTree(), note }];
+  }
+
+  private commitBase(root: string, commit: string): Base {
+    const base = this.bases.get(commit) ?? { tree: new CommitTree(root, commit) };
+    this.bases.set(commit, base);
+    return base;
+  }
+}

@@ -1,0 +1,64 @@
+import * as z from 'zod/mini';
+import type { Ranking } from '../rank/ranking';
+import type { Collection, Store } from '../store/store';
+import { decodeExactly, encodeExactly } from '../support/text';
+import type { Loaded, Source } from './source';
+
+const storedSource = z.union([
+  z.object({ id: z.string(), location: z.string() }),
+  z.object({ id: z.string(), blob: z.string() }),
+]);
+
+const caseSchema = z.object({
+  issue: z.string(),
+  /** The revision that the user named as the base. */
+  base: z.optional(z.string()),
+  sources: z.array(storedSource),
+  /** The latest ranking, with each patch as it was then: what is shown and applied is what was ranked. */
+  result: z.optional(
+    z.object({
+      time: z.string(),
+      ranking: z.custom<Ranking>((value) => typeof value === 'object' && value !== null && 'candidates' in value),
+      patches: z.array(
+        z.object({
+          id: z.string(),
+          blob: z.string(),
+          baseCommit: z.optional(z.string()),
+          baseRepository: z.optional(z.string()),
+        }),
+      ),
+    }),
+  ),
+});
+
+/** An issue with its candidates and results. */
+export type CaseRecord = z.infer<typeof caseSchema>;
+type StoredSource = CaseRecord['sources'][number];
+
+export const CASES: Collection<CaseRecord> = { name: 'cases', format: 1, schema: caseSchema };
+
+export async function storeSource(store: Store, source: Source): Promise<StoredSource> {
+  return 'text' in source ? { id: source.id, blob: await store.putBlob(encodeExactly(source.text)) } : source;
+}
+
+export async function restoreSource(store: Store, source: StoredSource): Promise<Source> {
+  return 'blob' in source ? { id: source.id, text: decodeExactly(await store.getBlob(source.blob)) } : source;
+}
+
+export async function storeResult(store: Store, loaded: readonly Loaded[], ranking: Ranking): Promise<CaseRecord['result']> {
+  const patches = loaded.flatMap(({ source: { id }, patch, baseCommit, baseRepository }) =>
+    typeof patch === 'string'
+      ? [store.putBlob(encodeExactly(patch)).then((blob) => ({ id, blob, baseCommit, baseRepository }))]
+      : [],
+  );
+  return { time: new Date().toISOString(), ranking, patches: await Promise.all(patches) };
+}
+
+/** A candidate exactly as it was when the case was last ranked. */
+export async function rankedPatch(store: Store, record: CaseRecord | undefined, id: string): Promise<Loaded | undefined> {
+  const stored = record?.result?.patches.find((patch) => patch.id === id);
+  if (!stored) return undefined;
+  const { blob, baseCommit, baseRepository } = stored;
+  const text = decodeExactly(await store.getBlob(blob));
+  return { source: { id, text }, key: blob, patch: text, baseCommit, baseRepository, notes: [] };
+}

@@ -1,0 +1,72 @@
+import { diffCommits, diffStash, diffWorktree } from '../repo/diffs';
+import type { Repository } from '../repo/repository';
+import { InputError } from '../support/errors';
+import type { Loaded } from './source';
+
+export interface GitContext {
+  repository: Repository;
+  /** The commit that candidates are compared with: the one the user named, else HEAD. Absent before the first commit. */
+  target?: string;
+  targetWasNamed: boolean;
+  /** Absolute paths of the issue and the patch files, which are not part of a worktree's attempt. */
+  leaveOut: ReadonlySet<string>;
+  signal?: AbortSignal;
+}
+
+export type GitCandidate = Pick<Loaded, 'key' | 'patch' | 'baseCommit' | 'baseRepository'>;
+
+/** A branch, commit, range or stash. Undefined if git knows no such revision. */
+export async function loadRevision(revision: string, context: GitContext): Promise<GitCandidate | undefined> {
+  const { repository, signal } = context;
+  const range = /^(.*?)\.\.\.?(.*)$/.exec(revision);
+  if (range) {
+    const [from, to] = await Promise.all(range.slice(1).map((end) => repository.commitOf(end || 'HEAD')));
+    if (!from || !to) return undefined;
+    const baseCommit = await sharedBase(repository, from, to);
+    return { key: `range ${baseCommit} ${to}`, baseCommit, patch: await diffCommits(repository, baseCommit, to, signal) };
+  }
+
+  const commit = await repository.commitOf(revision);
+  if (!commit) return undefined;
+  const [fullName, stashes] = await Promise.all([repository.fullNameOf(revision), repository.stashes()]);
+  if (stashes.some((stash) => stash.commit === commit)) {
+    const baseCommit = await repository.commitOf(`${commit}^1`);
+    return { key: `stash ${commit}`, baseCommit, patch: await diffStash(repository, commit, signal) };
+  }
+  let baseCommit = await sharedBase(repository, context.target ?? commit, commit);
+  // The user may be standing on one of the candidate branches.
+  if (baseCommit === commit && !context.targetWasNamed) baseCommit = (await repository.forkPoint(commit)) ?? commit;
+  if (baseCommit === commit) {
+    throw new InputError(`it changes nothing: the base already holds it. For this one commit, give ${revision}~1..${revision}`);
+  }
+  return { key: fullName ?? commit, baseCommit, patch: await diffCommits(repository, baseCommit, commit, signal) };
+}
+
+/** A worktree or another clone: its commits since the merge base, and all that is uncommitted or untracked. */
+export async function loadWorktree(worktree: Repository, context: GitContext | undefined): Promise<GitCandidate> {
+  const head = await worktree.commitOf('HEAD');
+  if (!head) throw new InputError('this worktree has no commit to compare its files with');
+  const diffFrom = (base: string): Promise<string> => diffWorktree(worktree, base, context?.leaveOut ?? new Set(), context?.signal);
+
+  const knowsTarget = context?.target !== undefined && (await worktree.commitOf(context.target)) !== undefined;
+  const target = knowsTarget ? context.target : await worktree.forkPoint(head);
+  let baseCommit = await sharedBase(worktree, target ?? head, head);
+  let patch = await diffFrom(baseCommit);
+  if (patch === '' && !context?.targetWasNamed && worktree.root === context?.repository.root) {
+    baseCommit = (await worktree.forkPoint(head)) ?? head;
+    if (baseCommit !== head) patch = await diffFrom(baseCommit);
+  }
+  if (patch === '') throw new InputError('this worktree changes nothing');
+
+  const isOtherClone = worktree.commonDirectory !== context?.repository.commonDirectory;
+  // With nothing uncommitted, a worktree is its branch under another name.
+  const isClean = !isOtherClone && baseCommit !== head && patch === (await diffCommits(worktree, baseCommit, head));
+  const branch = isClean ? await worktree.fullNameOf('HEAD') : undefined;
+  return { key: branch ?? worktree.root, patch, baseCommit, baseRepository: isOtherClone ? worktree.root : undefined };
+}
+
+async function sharedBase(repository: Repository, first: string, second: string): Promise<string> {
+  const base = first === second ? first : await repository.mergeBase(first, second);
+  if (!base) throw new InputError('it shares no history with the base. In a shallow clone, fetch more of the history');
+  return base;
+}

@@ -1,0 +1,22 @@
+import type { InputError } from '../support/errors';
+
+/** Where a candidate comes from. */
+export type Source =
+  /** A patch file, a folder of them, a worktree, or a git revision or range. A path is relative to the working folder. */
+  | { id: string; location: string }
+  /** A patch given as text, from a pipe or the clipboard. */
+  | { id: string; text: string };
+
+/** A candidate as its source gave it, before any reading of the patch. */
+export interface Loaded {
+  /** Loads this one candidate again, where the source that was given held several. */
+  source: Source;
+  /** Equal where the same source was named twice. */
+  key: string;
+  patch: string | InputError;
+  /** The commit that git made the diff against. A patch file does not say. */
+  baseCommit?: string;
+  /** The repository that holds `baseCommit`, if it is another clone. */
+  baseRepository?: string;
+  notes: string[];
+}

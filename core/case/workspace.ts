@@ -1,0 +1,157 @@
+import { readPatch } from '../patch/read';
+import type { FileChange } from '../patch/tree';
+import { fitToBase } from '../rank/examine';
+import { rankCandidates, recoveryNotes, type RankTools } from '../rank/rank';
+import type { Ranking } from '../rank/ranking';
+import { GitMissing } from '../repo/git';
+import { Repository } from '../repo/repository';
+import { Store } from '../store/store';
+import { InputError, messageOf } from '../support/errors';
+import { sha256 } from '../support/hash';
+import { checkIssueSize } from '../support/limits';
+import type { Control } from '../support/progress';
+import { listOf } from '../support/text';
+import { Baseline } from './baseline';
+import { CASES, rankedPatch, storeResult, storeSource, type CaseRecord } from './case-record';
+import { Journal, type WriteResult } from './journal';
+import { loadSources } from './load-sources';
+import type { Loaded, Source } from './source';
+
+export interface WorkspaceOptions {
+  /** What relative paths in sources are relative to. The workspace's own folder by default. */
+  workingFolder?: string;
+  /** Where cases are kept if the folder is in no repository. Without it they are not kept. */
+  fallbackStorage?: string;
+}
+
+export interface RankRequest {
+  issue?: string;
+  /** The file that the issue came from, so that it is not taken for part of a candidate. */
+  issueFile?: string;
+  sources: readonly Source[];
+  base?: string;
+}
+
+/** A folder that candidates are ranked against and applied to. */
+export class Workspace {
+  private constructor(
+    readonly folder: string,
+    readonly workingFolder: string,
+    readonly repository: Repository | undefined,
+    readonly store: Store | undefined,
+    private readonly tools: () => Promise<RankTools>,
+  ) {}
+
+  static async open(folder: string, options: WorkspaceOptions, tools: () => Promise<RankTools>): Promise<Workspace> {
+    const repository = await Repository.find(folder).catch((error: unknown) => {
+      if (error instanceof GitMissing) return undefined;
+      throw error;
+    });
+    const storage = repository?.commonDirectory ?? options.fallbackStorage;
+    const store = storage === undefined ? undefined : new Store(storage);
+    return new Workspace(repository?.root ?? folder, options.workingFolder ?? folder, repository, store, tools);
+  }
+
+  /** Names this worktree's records, as all worktrees of a repository share one store. */
+  recordId(name: string): string {
+    return `${sha256(this.folder).slice(0, 16)}-${name}`;
+  }
+
+  async load(request: RankRequest, control: Control = {}): Promise<{ loaded: Loaded[]; baseline: Baseline }> {
+    const baseline = await Baseline.resolve(this.repository, request.base);
+    const context = { ...control, workingFolder: this.workingFolder, git: baseline.git, issueFile: request.issueFile };
+    return { loaded: await loadSources(request.sources, context), baseline };
+  }
+
+  /** Ranks, and stores nothing. */
+  async assess(request: RankRequest, control: Control = {}): Promise<{ loaded: Loaded[]; ranking: Ranking }> {
+    checkIssueSize(request.issue ?? '');
+    const { loaded, baseline } = await this.load(request, control);
+    const ranking = await rankCandidates(request.issue ?? '', baseline.toCandidates(loaded), await this.tools(), control);
+    if (!this.repository) {
+      ranking.notes.push('No git repository was found, so whether the patches apply and parse was not checked.');
+    }
+    return { loaded, ranking };
+  }
+
+  /** Ranks, and keeps the result as this worktree's last ranking. */
+  async rank(request: RankRequest, control: Control = {}): Promise<Ranking> {
+    const { loaded, ranking } = await this.assess(request, control);
+    const { store } = this;
+    if (!store || this.repository?.isBare) return ranking;
+    try {
+      await store.write(CASES, this.recordId('last'), {
+        issue: request.issue ?? '',
+        base: request.base,
+        sources: await Promise.all(loaded.map(({ source }) => storeSource(store, source))),
+        result: await storeResult(store, loaded, ranking),
+      });
+    } catch (error) {
+      ranking.notes.push(`The ranking could not be stored: ${messageOf(error)}`);
+    }
+    return ranking;
+  }
+
+  /** Applies what the source holds now. An id that only the last ranking knows, such as `file#2`, works too. */
+  async apply(source: Source, base?: string): Promise<WriteResult> {
+    this.journal();
+    const { record, ranked } = await this.inLastRanking(source.id);
+    const request = { sources: [source], base: base ?? (ranked && record?.base) };
+    const { loaded } = await this.load(request);
+    const [current] = loaded;
+    if (!current || loaded.length > 1) {
+      throw new InputError(`${source.id} holds several candidates. Name one of ${listOf(loaded.map((one) => one.source.id))}.`);
+    }
+    const isPartOfFile = typeof current.patch !== 'string' && source.id.includes('#');
+    const chosen = isPartOfFile && ranked ? ranked : current;
+    const result = await this.applyLoaded(chosen, request.base);
+    if (ranked && ranked.patch !== chosen.patch) result.notes.push(`${source.id} has changed since it was ranked.`);
+    return result;
+  }
+
+  async applyLoaded(candidate: Loaded, base: string | undefined): Promise<WriteResult> {
+    const journal = this.journal();
+    const { changes, notes } = await this.changesOf(candidate, base);
+    const result = await journal.apply(candidate.source.id, changes);
+    return { ...result, notes: [...notes, ...result.notes] };
+  }
+
+  async changesOf(candidate: Loaded, base: string | undefined): Promise<{ changes: FileChange[]; notes: string[] }> {
+    const bases = (await Baseline.resolve(this.repository, base)).basesOf(candidate);
+    try {
+      if (typeof candidate.patch !== 'string') throw candidate.patch;
+      const patch = readPatch(candidate.patch);
+      const { changes, recoveries } = await fitToBase(patch, bases);
+      return { changes, notes: recoveryNotes({ recoveries: [...patch.recoveries, ...recoveries] }) };
+    } catch (error) {
+      if (!(error instanceof InputError)) throw error;
+      throw new InputError(`${candidate.source.id} cannot be applied: ${error.message}.`);
+    }
+  }
+
+  undo(): Promise<WriteResult> {
+    return this.journal().undo();
+  }
+
+  get canApply(): boolean {
+    return this.repository !== undefined && !this.repository.isBare;
+  }
+
+  journal(): Journal {
+    if (!this.repository || !this.store || !this.canApply) {
+      throw new InputError(`${this.folder} is not in the working tree of a git repository, which apply and undo need.`);
+    }
+    return new Journal(this.repository, this.store, this.recordId('write'));
+  }
+
+  /** The last ranking only adds to an apply, so one that cannot be read does not stop it. */
+  private async inLastRanking(id: string): Promise<{ record?: CaseRecord; ranked?: Loaded }> {
+    try {
+      const record = await this.store?.read(CASES, this.recordId('last'));
+      return { record, ranked: this.store && (await rankedPatch(this.store, record, id)) };
+    } catch (error) {
+      if (error instanceof InputError) return {};
+      throw error;
+    }
+  }
+}

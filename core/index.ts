@@ -1,0 +1,120 @@
+import { join } from 'node:path';
+import { Workspace, type WorkspaceOptions } from './case/workspace';
+import { ONNX_RUNTIME_VERSION } from './inference/runtime';
+import type { DeviceChoice, DeviceReport } from './inference/session';
+import { evaluateRanking, type PoolReport } from './learn/evaluate';
+import type { LabelledIssue } from './learn/labelled-data';
+import { BatchRanker } from './rank/batch';
+import type { RankTools } from './rank/rank';
+import { askGit, GitMissing } from './repo/git';
+import { SyntaxChecker } from './repo/syntax';
+import { InputError } from './support/errors';
+import type { Control } from './support/progress';
+import { Verifier, type VerifierInfo } from './verify/verifier';
+
+export { readIssue, readPatchText } from './case/file-sources';
+export type { WriteResult } from './case/journal';
+export { otherWorktrees } from './case/load-sources';
+export { OpenCase, type CandidateContent, type CaseEdit, type CaseView, type Suggestion } from './case/open-case';
+export type { Source } from './case/source';
+export type { Workspace } from './case/workspace';
+export { DEVICE_CHOICES, type DeviceChoice, type DeviceReport } from './inference/session';
+export type { PoolReport } from './learn/evaluate';
+export { exportFeatures } from './learn/feature-export';
+export { readLabelledData } from './learn/labelled-data';
+export type { Estimate } from './learn/metrics';
+export type { Approach, ChangedFile, RankedCandidate, Ranking, Reason } from './rank/ranking';
+export { percent } from './rank/verdict';
+export { codeOf, InputError, messageOf } from './support/errors';
+export { readJsonLines } from './support/json-lines';
+export type { Control } from './support/progress';
+export { listOf, plural } from './support/text';
+
+export interface PatchjuryOptions {
+  device?: DeviceChoice;
+  /** A retrained model, in place of the one that ships. */
+  verifier?: string;
+}
+
+export interface EvaluationOptions {
+  /** Holds `fold-N.onnx`, trained without fold N. Each issue is then scored by a model that never saw its fold. */
+  foldModels?: string;
+  repositories?: string;
+}
+
+export interface Diagnosis {
+  node: string;
+  platform: string;
+  /** Absent if git cannot be run. */
+  git?: string;
+  onnxRuntime: string;
+  verifier: VerifierInfo;
+  device: DeviceReport;
+  /** What asking for the GPU gives. */
+  gpu: DeviceReport;
+}
+
+/** The library's way in. Models and parsers load on first use, and stay loaded until `close`. */
+export class Patchjury {
+  private readonly syntax = new SyntaxChecker();
+  private readonly verifiers = new Map<string | undefined, Promise<Verifier>>();
+
+  constructor(private readonly options: PatchjuryOptions = {}) {}
+
+  openWorkspace(folder: string, options: WorkspaceOptions = {}): Promise<Workspace> {
+    return Workspace.open(folder, options, () => this.tools());
+  }
+
+  async batchRanker(repositories?: string): Promise<BatchRanker> {
+    return BatchRanker.create(await this.tools(), repositories);
+  }
+
+  evaluate(issues: readonly LabelledIssue[], options: EvaluationOptions = {}, control?: Control): Promise<PoolReport[]> {
+    const { foldModels, repositories } = options;
+    const rankers = new Map<string | undefined, BatchRanker>();
+    const rankerFor = async ({ id, fold }: LabelledIssue): Promise<BatchRanker> => {
+      if (foldModels !== undefined && typeof fold !== 'number') throw new InputError(`The issue ${id} has no fold.`);
+      const file = foldModels === undefined ? undefined : join(foldModels, `fold-${fold ?? ''}.onnx`);
+      const ranker = rankers.get(file) ?? (await BatchRanker.create(await this.tools(file), repositories));
+      rankers.set(file, ranker);
+      return ranker;
+    };
+    return evaluateRanking(issues, rankerFor, control);
+  }
+
+  async diagnose(): Promise<Diagnosis> {
+    const { verifier } = await this.tools();
+    const onGpu = await Verifier.load('gpu', this.options.verifier);
+    const gpu = onGpu.device;
+    await onGpu.close();
+    const git = await askGit('.', ['version']).catch((error: unknown) => {
+      if (error instanceof GitMissing) return undefined;
+      throw error;
+    });
+    return {
+      node: process.versions.node,
+      platform: `${process.platform}-${process.arch}`,
+      git: git?.replace('git version ', ''),
+      onnxRuntime: ONNX_RUNTIME_VERSION,
+      verifier: verifier.info,
+      device: verifier.device,
+      gpu,
+    };
+  }
+
+  async close(): Promise<void> {
+    await this.syntax.close();
+    for (const loading of await Promise.allSettled(this.verifiers.values())) {
+      if (loading.status === 'fulfilled') await loading.value.close();
+    }
+    this.verifiers.clear();
+  }
+
+  private async tools(file = this.options.verifier): Promise<RankTools> {
+    const loading = this.verifiers.get(file) ?? Verifier.load(this.options.device ?? 'auto', file);
+    this.verifiers.set(file, loading);
+    // A failure is not kept: the user may put the file in place and try again.
+    loading.catch(() => this.verifiers.delete(file));
+    return { verifier: await loading, syntax: this.syntax };
+  }
+}

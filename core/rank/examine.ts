@@ -1,0 +1,141 @@
+import { applyPatch, pathsNeededBy, type AppliedPatch } from '../patch/apply';
+import { patchFromChanges } from '../patch/from-changes';
+import { identityOfChanges, identityOfPatch } from '../patch/identity';
+import { PatchError, type Patch, type Recovery } from '../patch/model';
+import { readPatch } from '../patch/read';
+import type { FileChange, Tree } from '../patch/tree';
+import type { SyntaxChecker, SyntaxOutcome } from '../repo/syntax';
+import { InputError } from '../support/errors';
+import type { Control } from '../support/progress';
+import type { Finding, Status } from './ranking';
+
+/** Files that a patch may have been written against. */
+export interface Base {
+  tree: Tree;
+  /** Tells the user when the patch fitted this base. */
+  note?: string;
+}
+
+export interface Candidate {
+  id: string;
+  /** The patch's text, or why there is none. */
+  patch: string | InputError;
+  /** In order of preference. With none, the patch is judged on its text alone. */
+  bases: readonly Base[];
+  notes?: readonly string[];
+}
+
+/** What reading and applying a candidate showed. */
+export interface Examined {
+  id: string;
+  status: Status;
+  problem?: InputError;
+  patch?: Patch;
+  hash?: string;
+  checked: boolean;
+  recoveries: Recovery[];
+  notes: string[];
+  findings: Finding[];
+}
+
+/** Applies a patch to the first base that it fits cleanly, else to the one that it fits best. */
+export async function fitToBase(patch: Patch, bases: readonly Base[]): Promise<AppliedPatch & { base: Base }> {
+  let best: (AppliedPatch & { base: Base }) | undefined;
+  let failure: InputError | undefined;
+  for (const base of bases) {
+    try {
+      const applied = await applyPatch(patch, base.tree);
+      if (!best || applied.recoveries.length < best.recoveries.length) best = { ...applied, base };
+      if (best.recoveries.length === 0) break;
+    } catch (error) {
+      if (!(error instanceof InputError)) throw error;
+      failure ??= error;
+    }
+  }
+  if (!best) throw failure ?? new InputError('there are no files to apply the patch to');
+  return best;
+}
+
+export async function examineAll(
+  candidates: readonly Candidate[],
+  syntax: SyntaxChecker,
+  control: Control,
+): Promise<Examined[]> {
+  const patches = candidates.map(({ patch }) => (typeof patch === 'string' ? readOrExplain(patch) : patch));
+  await readAhead(candidates, patches);
+
+  const examined: Examined[] = [];
+  const syntaxByHash = new Map<string, Promise<FileSyntax[]>>();
+  for (const [index, { id, bases, notes = [] }] of candidates.entries()) {
+    control.signal?.throwIfAborted();
+    control.onProgress?.(`Checking ${id}`);
+    const patch = patches[index];
+    const result: Examined = { id, status: 'ranked', checked: false, recoveries: [], notes: [...notes], findings: [] };
+    examined.push(result);
+    if (!patch || patch instanceof InputError) {
+      Object.assign(result, { status: 'unreadable', problem: patch });
+      continue;
+    }
+    Object.assign(result, { patch, recoveries: patch.recoveries, checked: bases.length > 0 });
+    if (result.checked) {
+      try {
+        const { changes, recoveries, base } = await fitToBase(patch, bases);
+        result.patch = patchFromChanges(changes);
+        result.hash = identityOfChanges(changes);
+        result.recoveries = [...patch.recoveries, ...recoveries];
+        if (base.note) result.notes.push(base.note);
+        // The worker parses while the next candidate is applied.
+        if (!syntaxByHash.has(result.hash)) syntaxByHash.set(result.hash, checkSyntax(changes, syntax));
+      } catch (error) {
+        if (!(error instanceof InputError)) throw error;
+        Object.assign(result, { status: 'does-not-apply', problem: error });
+      }
+    }
+    result.hash ??= identityOfPatch(patch);
+  }
+  for (const result of examined) {
+    for (const outcome of (await syntaxByHash.get(result.hash ?? '')) ?? []) recordSyntax(result, outcome);
+  }
+  return examined;
+}
+
+function readOrExplain(text: string): Patch | PatchError {
+  try {
+    return readPatch(text);
+  } catch (error) {
+    if (error instanceof PatchError) return error;
+    throw error;
+  }
+}
+
+/** One read for the whole group instead of one for each candidate. A failure shows up again at the candidate. */
+async function readAhead(candidates: readonly Candidate[], patches: readonly (Patch | InputError)[]): Promise<void> {
+  const wanted = new Map<Tree, string[][]>();
+  patches.forEach((patch, index) => {
+    const tree = candidates[index]?.bases[0]?.tree;
+    if (tree && !(patch instanceof InputError)) wanted.set(tree, [...(wanted.get(tree) ?? []), pathsNeededBy(patch)]);
+  });
+  await Promise.allSettled([...wanted].map(([tree, paths]) => tree.read(paths.flat())));
+}
+
+type FileSyntax = SyntaxOutcome & { path: string };
+
+function checkSyntax(changes: readonly FileChange[], syntax: SyntaxChecker): Promise<FileSyntax[]> {
+  const sameKind = (first: string, second: string): boolean => first.split('.').at(-1) === second.split('.').at(-1);
+  return Promise.all(
+    changes.map(async ({ path, before, after, movedFrom }) => {
+      const origin = movedFrom && sameKind(movedFrom, path) ? changes.find((c) => c.path === movedFrom) : undefined;
+      const source = before ?? origin?.before;
+      return { path, ...(source && after ? await syntax.check(path, source, after) : {}) };
+    }),
+  );
+}
+
+function recordSyntax(result: Examined, { path, brokenAt, failure }: FileSyntax): void {
+  if (failure) result.notes.push(`The syntax of ${path} was not checked: ${failure}.`);
+  if (brokenAt === undefined) return;
+  const message = `${path} parsed cleanly before, and has a syntax error at line ${brokenAt} after the patch`;
+  result.status = 'breaks-syntax';
+  result.problem ??= new InputError(message);
+  result.findings.push({ rule: 'broken-syntax', severity: 'error', criterion: 'precision', file: path, line: brokenAt, message });
+}

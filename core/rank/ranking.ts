@@ -1,0 +1,82 @@
+import type { DeviceReport } from '../inference/session';
+import type { FilePatch } from '../patch/model';
+import type { Family } from '../verify/features';
+import type { VerifierInfo } from '../verify/verifier';
+
+// These types are the JSON that `patchjury rank` prints. Add to them freely; never rename or remove a field.
+
+export interface Ranking {
+  /** Best first. */
+  candidates: RankedCandidate[];
+  approaches: Approach[];
+  /** The outcome in a sentence or two. */
+  summary: string;
+  /** The best candidate is not clearly ahead of the best one that differs from it. */
+  tossUp: boolean;
+  noneLooksRight: boolean;
+  notes: string[];
+  verifier: VerifierInfo;
+  device: DeviceReport;
+}
+
+/** All but `ranked` go to the bottom, in this order. */
+export const STATUSES = ['ranked', 'breaks-syntax', 'does-not-apply', 'unreadable'] as const;
+export type Status = (typeof STATUSES)[number];
+
+export interface RankedCandidate {
+  id: string;
+  /** Tied and identical candidates share a rank, and the next rank skips accordingly. */
+  rank: number;
+  /** That it fixes the issue. 0 unless the status is `ranked`. */
+  probability: number;
+  calibrated: boolean;
+  uncalibratedBecause?: string;
+  status: Status;
+  error?: string;
+  /** The line of the patch that the error is about. */
+  errorLine?: number;
+  /** Whether it was tried against files. False means "not checked", never "applies". */
+  checked: boolean;
+  /** The reader worked around a fault in the patch. The notes say which. */
+  recovered: boolean;
+  /** Equal for identical candidates. */
+  hash?: string;
+  identicalTo: string[];
+  /** The label of one of the ranking's approaches. */
+  approach?: string;
+  reasons: Reason[];
+  notes: string[];
+  findings: Finding[];
+  files: ChangedFile[];
+}
+
+export interface Reason {
+  evidence: Family;
+  /** What this evidence adds to the candidate's log-odds, against a group that is all alike in it. */
+  effect: number;
+  text: string;
+}
+
+export interface Approach {
+  label: string;
+  /** The definitions or files that most of its candidates change. */
+  places: string[];
+  candidates: string[];
+}
+
+export interface Finding {
+  rule: string;
+  severity: 'error' | 'warning' | 'info';
+  criterion: 'approach' | 'precision' | 'minimality' | 'side-effects' | 'consistency';
+  file: string;
+  line: number;
+  message: string;
+}
+
+export interface ChangedFile {
+  path: string;
+  oldPath?: string;
+  change: FilePatch['kind'];
+  added: number;
+  removed: number;
+}

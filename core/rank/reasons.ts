@@ -1,0 +1,132 @@
+import { commonPlaces, placesOf } from '../agreement/approaches';
+import { similarity } from '../agreement/similarity';
+import { listOf, plural } from '../support/text';
+import type { EditFacts } from '../verify/edit-facts';
+import { CONSTRUCTS, countConstruct, FAMILIES, type Family } from '../verify/features';
+import type { Score } from '../verify/verifier';
+import type { Reason } from './ranking';
+
+/** One candidate's place in its group. */
+export interface Standing {
+  mine: EditFacts;
+  rivals: readonly EditFacts[];
+  /** The candidates of its approach, itself included. */
+  allies: readonly EditFacts[];
+}
+
+// In log-odds. Less moves a probability by about one point, which is not worth a sentence.
+const SMALLEST_EFFECT = 0.04;
+const MOST_REASONS = 3;
+
+/** The model decides which evidence is named and in which direction. The sentences only state that evidence. */
+export function reasonsFor(score: Score, standing: Standing): Reason[] {
+  if (standing.rivals.length === 0) return [];
+  const strongestFirst = FAMILIES.toSorted((a, b) => Math.abs(score.effects[b]) - Math.abs(score.effects[a]));
+  const reasons = strongestFirst
+    .filter((family) => Math.abs(score.effects[family]) >= SMALLEST_EFFECT)
+    .flatMap((evidence): Reason[] => {
+      const effect = Math.round(score.effects[evidence] * 100) / 100;
+      const text = SENTENCES[evidence](standing, effect > 0);
+      return text === undefined ? [] : [{ evidence, effect, text }];
+    });
+  // Evidence that all candidates share sets their common level, and moves none of them against the others.
+  return reasons.length ? reasons.slice(0, MOST_REASONS) : [{ evidence: 'agreement', effect: 0, text: agreement(standing, true) }];
+}
+
+export function quoted(names: readonly string[], most = 2): string {
+  return listOf(names.map((name) => `\`${name}\``), most);
+}
+
+function mean(values: readonly number[]): number {
+  return values.reduce((sum, value) => sum + value, 0) / (values.length || 1);
+}
+
+function agreement({ mine, rivals, allies }: Standing, helps: boolean): string {
+  const total = rivals.length + 1;
+  if (allies.length > 1) {
+    const places = commonPlaces(allies.map((ally) => ally.edit));
+    const count = `${!helps && allies.length < total ? 'only ' : ''}${allies.length} of ${total}`;
+    const shared = `${count} change ${places.length ? quoted(places) : 'the code'} the same way`;
+    return helps || allies.length * 2 <= total ? shared : `${shared}, but the others are closer to each other`;
+  }
+  const overlap = Math.round(100 * Math.max(...rivals.map((rival) => similarity(mine.fingerprint, rival.fingerprint))));
+  return helps && overlap > 0
+    ? `has ${overlap}% of its edit in common with its nearest rival`
+    : `no rival makes this change: the nearest has ${overlap}% in common`;
+}
+
+function place({ mine, rivals }: Standing, helps: boolean): string | undefined {
+  const own = placesOf(mine.edit);
+  const theirs = rivals.map((rival) => placesOf(rival.edit));
+  const sharers = (name: string): number => theirs.filter((places) => places.includes(name)).length;
+  const total = rivals.length + 1;
+  const alone = own.filter((name) => sharers(name) === 0);
+  const missed = commonPlaces(rivals.map((rival) => rival.edit)).find((name) => !own.includes(name) && sharers(name) > 1);
+  const commonest = own.toSorted((a, b) => sharers(b) - sharers(a))[0];
+  if (!helps && missed) return `leaves \`${missed}\` alone, which ${sharers(missed)} of ${total} change`;
+  if (alone.length) return `this one alone edits ${quoted(alone)}`;
+  if (commonest === undefined) return undefined;
+  const overlap = Math.round(100 * mean(rivals.map((rival) => similarity(mine.fingerprint, rival.fingerprint, 'neighbours'))));
+  return `edits \`${commonest}\`, as ${sharers(commonest) + 1} of ${total} do, with ${overlap}% of the lines there in common`;
+}
+
+function issue({ mine, rivals }: Standing, helps: boolean): string {
+  const named = ({ mentions }: EditFacts): string[] => [...mentions.scopes, ...mentions.files];
+  const used = ({ mentions }: EditFacts): string[] => [...mentions.addedNames, ...mentions.strings];
+  const setsApart = (view: (facts: EditFacts) => string[]): string[] =>
+    helps
+      ? view(mine).filter((name) => rivals.some((rival) => !view(rival).includes(name)))
+      : [...new Set(rivals.flatMap(view))].filter((name) => !view(mine).includes(name));
+  const [places, names] = [setsApart(named), setsApart(used)];
+  if (places.length) return `${helps ? 'edits' : 'does not edit'} ${quoted(places)}, which the issue names`;
+  if (names.length) return `${helps ? 'uses' : 'unlike a rival, does not use'} ${quoted(names)} from the issue`;
+  const percent = ({ mentions }: EditFacts): number => 100 * mentions.addedWordShare;
+  return `${percent(mine).toFixed(0)}% of the words it adds are in the issue, against ${mean(rivals.map(percent)).toFixed(0)}% for its rivals`;
+}
+
+function size({ mine, rivals }: Standing): string {
+  const lines = (facts: EditFacts): number => facts.addedLines.length + facts.removedLines.length;
+  const average = Number(mean(rivals.map(lines)).toFixed(1));
+  return `changes ${plural(lines(mine), 'line')} of code in ${plural(mine.edit.runs.length, 'place')}; its rivals average ${plural(average, 'line')}`;
+}
+
+function kind({ mine, rivals }: Standing): string | undefined {
+  const counts = Object.keys(CONSTRUCTS).flatMap((construct) =>
+    (['adds', 'removes'] as const).map((verb) => {
+      const count = (facts: EditFacts): number =>
+        countConstruct(verb === 'adds' ? facts.addedTokens : facts.removedTokens, construct);
+      const [own, usual] = [count(mine), mean(rivals.map(count))];
+      return { verb, construct, own, usual, gap: Math.abs(Math.log1p(own) - Math.log1p(usual)) };
+    }),
+  );
+  const [most] = counts.sort((a, b) => b.gap - a.gap);
+  if (!most || most.gap === 0) return undefined;
+  const what = most.own === 0 ? `no ${most.construct}` : plural(most.own, most.construct);
+  return `${most.verb} ${what}; its rivals average ${Number(most.usual.toFixed(1))}`;
+}
+
+function flawsOf({ edit, flaws }: EditFacts): string[] {
+  return [
+    !edit.touchesSource && 'changes no source code, only tests, docs, comments or scripts',
+    flaws.unbalancedBrackets && 'leaves brackets unbalanced',
+    flaws.badIndentation && 'has indentation that does not fit',
+    flaws.repeatedNeighbours && 'repeats the line next to it',
+    flaws.unreachableLines && 'leaves a line unreachable',
+    flaws.unusedDefinitions.length && `defines ${quoted(flaws.unusedDefinitions)} without using it`,
+    flaws.lostDefinitions.length && `removes the definition of ${quoted(flaws.lostDefinitions)}`,
+  ].filter((flaw) => typeof flaw === 'string');
+}
+
+function flaws({ mine, rivals }: Standing): string | undefined {
+  const [own, theirs] = [flawsOf(mine), rivals.flatMap(flawsOf)];
+  return own.length ? listOf(own) : theirs[0] && `unlike it, a rival ${theirs[0]}`;
+}
+
+const SENTENCES: Record<Family, (standing: Standing, helps: boolean) => string | undefined> = {
+  agreement,
+  place,
+  issue,
+  size,
+  kind,
+  flaws,
+};

@@ -1,0 +1,80 @@
+import { execFile } from 'node:child_process';
+import { devNull } from 'node:os';
+import { codeOf, InputError } from '../support/errors';
+
+export interface GitOptions {
+  input?: Buffer | string;
+  config?: Record<string, string>;
+  env?: Record<string, string>;
+  /** Git is stopped, and `GitOutputTooLarge` thrown, once it has printed more. */
+  maxBytes?: number;
+  signal?: AbortSignal;
+}
+
+export class GitError extends Error {
+  override name = 'GitError';
+
+  constructor(
+    message: string,
+    readonly exitCode: number,
+  ) {
+    super(message);
+  }
+}
+
+export class GitMissing extends InputError {}
+export class GitOutputTooLarge extends Error {}
+
+// A repository's configuration can name programs for git to run. None may run on our account.
+const NO_PROGRAMS = {
+  'core.hooksPath': devNull,
+  'core.fsmonitor': 'false',
+  'protocol.allow': 'never',
+  'gc.auto': '0',
+};
+// Set inside a git hook or alias, these would point every call at some other repository or change its output.
+const INHERITED = /^GIT_(DIR|WORK_TREE|INDEX_FILE|COMMON_DIR|OBJECT_DIRECTORY|PREFIX|DIFF_OPTS|\w+_PATHSPECS)$/;
+
+function environment({ config, env }: GitOptions): NodeJS.ProcessEnv {
+  const result = Object.fromEntries(Object.entries(process.env).filter(([name]) => !INHERITED.test(name)));
+  // Unlike `-c`, these variables can carry a key that holds "=".
+  let count = Number(result.GIT_CONFIG_COUNT) || 0;
+  for (const [key, value] of Object.entries({ ...NO_PROGRAMS, ...config })) {
+    result[`GIT_CONFIG_KEY_${count}`] = key;
+    result[`GIT_CONFIG_VALUE_${count++}`] = value;
+  }
+  const fixed = { GIT_OPTIONAL_LOCKS: '0', GIT_NO_LAZY_FETCH: '1', GIT_ALLOW_PROTOCOL: '', GIT_LITERAL_PATHSPECS: '1' };
+  return { ...result, ...fixed, GIT_CONFIG_COUNT: String(count), LC_ALL: 'C', ...env };
+}
+
+/** The one place that starts git. There is no shell: put `--end-of-options` or `--` before anything from outside. */
+export function git(folder: string, args: readonly string[], options: GitOptions = {}): Promise<Buffer> {
+  const settings = { env: environment(options), maxBuffer: options.maxBytes ?? 2 ** 30, signal: options.signal };
+  return new Promise((resolve, reject) => {
+    // With `-C` instead of a working directory, Windows does not look for git.exe inside the repository.
+    const child = execFile('git', ['-C', folder, ...args], { ...settings, encoding: 'buffer', windowsHide: true }, (error, stdout, stderr) => {
+      if (!error) resolve(stdout);
+      else if (typeof error.code === 'number') {
+        reject(new GitError(`git ${args[0] ?? ''}: ${stderr.toString().trim()}`, error.code));
+      } else if (codeOf(error) === 'ENOENT') reject(new GitMissing('git was not found on the PATH.'));
+      else if (codeOf(error) === 'ERR_CHILD_PROCESS_STDIO_MAXBUFFER') reject(new GitOutputTooLarge());
+      else reject(error as Error);
+    });
+    // Git may exit without reading its input. Its exit status tells the story then.
+    child.stdin?.on('error', () => undefined).end(options.input);
+  });
+}
+
+/** For questions that git answers with a failure when there is no answer. */
+export async function askGit(folder: string, args: readonly string[], options?: GitOptions): Promise<string | undefined> {
+  try {
+    return (await git(folder, args, options)).toString().replace(/\n$/, '');
+  } catch (error) {
+    if (error instanceof GitError) return undefined;
+    throw error;
+  }
+}
+
+export function splitOnNul(output: Buffer | string | undefined): string[] {
+  return (output?.toString() ?? '').split('\0').slice(0, -1);
+}

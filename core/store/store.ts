@@ -1,0 +1,95 @@
+import { readdir, readFile, rm, stat } from 'node:fs/promises';
+import { join } from 'node:path';
+import * as z from 'zod/mini';
+import { InputError, unlessMissing } from '../support/errors';
+import { sha256 } from '../support/hash';
+import { parseWith } from '../support/schema';
+import { writeAtomically } from './atomic-file';
+import { withLock } from './lock';
+
+/** A kind of record. To change its shape, raise `format` and add a migration from the one before. */
+export interface Collection<T> {
+  name: string;
+  format: number;
+  schema: z.ZodMiniType<T>;
+  /** `migrations[n]` turns the data of format n into that of format n + 1. */
+  migrations?: Record<number, (data: unknown) => unknown>;
+}
+
+
+
+const envelope = z.object({ format: z.int(), data: z.unknown() });
+
+/** Versioned JSON records and content-addressed blobs, in the repository's common git directory. */
+export class Store {
+  readonly folder: string;
+
+  constructor(commonGitDirectory: string) {
+    this.folder = join(commonGitDirectory, 'patchjury');
+  }
+
+  async read<T>(collection: Collection<T>, id: string): Promise<T | undefined> {
+    const path = this.pathOf(collection, id);
+    const text = await unlessMissing(readFile(path, 'utf8'));
+    if (text === undefined) return undefined;
+    const damaged = (): InputError => new InputError(`${path} is damaged. Move it away to go on without it.`);
+
+    let record: z.infer<typeof envelope>;
+    try {
+      record = envelope.parse(JSON.parse(text));
+    } catch {
+      throw damaged();
+    }
+    if (record.format > collection.format) {
+      throw new InputError(`${path} was written by a newer Patchjury (format ${record.format}). Please upgrade.`);
+    }
+    let { data } = record;
+    for (let format = record.format; format < collection.format; format++) {
+      const migrate = collection.migrations?.[format];
+      if (!migrate) throw damaged();
+      data = migrate(data);
+    }
+    return parseWith(collection.schema, data, `${path} is damaged`);
+  }
+
+  write<T>(collection: Collection<T>, id: string, data: T): Promise<void> {
+    return writeAtomically(this.pathOf(collection, id), JSON.stringify({ format: collection.format, data }));
+  }
+
+  remove<T>(collection: Collection<T>, id: string): Promise<void> {
+    return rm(this.pathOf(collection, id), { force: true });
+  }
+
+  /** Sorted. */
+  async ids<T>(collection: Collection<T>): Promise<string[]> {
+    const names = (await unlessMissing(readdir(join(this.folder, collection.name)))) ?? [];
+    return names.flatMap((name) => /^([\w-]+)\.json$/.exec(name)?.[1] ?? []).sort();
+  }
+
+  async putBlob(content: Buffer): Promise<string> {
+    const hash = sha256(content);
+    const path = join(this.folder, 'blobs', hash);
+    if ((await unlessMissing(stat(path)))?.size !== content.length) await writeAtomically(path, content);
+    return hash;
+  }
+
+  async getBlob(hash: string): Promise<Buffer> {
+    const path = join(this.folder, 'blobs', checked(hash));
+    const content = await unlessMissing(readFile(path));
+    if (!content || sha256(content) !== hash) throw new InputError(`${path} is missing or damaged.`);
+    return content;
+  }
+
+  withLock<T>(name: string, work: () => Promise<T>): Promise<T> {
+    return withLock(join(this.folder, 'locks', checked(name)), work);
+  }
+
+  private pathOf<T>(collection: Collection<T>, id: string): string {
+    return join(this.folder, collection.name, `${checked(id)}.json`);
+  }
+}
+
+function checked(id: string): string {
+  if (!/^[\w-]+$/.test(id)) throw new InputError(`"${id}" is not the name of a stored record.`);
+  return id;
+}

@@ -1,0 +1,41 @@
+import * as vscode from 'vscode';
+import type { CaseView } from '../server/protocol';
+import type { CaseModel } from './case-model';
+
+export async function setIssue(model: CaseModel, text?: unknown): Promise<CaseView | undefined> {
+  if (typeof text === 'string') return model.edit({ issue: text });
+  const hasSelection = vscode.window.activeTextEditor?.selection.isEmpty === false;
+  const ways = [
+    { label: '$(edit) Type it', run: () => typeIssue(model) },
+    ...(hasSelection ? [{ label: '$(selection) Use the selection', run: () => setIssueFromSelection(model) }] : []),
+    { label: '$(file) Read a file', run: () => setIssueFromFile(model) },
+    { label: '$(clippy) Use the clipboard', run: async () => model.edit({ issue: await vscode.env.clipboard.readText() }) },
+  ];
+  return (await vscode.window.showQuickPick(ways, { title: 'Set the issue' }))?.run();
+}
+
+async function typeIssue(model: CaseModel): Promise<CaseView | undefined> {
+  const current = (await model.view()).issue;
+  const issue = await vscode.window.showInputBox({
+    title: 'Set the issue',
+    prompt: 'What should the patches fix? For several lines, use a selection, a file or the clipboard.',
+    // The box holds one line, and would flatten a longer issue.
+    value: current.includes('\n') ? '' : current,
+    ignoreFocusOut: true,
+  });
+  return issue === undefined ? undefined : model.edit({ issue });
+}
+
+export function setIssueFromSelection(model: CaseModel): Promise<CaseView> {
+  const editor = vscode.window.activeTextEditor;
+  if (!editor || editor.selection.isEmpty) throw new Error("Select the issue's text first.");
+  return model.edit({ issue: editor.document.getText(editor.selection) });
+}
+
+export async function setIssueFromFile(model: CaseModel, given?: unknown): Promise<CaseView | undefined> {
+  const dialog = { title: 'Read the issue from a file', defaultUri: model.folder?.uri };
+  const file = given instanceof vscode.Uri ? given : (await vscode.window.showOpenDialog(dialog))?.[0];
+  if (!file) return undefined;
+  const unsaved = vscode.workspace.textDocuments.find(({ uri, isDirty }) => isDirty && uri.toString() === file.toString());
+  return model.edit(unsaved ? { issue: unsaved.getText() } : { issueFile: file.fsPath });
+}

@@ -1,0 +1,109 @@
+import { randomUUID } from 'node:crypto';
+import * as vscode from 'vscode';
+import {
+  CloseAction,
+  ErrorAction,
+  ErrorCodes,
+  LanguageClient,
+  ResponseError,
+  State,
+  TransportKind,
+  WorkDoneProgress,
+  type RequestType,
+  type WorkDoneProgressParams,
+} from 'vscode-languageclient/node';
+import type { DeviceChoice, InitializationOptions } from '../server/protocol';
+
+export interface RequestControl {
+  token?: vscode.CancellationToken;
+  onProgress?: (message: string) => void;
+}
+
+const CRASH_MEMORY_MS = 180_000;
+const CRASHES_BEFORE_WASM = 2;
+
+/** The language server. It starts on the first request, and again on the first one after a crash. */
+export class ServerConnection {
+  private starting?: Promise<LanguageClient>;
+  private crashes: number[] = [];
+
+  constructor(
+    private readonly context: vscode.ExtensionContext,
+    private readonly log: vscode.LogOutputChannel,
+  ) {}
+
+  async request<P extends WorkDoneProgressParams, R>(
+    type: RequestType<P, R, void>,
+    params: P,
+    { token, onProgress }: RequestControl = {},
+  ): Promise<R> {
+    const client = await (this.starting ??= this.start());
+    const workDoneToken = randomUUID();
+    const progress = client.onProgress(WorkDoneProgress.type, workDoneToken, (update) => {
+      if (update.kind === 'report' && update.message) onProgress?.(update.message);
+    });
+    try {
+      return await client.sendRequest<R>(type.method, { ...params, workDoneToken }, ...(token ? [token] : []));
+    } catch (error) {
+      if (client.state === State.Running && !isConnectionLoss(error)) throw error;
+      throw new Error('The Patchjury server stopped unexpectedly. Nothing is lost; please try again.', { cause: error });
+    } finally {
+      progress.dispose();
+    }
+  }
+
+  async stop(): Promise<void> {
+    const client = await this.starting?.catch(() => undefined);
+    this.starting = undefined;
+    await client?.dispose();
+  }
+
+  private async start(): Promise<LanguageClient> {
+    const settings = vscode.workspace.getConfiguration('patchjury');
+    const initializationOptions: InitializationOptions = {
+      device: settings.get<DeviceChoice>('device'),
+      verifier: settings.get<string>('verifier') || undefined,
+      storage: (this.context.storageUri ?? this.context.globalStorageUri).fsPath,
+    };
+    const runtime = this.keepsCrashing() ? 'wasm' : settings.get<string>('onnxRuntime');
+    const env = { ...process.env, ORT_DISABLE_TELEMETRY: '1', ...(runtime && { PATCHJURY_ONNXRUNTIME: runtime }) };
+    const server = {
+      module: this.context.asAbsolutePath('dist/cli.js'),
+      args: ['lsp'],
+      transport: TransportKind.stdio,
+      options: { env, cwd: this.context.extensionPath },
+    };
+    const client = new LanguageClient('patchjury', 'Patchjury', server, {
+      initializationOptions,
+      outputChannel: this.log,
+      errorHandler: {
+        error: () => ({ action: ErrorAction.Continue, handled: true }),
+        closed: () => {
+          this.crashes.push(Date.now());
+          this.starting = undefined;
+          return { action: CloseAction.DoNotRestart, handled: true, message: 'The server stopped. The next request restarts it.' };
+        },
+      },
+    });
+    try {
+      await client.start();
+      return client;
+    } catch (error) {
+      this.starting = undefined;
+      throw error;
+    }
+  }
+
+  /** A native library that takes the process down cannot be caught inside it, so it is avoided from out here. */
+  private keepsCrashing(): boolean {
+    this.crashes = this.crashes.filter((time) => Date.now() - time < CRASH_MEMORY_MS);
+    const keepsCrashing = this.crashes.length >= CRASHES_BEFORE_WASM;
+    if (keepsCrashing) this.log.warn('The server keeps stopping, so it now runs the verifier on WebAssembly.');
+    return keepsCrashing;
+  }
+}
+
+function isConnectionLoss(error: unknown): boolean {
+  const codes: number[] = [ErrorCodes.PendingResponseRejected, ErrorCodes.MessageWriteError, ErrorCodes.ConnectionInactive];
+  return error instanceof ResponseError && codes.includes(error.code);
+}

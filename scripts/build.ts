@@ -1,0 +1,61 @@
+import { cp, readFile, rm, writeFile } from 'node:fs/promises';
+import { join } from 'node:path';
+import { build, type BuildOptions, type Plugin } from 'esbuild';
+import { GRAMMARS } from '../core/repo/grammars';
+import { unlessMissing } from '../core/support/errors';
+import { thirdPartyNotices } from './notices';
+
+const NATIVE_BINARIES = join('bin', 'napi-v6', process.platform, process.arch);
+
+/** Left as it is, esbuild would try to bundle the binary of every platform. */
+const nativeBindingAtRunTime: Plugin = {
+  name: 'native-binding-at-run-time',
+  setup(plugin) {
+    plugin.onLoad({ filter: /onnxruntime-node[\\/]dist[\\/]binding\.js$/ }, async ({ path }) => ({
+      contents: (await readFile(path, 'utf8')).replace('require(`../bin/', 'requireNative(`../bin/'),
+    }));
+  },
+};
+
+const BUNDLES: BuildOptions[] = [
+  { entryPoints: { cli: 'server/cli/main.ts' }, banner: { js: '#!/usr/bin/env node' } },
+  { entryPoints: { extension: 'extension/activate.ts' }, external: ['vscode'] },
+  { entryPoints: { 'syntax-worker': 'core/repo/syntax-worker.ts' } },
+  { entryPoints: { 'onnxruntime/wasm/index': 'node_modules/onnxruntime-web/dist/ort.node.min.js' } },
+  {
+    entryPoints: { 'onnxruntime/native/index': 'node_modules/onnxruntime-node/dist/index.js' },
+    plugins: [nativeBindingAtRunTime],
+    banner: { js: 'const requireNative = require;' },
+  },
+];
+
+/**
+ * Everything that runs is copied into dist/, so the package has no dependencies and no install script.
+ * That of onnxruntime-node downloads CUDA libraries, and would fail wherever only the registry can be reached.
+ */
+async function copyBinaries(): Promise<void> {
+  const copy = (from: string, to: string, name: string): Promise<void> =>
+    cp(join('node_modules', from, name), join('dist', to, name), {
+      recursive: true,
+      filter: (path) => !/providers_(cuda|tensorrt)/.test(path),
+    });
+  for (const name of ['tree-sitter', ...GRAMMARS.map((grammar) => `tree-sitter-${grammar}`)]) {
+    await copy('@vscode/tree-sitter-wasm/wasm', 'grammars', `${name}.wasm`);
+  }
+  for (const extension of ['mjs', 'wasm']) {
+    await copy('onnxruntime-web/dist', 'onnxruntime/wasm', `ort-wasm-simd-threaded.${extension}`);
+  }
+  // Some platforms have no native binary. WebAssembly serves there.
+  await unlessMissing(copy('onnxruntime-node', 'onnxruntime', NATIVE_BINARIES));
+}
+
+async function main(): Promise<void> {
+  await rm('dist', { recursive: true, force: true });
+  const shared = { bundle: true, platform: 'node', target: 'node20', outdir: 'dist', minifySyntax: true } as const;
+  const results = await Promise.all(BUNDLES.map((bundle) => build({ ...shared, ...bundle, metafile: true })));
+  await copyBinaries();
+  const inputs = results.flatMap(({ metafile }) => Object.keys(metafile.inputs));
+  await writeFile(join('dist', 'THIRD-PARTY-NOTICES.txt'), await thirdPartyNotices(inputs));
+}
+
+void main();

@@ -1,0 +1,50 @@
+import { plural, type Estimate, type PoolReport } from '../../core';
+import type { Line } from './terminal';
+
+const MOST_REPOSITORIES = 6;
+
+function inPercent(value: number): string {
+  return Number.isFinite(value) ? (100 * value).toFixed(1) : 'n/a';
+}
+
+function withInterval(estimate: Estimate | undefined, format = inPercent): string {
+  if (!estimate) return '';
+  return Number.isFinite(estimate.value) ? `${format(estimate.value)} [${format(estimate.low)}, ${format(estimate.high)}]` : 'n/a';
+}
+
+function table(rows: readonly string[][]): Line[] {
+  const width = (column: number): number => Math.max(...rows.map((row) => row[column]?.length ?? 0));
+  return rows.map((row, index): Line => {
+    const text = `  ${row.map((cell, column) => cell.padEnd(width(column))).join('   ')}`.trimEnd();
+    return index === 0 ? [['dim', text]] : text;
+  });
+}
+
+export function evaluationText({ pools }: { pools: readonly PoolReport[] }): Line[] {
+  const sections = pools.flatMap((pool): Line[] => [
+    [
+      ['bold', pool.pool],
+      `: ${plural(pool.groups, 'group')} of ${plural(pool.issues, 'issue')}, random ${inPercent(pool.random)}, oracle ${inPercent(pool.oracle)}`,
+    ],
+    ...table([
+      ['ranker', 'gap closed', 'accuracy', 'ECE'],
+      ...pool.rankers.map(({ ranker, gapClosed, accuracy, calibrationError }) => [
+        ranker,
+        withInterval(gapClosed),
+        withInterval(accuracy),
+        withInterval(calibrationError, (value) => value.toFixed(3)),
+      ]),
+    ]),
+    `  Gap closed, verifier less agreement: ${withInterval(pool.overAgreement)}`,
+    `  First pick right: ${pool.verdicts.map((v) => `${inPercent(v.firstPickRight)} of ${v.groups} "${v.verdict}"`).join(', ')}`,
+    `  Sent to the bottom: ${pool.setAside.candidates}, of which ${pool.setAside.resolved} were right`,
+    ...table([
+      ['repository', 'groups', 'gap closed', 'by agreement', 'accuracy'],
+      ...pool.byRepository
+        .slice(0, MOST_REPOSITORIES)
+        .map((row) => [row.repository, String(row.groups), ...[row.gapClosed, row.agreement, row.accuracy].map(inPercent)]),
+    ]),
+    '',
+  ]);
+  return [...sections, 'Figures are in percent, but for ECE. Intervals are 95%, from a bootstrap over issues.'];
+}

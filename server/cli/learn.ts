@@ -1,0 +1,51 @@
+import { Command } from 'commander';
+import { exportFeatures, InputError, readLabelledData, type PatchjuryOptions } from '../../core';
+import { evaluationText } from './evaluation-text';
+import { control, options, print, withPatchjury, type FormatOption } from './shared';
+import { warn } from './terminal';
+
+interface EvalOptions extends FormatOption, PatchjuryOptions {
+  data: string;
+  folds?: string;
+  repos?: string;
+  pool?: string[];
+  withoutIssue?: true;
+}
+
+export function evalCommand(): Command {
+  const rank = new Command('rank')
+    .description('measure the ranking on labelled groups, beside simple baselines')
+    .addOption(options.data())
+    .option('--folds <dir>', 'score each issue with <dir>/fold-N.onnx, the model that never saw its fold')
+    .option('--pool <names...>', 'only these pools')
+    .option('--without-issue', 'hide the issues from the verifier')
+    .addOption(options.repos())
+    .addOption(options.format())
+    .addOption(options.device())
+    .addOption(options.verifier().conflicts('folds'))
+    .action((settings: EvalOptions) =>
+      withPatchjury(settings, async (patchjury) => {
+        const issues = (await readLabelledData(settings.data)).map((issue) => ({
+          ...issue,
+          issue: settings.withoutIssue ? '' : issue.issue,
+          groups: issue.groups.filter(({ pool }) => settings.pool?.includes(pool) ?? true),
+        }));
+        if (issues.every(({ groups }) => groups.length === 0)) throw new InputError(`${settings.data} has no group to measure.`);
+        const outOfFold = settings.folds !== undefined;
+        if (!outOfFold) warn('Without --folds, the figures are too good for any issue that the model was trained on.');
+        const pools = await patchjury.evaluate(issues, { foldModels: settings.folds, repositories: settings.repos }, control);
+        await print(settings, { outOfFold, pools }, evaluationText);
+      }),
+    );
+  return new Command('eval').description('measure Patchjury on labelled data').addCommand(rank);
+}
+
+export function featuresCommand(): Command {
+  return new Command('features')
+    .description("write the verifier's features of labelled groups, for training")
+    .addOption(options.data())
+    .requiredOption('--out <dir>', 'where to write them')
+    .action(async ({ data, out }: { data: string; out: string }) => {
+      await exportFeatures(await readLabelledData(data), out, control);
+    });
+}

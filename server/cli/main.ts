@@ -1,0 +1,48 @@
+import { Command, CommanderError } from 'commander';
+import { codeOf, InputError, messageOf } from '../../core';
+import { description, version } from '../../package.json';
+import { applyCommand, undoCommand } from './apply';
+import { evalCommand, featuresCommand } from './learn';
+import { rankCommand } from './rank';
+import { doctorCommand, lspCommand } from './service';
+import { EXIT, interruption } from './shared';
+import { clearProgress, warn } from './terminal';
+
+const COMMANDS = [rankCommand, applyCommand, undoCommand, doctorCommand, evalCommand, featuresCommand, lspCommand];
+const SIGNAL_STATUS = { SIGINT: 130, SIGTERM: 143 };
+const CLEAN_UP_MS = 1000;
+
+function configure(command: Command): Command {
+  command.exitOverride().configureOutput({
+    outputError: (message) => {
+      message.trimEnd().split('\n').forEach(warn);
+    },
+  });
+  command.commands.forEach(configure);
+  return command;
+}
+
+function statusOf(error: unknown): number {
+  if (error instanceof CommanderError) return error.exitCode === 0 ? EXIT.done : EXIT.badInput;
+  warn(`patchjury: ${messageOf(error)}`);
+  return error instanceof InputError ? EXIT.badInput : EXIT.failure;
+}
+
+for (const [signal, status] of Object.entries(SIGNAL_STATUS)) {
+  process.once(signal, () => {
+    process.exitCode = status;
+    interruption.abort();
+    setTimeout(() => process.exit(), CLEAN_UP_MS).unref();
+  });
+}
+// A reader such as `head` closes the pipe when it has seen enough.
+process.stdout.on('error', (error) => process.exit(codeOf(error) === 'EPIPE' ? EXIT.done : statusOf(error)));
+
+const program = new Command('patchjury').description(description).version(version);
+for (const command of COMMANDS) program.addCommand(command());
+configure(program)
+  .parseAsync()
+  .catch((error: unknown) => {
+    if (!interruption.signal.aborted) process.exitCode = statusOf(error);
+  })
+  .finally(clearProgress);

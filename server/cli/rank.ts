@@ -1,0 +1,107 @@
+import { Command, Option } from 'commander';
+import {
+  InputError,
+  messageOf,
+  otherWorktrees,
+  readIssue,
+  readJsonLines,
+  type Patchjury,
+  type PatchjuryOptions,
+  type Source,
+  type Workspace,
+} from '../../core';
+import { rankingText } from './ranking-text';
+import {
+  control,
+
+  openWorkspace,
+  options,
+  print,
+  toSource,
+  warnOfFallback,
+  withPatchjury,
+  type FormatOption,
+} from './shared';
+import { printJson } from './terminal';
+
+interface RankOptions extends FormatOption, PatchjuryOptions {
+  issue?: string;
+  repo?: string;
+  base?: string;
+  worktrees?: string | true;
+  batch?: string;
+  repos?: string;
+}
+
+export function rankCommand(): Command {
+  return new Command('rank')
+    .description('put candidate patches in order, best first, with the reasons')
+    .argument('[candidates...]', 'patch files, folders of them, branches, commits, ranges, stashes, worktrees, or - for stdin')
+    .option('--issue <file>', 'the issue that they try to fix, or - for stdin')
+    .addOption(options.repo())
+    .addOption(options.base())
+    .option('--worktrees [glob]', 'also take the other worktrees, or those whose folder or branch matches')
+    .addOption(
+      new Option('--batch <file>', 'rank each group of a JSON Lines file, or - for stdin').conflicts(['issue', 'repo', 'base', 'worktrees']),
+    )
+    .addOption(options.repos())
+    .addOption(options.format())
+    .addOption(options.device())
+    .addOption(options.verifier())
+    .action((candidates: string[], settings: RankOptions) =>
+      withPatchjury(settings, (patchjury) => {
+        if (settings.batch === undefined) return rankGroup(patchjury, candidates, settings);
+        if (candidates.length > 0) throw new InputError('--batch takes its candidates from the file, not from arguments.');
+        return rankBatch(patchjury, settings.batch, settings.repos);
+      }),
+    );
+}
+
+async function rankGroup(patchjury: Patchjury, candidates: string[], settings: RankOptions): Promise<void> {
+  const { issue: issueFile, worktrees, base } = settings;
+  if (settings.repos !== undefined) throw new InputError('--repos goes with --batch. For one repository, use --repo.');
+  if (issueFile === '-' && candidates.includes('-')) throw new InputError('Standard input can hold the issue or a patch, not both.');
+  if (candidates.length === 0 && worktrees === undefined) {
+    throw new InputError('Name at least one candidate, or use --worktrees. See "patchjury rank --help".');
+  }
+  const issue = issueFile === undefined ? undefined : await readIssue(issueFile === '-' ? process.stdin : issueFile);
+  const workspace = await openWorkspace(patchjury, settings.repo);
+  const sources = await Promise.all([...new Set(candidates)].map(toSource));
+  if (worktrees !== undefined) sources.push(...(await worktreeSources(workspace, worktrees === true ? undefined : worktrees)));
+
+  const ranking = await workspace.rank({ issue, issueFile, sources, base }, control);
+  if (issue?.trim() === '') ranking.notes.push('The issue is empty, so the candidates were ranked without it.');
+  warnOfFallback(ranking.device);
+  await print(settings, ranking, rankingText);
+  if (ranking.candidates.every(({ status }) => status === 'unreadable')) {
+    const [first] = ranking.candidates;
+    throw new InputError(`No candidate could be read. ${first?.id ?? ''}: ${first?.error ?? ''}`);
+  }
+}
+
+async function worktreeSources({ repository, workingFolder }: Workspace, glob: string | undefined): Promise<Source[]> {
+  if (!repository) throw new InputError('--worktrees needs a git repository.');
+  const found = await otherWorktrees(repository, workingFolder, glob);
+  if (found.length === 0) {
+    throw new InputError(glob ? `No other worktree matches "${glob}".` : 'This repository has no other worktree.');
+  }
+  return found.map(({ id, path }) => ({ id, location: path }));
+}
+
+async function rankBatch(patchjury: Patchjury, file: string, repositories: string | undefined): Promise<void> {
+  const ranker = await patchjury.batchRanker(repositories);
+  let hasWarned = false;
+  for await (const { line, value, error } of readJsonLines(file === '-' ? process.stdin : file)) {
+    control.signal?.throwIfAborted();
+    const id = typeof value === 'object' && value !== null && 'id' in value ? value.id : null;
+    try {
+      if (error !== undefined) throw new InputError(error);
+      const ranking = await ranker.rank(value, `line ${line}`);
+      if (!hasWarned) warnOfFallback(ranking.device);
+      hasWarned ||= ranking.device.fellBack;
+      await printJson({ id, ...ranking });
+    } catch (failure) {
+      await printJson({ id, error: messageOf(failure) });
+    }
+  }
+}

@@ -1,0 +1,31 @@
+import { listOf, type DeviceReport, type Diagnosis } from '../core';
+
+export function describeDevice({ runtime, provider, reason }: DeviceReport): string {
+  const name = runtime === 'wasm' ? 'CPU, through WebAssembly' : provider === 'cpu' ? 'CPU' : `GPU, through ${provider}`;
+  return `${name} (${reason})`;
+}
+
+export function doctorReport({ node, platform, git, onnxRuntime, verifier, device, gpu }: Diagnosis): string[] {
+  const gpuProblems = gpu.problems.filter((problem) => !device.problems.includes(problem));
+  const install = [
+    `  npm install --prefix FOLDER onnxruntime-node@${onnxRuntime}`,
+    'Then set PATCHJURY_ONNXRUNTIME=FOLDER, or in the editor the setting patchjury.onnxRuntime.',
+  ];
+  const advice =
+    device.runtime === 'wasm'
+      ? ['To add the native runtime, which is faster and can use a GPU (CUDA on Linux x64):', ...install]
+      : gpu.provider === 'cuda'
+        ? []
+        : ['To add CUDA on Linux x64, install CUDA and cuDNN, and a runtime that downloads its CUDA provider:', ...install];
+  return [
+    `Node       ${node} on ${platform}`,
+    `Git        ${git ?? 'not found, so only patch text can be ranked'}`,
+    `Verifier   ${verifier.id}, feature version ${verifier.featureVersion}, measured on ${listOf(verifier.languages, 9) || 'no language'}`,
+    `Runtime    ONNX Runtime ${onnxRuntime}, ${device.runtime === 'wasm' ? 'WebAssembly' : 'native'}`,
+    `Device     ${describeDevice(device)}`,
+    ...device.problems.map((problem) => `           ${problem}`),
+    `GPU        ${gpu.fellBack && ['cpu', 'wasm'].includes(gpu.provider) ? gpu.reason : `available through ${gpu.provider}`}`,
+    ...gpuProblems.map((problem) => `           ${problem}`),
+    ...(advice.length ? ['', ...advice] : []),
+  ];
+}
