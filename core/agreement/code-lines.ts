@@ -15,7 +15,7 @@ const HASH_COMMENT_LANGUAGES = new Set(['python', 'ruby', 'shell']);
 const HASH_COMMENT_EXTENSIONS = new Set(['toml', 'cfg', 'ini', 'yml', 'yaml', 'properties']);
 const DOC_MARKUP = /^\s*(>>>|\.\.\.? \w|:\w+[^:]*: |[-=~]{3,}\s*$)/;
 
-export const KEYWORDS = new Set(
+const KEYWORDS = new Set(
   `if else elif elsif unless switch case match when default for while loop do in of range return yield break continue
   try except catch finally rescue raise throw throws panic assert def fn func function lambda class struct enum impl
   interface trait type import from use require include using package as with is not and or new delete del pass let var
@@ -24,11 +24,14 @@ export const KEYWORDS = new Set(
 );
 
 export function isName(token: string): boolean {
-  return /^[\p{L}_$]/u.test(token) && !KEYWORDS.has(token);
+  const first = token.charCodeAt(0);
+  const lowerCase = first | 0x20;
+  const isLetter = first < 128 ? (lowerCase >= 97 && lowerCase <= 122) || first === 95 || first === 36 : /^\p{L}/u.test(token);
+  return isLetter && !KEYWORDS.has(token);
 }
 
 export function isString(token: string): boolean {
-  return token.length > 1 && /^["'`]/.test(token);
+  return token.length > 1 && `"'\``.includes(token.charAt(0));
 }
 
 export function tokenize(text: string): string[] {
@@ -49,7 +52,7 @@ export function toCodeLines(path: string, hunk: Hunk): CodeLine[] {
     closers[side] = closer;
     if (line.kind === ' ') closers['-'] = closer;
     const isComment = hashComments ? isProse(line.text, code) : /^\s*\*(\s|\/|$)/.test(line.text);
-    return { ...line, tokens: isComment ? [] : code };
+    return { kind: line.kind, text: line.text, tokens: isComment ? [] : code };
   });
 }
 

@@ -1,15 +1,5 @@
+import { sharedCount } from './bags';
 import type { Facet, Fingerprint } from './fingerprint';
-
-export function sharedCount(first: Int32Array, second: Int32Array): number {
-  let shared = 0;
-  for (let i = 0, j = 0; i < first.length && j < second.length; ) {
-    const difference = (first[i] ?? 0) - (second[j] ?? 0);
-    if (difference === 0) shared++;
-    if (difference <= 0) i++;
-    if (difference >= 0) j++;
-  }
-  return shared;
-}
 
 /** Jaccard similarity on one facet. Two empty sets share nothing. */
 export function similarity(first: Fingerprint, second: Fingerprint, facet: Facet = 'edit'): number {

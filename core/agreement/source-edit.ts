@@ -1,5 +1,6 @@
 import { languageOf, roleOf, type FileRole } from '../patch/file-roles';
 import type { Patch } from '../patch/model';
+import { collect, surplus } from './bags';
 import { toCodeLines, type CodeLine } from './code-lines';
 import { ScopeTracker } from './scopes';
 
@@ -20,6 +21,9 @@ export interface SourceEdit {
   runs: EditRun[];
   /** The code around the runs. */
   context: CodeLine[];
+  /** Each net of what the other side has too. */
+  addedTokens: string[];
+  removedTokens: string[];
   newFiles: number;
   /** False if the patch has no such part. `runs` then holds whatever else it edits. */
   touchesSource: boolean;
@@ -34,7 +38,7 @@ export function sourceEditOf(patch: Patch): SourceEdit {
 }
 
 function editOf(patch: Patch, roles: FileRole[]): SourceEdit {
-  const edit: SourceEdit = { runs: [], context: [], newFiles: 0, touchesSource: true };
+  const edit = { runs: [] as EditRun[], context: [] as CodeLine[], newFiles: 0, touchesSource: true };
   let budget = MOST_LINES;
   const files = patch.files.filter((file) => roles.includes(roleOf(file)));
   for (const file of files.sort((a, b) => (a.path < b.path ? -1 : Number(a.path > b.path)))) {
@@ -63,8 +67,10 @@ function editOf(patch: Patch, roles: FileRole[]): SourceEdit {
       }
     }
   }
-  edit.runs = edit.runs.filter(changesCode);
-  return edit;
+  const runs = edit.runs.filter(changesCode);
+  const added = collect(runs, (run) => tokensOf(run.added));
+  const removed = collect(runs, (run) => tokensOf(run.removed));
+  return { ...edit, runs, addedTokens: surplus(added, removed), removedTokens: surplus(removed, added) };
 }
 
 export function languagesOf(edit: SourceEdit): string[] {
@@ -72,7 +78,7 @@ export function languagesOf(edit: SourceEdit): string[] {
 }
 
 export function tokensOf(lines: readonly CodeLine[]): string[] {
-  return lines.flatMap((line) => line.tokens);
+  return collect(lines, (line) => line.tokens);
 }
 
 function changesCode({ path, removed, added }: EditRun): boolean {

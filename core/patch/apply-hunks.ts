@@ -10,6 +10,8 @@ interface Edit {
   patchLine: number;
 }
 
+type LineWriter = (line: HunkLine, position: number) => string;
+
 /** Applies hunks to a file's content. Bytes that no hunk touches stay as they are. */
 export function applyHunks(path: string, content: Buffer, hunks: readonly Hunk[], recoveries: Recovery[]): Buffer {
   const { text, encode } = decodeFile(content);
@@ -46,21 +48,20 @@ function describe({ leniency, droppedContext, start }: Placement, hunk: Hunk): s
 }
 
 /** An exact match writes added lines as the patch has them. A lenient one writes them in the file's own manner. */
-function lineWriter(placement: Placement, fileLines: readonly string[], isLatin1: boolean): (line: HunkLine) => string {
+function lineWriter(placement: Placement, fileLines: readonly string[], isLatin1: boolean): LineWriter {
   if (placement.leniency === 'exact') return withEnding;
-  const ending = endingNear(fileLines, placement.start);
   const reindent = placement.leniency === 'indentation' ? reindenter(placement, fileLines) : undefined;
   const oldLines = placement.lines.filter((line) => line.kind !== '+');
   const patchMissedOpenEnd =
     placement.start + oldLines.length === fileLines.length &&
     !fileLines.at(-1)?.endsWith('\n') &&
     !oldLines.at(-1)?.noNewline;
-  return (line) => {
+  return (line, position) => {
     let text = withoutBom(withoutEnding(line.text));
     if (reindent && text.trim()) text = reindent(text);
     if (isLatin1 && !/[\u0100-\uFFFF]/.test(readable(text))) text = toLatin1Bytes(text);
     const isOpenEnd = line.noNewline ?? (patchMissedOpenEnd && line === placement.lines.at(-1));
-    return isOpenEnd ? text : text + ending;
+    return isOpenEnd ? text : text + endingNear(fileLines, position);
   };
 }
 
@@ -85,14 +86,14 @@ function reindenter({ lines, start }: Placement, fileLines: readonly string[]): 
   };
 }
 
-function toEdits({ lines, start }: Placement, patchLine: number, write: (line: HunkLine) => string): Edit[] {
+function toEdits({ lines, start }: Placement, patchLine: number, write: LineWriter): Edit[] {
   const edits: Edit[] = [];
   let position = start;
   let edit: Edit | undefined;
   for (const line of lines) {
     if (line.kind === ' ') edit = undefined;
     else if (!edit) edits.push((edit = { start: position, removed: 0, added: [], patchLine }));
-    if (line.kind === '+') edit?.added.push(write(line));
+    if (line.kind === '+') edit?.added.push(write(line, edit.start));
     else position++;
     if (line.kind === '-' && edit) edit.removed++;
   }

@@ -2,7 +2,7 @@ import { commonPlaces, placesOf } from '../agreement/approaches';
 import { similarity } from '../agreement/similarity';
 import { listOf, plural } from '../support/text';
 import type { EditFacts } from '../verify/edit-facts';
-import { CONSTRUCTS, countConstruct, FAMILIES, type Family } from '../verify/features';
+import { FAMILIES, type Family } from '../verify/features';
 import type { Score } from '../verify/verifier';
 import type { Reason } from './ranking';
 
@@ -90,21 +90,6 @@ function size({ mine, rivals }: Standing): string {
   return `changes ${plural(lines(mine), 'line')} of code in ${plural(mine.edit.runs.length, 'place')}; its rivals average ${plural(average, 'line')}`;
 }
 
-function kind({ mine, rivals }: Standing): string | undefined {
-  const counts = Object.keys(CONSTRUCTS).flatMap((construct) =>
-    (['adds', 'removes'] as const).map((verb) => {
-      const count = (facts: EditFacts): number =>
-        countConstruct(verb === 'adds' ? facts.addedTokens : facts.removedTokens, construct);
-      const [own, usual] = [count(mine), mean(rivals.map(count))];
-      return { verb, construct, own, usual, gap: Math.abs(Math.log1p(own) - Math.log1p(usual)) };
-    }),
-  );
-  const [most] = counts.sort((a, b) => b.gap - a.gap);
-  if (!most || most.gap === 0) return undefined;
-  const what = most.own === 0 ? `no ${most.construct}` : plural(most.own, most.construct);
-  return `${most.verb} ${what}; its rivals average ${Number(most.usual.toFixed(1))}`;
-}
-
 function flawsOf({ edit, flaws }: EditFacts): string[] {
   return [
     !edit.touchesSource && 'changes no source code, only tests, docs, comments or scripts',
@@ -127,6 +112,5 @@ const SENTENCES: Record<Family, (standing: Standing, helps: boolean) => string |
   place,
   issue,
   size,
-  kind,
   flaws,
 };

@@ -1,5 +1,6 @@
+import { collect, grams, surplus, without, type Bag } from '../agreement/bags';
 import { isName, isString, type CodeLine } from '../agreement/code-lines';
-import { callsIn, fingerprintOf, grams, surplus, textOf, type Fingerprint } from '../agreement/fingerprint';
+import { callsIn, fingerprintOf, hashAll, hashLine, innermost, oldLinesOf, type Fingerprint } from '../agreement/fingerprint';
 import { definedName, indentOf } from '../agreement/scopes';
 import { sourceEditOf, tokensOf, type EditRun, type SourceEdit } from '../agreement/source-edit';
 import type { Patch } from '../patch/model';
@@ -11,12 +12,8 @@ export interface EditFacts {
   fingerprint: Fingerprint;
   addedLines: CodeLine[];
   removedLines: CodeLine[];
-  /** Net of what the other side has too. */
-  addedTokens: string[];
-  removedTokens: string[];
   addedNames: string[];
   newCalls: string[];
-  newDefinitions: string[];
   flaws: Flaws;
   mentions: Mentions;
 }
@@ -52,32 +49,29 @@ export function distinct<T>(items: Iterable<T>): T[] {
 
 export function editFactsOf(patch: Patch, issue: IssueTerms): EditFacts {
   const edit = sourceEditOf(patch);
-  const addedLines = edit.runs.flatMap((run) => run.added);
-  const removedLines = edit.runs.flatMap((run) => run.removed);
+  const addedLines = collect(edit.runs, (run) => run.added);
+  const removedLines = collect(edit.runs, (run) => run.removed);
   const [added, removed, context] = [tokensOf(addedLines), tokensOf(removedLines), tokensOf(edit.context)];
-  const addedTokens = surplus(added, removed);
-  const oldTokens = new Set([...removed, ...context]);
+  const { addedTokens } = edit;
+  const oldTokens = new Set(removed.concat(context));
   const [definedNow, definedBefore] = [definitionsIn(addedLines), definitionsIn(removedLines)];
   const newDefinitions = surplus(definedNow, definedBefore);
-  const usedAgain = new Set(surplus([...added, ...context], definedNow));
+  const usedAgain = new Set(newDefinitions.length ? surplus(added.concat(context), definedNow) : []);
   const addedNames = distinct(addedTokens.filter(isName));
 
   const scopes = distinct(edit.runs.map((run) => run.scope));
   const paths = distinct(edit.runs.map((run) => run.path));
-  const present = new Set([...added, ...oldTokens, ...scopes.flatMap((scope) => scope.split('.'))]);
-  const quoted = (own: string[], other: string[]): number =>
-    shareIn(surplus(grams(own, 3), grams(other, 3)), issue.triples);
+  const newTokens = new Set(added.concat(collect(scopes, (scope) => scope.split('.'))));
+  const triplesOf = (tokens: string[]): Bag => grams([hashAll(tokens)], 3);
+  const [addedTriples, removedTriples] = [triplesOf(added), triplesOf(removed)];
 
   return {
     edit,
     fingerprint: fingerprintOf(edit),
     addedLines,
     removedLines,
-    addedTokens,
-    removedTokens: surplus(removed, added),
     addedNames,
     newCalls: distinct(callsIn(added)).filter((name) => !oldTokens.has(name)),
-    newDefinitions,
     flaws: {
       unbalancedBrackets: bracketImbalance(added, removed),
       badIndentation: edit.runs.filter(hasBadIndentation).length,
@@ -88,27 +82,27 @@ export function editFactsOf(patch: Patch, issue: IssueTerms): EditFacts {
     },
     mentions: {
       files: paths.filter((path) => issue.text.includes(path.slice(path.lastIndexOf('/') + 1))),
-      scopes: scopes.filter((scope) => issue.tokens.has(scope.slice(scope.indexOf('.') + 1))),
+      scopes: scopes.filter((scope) => issue.tokens.has(innermost(scope))),
       addedNames: addedNames.filter((name) => name.length > 2 && issue.tokens.has(name)),
       strings: distinct(addedTokens.filter(isString))
         .slice(0, 100)
         .filter((token) => token.length > 4 && issue.text.includes(token.slice(1, -1))),
-      codeNames: [...issue.codeNames].filter((name) => present.has(name)),
-      addedWordShare: shareIn(distinct(addedTokens.flatMap(wordsOf)), issue.words),
-      placeWordShare: shareIn(distinct([...paths, ...scopes].flatMap(wordsOf)), issue.words),
-      addedQuoteShare: quoted(added, removed),
-      removedQuoteShare: quoted(removed, added),
-      oldLinesQuoteShare: quoted(tokensOf(edit.runs.flatMap((run) => [run.above ?? [], run.removed, run.below ?? []].flat())), []),
+      codeNames: issue.codeNames.filter((name) => newTokens.has(name) || oldTokens.has(name)),
+      addedWordShare: shareIn(distinct(collect(distinct(addedTokens), wordsOf)), issue.words),
+      placeWordShare: shareIn(distinct(collect([...paths, ...scopes], wordsOf)), issue.words),
+      addedQuoteShare: shareIn(without(addedTriples, removedTriples), issue.triples),
+      removedQuoteShare: shareIn(without(removedTriples, addedTriples), issue.triples),
+      oldLinesQuoteShare: shareIn([...triplesOf(tokensOf(collect(edit.runs, oldLinesOf)))], issue.triples),
     },
   };
 }
 
-function shareIn(items: readonly string[], known: ReadonlySet<string>): number {
+function shareIn<T>(items: readonly T[], known: ReadonlySet<T>): number {
   return items.filter((item) => known.has(item)).length / (items.length || 1);
 }
 
 function definitionsIn(lines: readonly CodeLine[]): string[] {
-  return lines.flatMap((line) => definedName(line.text) ?? []);
+  return lines.map((line) => definedName(line.text)).filter((name) => name !== undefined);
 }
 
 function bracketImbalance(added: readonly string[], removed: readonly string[]): number {
@@ -138,7 +132,7 @@ function isStatement({ tokens }: CodeLine): boolean {
 }
 
 function repeatsNeighbour(run: EditRun): boolean {
-  return successions(run).some(([line, next]) => line.tokens.length > 3 && textOf(line) === textOf(next));
+  return successions(run).some(([line, next]) => line.tokens.length > 3 && hashLine(line) === hashLine(next));
 }
 
 function hasUnreachableLine(run: EditRun): boolean {

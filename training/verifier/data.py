@@ -23,6 +23,7 @@ class Issue:
 
     id: str
     fold: int | None
+    languages: list[str]
     candidates: Floats
     pairs: Floats
     resolved: Floats
@@ -32,9 +33,17 @@ class Issue:
 
 
 @dataclass(frozen=True)
+class Columns:
+    """Where the features that training treats specially are."""
+
+    from_issue: Indexes
+    edit_similarity: int
+
+
+@dataclass(frozen=True)
 class Dataset:
     feature_version: int
-    issue_columns: Indexes
+    columns: Columns
     issues: list[Issue]
 
 
@@ -56,6 +65,7 @@ def load(folder: Path) -> Dataset:
             Issue(
                 id=entry["id"],
                 fold=entry["fold"],
+                languages=entry["languages"],
                 candidates=values[start:middle].reshape(size, candidate_width),
                 pairs=values[middle:end].reshape(size, size, pair_width),
                 resolved=np.array(entry["resolved"], dtype=np.float32),
@@ -70,4 +80,6 @@ def load(folder: Path) -> Dataset:
         )
         start = end
     from_issue = [feature.get("family") == "issue" for feature in manifest["candidateFeatures"]]
-    return Dataset(manifest["featureVersion"], np.flatnonzero(from_issue), issues)
+    pair_names = [feature["name"] for feature in manifest["pairFeatures"]]
+    columns = Columns(np.flatnonzero(from_issue), pair_names.index("edit similarity"))
+    return Dataset(manifest["featureVersion"], columns, issues)

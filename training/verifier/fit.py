@@ -8,7 +8,7 @@ import torch
 from torch import Tensor
 from torch.nn import functional
 
-from verifier.data import Indexes, Issue
+from verifier.data import Columns, Indexes, Issue
 from verifier.model import Member, Verifier
 from verifier.sampling import Batch, Sampler, to_batch
 
@@ -17,11 +17,11 @@ from verifier.sampling import Batch, Sampler, to_batch
 class Settings:
     seed: int = 0
     members: int = 5
-    steps: int = 1200
+    steps: int = 1500
     learning_rate: float = 3e-3
-    weight_decay: float = 0.3
-    ranking_weight: float = 1.0
-    gold_weight: float = 1.0
+    weight_decay: float = 1.0
+    ranking_weight: float = 0.5
+    gold_weight: float = 0.5
 
 
 def ranking_loss(logits: Tensor, resolved: Tensor) -> Tensor:
@@ -45,9 +45,9 @@ def loss_of(outputs: Tensor, batch: Batch, settings: Settings) -> Tensor:
     )
 
 
-def fit_member(issues: list[Issue], issue_columns: Indexes, settings: Settings, seed: int) -> Member:
+def fit_member(issues: list[Issue], columns: Columns, settings: Settings, seed: int) -> Member:
     torch.manual_seed(seed)
-    sampler = Sampler(issues, issue_columns, np.random.default_rng(seed))
+    sampler = Sampler(issues, columns.from_issue, np.random.default_rng(seed))
     rows = torch.from_numpy(np.concatenate([issue.candidates for issue in issues]))
     member = Member(rows, issues[0].pairs.shape[2])
     optimizer = torch.optim.AdamW(member.parameters(), weight_decay=settings.weight_decay)
@@ -62,14 +62,14 @@ def fit_member(issues: list[Issue], issue_columns: Indexes, settings: Settings, 
 
 
 @torch.no_grad()
-def score_groups(member: Member, issues: list[Issue]) -> list[tuple[Tensor, Tensor]]:
+def score_groups(verifier: Verifier, issues: list[Issue]) -> list[tuple[Tensor, Tensor]]:
     """Logits and labels of the issues' fixed groups."""
     by_size: dict[int, list[tuple[Issue, Indexes]]] = defaultdict(list)
     for issue in issues:
         for group in issue.groups:
             by_size[len(group.members)].append((issue, group.members))
     batches = [to_batch(groups) for groups in by_size.values()]
-    return [(member(batch.candidates, batch.pairs)[..., 0].flatten(), batch.resolved.flatten()) for batch in batches]
+    return [(verifier(batch.candidates, batch.pairs).flatten(), batch.resolved.flatten()) for batch in batches]
 
 
 def calibrate(logits: Tensor, resolved: Tensor) -> tuple[float, float]:
@@ -90,7 +90,7 @@ def calibrate(logits: Tensor, resolved: Tensor) -> tuple[float, float]:
     return float(np.exp(log_scale)), shift
 
 
-def fit(issues: list[Issue], issue_columns: Indexes, settings: Settings) -> Verifier:
+def fit(issues: list[Issue], columns: Columns, settings: Settings) -> Verifier:
     """Each member leaves out its own share of the issues. Its scores on those calibrate the whole."""
     if len(issues) < settings.members or settings.members < 2:
         raise ValueError(f"training needs 2 or more members and an issue for each, but has {len(issues)} issues")
@@ -100,9 +100,9 @@ def fit(issues: list[Issue], issue_columns: Indexes, settings: Settings) -> Veri
     for number in range(settings.members):
         seen = [issue for issue, share in zip(issues, shares, strict=True) if share != number]
         unseen = [issue for issue, share in zip(issues, shares, strict=True) if share == number]
-        members.append(fit_member(seen, issue_columns, settings, settings.seed * settings.members + number))
-        held_out += score_groups(members[-1], unseen)
+        members.append(fit_member(seen, columns, settings, settings.seed * settings.members + number))
+        held_out += score_groups(Verifier(members[-1:], columns.edit_similarity), unseen)
     if not held_out:
         raise ValueError("training needs at least one group to calibrate on")
     logits, resolved = (torch.cat(column) for column in zip(*held_out, strict=True))
-    return Verifier(members, *calibrate(logits, resolved)).eval()
+    return Verifier(members, columns.edit_similarity, *calibrate(logits, resolved)).eval()

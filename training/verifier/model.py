@@ -6,9 +6,11 @@ from torch import Tensor, nn
 WIDTH = 48
 PAIR_WIDTH = 24
 HEADS = 4
-DROPOUT = 0.2
+DROPOUT = 0.25
 # Keeps an input far from anything seen in training, such as a huge patch, from swamping the rest.
 INPUT_LIMIT = 4.0
+# Among strong agents, plain agreement ranks better than what the members learn from weaker ones.
+AGREEMENT_WEIGHT = 3.0
 
 
 class Member(nn.Module):
@@ -57,14 +59,18 @@ class Member(nn.Module):
 
 
 class Verifier(nn.Module):
-    """The mean logit of several members, calibrated."""
+    """The mean logit of several members, leaning toward plain agreement, calibrated."""
 
-    def __init__(self, members: list[Member], scale: float, shift: float) -> None:
+    def __init__(self, members: list[Member], similarity_column: int, scale: float = 1, shift: float = 0) -> None:
         super().__init__()
         self.members = nn.ModuleList(members)
+        self.similarity_column = similarity_column
         self.scale = scale
         self.shift = shift
 
     def forward(self, candidates: Tensor, pairs: Tensor) -> Tensor:
-        logits = torch.cat([member(candidates, pairs)[..., :1] for member in self.members], -1)
-        return logits.mean(-1) * self.scale + self.shift
+        logits = torch.cat([member(candidates, pairs)[..., :1] for member in self.members], -1).mean(-1)
+        totals = pairs.sum(2)
+        agreement = totals[..., self.similarity_column] / totals[..., 0].clamp(min=1)
+        lead = agreement - agreement.mean(1, keepdim=True)
+        return (logits + AGREEMENT_WEIGHT * lead) * self.scale + self.shift

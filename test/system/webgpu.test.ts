@@ -1,0 +1,24 @@
+import { readFileSync } from 'node:fs';
+import { join } from 'node:path';
+import { expect, test } from 'vitest';
+import { ModelSession } from '../../core/inference/session';
+import { sampleInputs } from '../../core/verify/verifier';
+import { swiftShaderManifest } from '../support/chromium';
+import { expectAgreementWithCpu } from '../support/devices';
+import { PROJECT } from '../support/folder';
+
+test('WebGPU on SwiftShader agrees with the CPU', () => {
+  const { device } = expectAgreementWithCpu('gpu', { VK_ICD_FILENAMES: swiftShaderManifest() });
+  expect(device).toMatchObject({ provider: 'webgpu', fellBack: false });
+});
+
+test('once the CPU has been busy enough, auto races the GPU and keeps the faster', async () => {
+  process.env.VK_ICD_FILENAMES = swiftShaderManifest();
+  const model = readFileSync(join(PROJECT, 'models', 'verifier.onnx'));
+  const session = await ModelSession.open(model, 'auto', sampleInputs(), { slowRunMs: 0, totalMs: 0 });
+  expect(session.device.reason).toContain('too small');
+  await session.run(sampleInputs(8));
+  const [, gpuMs, cpuMs] = /took ([\d.]+) ms on webgpu and ([\d.]+) ms/.exec(session.device.reason)!.map(Number);
+  expect(session.device.provider).toBe(gpuMs < cpuMs ? 'webgpu' : 'cpu');
+  await session.close();
+});
