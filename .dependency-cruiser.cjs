@@ -7,14 +7,34 @@ module.exports = {
   forbidden: [
     forbid('no-circles', {}, { circular: true }),
     forbid('no-unresolved', {}, { couldNotResolve: true, pathNot: '^vscode$' }),
-    forbid('core-knows-no-way-in', { path: '^core/' }, { path: '^(server|extension)/|^vscode$|vscode-language|commander' }),
+    forbid(
+      'core-knows-no-way-in',
+      { path: '^core/' },
+      { path: '^(server|extension)/|^vscode$|vscode-language|commander' },
+    ),
     forbid('server-uses-the-facade', { path: '^server/' }, { path: '^(core/(?!index\\.ts)|extension/)|^vscode$' }),
-    forbid('extension-uses-the-protocol', { path: '^extension/' }, { path: '^(core/|server/(?!protocol\\.ts))|onnxruntime' }),
-    forbid('protocol-takes-only-types', { path: '^server/protocol' }, { path: '^core/', dependencyTypesNot: ['type-only'] }),
-    forbid('one-git-runner', { path: '^(core|server|extension)/', pathNot: '^core/repo/git\\.ts' }, { path: 'child_process' }),
+    forbid(
+      'extension-uses-the-protocol',
+      { path: '^extension/' },
+      { path: '^(core/|server/(?!protocol\\.ts))|onnxruntime' },
+    ),
+    forbid(
+      'protocol-takes-only-types',
+      { path: '^server/protocol' },
+      { path: '^core/', dependencyTypesNot: ['type-only'] },
+    ),
+    forbid(
+      'one-git-runner',
+      { path: '^(core|server|extension)/', pathNot: '^core/repo/git\\.ts' },
+      { path: 'child_process' },
+    ),
     forbid('core-folders-are-listed', { path: `^core/(?!(${LAYERS.join('|')})/|index\\.ts)` }, {}),
     ...LAYERS.map((layer, index) =>
-      forbid(`${layer}-layer`, { path: `^core/${layer}/` }, { path: `^core/(?!(${LAYERS.slice(0, index + 1).join('|')})/)` }),
+      forbid(
+        `${layer}-layer`,
+        { path: `^core/${layer}/` },
+        { path: `^core/(?!(${LAYERS.slice(0, index + 1).join('|')})/)` },
+      ),
     ),
   ],
   options: {

@@ -5,7 +5,10 @@ import tseslint from 'typescript-eslint';
 export default defineConfig(
   { ignores: ['dist', 'build', 'training/.venv', '.vscode-test'] },
   eslint.configs.recommended,
-  { files: ['**/*.cjs'], languageOptions: { globals: { module: 'writable', require: 'readonly', process: 'readonly' } } },
+  {
+    files: ['**/*.cjs'],
+    languageOptions: { globals: { module: 'writable', require: 'readonly', process: 'readonly' } },
+  },
   { files: ['test/**/*.ts', '*.mts'], extends: [tseslint.configs.recommended] },
   {
     files: ['{core,server,extension,scripts}/**/*.ts'],

@@ -69,7 +69,11 @@ export class Patchjury {
     return BatchRanker.create(await this.tools(), repositories);
   }
 
-  evaluate(issues: readonly LabelledIssue[], options: EvaluationOptions = {}, control?: Control): Promise<PoolReport[]> {
+  evaluate(
+    issues: readonly LabelledIssue[],
+    options: EvaluationOptions = {},
+    control?: Control,
+  ): Promise<PoolReport[]> {
     const { foldModels, repositories } = options;
     const rankers = new Map<string | undefined, BatchRanker>();
     const rankerFor = async ({ id, fold }: LabelledIssue): Promise<BatchRanker> => {

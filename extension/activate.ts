@@ -58,7 +58,9 @@ export function activate(context: vscode.ExtensionContext): void {
     vscode.workspace.registerTextDocumentContentProvider(SCHEME, diffs),
     vscode.workspace.onDidChangeConfiguration((change) => change.affectsConfiguration('patchjury') && server.stop()),
     ...Object.entries(commands).map(([name, command]) =>
-      vscode.commands.registerCommand(`patchjury.${name}`, (...args: unknown[]) => reportingErrors(() => command(model, ...args), log)),
+      vscode.commands.registerCommand(`patchjury.${name}`, (...args: unknown[]) =>
+        reportingErrors(() => command(model, ...args), log),
+      ),
     ),
   );
 }

@@ -11,13 +11,21 @@ export async function applyCandidate(model: CaseModel, target?: unknown): Promis
   if (id === undefined) return undefined;
   const { root, ranking } = await model.view();
   const files = ranking?.candidates.find((candidate) => candidate.id === id)?.files ?? [];
-  if (!(await saveFirst(root, files.flatMap(({ path, oldPath }) => [path, oldPath ?? path]), 'Apply'))) return undefined;
+  if (
+    !(await saveFirst(
+      root,
+      files.flatMap(({ path, oldPath }) => [path, oldPath ?? path]),
+      'Apply',
+    ))
+  )
+    return undefined;
 
   const result = await model.ask(ApplyRequest, { id });
   await model.refresh();
   void announce('Applied', result, 'Undo').then(async (choice) => {
     // A notification can outlive the apply that it was for.
-    if (choice && (await model.view()).lastApplied?.candidate === id) await vscode.commands.executeCommand('patchjury.undo');
+    if (choice && (await model.view()).lastApplied?.candidate === id)
+      await vscode.commands.executeCommand('patchjury.undo');
   });
   return result;
 }
@@ -31,7 +39,11 @@ export async function undoApply(model: CaseModel): Promise<WriteResult | undefin
   return result;
 }
 
-function announce(verb: string, { candidate, files, notes }: WriteResult, ...actions: string[]): Thenable<string | undefined> {
+function announce(
+  verb: string,
+  { candidate, files, notes }: WriteResult,
+  ...actions: string[]
+): Thenable<string | undefined> {
   const message = [`${verb} ${candidate}: ${countOf(files.length, 'file')} changed.`, ...notes].join(' ');
   return vscode.window.showInformationMessage(forNotification(message), ...actions);
 }

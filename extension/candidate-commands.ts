@@ -18,7 +18,11 @@ const SECTIONS: Record<Suggestion['kind'], { title: string; icon: string }> = {
 
 /** Takes locations as the command line does. Without any, it offers what the repository has. */
 export async function addCandidates(model: CaseModel, locations?: unknown): Promise<CaseView | undefined> {
-  if (Array.isArray(locations)) return add(model, locations.map(String).map((id) => ({ id, location: id })));
+  if (Array.isArray(locations))
+    return add(
+      model,
+      locations.map(String).map((id) => ({ id, location: id })),
+    );
   const picked = await vscode.window.showQuickPick(choicesFor(model), {
     title: 'Add candidates',
     canPickMany: true,
@@ -36,24 +40,28 @@ async function choicesFor(model: CaseModel): Promise<Choice[]> {
     separator(title),
     ...suggestions
       .filter((suggestion) => suggestion.kind === kind && !view.candidateIds.includes(suggestion.source.id))
-      .map(
-        ({ source, detail }): Choice => ({
-          label: `$(${icon}) ${forPicker(source.id)}`,
-          description: forPicker(detail),
-          picked: kind === 'worktree' && view.candidateIds.length === 0,
-          sources: () => Promise.resolve([source]),
-        }),
-      ),
+      .map(({ source, detail }): Choice => ({
+        label: `$(${icon}) ${forPicker(source.id)}`,
+        description: forPicker(detail),
+        picked: kind === 'worktree' && view.candidateIds.length === 0,
+        sources: () => Promise.resolve([source]),
+      })),
   ]);
   const fromGit: Choice[] = [
     { label: '$(git-commit) A commit or range…', sources: askForRevision },
-    { label: '$(edit) My uncommitted changes', sources: () => Promise.resolve([{ id: 'working tree', location: view.root }]) },
+    {
+      label: '$(edit) My uncommitted changes',
+      sources: () => Promise.resolve([{ id: 'working tree', location: view.root }]),
+    },
   ];
   return [
     ...found,
     separator('Elsewhere'),
     { label: '$(files) Patch files…', sources: () => browse(model, { canSelectMany: true }) },
-    { label: '$(folder) A folder of patches…', sources: () => browse(model, { canSelectFolders: true, canSelectFiles: false }) },
+    {
+      label: '$(folder) A folder of patches…',
+      sources: () => browse(model, { canSelectFolders: true, canSelectFiles: false }),
+    },
     { label: '$(clippy) The clipboard', sources: fromClipboard },
     ...(view.canApply ? fromGit : []),
   ];
@@ -61,8 +69,13 @@ async function choicesFor(model: CaseModel): Promise<Choice[]> {
 
 /** The Explorer passes the clicked file, then all that are selected. */
 export async function addFiles(model: CaseModel, clicked?: unknown, selected?: unknown): Promise<CaseView | undefined> {
-  const files = (Array.isArray(selected) && selected.length ? selected : [clicked]).filter((uri) => uri instanceof vscode.Uri);
-  return add(model, files.length ? files.map((uri) => sourceAt(model, uri)) : await browse(model, { canSelectMany: true }));
+  const files = (Array.isArray(selected) && selected.length ? selected : [clicked]).filter(
+    (uri) => uri instanceof vscode.Uri,
+  );
+  return add(
+    model,
+    files.length ? files.map((uri) => sourceAt(model, uri)) : await browse(model, { canSelectMany: true }),
+  );
 }
 
 export async function addFromClipboard(model: CaseModel): Promise<CaseView | undefined> {
@@ -72,7 +85,10 @@ export async function addFromClipboard(model: CaseModel): Promise<CaseView | und
 export async function addWorktrees(model: CaseModel): Promise<CaseView | undefined> {
   const worktrees = (await model.ask(SuggestRequest, {})).filter(({ kind }) => kind === 'worktree');
   if (worktrees.length === 0) throw new Error('This repository has no other worktree.');
-  return add(model, worktrees.map(({ source }) => source));
+  return add(
+    model,
+    worktrees.map(({ source }) => source),
+  );
 }
 
 async function add(model: CaseModel, sources: Source[]): Promise<CaseView | undefined> {
@@ -92,7 +108,9 @@ async function browse(model: CaseModel, options: vscode.OpenDialogOptions): Prom
 }
 
 async function askForRevision(): Promise<Source[]> {
-  const revision = (await vscode.window.showInputBox({ prompt: 'A branch, commit or range, such as main..fix' }))?.trim();
+  const revision = (
+    await vscode.window.showInputBox({ prompt: 'A branch, commit or range, such as main..fix' })
+  )?.trim();
   return revision ? [{ id: revision, location: revision }] : [];
 }
 

@@ -35,7 +35,9 @@ export class CandidateDiffs implements vscode.TextDocumentContentProvider {
     this.latest = undefined;
     const { files } = await this.contentOf(id, version);
     if (!files) {
-      await vscode.window.showTextDocument(uriOf(`${id.replace(/^.*[\\/]|\.(patch|diff)$/g, '')}.diff`, { id, side: 'patch', version }));
+      await vscode.window.showTextDocument(
+        uriOf(`${id.replace(/^.*[\\/]|\.(patch|diff)$/g, '')}.diff`, { id, side: 'patch', version }),
+      );
       return;
     }
     const sides = (file: (typeof files)[number]): [vscode.Uri, vscode.Uri] => [

@@ -4,15 +4,20 @@ import type { CaseModel } from './case-model';
 
 export async function setBase(model: CaseModel, given?: unknown): Promise<CaseView | undefined> {
   const prompt = 'The branch or commit that candidates are compared with. Leave it empty for HEAD.';
-  const base = typeof given === 'string' ? given : await vscode.window.showInputBox({ prompt, value: (await model.view()).base });
+  const base =
+    typeof given === 'string' ? given : await vscode.window.showInputBox({ prompt, value: (await model.view()).base });
   return base === undefined ? undefined : model.edit({ base: base.trim() });
 }
 
 export async function newCase(model: CaseModel): Promise<CaseView | undefined> {
   // A case that cannot be read is the one that most needs replacing.
-  const hasCandidates = await model.view().then(({ candidateIds }) => candidateIds.length > 0, () => false);
+  const hasCandidates = await model.view().then(
+    ({ candidateIds }) => candidateIds.length > 0,
+    () => false,
+  );
   const options = { modal: true, detail: 'The issue and the list of candidates are cleared. No file is changed.' };
-  if (hasCandidates && !(await vscode.window.showWarningMessage('Start a new case?', options, 'New Case'))) return undefined;
+  if (hasCandidates && !(await vscode.window.showWarningMessage('Start a new case?', options, 'New Case')))
+    return undefined;
   return model.edit({ reset: true });
 }
 

@@ -1,6 +1,13 @@
 import * as vscode from 'vscode';
 import type { RequestType } from 'vscode-languageclient';
-import { CaseRequest, EditCaseRequest, RankRequest, type CaseEdit, type CaseView, type FolderParams } from '../server/protocol';
+import {
+  CaseRequest,
+  EditCaseRequest,
+  RankRequest,
+  type CaseEdit,
+  type CaseView,
+  type FolderParams,
+} from '../server/protocol';
 import { forNotification } from './plain-text';
 import type { RequestControl, ServerConnection } from './server-connection';
 
@@ -32,7 +39,11 @@ export class CaseModel {
     await this.refresh();
   }
 
-  ask<P extends FolderParams, R>(type: RequestType<P, R, void>, params: Omit<P, 'folder'>, control?: RequestControl): Promise<R> {
+  ask<P extends FolderParams, R>(
+    type: RequestType<P, R, void>,
+    params: Omit<P, 'folder'>,
+    control?: RequestControl,
+  ): Promise<R> {
     if (!this.folder) throw new Error('Open a folder first.');
     return this.server.request(type, { ...params, folder: this.folder.uri.fsPath } as P, control);
   }
@@ -47,7 +58,11 @@ export class CaseModel {
 
   /** Changes the case and ranks it again. */
   async edit(edit: CaseEdit & { issueFile?: string }): Promise<CaseView> {
-    this.show(await withProgress('Reading candidates', new vscode.CancellationTokenSource(), (control) => this.ask(EditCaseRequest, edit, control)));
+    this.show(
+      await withProgress('Reading candidates', new vscode.CancellationTokenSource(), (control) =>
+        this.ask(EditCaseRequest, edit, control),
+      ),
+    );
     return this.rank();
   }
 
@@ -81,13 +96,16 @@ async function withProgress<T>(
   const settled = Promise.allSettled([result]);
   void vscode.window.withProgress({ location: { viewId: VIEW_ID } }, () => settled);
   const timer = setTimeout(() => {
-    void vscode.window.withProgress({ location: vscode.ProgressLocation.Notification, title, cancellable: true }, (progress, token) => {
-      notification = progress;
-      token.onCancellationRequested(() => {
-        cancellation.cancel();
-      });
-      return settled;
-    });
+    void vscode.window.withProgress(
+      { location: vscode.ProgressLocation.Notification, title, cancellable: true },
+      (progress, token) => {
+        notification = progress;
+        token.onCancellationRequested(() => {
+          cancellation.cancel();
+        });
+        return settled;
+      },
+    );
   }, NOTIFY_AFTER_MS);
   try {
     return await result;

@@ -3,7 +3,11 @@ import { ThemeColor, ThemeIcon, TreeItem, TreeItemCollapsibleState, Uri } from '
 import type { Approach, CaseView, ChangedFile, RankedCandidate, Reason } from '../server/protocol';
 import { countOf } from './plain-text';
 
-const STATUS_WORDS = { 'breaks-syntax': 'breaks syntax', 'does-not-apply': 'does not apply', unreadable: 'cannot be read' };
+const STATUS_WORDS = {
+  'breaks-syntax': 'breaks syntax',
+  'does-not-apply': 'does not apply',
+  unreadable: 'cannot be read',
+};
 
 /** A row of the Patchjury view. Commands started from a row's menu receive it. */
 export class Row extends TreeItem {
@@ -26,12 +30,26 @@ function icon(name: string, colour?: string): ThemeIcon {
 export function rowsOf(view: CaseView): Row[] {
   if (view.issue === '' && view.candidateIds.length === 0) return [];
   const { ranking } = view;
-  const base = view.base === undefined ? [] : [new Row(`Base: ${view.base}`, icon('git-commit'), { command: { command: 'patchjury.setBase', title: 'Set Base' } })];
+  const base =
+    view.base === undefined
+      ? []
+      : [
+          new Row(`Base: ${view.base}`, icon('git-commit'), {
+            command: { command: 'patchjury.setBase', title: 'Set Base' },
+          }),
+        ];
   if (!ranking) {
     const waiting = view.candidateIds.map(
-      (id) => new Row(id, icon('circle-large-outline'), { description: 'not ranked yet', candidateIds: [id], contextValue: 'candidate' }),
+      (id) =>
+        new Row(id, icon('circle-large-outline'), {
+          description: 'not ranked yet',
+          candidateIds: [id],
+          contextValue: 'candidate',
+        }),
     );
-    const add = new Row('Add candidates…', icon('add'), { command: { command: 'patchjury.addCandidates', title: 'Add Candidates' } });
+    const add = new Row('Add candidates…', icon('add'), {
+      command: { command: 'patchjury.addCandidates', title: 'Add Candidates' },
+    });
     return [issueRow(view.issue), ...base, ...(waiting.length ? waiting : [add])];
   }
   const distinct = distinctCandidates(view);
@@ -42,7 +60,12 @@ export function rowsOf(view: CaseView): Row[] {
     ...(distinct.length > 1 && ranking.approaches.length > 0 ? [approachesRow(ranking.approaches)] : []),
     ...ranking.notes.map((note) => new Row(note, icon('info'))),
     ...(ranking.device.fellBack
-      ? [new Row(`Running on ${ranking.device.provider}`, icon('info'), { description: 'show why', command: { command: 'patchjury.doctor', title: 'Doctor' } })]
+      ? [
+          new Row(`Running on ${ranking.device.provider}`, icon('info'), {
+            description: 'show why',
+            command: { command: 'patchjury.doctor', title: 'Doctor' },
+          }),
+        ]
       : []),
   ];
 }
@@ -58,7 +81,11 @@ export function standingOf({ status, calibrated, probability }: RankedCandidate)
 }
 
 function issueRow(issue: string): Row {
-  const title = issue.trim().split('\n', 1)[0]?.replace(/^#+\s*/, '').slice(0, 200);
+  const title = issue
+    .trim()
+    .split('\n', 1)[0]
+    ?.replace(/^#+\s*/, '')
+    .slice(0, 200);
   return new Row(title || 'Set the issue…', icon('issues'), {
     description: title ? undefined : 'optional',
     tooltip: issue.slice(0, 2000) || 'The issue helps the ranking.',
@@ -102,7 +129,9 @@ function candidateRow(candidate: RankedCandidate, view: CaseView): Row {
       description: facts.filter(Boolean).join(' · '),
       tooltip: [`Rank ${rank}: ${names}`, ...details.map((row) => row.tooltip as string)].join('\n'),
       candidateIds,
-      contextValue: ['candidate', status !== 'unreadable' && 'readable', canApply && 'applicable'].filter(Boolean).join(' '),
+      contextValue: ['candidate', status !== 'unreadable' && 'readable', canApply && 'applicable']
+        .filter(Boolean)
+        .join(' '),
       children: [...details, ...files.map((file) => fileRow(file, id))],
       collapsibleState: isLeader ? TreeItemCollapsibleState.Expanded : TreeItemCollapsibleState.None,
     },
@@ -111,8 +140,15 @@ function candidateRow(candidate: RankedCandidate, view: CaseView): Row {
 
 function reasonRow({ effect, text }: Reason): Row {
   const [name, colour, words] =
-    effect > 0 ? ['arrow-up', 'charts.green', 'For'] : effect < 0 ? ['arrow-down', 'charts.red', 'Against'] : ['dash', undefined, 'Neutral'];
-  return new Row(text, icon(name, colour), { tooltip: `${words}: ${text}`, accessibilityInformation: { label: `${words}: ${text}` } });
+    effect > 0
+      ? ['arrow-up', 'charts.green', 'For']
+      : effect < 0
+        ? ['arrow-down', 'charts.red', 'Against']
+        : ['dash', undefined, 'Neutral'];
+  return new Row(text, icon(name, colour), {
+    tooltip: `${words}: ${text}`,
+    accessibilityInformation: { label: `${words}: ${text}` },
+  });
 }
 
 function sizeOf(files: readonly ChangedFile[]): string {
@@ -136,9 +172,15 @@ function approachesRow(approaches: readonly Approach[]): Row {
       new Row(`${label}: ${places.slice(0, 3).join(', ') || 'no code'}`, icon('symbol-method'), {
         description: countOf(candidates.length, 'candidate'),
         children: candidates.map(
-          (id) => new Row(id, icon('diff'), { command: { command: 'patchjury.openDiff', title: 'Open Diff', arguments: [id] } }),
+          (id) =>
+            new Row(id, icon('diff'), {
+              command: { command: 'patchjury.openDiff', title: 'Open Diff', arguments: [id] },
+            }),
         ),
       }),
   );
-  return new Row('Approaches', icon('group-by-ref-type'), { children, collapsibleState: TreeItemCollapsibleState.Expanded });
+  return new Row('Approaches', icon('group-by-ref-type'), {
+    children,
+    collapsibleState: TreeItemCollapsibleState.Expanded,
+  });
 }

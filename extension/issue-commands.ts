@@ -9,7 +9,10 @@ export async function setIssue(model: CaseModel, text?: unknown): Promise<CaseVi
     { label: '$(edit) Type it', run: () => typeIssue(model) },
     ...(hasSelection ? [{ label: '$(selection) Use the selection', run: () => setIssueFromSelection(model) }] : []),
     { label: '$(file) Read a file', run: () => setIssueFromFile(model) },
-    { label: '$(clippy) Use the clipboard', run: async () => model.edit({ issue: await vscode.env.clipboard.readText() }) },
+    {
+      label: '$(clippy) Use the clipboard',
+      run: async () => model.edit({ issue: await vscode.env.clipboard.readText() }),
+    },
   ];
   return (await vscode.window.showQuickPick(ways, { title: 'Set the issue' }))?.run();
 }
@@ -36,6 +39,8 @@ export async function setIssueFromFile(model: CaseModel, given?: unknown): Promi
   const dialog = { title: 'Read the issue from a file', defaultUri: model.folder?.uri };
   const file = given instanceof vscode.Uri ? given : (await vscode.window.showOpenDialog(dialog))?.[0];
   if (!file) return undefined;
-  const unsaved = vscode.workspace.textDocuments.find(({ uri, isDirty }) => isDirty && uri.toString() === file.toString());
+  const unsaved = vscode.workspace.textDocuments.find(
+    ({ uri, isDirty }) => isDirty && uri.toString() === file.toString(),
+  );
   return model.edit(unsaved ? { issue: unsaved.getText() } : { issueFile: file.fsPath });
 }

@@ -46,7 +46,9 @@ export class ServerConnection {
       return await client.sendRequest<R>(type.method, { ...params, workDoneToken }, ...(token ? [token] : []));
     } catch (error) {
       if (client.state === State.Running && !isConnectionLoss(error)) throw error;
-      throw new Error('The Patchjury server stopped unexpectedly. Nothing is lost; please try again.', { cause: error });
+      throw new Error('The Patchjury server stopped unexpectedly. Nothing is lost; please try again.', {
+        cause: error,
+      });
     } finally {
       progress.dispose();
     }
@@ -81,7 +83,11 @@ export class ServerConnection {
         closed: () => {
           this.crashes.push(Date.now());
           this.starting = undefined;
-          return { action: CloseAction.DoNotRestart, handled: true, message: 'The server stopped. The next request restarts it.' };
+          return {
+            action: CloseAction.DoNotRestart,
+            handled: true,
+            message: 'The server stopped. The next request restarts it.',
+          };
         },
       },
     });
@@ -104,6 +110,10 @@ export class ServerConnection {
 }
 
 function isConnectionLoss(error: unknown): boolean {
-  const codes: number[] = [ErrorCodes.PendingResponseRejected, ErrorCodes.MessageWriteError, ErrorCodes.ConnectionInactive];
+  const codes: number[] = [
+    ErrorCodes.PendingResponseRejected,
+    ErrorCodes.MessageWriteError,
+    ErrorCodes.ConnectionInactive,
+  ];
   return error instanceof ResponseError && codes.includes(error.code);
 }

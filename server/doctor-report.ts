@@ -1,7 +1,8 @@
 import { listOf, type DeviceReport, type Diagnosis } from '../core';
 
 export function describeDevice({ runtime, provider, reason }: DeviceReport): string {
-  const name = runtime === 'wasm' ? 'CPU, through WebAssembly' : provider === 'cpu' ? 'CPU' : `GPU, through ${provider}`;
+  const name =
+    runtime === 'wasm' ? 'CPU, through WebAssembly' : provider === 'cpu' ? 'CPU' : `GPU, through ${provider}`;
   return `${name} (${reason})`;
 }
 
@@ -16,7 +17,10 @@ export function doctorReport({ node, platform, git, onnxRuntime, verifier, devic
       ? ['To add the native runtime, which is faster and can use a GPU (CUDA on Linux x64):', ...install]
       : gpu.provider === 'cuda'
         ? []
-        : ['To add CUDA on Linux x64, install CUDA and cuDNN, and a runtime that downloads its CUDA provider:', ...install];
+        : [
+            'To add CUDA on Linux x64, install CUDA and cuDNN, and a runtime that downloads its CUDA provider:',
+            ...install,
+          ];
   return [
     `Node       ${node} on ${platform}`,
     `Git        ${git ?? 'not found, so only patch text can be ranked'}`,

@@ -50,7 +50,7 @@ export function setOf(hashes: ArrayLike<number>): Bag {
 
 export function sharedCount(first: Bag, second: Bag): number {
   let shared = 0;
-  for (let i = 0, j = 0; i < first.length && j < second.length; ) {
+  for (let i = 0, j = 0; i < first.length && j < second.length;) {
     const mine = first[i] ?? 0;
     const theirs = second[j] ?? 0;
     if (mine === theirs) shared++;

@@ -26,7 +26,8 @@ const KEYWORDS = new Set(
 export function isName(token: string): boolean {
   const first = token.charCodeAt(0);
   const lowerCase = first | 0x20;
-  const isLetter = first < 128 ? (lowerCase >= 97 && lowerCase <= 122) || first === 95 || first === 36 : /^\p{L}/u.test(token);
+  const isLetter =
+    first < 128 ? (lowerCase >= 97 && lowerCase <= 122) || first === 95 || first === 36 : /^\p{L}/u.test(token);
   return isLetter && !KEYWORDS.has(token);
 }
 

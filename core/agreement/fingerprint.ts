@@ -53,7 +53,9 @@ export function fingerprintOf({ runs, context, addedTokens, removedTokens }: Sou
       neighbours: setOf(collect(runs, (run) => oldLinesOf(run).map(hashLine))),
       positions: setOf(collect(runs, positionsOf)),
     },
-    signature: runs.map((run, at) => [run.path, run.above?.tokens, removed[at], added[at], indentMark(run)].join('\0')).join('\n'),
+    signature: runs
+      .map((run, at) => [run.path, run.above?.tokens, removed[at], added[at], indentMark(run)].join('\0'))
+      .join('\n'),
   };
 }
 

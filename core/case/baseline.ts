@@ -13,11 +13,13 @@ export class Baseline {
 
   static async resolve(repository: Repository | undefined, revision: string | undefined): Promise<Baseline> {
     if (!repository) {
-      if (revision !== undefined) throw new InputError(`The base ${revision} needs a git repository, and this is none.`);
+      if (revision !== undefined)
+        throw new InputError(`The base ${revision} needs a git repository, and this is none.`);
       return new Baseline(undefined);
     }
     const target = await repository.commitOf(revision ?? 'HEAD');
-    if (!target && revision !== undefined) throw new InputError(`The base ${revision} is not a commit of this repository.`);
+    if (!target && revision !== undefined)
+      throw new InputError(`The base ${revision} is not a commit of this repository.`);
     return new Baseline({ repository, target, targetWasNamed: revision !== undefined });
   }
 
@@ -27,7 +29,12 @@ export class Baseline {
     return all.map((loaded) => {
       const { source, patch, baseCommit, notes } = loaded;
       const note = `The candidates start from different commits. This one is diffed against its own merge base, ${baseCommit?.slice(0, 10) ?? ''}.`;
-      return { id: source.id, patch, bases: this.basesOf(loaded), notes: startsDiffer && baseCommit ? [...notes, note] : notes };
+      return {
+        id: source.id,
+        patch,
+        bases: this.basesOf(loaded),
+        notes: startsDiffer && baseCommit ? [...notes, note] : notes,
+      };
     });
   }
 

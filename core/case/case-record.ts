@@ -45,7 +45,11 @@ export async function restoreSource(store: Store, source: StoredSource): Promise
   return 'blob' in source ? { id: source.id, text: decodeExactly(await store.getBlob(source.blob)) } : source;
 }
 
-export async function storeResult(store: Store, loaded: readonly Loaded[], ranking: Ranking): Promise<CaseRecord['result']> {
+export async function storeResult(
+  store: Store,
+  loaded: readonly Loaded[],
+  ranking: Ranking,
+): Promise<CaseRecord['result']> {
   const patches = loaded.flatMap(({ source: { id }, patch, baseCommit, baseRepository }) =>
     typeof patch === 'string'
       ? [store.putBlob(encodeExactly(patch)).then((blob) => ({ id, blob, baseCommit, baseRepository }))]
@@ -55,7 +59,11 @@ export async function storeResult(store: Store, loaded: readonly Loaded[], ranki
 }
 
 /** A candidate exactly as it was when the case was last ranked. */
-export async function rankedPatch(store: Store, record: CaseRecord | undefined, id: string): Promise<Loaded | undefined> {
+export async function rankedPatch(
+  store: Store,
+  record: CaseRecord | undefined,
+  id: string,
+): Promise<Loaded | undefined> {
   const stored = record?.result?.patches.find((patch) => patch.id === id);
   if (!stored) return undefined;
   const { blob, baseCommit, baseRepository } = stored;

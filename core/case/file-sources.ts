@@ -15,7 +15,8 @@ const MAY_HOLD_A_PATCH = /\.(txt|md|eml|mbox|jsonl?|pred)$/i;
 
 export async function readIssue(source: string | Readable): Promise<string> {
   const text = decodeProse(await readLimited(source, LIMITS.issueBytes, issueTooLarge));
-  if (text.includes('\0')) throw new InputError('The issue is not text. Save it as UTF-8, or as UTF-16 with a byte order mark.');
+  if (text.includes('\0'))
+    throw new InputError('The issue is not text. Save it as UTF-8, or as UTF-16 with a byte order mark.');
   return text;
 }
 
@@ -49,7 +50,9 @@ export async function patchFilesIn(folder: string, leaveOut: ReadonlySet<string>
   const names = await readdir(folder).catch((error: unknown) => {
     throw describeFileError(error, folder);
   });
-  const visible = names.filter((name) => !name.startsWith('.')).sort(new Intl.Collator('en', { numeric: true }).compare);
+  const visible = names
+    .filter((name) => !name.startsWith('.'))
+    .sort(new Intl.Collator('en', { numeric: true }).compare);
   checkCandidateCount(visible.filter((name) => PATCH_NAME.test(name)).length);
   const found: string[] = [];
   for (const name of visible) {

@@ -23,7 +23,11 @@ export async function loadRevision(revision: string, context: GitContext): Promi
     const [from, to] = await Promise.all(range.slice(1).map((end) => repository.commitOf(end || 'HEAD')));
     if (!from || !to) return undefined;
     const baseCommit = await sharedBase(repository, from, to);
-    return { key: `range ${baseCommit} ${to}`, baseCommit, patch: await diffCommits(repository, baseCommit, to, signal) };
+    return {
+      key: `range ${baseCommit} ${to}`,
+      baseCommit,
+      patch: await diffCommits(repository, baseCommit, to, signal),
+    };
   }
 
   const commit = await repository.commitOf(revision);
@@ -37,7 +41,9 @@ export async function loadRevision(revision: string, context: GitContext): Promi
   // The user may be standing on one of the candidate branches.
   if (baseCommit === commit && !context.targetWasNamed) baseCommit = (await repository.forkPoint(commit)) ?? commit;
   if (baseCommit === commit) {
-    throw new InputError(`it changes nothing: the base already holds it. For this one commit, give ${revision}~1..${revision}`);
+    throw new InputError(
+      `it changes nothing: the base already holds it. For this one commit, give ${revision}~1..${revision}`,
+    );
   }
   return { key: fullName ?? commit, baseCommit, patch: await diffCommits(repository, baseCommit, commit, signal) };
 }
@@ -46,7 +52,8 @@ export async function loadRevision(revision: string, context: GitContext): Promi
 export async function loadWorktree(worktree: Repository, context: GitContext | undefined): Promise<GitCandidate> {
   const head = await worktree.commitOf('HEAD');
   if (!head) throw new InputError('this worktree has no commit to compare its files with');
-  const diffFrom = (base: string): Promise<string> => diffWorktree(worktree, base, context?.leaveOut ?? new Set(), context?.signal);
+  const diffFrom = (base: string): Promise<string> =>
+    diffWorktree(worktree, base, context?.leaveOut ?? new Set(), context?.signal);
 
   const knowsTarget = context?.target !== undefined && (await worktree.commitOf(context.target)) !== undefined;
   const target = knowsTarget ? context.target : await worktree.forkPoint(head);

@@ -43,7 +43,8 @@ export class Journal {
   apply(candidate: string, changes: readonly FileChange[]): Promise<WriteResult> {
     return this.exclusively(async (notes) => {
       const plan = await planChanges(this.repository, await withCheckoutEndings(this.repository, changes));
-      if (plan.changes.length === 0) throw new InputError(`The working tree already has all the changes of ${candidate}.`);
+      if (plan.changes.length === 0)
+        throw new InputError(`The working tree already has all the changes of ${candidate}.`);
       const emptied = plan.changes.filter(({ after }) => !after).flatMap(({ path }) => ancestorsOf(path));
       await this.write({ candidate }, plan, emptied);
       return resultOf(candidate, plan, notes);
@@ -56,7 +57,11 @@ export class Journal {
       const latest = await this.latest();
       if (!latest) throw new InputError(['There is nothing to undo.', ...notes].join(' '));
       const { id, entry } = latest;
-      const reversed = (await this.changesOf(entry)).map(({ path, before, after }) => ({ path, before: after, after: before }));
+      const reversed = (await this.changesOf(entry)).map(({ path, before, after }) => ({
+        path,
+        before: after,
+        after: before,
+      }));
       const plan = await planChanges(this.repository, reversed);
       await this.write({ candidate: entry.candidate, undoes: id }, plan, entry.newFolders);
       return resultOf(entry.candidate, plan, notes);
@@ -90,14 +95,22 @@ export class Journal {
       const latest = await this.latest();
       if (latest) await this.settle(latest.id, latest.entry);
       const { candidate, undoes, finished = true } = latest?.entry ?? {};
-      return work(finished ? [] : [`An interrupted ${undoes ? 'undo' : 'apply'} of ${candidate ?? ''} was rolled back.`]);
+      return work(
+        finished ? [] : [`An interrupted ${undoes ? 'undo' : 'apply'} of ${candidate ?? ''} was rolled back.`],
+      );
     });
   }
 
   private async write(what: Pick<Entry, 'candidate' | 'undoes'>, plan: Plan, pruned: readonly string[]): Promise<void> {
     const keep = async (state: FileState | undefined): Promise<z.infer<typeof storedState>> =>
       state && { mode: state.mode, blob: await this.store.putBlob(state.content), permissions: state.permissions };
-    const entry: Entry = { ...what, time: new Date().toISOString(), finished: false, files: [], newFolders: plan.newFolders };
+    const entry: Entry = {
+      ...what,
+      time: new Date().toISOString(),
+      finished: false,
+      files: [],
+      newFolders: plan.newFolders,
+    };
     for (const { path, before, after } of plan.changes) {
       entry.files.push({ path, before: await keep(before), after: await keep(after) });
     }
@@ -112,7 +125,9 @@ export class Journal {
       await this.store.write(JOURNAL, id, { ...entry, finished: true });
     } catch (error) {
       await this.settle(id, entry);
-      throw error instanceof InputError ? error : new Error(`Nothing was changed: ${messageOf(error)}`, { cause: error });
+      throw error instanceof InputError
+        ? error
+        : new Error(`Nothing was changed: ${messageOf(error)}`, { cause: error });
     }
     await this.settle(id, { ...entry, finished: true });
   }
@@ -154,7 +169,8 @@ export class Journal {
     const load = async (state: z.infer<typeof storedState>): Promise<FileState | undefined> =>
       state && { mode: state.mode, content: await this.store.getBlob(state.blob), permissions: state.permissions };
     const changes: FileChange[] = [];
-    for (const { path, before, after } of entry.files) changes.push({ path, before: await load(before), after: await load(after) });
+    for (const { path, before, after } of entry.files)
+      changes.push({ path, before: await load(before), after: await load(after) });
     return changes;
   }
 }

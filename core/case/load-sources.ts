@@ -27,7 +27,9 @@ export async function loadSources(sources: readonly Source[], context: LoadConte
   // Files go first, so that a worktree's diff can leave out the patch files that lie in it.
   const results = new Map<Source, Loaded[]>();
   for (const source of sources) results.set(source, await orCause(source, loader.loadFromFiles(source)));
-  checkCandidateCount(new Set([...results].flatMap(([{ id }, all]) => (all.length ? all.map(({ key }) => key) : id))).size);
+  checkCandidateCount(
+    new Set([...results].flatMap(([{ id }, all]) => (all.length ? all.map(({ key }) => key) : id))).size,
+  );
   for (const [source, loaded] of results) {
     if (loaded.length === 0) results.set(source, await orCause(source, loader.loadFromGit(source)));
   }
@@ -106,7 +108,8 @@ function withoutRepeats(all: readonly Loaded[]): Loaded[] {
   for (const loaded of all) {
     const first = byKey.get(loaded.key);
     if (!first) byKey.set(loaded.key, loaded);
-    else if (first.source.id !== loaded.source.id) first.notes.push(`${loaded.source.id} is the same source, and counts once.`);
+    else if (first.source.id !== loaded.source.id)
+      first.notes.push(`${loaded.source.id} is the same source, and counts once.`);
   }
   return [...byKey.values()];
 }

@@ -55,7 +55,8 @@ export class OpenCase {
   private readonly id: string;
 
   constructor(private readonly workspace: Workspace) {
-    if (!workspace.store) throw new InputError(`${workspace.folder} is in no repository, so there is nowhere to keep a case.`);
+    if (!workspace.store)
+      throw new InputError(`${workspace.folder} is in no repository, so there is nowhere to keep a case.`);
     this.store = workspace.store;
     this.id = workspace.recordId('editor');
   }
@@ -64,7 +65,15 @@ export class OpenCase {
     const { issue, base, sources, result } = await this.read();
     const { folder: root, canApply } = this.workspace;
     const lastApplied = canApply ? await this.workspace.journal().lastApplied() : undefined;
-    return { root, issue, base, candidateIds: sources.map(({ id }) => id), ranking: result?.ranking, canApply, lastApplied };
+    return {
+      root,
+      issue,
+      base,
+      candidateIds: sources.map(({ id }) => id),
+      ranking: result?.ranking,
+      canApply,
+      lastApplied,
+    };
   }
 
   async edit(edit: CaseEdit, control: Control = {}): Promise<void> {
@@ -89,14 +98,18 @@ export class OpenCase {
     const record = await this.read();
     if (record.sources.length === 0) return;
     const sources = await Promise.all(record.sources.map((source) => restoreSource(this.store, source)));
-    const { loaded, ranking } = await this.workspace.assess({ issue: record.issue, base: record.base, sources }, control);
+    const { loaded, ranking } = await this.workspace.assess(
+      { issue: record.issue, base: record.base, sources },
+      control,
+    );
     const result = await storeResult(this.store, loaded, ranking);
 
     await this.store.withLock(this.id, async () => {
       control.signal?.throwIfAborted();
       const inputsOf = ({ issue, base, sources }: CaseRecord): string => JSON.stringify([issue, base, sources]);
       // If the case was edited meanwhile, this ranking is of something else.
-      if (inputsOf(await this.read()) === inputsOf(record)) await this.store.write(CASES, this.id, { ...record, result });
+      if (inputsOf(await this.read()) === inputsOf(record))
+        await this.store.write(CASES, this.id, { ...record, result });
     });
   }
 
@@ -110,12 +123,19 @@ export class OpenCase {
     const patch = readable(String(candidate.patch));
     try {
       const { changes } = await this.workspace.changesOf(candidate, base);
-      const movedAway = changes.filter(({ path, after }) => !after && changes.some((other) => other.movedFrom === path));
+      const movedAway = changes.filter(
+        ({ path, after }) => !after && changes.some((other) => other.movedFrom === path),
+      );
       const files = changes
         .filter((change) => !movedAway.includes(change))
         .map(({ path, before, after, movedFrom }) => {
           const origin = movedAway.find((change) => change.path === movedFrom);
-          return { path, oldPath: origin?.path ?? path, before: displayed(before ?? origin?.before), after: displayed(after) };
+          return {
+            path,
+            oldPath: origin?.path ?? path,
+            before: displayed(before ?? origin?.before),
+            after: displayed(after),
+          };
         });
       return { patch, files };
     } catch (error) {
@@ -139,7 +159,11 @@ export class OpenCase {
       detail,
     });
     return [
-      ...worktrees.map(({ id, path, branch }): Suggestion => ({ kind: 'worktree', source: { id, location: path }, detail: branch ?? 'detached' })),
+      ...worktrees.map(({ id, path, branch }): Suggestion => ({
+        kind: 'worktree',
+        source: { id, location: path },
+        detail: branch ?? 'detached',
+      })),
       ...branches
         .filter(({ name }) => !worktrees.some(({ branch }) => branch === name))
         .map(({ name, subject }) => revision('branch', name, subject)),
@@ -160,5 +184,7 @@ export class OpenCase {
 }
 
 function displayed(state: FileState | undefined): string | undefined {
-  return state && (isBinary(state.content) ? `Binary file, ${state.content.length} bytes\n` : decodeProse(state.content));
+  return (
+    state && (isBinary(state.content) ? `Binary file, ${state.content.length} bytes\n` : decodeProse(state.content))
+  );
 }

@@ -39,7 +39,8 @@ export async function planChanges(repository: Repository, wanted: readonly FileC
     } else if (!sameState(current, outcome.after)) {
       plan.changes.push({ ...change, before: current, after: outcome.after });
       if (outcome.merged) plan.merged.push(path);
-      if (outcome.after) plan.newFolders.push(...ancestorsOf(path).filter((folder) => disk.get(folder)?.mode !== 'directory'));
+      if (outcome.after)
+        plan.newFolders.push(...ancestorsOf(path).filter((folder) => disk.get(folder)?.mode !== 'directory'));
     }
   }
   if (conflicts.length > 0) throw new ConflictError(`Nothing was changed: ${listOf(conflicts, 5)}.`);
@@ -70,7 +71,8 @@ async function reconcile(
 ): Promise<{ after?: FileState; merged?: boolean } | string> {
   if (!current) return before && after ? 'has been deleted' : { after };
   if (after && sameState(current, after)) return { after: current };
-  if (!before) return after && inEndingsOf(current, after, after).equals(current.content) ? { after: current } : 'already exists';
+  if (!before)
+    return after && inEndingsOf(current, after, after).equals(current.content) ? { after: current } : 'already exists';
   if ((current.mode === SYMLINK) !== (before.mode === SYMLINK)) return 'is no longer the same kind of file';
 
   const base = inEndingsOf(current, before, before);
@@ -78,8 +80,13 @@ async function reconcile(
   if (!after) return isUnedited ? {} : 'has edits that deleting it would lose';
   const theirs = inEndingsOf(current, before, after);
   const isLink = current.mode === SYMLINK || after.mode === SYMLINK;
-  const content =
-    isUnedited ? theirs : base.equals(theirs) ? current.content : isLink ? undefined : await mergeContents(current.content, base, theirs);
+  const content = isUnedited
+    ? theirs
+    : base.equals(theirs)
+      ? current.content
+      : isLink
+        ? undefined
+        : await mergeContents(current.content, base, theirs);
   if (!content) return 'has other edits in the same place';
   const mode = before.mode === after.mode ? current.mode : after.mode;
   return { after: { mode, content, permissions: current.permissions }, merged: !isUnedited };
@@ -103,9 +110,13 @@ function withEndings(content: Buffer, ending: string): Buffer {
 }
 
 /** New files get the endings that a checkout would give them, as with `git apply`. */
-export async function withCheckoutEndings(repository: Repository, changes: readonly FileChange[]): Promise<FileChange[]> {
+export async function withCheckoutEndings(
+  repository: Repository,
+  changes: readonly FileChange[],
+): Promise<FileChange[]> {
   const created = changes.filter(
-    ({ before, after }) => !before && after && after.mode !== SYMLINK && !isBinary(after.content) && endingOf(after.content) === '\n',
+    ({ before, after }) =>
+      !before && after && after.mode !== SYMLINK && !isBinary(after.content) && endingOf(after.content) === '\n',
   );
   const crlf = await repository.checkedOutWithCrlf(created.map(({ path }) => path));
   return changes.map((change) =>

@@ -67,7 +67,12 @@ export class Workspace {
   async assess(request: RankRequest, control: Control = {}): Promise<{ loaded: Loaded[]; ranking: Ranking }> {
     checkIssueSize(request.issue ?? '');
     const { loaded, baseline } = await this.load(request, control);
-    const ranking = await rankCandidates(request.issue ?? '', baseline.toCandidates(loaded), await this.tools(), control);
+    const ranking = await rankCandidates(
+      request.issue ?? '',
+      baseline.toCandidates(loaded),
+      await this.tools(),
+      control,
+    );
     if (!this.repository) {
       ranking.notes.push('No git repository was found, so whether the patches apply and parse was not checked.');
     }
@@ -100,7 +105,9 @@ export class Workspace {
     const { loaded } = await this.load(request);
     const [current] = loaded;
     if (!current || loaded.length > 1) {
-      throw new InputError(`${source.id} holds several candidates. Name one of ${listOf(loaded.map((one) => one.source.id))}.`);
+      throw new InputError(
+        `${source.id} holds several candidates. Name one of ${listOf(loaded.map((one) => one.source.id))}.`,
+      );
     }
     const isPartOfFile = typeof current.patch !== 'string' && source.id.includes('#');
     const chosen = isPartOfFile && ranked ? ranked : current;

@@ -50,7 +50,12 @@ export class ModelSession {
   }
 
   /** `sample` is any valid input. A provider counts as working only once it has run one. */
-  static async open(model: Uint8Array, requested: DeviceChoice, sample: Inputs, gpuTrial = GPU_TRIAL): Promise<ModelSession> {
+  static async open(
+    model: Uint8Array,
+    requested: DeviceChoice,
+    sample: Inputs,
+    gpuTrial = GPU_TRIAL,
+  ): Promise<ModelSession> {
     const cpu = await createEngine(model, loadRuntime().kind === 'wasm' ? 'wasm' : 'cpu');
     await runOn(cpu, sample);
     const session = new ModelSession(model, requested, cpu, requested === 'auto' ? gpuTrial : undefined);
@@ -75,7 +80,11 @@ export class ModelSession {
       }
     }
     const [output, milliseconds] = await timed(() => runOn(this.cpu, inputs));
-    if (this.gpuTrial && milliseconds >= this.gpuTrial.slowRunMs && (this.slowMs += milliseconds) >= this.gpuTrial.totalMs) {
+    if (
+      this.gpuTrial &&
+      milliseconds >= this.gpuTrial.slowRunMs &&
+      (this.slowMs += milliseconds) >= this.gpuTrial.totalMs
+    ) {
       this.gpuTrial = undefined;
       await this.raceGpu(inputs, milliseconds);
     }

@@ -6,7 +6,8 @@ type Scorer = (mine: EditFacts, rivals: readonly EditFacts[]) => number;
 /** Simple rankers that a model has to beat. Like the model, they see only the source edits. */
 export const BASELINES = {
   random: () => 0,
-  shortest: ({ edit, addedLines, removedLines }) => (edit.touchesSource ? -addedLines.length - removedLines.length : -Infinity),
+  shortest: ({ edit, addedLines, removedLines }) =>
+    edit.touchesSource ? -addedLines.length - removedLines.length : -Infinity,
   vote: (mine, rivals) => rivals.filter((rival) => sameEdit(mine.fingerprint, rival.fingerprint)).length,
   agreement: (mine, rivals) =>
     // Rounded, so that the order of addition does not break ties.

@@ -53,7 +53,9 @@ export async function evaluateRanking(
     control.signal?.throwIfAborted();
     if (done % 100 === 0) control.onProgress?.(`Issue ${done + 1} of ${issues.length}`);
     const used = new Set(issue.groups.flatMap(({ members }) => members));
-    const facts = issue.candidates.map(({ patch }, index) => (used.has(index) ? factsIfReadable(patch, noIssue) : undefined));
+    const facts = issue.candidates.map(({ patch }, index) =>
+      used.has(index) ? factsIfReadable(patch, noIssue) : undefined,
+    );
     for (const { pool, members } of issue.groups) {
       const group = members.flatMap((member) => issue.candidates[member] ?? []);
       const row = { ...issue, candidates: group.map(({ patch }, id) => ({ id, patch })) };
@@ -62,10 +64,22 @@ export async function evaluateRanking(
       const resolved = group.map((candidate) => candidate.resolved);
       const groupFacts = members.map((member) => facts[member]);
       const outcomes = {
-        verifier: { resolved, scores: entries.map(({ rank }) => -rank), probabilities: entries.map((e) => e.probability) },
-        ...Object.fromEntries(BASELINE_NAMES.map((name) => [name, { resolved, scores: baselineScores(name, groupFacts) }])),
+        verifier: {
+          resolved,
+          scores: entries.map(({ rank }) => -rank),
+          probabilities: entries.map((e) => e.probability),
+        },
+        ...Object.fromEntries(
+          BASELINE_NAMES.map((name) => [name, { resolved, scores: baselineScores(name, groupFacts) }]),
+        ),
       } as JudgedGroup['outcomes'];
-      judged.push({ pool, issue, outcomes, verdict: verdictName(ranking), setAside: entries.map((e) => e.status !== 'ranked') });
+      judged.push({
+        pool,
+        issue,
+        outcomes,
+        verdict: verdictName(ranking),
+        setAside: entries.map((e) => e.status !== 'ranked'),
+      });
     }
   }
   return groupBy(judged, ({ pool }) => pool).map(([pool, groups]) => reportOn(pool, groups));
@@ -101,12 +115,17 @@ function reportOn(pool: string, groups: readonly JudgedGroup[]): PoolReport {
   const baseRate = labels.filter(Boolean).length / labels.length;
   const samples = new Map([
     ['verifier', resampled(({ outcomes }) => outcomes.verifier)],
-    ['constant', resampled(({ outcomes: { random } }) => ({ ...random, probabilities: random.scores.map(() => baseRate) }))],
+    [
+      'constant',
+      resampled(({ outcomes: { random } }) => ({ ...random, probabilities: random.scores.map(() => baseRate) })),
+    ],
     ...BASELINE_NAMES.map((name): [string, Tally[]] => [name, resampled(({ outcomes }) => outcomes[name])]),
   ]);
   const gaps = (ranker: string): number[] => samples.get(ranker)?.map((tally) => tally.gapClosed) ?? [];
   const agreementGaps = gaps('agreement');
-  const setAside = groups.flatMap((group) => group.outcomes.verifier.resolved.filter((_, index) => group.setAside[index]));
+  const setAside = groups.flatMap((group) =>
+    group.outcomes.verifier.resolved.filter((_, index) => group.setAside[index]),
+  );
 
   return {
     pool,

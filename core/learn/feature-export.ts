@@ -19,7 +19,11 @@ export function factsIfReadable(text: string, issue: IssueTerms): EditFacts | un
  * Writes what training reads: `features.f32` with each issue's two tensors back to back, and `manifest.json`.
  * Unreadable candidates are left out, as the model never sees one.
  */
-export async function exportFeatures(issues: readonly LabelledIssue[], folder: string, control: Control): Promise<void> {
+export async function exportFeatures(
+  issues: readonly LabelledIssue[],
+  folder: string,
+  control: Control,
+): Promise<void> {
   await mkdir(folder, { recursive: true });
   const tensors = await open(join(folder, 'features.f32'), 'w');
   const entries: unknown[] = [];
@@ -34,7 +38,10 @@ export async function exportFeatures(issues: readonly LabelledIssue[], folder: s
       });
       if (readable.length === 0) continue;
 
-      const { candidates, pairs } = featuresOf(readable.map(({ facts }) => facts), terms);
+      const { candidates, pairs } = featuresOf(
+        readable.map(({ facts }) => facts),
+        terms,
+      );
       await tensors.appendFile(new Uint8Array(candidates.buffer));
       await tensors.appendFile(new Uint8Array(pairs.buffer));
       const gold = factsIfReadable(issue.gold_patch ?? '', terms)?.fingerprint;

@@ -54,7 +54,9 @@ async function readTables(folder: string): Promise<LabelledIssue[]> {
     return file;
   };
   const tasks = await readRecords(table('tasks'), taskRow);
-  const issues = new Map(tasks.map((task): [string, LabelledIssue] => [task.id, { ...task, candidates: [], groups: [] }]));
+  const issues = new Map(
+    tasks.map((task): [string, LabelledIssue] => [task.id, { ...task, candidates: [], groups: [] }]),
+  );
   const issueOf = (task: string): LabelledIssue => {
     const issue = issues.get(task);
     if (!issue) throw new InputError(`${folder}: the task "${task}" is not in the tasks table`);

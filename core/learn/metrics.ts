@@ -49,7 +49,8 @@ export class Tally {
   static sum(parts: readonly Tally[]): Tally {
     const total = new Tally();
     for (const part of parts) {
-      for (const key of ['groups', 'picked', 'random', 'oracle', 'candidates', 'correct'] as const) total[key] += part[key];
+      for (const key of ['groups', 'picked', 'random', 'oracle', 'candidates', 'correct'] as const)
+        total[key] += part[key];
       part.excess.forEach((excess, bin) => (total.excess[bin] = (total.excess[bin] ?? 0) + excess));
     }
     return total;

@@ -61,7 +61,8 @@ function applyFile(file: FilePatch, overlay: Overlay, recoveries: Recovery[]): v
   }
   const content = newContent(file, entry, recoveries);
   if (file.kind === 'delete') {
-    if (content.length > 0 && file.hunks.length > 0) throw fail(`${file.path} has lines that its deletion does not list`);
+    if (content.length > 0 && file.hunks.length > 0)
+      throw fail(`${file.path} has lines that its deletion does not list`);
     overlay.set(file.path, undefined);
     return;
   }

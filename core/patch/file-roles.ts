@@ -25,8 +25,10 @@ const LANGUAGES = new Map(
 );
 
 // A folder named `test` or `testing` inside a package is often shipped code, so only the usual places count.
-const TEST_FOLDER = /(^|\/)(tests|__tests__|__snapshots__|__mocks__|testdata|e2e|src\/test)\/|^(test|testing|spec)\/|^packages\/[^/]+\/test\//;
-const TEST_NAME = /(^|\/)(test_[^/]*|tests?\.(rs|js|ts)|tests\.py|conftest\.py)$|[._-](test|spec)s?\.\w+$|[a-z]Tests?\.(java|cs|kt|php)$/;
+const TEST_FOLDER =
+  /(^|\/)(tests|__tests__|__snapshots__|__mocks__|testdata|e2e|src\/test)\/|^(test|testing|spec)\/|^packages\/[^/]+\/test\//;
+const TEST_NAME =
+  /(^|\/)(test_[^/]*|tests?\.(rs|js|ts)|tests\.py|conftest\.py)$|[._-](test|spec)s?\.\w+$|[a-z]Tests?\.(java|cs|kt|php)$/;
 const DOCS = /^docs?\/|\.(md|mdx|rst|txt|adoc)$|(^|\/)(README|CHANGELOG|CHANGES|AUTHORS|NEWS|LICENSE)(\.\w{1,4})?$/;
 const GENERATED =
   /(^|\/)(node_modules|__pycache__|\.?venv|site-packages|[^/]+\.egg-info)\/|(^|\/)(package-lock\.json|pnpm-lock\.yaml|go\.sum)$|\.(lock|orig|rej|bak|backup|log|pyc|snap|min\.js|map|patch|diff)$/;
@@ -45,7 +47,10 @@ export function languageOf(path: string): string | undefined {
 export function roleOf({ path, kind, binary }: Pick<FilePatch, 'path' | 'kind' | 'binary'>): FileRole {
   if (binary || GENERATED.test(path)) return 'generated';
   if (DOCS.test(path)) return 'docs';
-  if (kind === 'add' && (SCRATCH_NAME.test(path) || (!path.includes('/') && languageOf(path) && !path.endsWith('.go')))) {
+  if (
+    kind === 'add' &&
+    (SCRATCH_NAME.test(path) || (!path.includes('/') && languageOf(path) && !path.endsWith('.go')))
+  ) {
     return 'scratch';
   }
   if (TEST_FOLDER.test(path) || TEST_NAME.test(path)) return 'test';

@@ -49,7 +49,13 @@ function toHunks(before: string[], after: string[]): Hunk[] {
         take(hunks.at(-1), taken + CONTEXT);
         taken = Math.max(0, index - CONTEXT);
         const start = oldIndex - (index - taken);
-        hunks.push({ oldStart: start + 1, anchor: '', enclosing: enclosingLines(before, start), lines: [], patchLine: 1 });
+        hunks.push({
+          oldStart: start + 1,
+          anchor: '',
+          enclosing: enclosingLines(before, start),
+          lines: [],
+          patchLine: 1,
+        });
       }
       take(hunks.at(-1), index + 1);
     }

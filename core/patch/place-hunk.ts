@@ -88,8 +88,7 @@ export class HunkPlacer {
 
   private mismatch(hunk: Hunk): PatchError {
     const absent = (line: HunkLine): boolean => this.matches([line.text], 'indentation').length === 0;
-    const missing =
-      hunk.lines.find((line) => line.kind === '-' && absent(line)) ?? linesOf(hunk, 'old').find(absent);
+    const missing = hunk.lines.find((line) => line.kind === '-' && absent(line)) ?? linesOf(hunk, 'old').find(absent);
     const detail = missing ? `it has no line "${excerpt(missing.text)}"` : 'its lines stand in another order';
     return new PatchError(`the hunk does not match ${this.path}: ${detail}`, hunk.patchLine);
   }

@@ -30,5 +30,7 @@ function collect(value: unknown, key?: string): Prediction[] {
   const fields: Record<string, unknown> = { ...value };
   if (!('model_patch' in fields)) return Object.entries(fields).flatMap(([name, item]) => collect(item, name));
   const text = (field: string): string | undefined => (typeof fields[field] === 'string' ? fields[field] : undefined);
-  return [{ instanceId: text('instance_id') ?? key, model: text('model_name_or_path'), patch: text('model_patch') ?? '' }];
+  return [
+    { instanceId: text('instance_id') ?? key, model: text('model_name_or_path'), patch: text('model_patch') ?? '' },
+  ];
 }

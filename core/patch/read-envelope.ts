@@ -32,7 +32,8 @@ export function readEnvelope(lines: PatchLines): Patch {
       files.push(file);
       hunk = undefined;
     } else if (!file) {
-      if (line.trim()) throw new PatchError('expected "*** Add File:", "*** Update File:" or "*** Delete File:"', patchLine);
+      if (line.trim())
+        throw new PatchError('expected "*** Add File:", "*** Update File:" or "*** Delete File:"', patchLine);
     } else if (directive === 'Move to:') {
       file.kind = 'rename';
       file.path = safePath(argument.trim(), patchLine);

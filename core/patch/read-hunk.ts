@@ -16,7 +16,8 @@ export function startsFile(lines: PatchLines, index: number): boolean {
 /** `--- x` then `+++ y` could also be two edited lines, so inside a hunk it takes the `@@` after them to be sure. */
 function endsHunk(lines: PatchLines, index: number): boolean {
   const line = lines[index];
-  if (line === undefined || line.startsWith('@@') || line.startsWith('diff ') || line.startsWith('Index: ')) return true;
+  if (line === undefined || line.startsWith('@@') || line.startsWith('diff ') || line.startsWith('Index: '))
+    return true;
   if (line.trimEnd() === '--' && /^\d+\.\d+/.test(lines[index + 1] ?? '')) return true; // the signature of a mail
   return startsFile(lines, index) && !!lines[index + 2]?.startsWith('@@');
 }

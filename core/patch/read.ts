@@ -18,7 +18,9 @@ export function readPatch(input: string): Patch {
   const lines = toLines(text);
   const unwrapped = withoutFences(withoutMailMessages(lines));
   // The first marker decides, because any format can edit a file that quotes another.
-  const marker = unwrapped.find((line) => line && (/^(diff |@@|\*\*\* Begin Patch)/.test(line) || SEARCH_MARKER.test(line)));
+  const marker = unwrapped.find(
+    (line) => line && (/^(diff |@@|\*\*\* Begin Patch)/.test(line) || SEARCH_MARKER.test(line)),
+  );
   const patch = marker?.startsWith('***')
     ? readEnvelope(unwrapped)
     : marker && SEARCH_MARKER.test(marker)

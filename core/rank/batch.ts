@@ -36,7 +36,8 @@ export class BatchRanker {
   /** Throws an `InputError` for a bad row. */
   async rank(value: unknown, where: string): Promise<Ranking> {
     const row = parseWith(batchRow, value, where);
-    const base = this.repositoriesFolder !== undefined && row.repo ? await this.baseOf(row.repo, row.base_commit) : undefined;
+    const base =
+      this.repositoriesFolder !== undefined && row.repo ? await this.baseOf(row.repo, row.base_commit) : undefined;
     const bases = typeof base === 'object' ? [base] : [];
     const candidates = row.candidates.map(({ id, patch }) => ({ id: String(id), patch: patch ?? '', bases }));
     const ranking = await rankCandidates(row.issue ?? '', candidates, this.tools);

@@ -1,8 +1,9 @@
 import { applyPatch, pathsNeededBy, type AppliedPatch } from '../patch/apply';
 import { patchFromChanges } from '../patch/from-changes';
 import { identityOfChanges, identityOfPatch } from '../patch/identity';
-import { PatchError, type Patch, type Recovery } from '../patch/model';
+import { PatchError, SYMLINK, type Patch, type Recovery } from '../patch/model';
 import { readPatch } from '../patch/read';
+import { ancestorsOf } from '../patch/safe-path';
 import type { FileChange, Tree } from '../patch/tree';
 import type { SyntaxChecker, SyntaxOutcome } from '../repo/syntax';
 import { InputError } from '../support/errors';
@@ -53,7 +54,17 @@ export async function fitToBase(patch: Patch, bases: readonly Base[]): Promise<A
     }
   }
   if (!best) throw failure ?? new InputError('there are no files to apply the patch to');
+  for (const base of bases) if (base !== best.base) await refuseLinkedFolders(best.changes, base.tree);
   return best;
+}
+
+/** A link that only the working tree has would still lead the patch out of the repository. */
+async function refuseLinkedFolders(changes: readonly FileChange[], tree: Tree): Promise<void> {
+  const changed = new Set(changes.map(({ path }) => path));
+  const folders = new Set([...changed].flatMap(ancestorsOf).filter((folder) => !changed.has(folder)));
+  for (const [folder, { mode }] of await tree.read([...folders])) {
+    if (mode === SYMLINK) throw new PatchError(`a path goes through the symbolic link ${folder}`);
+  }
 }
 
 export async function examineAll(
@@ -137,5 +148,12 @@ function recordSyntax(result: Examined, { path, brokenAt, failure }: FileSyntax)
   const message = `${path} parsed cleanly before, and has a syntax error at line ${brokenAt} after the patch`;
   result.status = 'breaks-syntax';
   result.problem ??= new InputError(message);
-  result.findings.push({ rule: 'broken-syntax', severity: 'error', criterion: 'precision', file: path, line: brokenAt, message });
+  result.findings.push({
+    rule: 'broken-syntax',
+    severity: 'error',
+    criterion: 'precision',
+    file: path,
+    line: brokenAt,
+    message,
+  });
 }

@@ -81,13 +81,11 @@ export async function rankCandidates(
 
   return {
     candidates: ranked,
-    approaches: approaches.map(
-      ({ label, members }): Approach => ({
-        label,
-        places: commonPlaces(members.map(({ facts }) => facts.edit)),
-        candidates: members.map(({ id }) => id),
-      }),
-    ),
+    approaches: approaches.map(({ label, members }): Approach => ({
+      label,
+      places: commonPlaces(members.map(({ facts }) => facts.edit)),
+      candidates: members.map(({ id }) => id),
+    })),
     ...verdictOf(ranked),
     notes: [],
     verifier: verifier.info,
@@ -108,7 +106,13 @@ async function judge(issue: string, examined: Examined[], verifier: Verifier, si
     factsByHash.set(hash, facts);
     return [{ candidate, facts: { ...facts } }];
   });
-  const scores = await verifier.score(featuresOf(readableOnes.map(({ facts }) => facts), terms), signal);
+  const scores = await verifier.score(
+    featuresOf(
+      readableOnes.map(({ facts }) => facts),
+      terms,
+    ),
+    signal,
+  );
   return examined.map((candidate) => {
     const index = readableOnes.findIndex((one) => one.candidate === candidate);
     const [facts, score] = [readableOnes[index]?.facts, scores[index]];
@@ -141,7 +145,9 @@ function labelOf(index: number): string {
 function whyUncalibrated({ edit }: EditFacts, rivalCount: number, { info }: Verifier): string | undefined {
   if (rivalCount === 0) return 'there is no rival to compare it with';
   const languages = languagesOf(edit);
-  const unmeasured = languages.length ? languages.filter((name) => !info.languages.includes(name)) : ['this kind of file'];
+  const unmeasured = languages.length
+    ? languages.filter((name) => !info.languages.includes(name))
+    : ['this kind of file'];
   return unmeasured.length ? `the verifier was not measured on ${listOf(unmeasured)}` : undefined;
 }
 

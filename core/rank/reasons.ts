@@ -30,11 +30,16 @@ export function reasonsFor(score: Score, standing: Standing): Reason[] {
       return text === undefined ? [] : [{ evidence, effect, text }];
     });
   // Evidence that all candidates share sets their common level, and moves none of them against the others.
-  return reasons.length ? reasons.slice(0, MOST_REASONS) : [{ evidence: 'agreement', effect: 0, text: agreement(standing, true) }];
+  return reasons.length
+    ? reasons.slice(0, MOST_REASONS)
+    : [{ evidence: 'agreement', effect: 0, text: agreement(standing, true) }];
 }
 
 export function quoted(names: readonly string[], most = 2): string {
-  return listOf(names.map((name) => `\`${name}\``), most);
+  return listOf(
+    names.map((name) => `\`${name}\``),
+    most,
+  );
 }
 
 function mean(values: readonly number[]): number {
@@ -61,12 +66,16 @@ function place({ mine, rivals }: Standing, helps: boolean): string | undefined {
   const sharers = (name: string): number => theirs.filter((places) => places.includes(name)).length;
   const total = rivals.length + 1;
   const alone = own.filter((name) => sharers(name) === 0);
-  const missed = commonPlaces(rivals.map((rival) => rival.edit)).find((name) => !own.includes(name) && sharers(name) > 1);
+  const missed = commonPlaces(rivals.map((rival) => rival.edit)).find(
+    (name) => !own.includes(name) && sharers(name) > 1,
+  );
   const commonest = own.toSorted((a, b) => sharers(b) - sharers(a))[0];
   if (!helps && missed) return `leaves \`${missed}\` alone, which ${sharers(missed)} of ${total} change`;
   if (alone.length) return `this one alone edits ${quoted(alone)}`;
   if (commonest === undefined) return undefined;
-  const overlap = Math.round(100 * mean(rivals.map((rival) => similarity(mine.fingerprint, rival.fingerprint, 'neighbours'))));
+  const overlap = Math.round(
+    100 * mean(rivals.map((rival) => similarity(mine.fingerprint, rival.fingerprint, 'neighbours'))),
+  );
   return `edits \`${commonest}\`, as ${sharers(commonest) + 1} of ${total} do, with ${overlap}% of the lines there in common`;
 }
 

@@ -9,7 +9,9 @@ export function percent(probability: number): string {
 }
 
 /** What the order amounts to, said no more firmly than the probabilities allow. */
-export function verdictOf(candidates: readonly RankedCandidate[]): Pick<Ranking, 'summary' | 'tossUp' | 'noneLooksRight'> {
+export function verdictOf(
+  candidates: readonly RankedCandidate[],
+): Pick<Ranking, 'summary' | 'tossUp' | 'noneLooksRight'> {
   const usable = candidates.filter((candidate) => candidate.status === 'ranked');
   const [best] = usable;
   if (!best) return { summary: 'No candidate can be used as it is.', tossUp: false, noneLooksRight: true };
@@ -26,7 +28,9 @@ export function verdictOf(candidates: readonly RankedCandidate[]): Pick<Ranking,
     sentences.push(`The top is a toss-up between ${names}${alike ? ', which take the same approach' : ''}.`);
   } else if (others.length === 0) {
     const kind = candidates.length > usable.length ? 'usable candidate' : 'candidate';
-    sentences.push(usable.length > 1 ? `All ${usable.length} ${kind}s are identical.` : `${best.id} is the only ${kind}.`);
+    sentences.push(
+      usable.length > 1 ? `All ${usable.length} ${kind}s are identical.` : `${best.id} is the only ${kind}.`,
+    );
   } else if (!noneLooksRight) {
     sentences.push(`${best.id} is the most likely to be right.`);
   }

@@ -24,7 +24,9 @@ export async function diffStash(repository: Repository, stash: string, signal?: 
   const tracked = await diffCommits(repository, `${stash}^1`, stash, signal);
   const untracked = await repository.commitOf(`${stash}^3`);
   if (!untracked) return tracked;
-  return tracked + (await diff(repository, ['diff-tree', '-r', '--root', '--no-commit-id', ...PATCH, untracked], { signal }));
+  return (
+    tracked + (await diff(repository, ['diff-tree', '-r', '--root', '--no-commit-id', ...PATCH, untracked], { signal }))
+  );
 }
 
 /**
@@ -75,7 +77,9 @@ async function withoutConfiguredPrograms({ root }: Repository): Promise<Record<s
   const keys = await askGit(root, ['config', '-z', '--name-only', '--get-regexp', String.raw`^(filter|hook)\..*\.`]);
   for (const key of splitOnNul(keys)) {
     const section = key.slice(0, key.lastIndexOf('.'));
-    const off = key.startsWith('hook.') ? { enabled: 'false' } : { clean: '', smudge: '', process: '', required: 'false' };
+    const off = key.startsWith('hook.')
+      ? { enabled: 'false' }
+      : { clean: '', smudge: '', process: '', required: 'false' };
     for (const [name, value] of Object.entries(off)) config[`${section}.${name}`] = value;
   }
   return config;

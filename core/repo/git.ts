@@ -52,21 +52,30 @@ export function git(folder: string, args: readonly string[], options: GitOptions
   const settings = { env: environment(options), maxBuffer: options.maxBytes ?? 2 ** 30, signal: options.signal };
   return new Promise((resolve, reject) => {
     // With `-C` instead of a working directory, Windows does not look for git.exe inside the repository.
-    const child = execFile('git', ['-C', folder, ...args], { ...settings, encoding: 'buffer', windowsHide: true }, (error, stdout, stderr) => {
-      if (!error) resolve(stdout);
-      else if (typeof error.code === 'number') {
-        reject(new GitError(`git ${args[0] ?? ''}: ${stderr.toString().trim()}`, error.code));
-      } else if (codeOf(error) === 'ENOENT') reject(new GitMissing('git was not found on the PATH.'));
-      else if (codeOf(error) === 'ERR_CHILD_PROCESS_STDIO_MAXBUFFER') reject(new GitOutputTooLarge());
-      else reject(error as Error);
-    });
+    const child = execFile(
+      'git',
+      ['-C', folder, ...args],
+      { ...settings, encoding: 'buffer', windowsHide: true },
+      (error, stdout, stderr) => {
+        if (!error) resolve(stdout);
+        else if (typeof error.code === 'number') {
+          reject(new GitError(`git ${args[0] ?? ''}: ${stderr.toString().trim()}`, error.code));
+        } else if (codeOf(error) === 'ENOENT') reject(new GitMissing('git was not found on the PATH.'));
+        else if (codeOf(error) === 'ERR_CHILD_PROCESS_STDIO_MAXBUFFER') reject(new GitOutputTooLarge());
+        else reject(error as Error);
+      },
+    );
     // Git may exit without reading its input. Its exit status tells the story then.
     child.stdin?.on('error', () => undefined).end(options.input);
   });
 }
 
 /** For questions that git answers with a failure when there is no answer. */
-export async function askGit(folder: string, args: readonly string[], options?: GitOptions): Promise<string | undefined> {
+export async function askGit(
+  folder: string,
+  args: readonly string[],
+  options?: GitOptions,
+): Promise<string | undefined> {
   try {
     return (await git(folder, args, options)).toString().replace(/\n$/, '');
   } catch (error) {

@@ -34,7 +34,12 @@ export class SyntaxChecker {
     const grammar = grammarOf(path);
     if (!grammar || before.mode === SYMLINK || after.mode === SYMLINK) return {};
     if (after.content.length > LARGEST_FILE_MB * 2 ** 20) return { failure: `it is over ${LARGEST_FILE_MB} MB` };
-    const request = { id: this.nextId++, grammar, before: decodeProse(before.content), after: decodeProse(after.content) };
+    const request = {
+      id: this.nextId++,
+      grammar,
+      before: decodeProse(before.content),
+      after: decodeProse(after.content),
+    };
     return new Promise((resolve) => {
       this.waiting.set(request.id, resolve);
       this.worker ??= this.start();

@@ -1,4 +1,4 @@
-import { readdir, readFile, rm, stat } from 'node:fs/promises';
+import { readdir, readFile, rm } from 'node:fs/promises';
 import { join } from 'node:path';
 import * as z from 'zod/mini';
 import { InputError, unlessMissing } from '../support/errors';
@@ -15,8 +15,6 @@ export interface Collection<T> {
   /** `migrations[n]` turns the data of format n into that of format n + 1. */
   migrations?: Record<number, (data: unknown) => unknown>;
 }
-
-
 
 const envelope = z.object({ format: z.int(), data: z.unknown() });
 
@@ -69,7 +67,7 @@ export class Store {
   async putBlob(content: Buffer): Promise<string> {
     const hash = sha256(content);
     const path = join(this.folder, 'blobs', hash);
-    if ((await unlessMissing(stat(path)))?.size !== content.length) await writeAtomically(path, content);
+    if (!(await unlessMissing(readFile(path)))?.equals(content)) await writeAtomically(path, content);
     return hash;
   }
 

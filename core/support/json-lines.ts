@@ -57,7 +57,9 @@ async function gunzipIfNeeded(stream: Readable): Promise<AsyncIterable<Buffer>> 
     yield* chunks;
   }
   // The reader of the last stream sees any failure, so the callback has nothing to add.
-  return !first.done && first.value[0] === 0x1f ? pipeline(Readable.from(whole()), createGunzip(), () => undefined) : whole();
+  return !first.done && first.value[0] === 0x1f
+    ? pipeline(Readable.from(whole()), createGunzip(), () => undefined)
+    : whole();
 }
 
 /** Yields undefined in place of a line that is too long to hold. */

@@ -1,6 +1,14 @@
 import { collect, grams, surplus, without, type Bag } from '../agreement/bags';
 import { isName, isString, type CodeLine } from '../agreement/code-lines';
-import { callsIn, fingerprintOf, hashAll, hashLine, innermost, oldLinesOf, type Fingerprint } from '../agreement/fingerprint';
+import {
+  callsIn,
+  fingerprintOf,
+  hashAll,
+  hashLine,
+  innermost,
+  oldLinesOf,
+  type Fingerprint,
+} from '../agreement/fingerprint';
 import { definedName, indentOf } from '../agreement/scopes';
 import { sourceEditOf, tokensOf, type EditRun, type SourceEdit } from '../agreement/source-edit';
 import type { Patch } from '../patch/model';
@@ -121,7 +129,8 @@ function hasBadIndentation(run: EditRun): boolean {
   if (!run.path.endsWith('.py')) return false;
   return successions(run).some(([line, next]) => {
     const isDeeper = indentOf(next.text) > indentOf(line.text);
-    if (line.tokens.at(-1) === ':') return !isDeeper && !/^(def|class|\))$/.test(line.tokens[0] ?? '') && isStatement(next);
+    if (line.tokens.at(-1) === ':')
+      return !isDeeper && !/^(def|class|\))$/.test(line.tokens[0] ?? '') && isStatement(next);
     return isDeeper && isStatement(line) && isStatement(next) && bracketImbalance(line.tokens, []) === 0;
   });
 }

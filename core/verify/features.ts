@@ -78,9 +78,10 @@ export const PAIR_FEATURES: readonly Feature[] = [
   { name: 'isRival' },
   { name: 'sameEdit', family: 'agreement' },
   ...FACETS.flatMap((facet, index) =>
-    ['similarity', 'share of mine', 'share of theirs'].map(
-      (view): Feature => ({ name: `${facet} ${view}`, family: index < CONTENT_FACETS.length ? 'agreement' : 'place' }),
-    ),
+    ['similarity', 'share of mine', 'share of theirs'].map((view): Feature => ({
+      name: `${facet} ${view}`,
+      family: index < CONTENT_FACETS.length ? 'agreement' : 'place',
+    })),
   ),
 ];
 
@@ -98,9 +99,14 @@ export interface GroupFeatures {
 
 export function featuresOf(group: readonly EditFacts[], issue: IssueTerms): GroupFeatures {
   const size = group.length;
-  const candidates = new Float32Array(collect(group, (facts) => CANDIDATE_MEASURES.map(({ measure }) => measure(facts, issue))));
+  const candidates = new Float32Array(
+    collect(group, (facts) => CANDIDATE_MEASURES.map(({ measure }) => measure(facts, issue))),
+  );
   const pairs = new Float32Array(size * size * PAIR_FEATURES.length);
-  const members = group.map(({ fingerprint }) => ({ fingerprint, bags: FACETS.map((facet) => fingerprint.facets[facet]) }));
+  const members = group.map(({ fingerprint }) => ({
+    fingerprint,
+    bags: FACETS.map((facet) => fingerprint.facets[facet]),
+  }));
   members.forEach((mine, row) => {
     members.slice(0, row).forEach((theirs, column) => {
       let forward = (row * size + column) * PAIR_FEATURES.length;

@@ -17,7 +17,8 @@ export interface IssueTerms {
 
 // What matters comes first. The rest of a very long issue is logs.
 const READ_LENGTH = 30_000;
-const PROPOSAL = /^(@@ |diff --git )|\b(fix|solution|patch|change) (is|would|could|might|seems)\b|\b(should|could) (be|use) (replaced|changed)|\b(replacing|changing)\b/im;
+const PROPOSAL =
+  /^(@@ |diff --git )|\b(fix|solution|patch|change) (is|would|could|might|seems)\b|\b(should|could) (be|use) (replaced|changed)|\b(replacing|changing)\b/im;
 const TRACE = /Traceback \(most recent|^[ \t]+at \S.*:\d+|panicked at|^goroutine \d+/m;
 
 export function wordsOf(name: string): string[] {

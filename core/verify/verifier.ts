@@ -106,7 +106,11 @@ export function sampleInputs(size = 2): Inputs {
 
 /** A copy of the group for each variant, with the variant's family of evidence levelled. */
 function toInputs({ size, candidates, pairs }: GroupFeatures, variants: readonly (Family | undefined)[]): Inputs {
-  const stack = (values: Float32Array, features: readonly Feature[], counts: (row: number) => boolean): Float32Array => {
+  const stack = (
+    values: Float32Array,
+    features: readonly Feature[],
+    counts: (row: number) => boolean,
+  ): Float32Array => {
     const stacked = new Float32Array(values.length * variants.length);
     const rows = Array.from({ length: values.length / features.length }, (_, row) => row).filter(counts);
     variants.forEach((family, variant) => {
@@ -127,6 +131,9 @@ function toInputs({ size, candidates, pairs }: GroupFeatures, variants: readonly
       data: stack(candidates, CANDIDATE_FEATURES, () => true),
       shape: [variants.length, size, CANDIDATE_FEATURES.length],
     },
-    pairs: { data: stack(pairs, PAIR_FEATURES, isOffDiagonal), shape: [variants.length, size, size, PAIR_FEATURES.length] },
+    pairs: {
+      data: stack(pairs, PAIR_FEATURES, isOffDiagonal),
+      shape: [variants.length, size, size, PAIR_FEATURES.length],
+    },
   };
 }

@@ -29,7 +29,10 @@ export function applyCommand(): Command {
       withPatchjury({}, async (patchjury) => {
         const workspace = await openWorkspace(patchjury, settings.repo);
         const result = await workspace.apply(await toSource(candidate), settings.base);
-        await print(settings, result, () => [...resultText('Applied', result), [['dim', 'To take it back, run "patchjury undo".']]]);
+        await print(settings, result, () => [
+          ...resultText('Applied', result),
+          [['dim', 'To take it back, run "patchjury undo".']],
+        ]);
       }),
     );
 }

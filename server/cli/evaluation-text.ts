@@ -9,7 +9,9 @@ function inPercent(value: number): string {
 
 function withInterval(estimate: Estimate | undefined, format = inPercent): string {
   if (!estimate) return '';
-  return Number.isFinite(estimate.value) ? `${format(estimate.value)} [${format(estimate.low)}, ${format(estimate.high)}]` : 'n/a';
+  return Number.isFinite(estimate.value)
+    ? `${format(estimate.value)} [${format(estimate.low)}, ${format(estimate.high)}]`
+    : 'n/a';
 }
 
 function table(rows: readonly string[][]): Line[] {
@@ -42,7 +44,11 @@ export function evaluationText({ pools }: { pools: readonly PoolReport[] }): Lin
       ['repository', 'groups', 'gap closed', 'by agreement', 'accuracy'],
       ...pool.byRepository
         .slice(0, MOST_REPOSITORIES)
-        .map((row) => [row.repository, String(row.groups), ...[row.gapClosed, row.agreement, row.accuracy].map(inPercent)]),
+        .map((row) => [
+          row.repository,
+          String(row.groups),
+          ...[row.gapClosed, row.agreement, row.accuracy].map(inPercent),
+        ]),
     ]),
     '',
   ]);

@@ -30,10 +30,15 @@ export function evalCommand(): Command {
           issue: settings.withoutIssue ? '' : issue.issue,
           groups: issue.groups.filter(({ pool }) => settings.pool?.includes(pool) ?? true),
         }));
-        if (issues.every(({ groups }) => groups.length === 0)) throw new InputError(`${settings.data} has no group to measure.`);
+        if (issues.every(({ groups }) => groups.length === 0))
+          throw new InputError(`${settings.data} has no group to measure.`);
         const outOfFold = settings.folds !== undefined;
         if (!outOfFold) warn('Without --folds, the figures are too good for any issue that the model was trained on.');
-        const pools = await patchjury.evaluate(issues, { foldModels: settings.folds, repositories: settings.repos }, control);
+        const pools = await patchjury.evaluate(
+          issues,
+          { foldModels: settings.folds, repositories: settings.repos },
+          control,
+        );
         await print(settings, { outOfFold, pools }, evaluationText);
       }),
     );

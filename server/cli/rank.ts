@@ -13,7 +13,6 @@ import {
 import { rankingText } from './ranking-text';
 import {
   control,
-
   openWorkspace,
   options,
   print,
@@ -36,13 +35,21 @@ interface RankOptions extends FormatOption, PatchjuryOptions {
 export function rankCommand(): Command {
   return new Command('rank')
     .description('put candidate patches in order, best first, with the reasons')
-    .argument('[candidates...]', 'patch files, folders of them, branches, commits, ranges, stashes, worktrees, or - for stdin')
+    .argument(
+      '[candidates...]',
+      'patch files, folders of them, branches, commits, ranges, stashes, worktrees, or - for stdin',
+    )
     .option('--issue <file>', 'the issue that they try to fix, or - for stdin')
     .addOption(options.repo())
     .addOption(options.base())
     .option('--worktrees [glob]', 'also take the other worktrees, or those whose folder or branch matches')
     .addOption(
-      new Option('--batch <file>', 'rank each group of a JSON Lines file, or - for stdin').conflicts(['issue', 'repo', 'base', 'worktrees']),
+      new Option('--batch <file>', 'rank each group of a JSON Lines file, or - for stdin').conflicts([
+        'issue',
+        'repo',
+        'base',
+        'worktrees',
+      ]),
     )
     .addOption(options.repos())
     .addOption(options.format())
@@ -51,7 +58,8 @@ export function rankCommand(): Command {
     .action((candidates: string[], settings: RankOptions) =>
       withPatchjury(settings, (patchjury) => {
         if (settings.batch === undefined) return rankGroup(patchjury, candidates, settings);
-        if (candidates.length > 0) throw new InputError('--batch takes its candidates from the file, not from arguments.');
+        if (candidates.length > 0)
+          throw new InputError('--batch takes its candidates from the file, not from arguments.');
         return rankBatch(patchjury, settings.batch, settings.repos);
       }),
     );
@@ -60,14 +68,16 @@ export function rankCommand(): Command {
 async function rankGroup(patchjury: Patchjury, candidates: string[], settings: RankOptions): Promise<void> {
   const { issue: issueFile, worktrees, base } = settings;
   if (settings.repos !== undefined) throw new InputError('--repos goes with --batch. For one repository, use --repo.');
-  if (issueFile === '-' && candidates.includes('-')) throw new InputError('Standard input can hold the issue or a patch, not both.');
+  if (issueFile === '-' && candidates.includes('-'))
+    throw new InputError('Standard input can hold the issue or a patch, not both.');
   if (candidates.length === 0 && worktrees === undefined) {
     throw new InputError('Name at least one candidate, or use --worktrees. See "patchjury rank --help".');
   }
   const issue = issueFile === undefined ? undefined : await readIssue(issueFile === '-' ? process.stdin : issueFile);
   const workspace = await openWorkspace(patchjury, settings.repo);
   const sources = await Promise.all([...new Set(candidates)].map(toSource));
-  if (worktrees !== undefined) sources.push(...(await worktreeSources(workspace, worktrees === true ? undefined : worktrees)));
+  if (worktrees !== undefined)
+    sources.push(...(await worktreeSources(workspace, worktrees === true ? undefined : worktrees)));
 
   const ranking = await workspace.rank({ issue, issueFile, sources, base }, control);
   if (issue?.trim() === '') ranking.notes.push('The issue is empty, so the candidates were ranked without it.');

@@ -36,23 +36,32 @@ function rowText(row: readonly RankedCandidate[]): Line[] {
     approach && `approach ${approach}`,
     files.length > 0 && `+${total('added')} -${total('removed')} in ${plural(files.length, 'file')}`,
   ].filter(Boolean);
-  const notes = row.flatMap(({ id, notes }) => notes.map((note) => (row.every((twin) => twin.notes.includes(note)) ? note : `${id}: ${note}`)));
+  const notes = row.flatMap(({ id, notes }) =>
+    notes.map((note) => (row.every((twin) => twin.notes.includes(note)) ? note : `${id}: ${note}`)),
+  );
   return [
     [
       `${String(candidate.rank).padStart(3)}. `,
       ['bold', `${chance.padStart(4)}  ${row.map(({ id }) => id).join(' = ')}`],
       ['dim', facts.length ? `  (${facts.join(', ')})` : ''],
     ],
-    ...(status === 'ranked' ? [] : [[INDENT, ['red', `${STATUS_WORDS[status]}: ${candidate.error ?? ''}`]] satisfies Line]),
-    ...candidate.reasons.map(({ effect, text }): Line => [INDENT, effect > 0 ? ['green', '+'] : effect < 0 ? ['red', '-'] : '=', ` ${text}`]),
+    ...(status === 'ranked'
+      ? []
+      : [[INDENT, ['red', `${STATUS_WORDS[status]}: ${candidate.error ?? ''}`]] satisfies Line]),
+    ...candidate.reasons.map(({ effect, text }): Line => [
+      INDENT,
+      effect > 0 ? ['green', '+'] : effect < 0 ? ['red', '-'] : '=',
+      ` ${text}`,
+    ]),
     ...[...new Set(notes)].map((note): Line => [INDENT, ['yellow', '!'], ` ${note}`]),
   ];
 }
 
 function approachesText({ approaches }: Ranking): Line[] {
   if (approaches.length === 0) return [];
-  const lines = approaches.map(
-    ({ label, places, candidates }): Line => [`${label.padStart(4)}  ${places.slice(0, 3).join(', ') || 'no code'}`, ['dim', `  ${candidates.join(', ')}`]],
-  );
+  const lines = approaches.map(({ label, places, candidates }): Line => [
+    `${label.padStart(4)}  ${places.slice(0, 3).join(', ') || 'no code'}`,
+    ['dim', `  ${candidates.join(', ')}`],
+  ]);
   return ['', [['bold', 'Approaches']], ...lines];
 }

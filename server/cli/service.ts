@@ -20,7 +20,10 @@ export function lspCommand(): Command {
     .requiredOption('--stdio', 'talk over standard input and output')
     .option('--clientProcessId <pid>', 'exit when this process does')
     .action(async () => {
-      const [{ createConnection }, { serve }] = await Promise.all([import('vscode-languageserver/node'), import('../lsp/server')]);
+      const [{ createConnection }, { serve }] = await Promise.all([
+        import('vscode-languageserver/node'),
+        import('../lsp/server'),
+      ]);
       serve(createConnection());
     });
 }

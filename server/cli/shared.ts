@@ -19,13 +19,15 @@ export interface FormatOption {
 }
 
 export const options = {
-  format: (): Option => new Option('--format <format>', 'how to print the result').choices(['text', 'json']).default('text'),
+  format: (): Option =>
+    new Option('--format <format>', 'how to print the result').choices(['text', 'json']).default('text'),
   repo: (): Option => new Option('--repo <dir>', 'the repository (default: the current folder)'),
   base: (): Option => new Option('--base <rev>', 'what the candidates are compared with (default: HEAD)'),
   repos: (): Option => new Option('--repos <dir>', "read each row's repository from <dir>/owner/name"),
   data: (): Option =>
     new Option('--data <path>', 'labelled groups: a JSON Lines file, or a folder of tables').makeOptionMandatory(),
-  device: (): Option => new Option('--device <device>', 'where the verifier runs').choices(DEVICE_CHOICES).default('auto'),
+  device: (): Option =>
+    new Option('--device <device>', 'where the verifier runs').choices(DEVICE_CHOICES).default('auto'),
   verifier: (): Option => new Option('--verifier <file>', 'a retrained ONNX model to rank with'),
 };
 
@@ -33,7 +35,10 @@ export const options = {
 export const interruption = new AbortController();
 export const control: Control = { signal: interruption.signal, onProgress: showProgress };
 
-export async function withPatchjury(settings: PatchjuryOptions, work: (patchjury: Patchjury) => Promise<void>): Promise<void> {
+export async function withPatchjury(
+  settings: PatchjuryOptions,
+  work: (patchjury: Patchjury) => Promise<void>,
+): Promise<void> {
   const patchjury = new Patchjury(settings);
   try {
     await work(patchjury);

@@ -94,7 +94,10 @@ async function answer<R>(
     });
   } catch (error) {
     if (cancellation.signal.aborted) throw new ResponseError(LSPErrorCodes.RequestCancelled, 'Cancelled.');
-    throw new ResponseError(error instanceof InputError ? protocol.BAD_INPUT : LSPErrorCodes.RequestFailed, messageOf(error));
+    throw new ResponseError(
+      error instanceof InputError ? protocol.BAD_INPUT : LSPErrorCodes.RequestFailed,
+      messageOf(error),
+    );
   } finally {
     listener.dispose();
     progress.done();

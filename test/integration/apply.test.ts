@@ -65,7 +65,10 @@ test('a hunk does not slide to a twin of the place that the user edited', () => 
 
 test('a branch is applied onto a HEAD that has moved on', () => {
   const { repo } = cart();
-  repo.branch('fix', { 'cart.py': VERSIONS.clamp }).commit({ 'cart.py': withHeader(CART) }).json('apply', ['fix']);
+  repo
+    .branch('fix', { 'cart.py': VERSIONS.clamp })
+    .commit({ 'cart.py': withHeader(CART) })
+    .json('apply', ['fix']);
   expect(repo.read('cart.py')).toBe(withHeader(VERSIONS.clamp));
 });
 
@@ -86,7 +89,9 @@ test('in a CRLF checkout the result is that of git apply', () => {
 test('permissions and folders come back with undo', () => {
   const { outer, repo } = cart();
   repo.commit({ 'gone/secret.txt': 's\n' });
-  outer.write({ 'move.patch': repo.diff({ 'gone/secret.txt': null, 'kept/new/n.txt': 'n\n', 'cart.py': VERSIONS.clamp }) });
+  outer.write({
+    'move.patch': repo.diff({ 'gone/secret.txt': null, 'kept/new/n.txt': 'n\n', 'cart.py': VERSIONS.clamp }),
+  });
   for (const name of ['gone/secret.txt', 'cart.py']) chmodSync(repo.path(name), 0o600);
   repo.folder('kept');
   const original = repo.snapshot();
@@ -107,16 +112,23 @@ test.each(['committed', 'untracked'])('a path through a %s symbolic link is refu
 
 test('a write that fails halfway is rolled back', () => {
   const { outer, repo } = cart();
-  outer.write({ 'long.patch': `${outer.read('clamp.patch')}--- /dev/null\n+++ b/new/${'x'.repeat(300)}\n@@ -0,0 +1 @@\n+x\n` });
+  outer.write({
+    'long.patch': `${outer.read('clamp.patch')}--- /dev/null\n+++ b/new/${'x'.repeat(300)}\n@@ -0,0 +1 @@\n+x\n`,
+  });
   const original = repo.snapshot();
-  expect(repo.run(['apply', '../long.patch'])).toMatchObject({ status: 3, stderr: expect.stringContaining('Nothing was changed') });
+  expect(repo.run(['apply', '../long.patch'])).toMatchObject({
+    status: 3,
+    stderr: expect.stringContaining('Nothing was changed'),
+  });
   expect(repo.snapshot()).toEqual(original);
 });
 
 test.each(['apply', 'undo'])('a kill at any step of %s leaves all or nothing once recovered', async (command) => {
   const { outer, repo } = cart();
   repo.commit({ 'old/x.txt': 'x\n' });
-  outer.write({ 'wide.patch': repo.diff({ 'cart.py': VERSIONS.clamp, 'old/x.txt': null, 'new/a.txt': 'a\n', 'new/b.txt': 'b\n' }) });
+  outer.write({
+    'wide.patch': repo.diff({ 'cart.py': VERSIONS.clamp, 'old/x.txt': null, 'new/a.txt': 'a\n', 'new/b.txt': 'b\n' }),
+  });
   const workspace = await new Patchjury().openWorkspace(repo.root);
   const apply = () => workspace.apply({ id: 'wide', location: '../wide.patch' });
   const original = repo.snapshot();
@@ -127,7 +139,10 @@ test.each(['apply', 'undo'])('a kill at any step of %s leaves all or nothing onc
   let tornStates = 0;
   for (let step = 1, killed = true; killed; step++) {
     if (command === 'undo') await apply();
-    const env = { KILL_AT_STEP: String(step), NODE_OPTIONS: `--require "${join(PROJECT, 'test/support/kill-at-step.cjs')}"` };
+    const env = {
+      KILL_AT_STEP: String(step),
+      NODE_OPTIONS: `--require "${join(PROJECT, 'test/support/kill-at-step.cjs')}"`,
+    };
     killed = repo.run(command === 'undo' ? ['undo'] : ['apply', '../wide.patch'], { env }).signal === 'SIGKILL';
     tornStates += (await workspace.journal().recover()).length;
     const isApplied = (await workspace.journal().lastApplied()) !== undefined;

@@ -3,7 +3,11 @@ import { expect, test } from 'vitest';
 import { ISSUE } from '../support/cart';
 import { cart, jsonLines, parseLines, scratch, tinyPatch } from '../support/fixtures';
 
-const group = (id: string) => ({ id, issue: 'area adds', candidates: ['return width * height', 'return 0'].map((line, index) => ({ id: `c${index}`, patch: tinyPatch(line) })) });
+const group = (id: string) => ({
+  id,
+  issue: 'area adds',
+  candidates: ['return width * height', 'return 0'].map((line, index) => ({ id: `c${index}`, patch: tinyPatch(line) })),
+});
 
 test('every row gets one line, in order, whatever is wrong with its neighbours', () => {
   const tooMany = { id: 'many', candidates: Array.from({ length: 257 }, (_, id) => ({ id, patch: '' })) };
@@ -23,12 +27,21 @@ test('every row gets one line, in order, whatever is wrong with its neighbours',
 test('a batch reads the same however it was saved', () => {
   const text = jsonLines([group('é'), group('b')]);
   const windows = `\uFEFF${text.replaceAll('\n', '\r\n')}`;
-  const files = { plain: text, gzipped: gzipSync(text), windows, utf16: Buffer.from(windows, 'utf16le'), open: text.trimEnd() };
+  const files = {
+    plain: text,
+    gzipped: gzipSync(text),
+    windows,
+    utf16: Buffer.from(windows, 'utf16le'),
+    open: text.trimEnd(),
+  };
   const folder = scratch().write({ ...files, cut: gzipSync(text).subarray(0, 40) });
   const outputs = Object.keys(files).map((name) => folder.run(['rank', '--batch', name]).stdout);
   expect(parseLines(outputs[0]).map(({ id }) => id)).toEqual(['é', 'b']);
   expect(new Set(outputs).size).toBe(1);
-  expect(folder.run(['rank', '--batch', 'cut'])).toMatchObject({ status: 2, stderr: expect.stringContaining('damaged gzip') });
+  expect(folder.run(['rank', '--batch', 'cut'])).toMatchObject({
+    status: 2,
+    stderr: expect.stringContaining('damaged gzip'),
+  });
 });
 
 test('with --repos, a row is read at its commit in a bare repository, which is not written to', () => {
@@ -38,7 +51,12 @@ test('with --repos, a row is read at its commit in a bare repository, which is n
   outer.git('clone', '-q', '--bare', 'repo', 'repos/shop/cart');
   const candidates = ['broken', 'clamp'].map((id) => ({ id, patch: outer.read(`${id}.patch`) }));
   const row = { id: 'g', issue: ISSUE, repo: 'shop/cart', base_commit, candidates };
-  const input = jsonLines([row, { ...row, repo: 'shop/none' }, { ...row, base_commit: 'f'.repeat(40) }, { ...row, repo: '../repo' }]);
+  const input = jsonLines([
+    row,
+    { ...row, repo: 'shop/none' },
+    { ...row, base_commit: 'f'.repeat(40) },
+    { ...row, repo: '../repo' },
+  ]);
   const before = outer.snapshot();
 
   expect(parseLines(outer.run(['rank', '--batch', '-', '--repos', 'repos'], { input }).stdout)).toMatchObject([

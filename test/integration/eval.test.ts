@@ -9,8 +9,12 @@ test('eval rank measures the verifier beside every baseline, from either form of
   const folder = scratch().write({
     'groups.jsonl': jsonLines(groups),
     'tables/tasks.jsonl': jsonLines(groups.map(({ id, issue }) => ({ id, issue }))),
-    'tables/candidates.jsonl': jsonLines(groups.flatMap(({ id, candidates }) => candidates.map((one) => ({ ...one, task: id })))),
-    'tables/groups.jsonl': jsonLines(groups.map(({ id, pool, candidates }) => ({ task: id, pool, candidates: candidates.map((one) => one.id) }))),
+    'tables/candidates.jsonl': jsonLines(
+      groups.flatMap(({ id, candidates }) => candidates.map((one) => ({ ...one, task: id }))),
+    ),
+    'tables/groups.jsonl': jsonLines(
+      groups.map(({ id, pool, candidates }) => ({ task: id, pool, candidates: candidates.map((one) => one.id) })),
+    ),
   });
   const { stdout, stderr } = folder.run([...evaluate, 'groups.jsonl']);
   const [pool] = JSON.parse(stdout).pools;
@@ -31,7 +35,9 @@ test('eval rank measures the verifier beside every baseline, from either form of
 });
 
 test('bad labelled data is refused with its line and field', () => {
-  const folder = scratch().write({ 'bad.jsonl': jsonLines([groups[0], { id: 'x', candidates: [{ id: 'a', patch: '', resolved: 'yes' }] }]) });
+  const folder = scratch().write({
+    'bad.jsonl': jsonLines([groups[0], { id: 'x', candidates: [{ id: 'a', patch: '', resolved: 'yes' }] }]),
+  });
   expect(folder.run([...evaluate, 'bad.jsonl'])).toMatchObject({
     status: 2,
     stderr: expect.stringContaining('line 2: "candidates.0.resolved" must be of type boolean'),

@@ -1,6 +1,11 @@
 import { spawn } from 'node:child_process';
 import { expect, onTestFinished, test } from 'vitest';
-import { CancellationTokenSource, createProtocolConnection, LSPErrorCodes, WorkDoneProgress } from 'vscode-languageserver-protocol/node';
+import {
+  CancellationTokenSource,
+  createProtocolConnection,
+  LSPErrorCodes,
+  WorkDoneProgress,
+} from 'vscode-languageserver-protocol/node';
 import * as protocol from '../../server/protocol';
 import { CART, VERSIONS } from '../support/cart';
 import { cart, scratch, tinyPatch } from '../support/fixtures';
@@ -11,7 +16,12 @@ async function startServer(initializationOptions = {}) {
   const connection = createProtocolConnection(child.stdout, child.stdin);
   onTestFinished(() => void child.kill('SIGKILL'));
   connection.listen();
-  await connection.sendRequest('initialize', { processId: null, rootUri: null, capabilities: {}, initializationOptions });
+  await connection.sendRequest('initialize', {
+    processId: null,
+    rootUri: null,
+    capabilities: {},
+    initializationOptions,
+  });
   return Object.assign(connection, { child });
 }
 
@@ -50,7 +60,9 @@ test('a ranking can be cancelled, and bad input has its own code', async () => {
   const ranking = server.sendRequest(protocol.RankRequest, { folder }, cancellation.token);
   cancellation.cancel();
   await expect(ranking).rejects.toMatchObject({ code: LSPErrorCodes.RequestCancelled });
-  await expect(server.sendRequest(protocol.EditCaseRequest, { folder, base: 'nope' })).rejects.toMatchObject({ code: protocol.BAD_INPUT });
+  await expect(server.sendRequest(protocol.EditCaseRequest, { folder, base: 'nope' })).rejects.toMatchObject({
+    code: protocol.BAD_INPUT,
+  });
   const view = await server.sendRequest(protocol.CaseRequest, { folder });
   expect([view.ranking, view.base, view.candidateIds.length]).toEqual([undefined, undefined, 4]);
 });
@@ -60,13 +72,20 @@ test('worktrees, branches and stashes are offered', async () => {
   repo.branch('fix', { 'cart.py': VERSIONS.clamp }).git('worktree', 'add', '-q', '../agent');
   repo.write({ 'cart.py': VERSIONS.stray }).git('stash', '-q');
   const suggestions = await (await startServer()).sendRequest(protocol.SuggestRequest, { folder: repo.root });
-  expect(suggestions.map(({ kind, source }) => `${kind} ${source.id}`)).toEqual(['worktree ../agent', 'branch fix', 'stash stash@{0}']);
+  expect(suggestions.map(({ kind, source }) => `${kind} ${source.id}`)).toEqual([
+    'worktree ../agent',
+    'branch fix',
+    'stash stash@{0}',
+  ]);
 });
 
 test('a folder that is no repository ranks patch text, and keeps its case elsewhere', async () => {
   const project = scratch();
   const server = await startServer({ storage: scratch().root });
-  await server.sendRequest(protocol.EditCaseRequest, { folder: project.root, add: [{ id: 'pasted', text: tinyPatch('return 1') }] });
+  await server.sendRequest(protocol.EditCaseRequest, {
+    folder: project.root,
+    add: [{ id: 'pasted', text: tinyPatch('return 1') }],
+  });
   const view = await server.sendRequest(protocol.RankRequest, { folder: project.root });
   expect(view).toMatchObject({ canApply: false, ranking: { candidates: [{ id: 'pasted', checked: false }] } });
   expect(project.snapshot()).toEqual({});

@@ -10,10 +10,24 @@ const patches = (...names: string[]) => names.map((name) => `../${name}.patch`);
 describe('the ranking', () => {
   test('puts what the others agree with first, and what cannot be used last, each with its reason', () => {
     const { outer, repo } = cart();
-    outer.write({ 'stale.patch': outer.read('clamp.patch').replace('-        return', '-        yield'), 'junk.patch': 'Sorry.\n' });
-    const ranking = repo.json('rank', ['--issue', '../issue.md', ...patches('junk', 'stale', 'broken', 'stray', 'swapped', 'clamp')]);
+    outer.write({
+      'stale.patch': outer.read('clamp.patch').replace('-        return', '-        yield'),
+      'junk.patch': 'Sorry.\n',
+    });
+    const ranking = repo.json('rank', [
+      '--issue',
+      '../issue.md',
+      ...patches('junk', 'stale', 'broken', 'stray', 'swapped', 'clamp'),
+    ]);
 
-    expect(ranking.candidates.map(({ status }) => status)).toEqual(['ranked', 'ranked', 'ranked', 'breaks-syntax', 'does-not-apply', 'unreadable']);
+    expect(ranking.candidates.map(({ status }) => status)).toEqual([
+      'ranked',
+      'ranked',
+      'ranked',
+      'breaks-syntax',
+      'does-not-apply',
+      'unreadable',
+    ]);
     const [best, , stray, broken, stale, junk] = ranking.candidates;
     expect(best).toMatchObject({ rank: 1, calibrated: true, checked: true, findings: [] });
     expect(best.reasons.map(({ text }) => text).join()).toContain('change `Cart.total` the same way');
@@ -21,7 +35,11 @@ describe('the ranking', () => {
     expect(stray.approach).not.toBe(best.approach);
     expect(stray.probability).toBeLessThan(best.probability);
     expect(broken.findings).toMatchObject([{ rule: 'broken-syntax', file: 'cart.py', line: 29 }]);
-    expect(stale).toMatchObject({ probability: 0, errorLine: 5, error: expect.stringContaining('no line "yield subtotal') });
+    expect(stale).toMatchObject({
+      probability: 0,
+      errorLine: 5,
+      error: expect.stringContaining('no line "yield subtotal'),
+    });
     expect(junk).toMatchObject({ rank: 6, errorLine: 1 });
   });
 
@@ -42,20 +60,34 @@ describe('the ranking', () => {
 
     expect(Object.keys(repeated)).toHaveLength(2);
     expect(repeated['../clamp.patch'].probability).toBe(alone['../clamp.patch'].probability);
-    expect(agreed.same).toMatchObject({ rank: 1, identicalTo: ['../clamp.patch'], probability: agreed['../clamp.patch'].probability });
+    expect(agreed.same).toMatchObject({
+      rank: 1,
+      identicalTo: ['../clamp.patch'],
+      probability: agreed['../clamp.patch'].probability,
+    });
     expect(agreed.same.probability).toBeGreaterThan(alone['../clamp.patch'].probability);
     expect(agreed['../stray.patch'].rank).toBe(3);
     expect(repo.run(['rank', ...patches('clamp', 'stray'), 'same']).stdout).toContain('../clamp.patch = same');
   });
 
   test('is marked uncalibrated for a lone candidate and for a language that it was not measured on', () => {
-    const folder = scratch().write({ 'a.patch': tinyPatch('return 1'), 'b.patch': tinyPatch('return 1', 'a.rb'), 'c.patch': tinyPatch('return 2', 'a.rb') });
-    expect(folder.json('rank', ['a.patch']).candidates).toMatchObject([{ calibrated: false, uncalibratedBecause: expect.stringContaining('no rival') }]);
+    const folder = scratch().write({
+      'a.patch': tinyPatch('return 1'),
+      'b.patch': tinyPatch('return 1', 'a.rb'),
+      'c.patch': tinyPatch('return 2', 'a.rb'),
+    });
+    expect(folder.json('rank', ['a.patch']).candidates).toMatchObject([
+      { calibrated: false, uncalibratedBecause: expect.stringContaining('no rival') },
+    ]);
     expect(folder.run(['rank', 'b.patch', 'c.patch']).stdout).toMatch(/~\d+%.*not measured on ruby/s);
   });
 
   test('outside a repository says what it did not check, and points out a patch for another task', () => {
-    const folder = scratch().write({ 'a.patch': tinyPatch('return 1'), 'b.patch': tinyPatch('return 2'), 'c.patch': tinyPatch('return 1', 'x/y.py') });
+    const folder = scratch().write({
+      'a.patch': tinyPatch('return 1'),
+      'b.patch': tinyPatch('return 2'),
+      'c.patch': tinyPatch('return 1', 'x/y.py'),
+    });
     const ranking = folder.json('rank', ['.']);
     expect(ranking.notes.join()).toContain('was not checked');
     expect(byId(ranking)).toMatchObject({
@@ -123,7 +155,11 @@ describe('bad input', () => {
   });
 
   test('past a limit is refused, naming the limit', () => {
-    const folder = scratch().write({ 'a.patch': tinyPatch('return 1'), 'big.patch': '', 'big.md': 'x'.repeat(2 ** 20 + 1) });
+    const folder = scratch().write({
+      'a.patch': tinyPatch('return 1'),
+      'big.patch': '',
+      'big.md': 'x'.repeat(2 ** 20 + 1),
+    });
     truncateSync(folder.path('big.patch'), 2 ** 33);
     for (let index = 0; index < 256; index++) folder.write({ [`many/${index}.patch`]: tinyPatch(`return ${index}`) });
     fails(folder, ['rank', 'a.patch', 'big.patch'], 'big.patch is larger than the limit of 10 MB');
@@ -134,8 +170,16 @@ describe('bad input', () => {
 
   test('control characters do not reach the terminal, and JSON keeps the text', () => {
     const name = 'a\x1b]0;title\x07\u009b\u202E.patch';
-    const folder = scratch().write({ [name]: tinyPatch('return 1', 'x\x1b[2J/y.py'), 'b.patch': tinyPatch('return 2', '../\x1b[31m') });
-    for (const args of [['rank', '.'], ['rank', '--format', 'json', '.'], ['rank', `--${name}`], ['apply', name]]) {
+    const folder = scratch().write({
+      [name]: tinyPatch('return 1', 'x\x1b[2J/y.py'),
+      'b.patch': tinyPatch('return 2', '../\x1b[31m'),
+    });
+    for (const args of [
+      ['rank', '.'],
+      ['rank', '--format', 'json', '.'],
+      ['rank', `--${name}`],
+      ['apply', name],
+    ]) {
       const { stdout, stderr } = folder.run(args);
       expect((stdout + stderr).replaceAll('\n', '')).not.toMatch(/[\p{Cc}\u202E]/u);
     }
@@ -145,7 +189,11 @@ describe('bad input', () => {
   test('a verifier of another feature version, or no model at all, is refused', () => {
     const model = readFileSync(join(PROJECT, 'models', 'verifier.onnx'), 'latin1');
     const other = Buffer.from(model.replace(/(feature_version..)\d/s, '$19'), 'latin1');
-    const folder = scratch().write({ 'a.patch': tinyPatch('return 1'), 'other.onnx': other, 'text.onnx': jsonLines([{}]) });
+    const folder = scratch().write({
+      'a.patch': tinyPatch('return 1'),
+      'other.onnx': other,
+      'text.onnx': jsonLines([{}]),
+    });
     fails(folder, ['rank', '--verifier', 'other.onnx', 'a.patch'], 'needs feature version 9');
     fails(folder, ['rank', '--verifier', 'text.onnx', 'a.patch'], 'is not an ONNX model');
     fails(folder, ['rank', '--verifier', 'none.onnx', 'a.patch'], 'does not exist');

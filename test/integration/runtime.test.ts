@@ -26,7 +26,8 @@ test('a native binary that will not load gives way to WebAssembly, and doctor sa
   for (const name of ['package.json', 'models', 'dist/cli.js', 'dist/onnxruntime/native', 'dist/onnxruntime/wasm']) {
     cpSync(join(PROJECT, name), copy.path(name), { recursive: true });
   }
-  const run = (...args: string[]) => spawnSync(process.execPath, ['dist/cli.js', ...args], { cwd: copy.root, encoding: 'utf8' });
+  const run = (...args: string[]) =>
+    spawnSync(process.execPath, ['dist/cli.js', ...args], { cwd: copy.root, encoding: 'utf8' });
   expect(run('rank', 'a.patch')).toMatchObject({ status: 0, stderr: expect.stringContaining('WebAssembly') });
   expect(run('doctor').stdout).toMatch(/native ONNX Runtime did not load.*npm install/s);
 });
@@ -40,5 +41,8 @@ test("a runtime of the user's own is used, and one that is not there is reported
 
 test('doctor names the version of the runtime that is bundled', () => {
   const { devDependencies } = JSON.parse(readFileSync(join(PROJECT, 'package.json'), 'utf8'));
-  expect([devDependencies['onnxruntime-node'], devDependencies['onnxruntime-web']]).toEqual([ONNX_RUNTIME_VERSION, ONNX_RUNTIME_VERSION]);
+  expect([devDependencies['onnxruntime-node'], devDependencies['onnxruntime-web']]).toEqual([
+    ONNX_RUNTIME_VERSION,
+    ONNX_RUNTIME_VERSION,
+  ]);
 });

@@ -29,7 +29,10 @@ test('one change is the same candidate from every kind of source', () => {
 
 test('a branch is diffed against its own merge base, with a note when those differ', () => {
   const { repo } = cart();
-  repo.branch('early', { 'cart.py': VERSIONS.clamp }).commit({ 'other.py': 'x = 1\n' }).branch('late', { 'cart.py': VERSIONS.swapped });
+  repo
+    .branch('early', { 'cart.py': VERSIONS.clamp })
+    .commit({ 'other.py': 'x = 1\n' })
+    .branch('late', { 'cart.py': VERSIONS.swapped });
   const { early, late } = byId(repo.json('rank', ['early', 'late']));
   expect([pathsOf(early), pathsOf(late)]).toEqual([['cart.py'], ['cart.py']]);
   expect(early.notes.join()).toContain(`its own merge base, ${repo.git('rev-parse', 'main~1').slice(0, 10)}`);
@@ -38,7 +41,10 @@ test('a branch is diffed against its own merge base, with a note when those diff
 
 test('the branch that is checked out is still a candidate, and one that is merged is not', () => {
   const { repo } = cart();
-  repo.branch('a', { 'cart.py': VERSIONS.clamp }).branch('b', { 'cart.py': VERSIONS.swapped }).git('checkout', '-q', 'a');
+  repo
+    .branch('a', { 'cart.py': VERSIONS.clamp })
+    .branch('b', { 'cart.py': VERSIONS.swapped })
+    .git('checkout', '-q', 'a');
   expect(byId(repo.json('rank', ['a', 'b', 'main']))).toMatchObject({
     a: { status: 'ranked' },
     b: { status: 'ranked' },
@@ -61,9 +67,15 @@ test('--worktrees takes commits, staged, unstaged and untracked files, and write
   expect(pathsOf(all['../agent-1'])).toEqual(['cart.py', 'committed.py', 'new dir/*.py', 'staged.py']);
   expect(all['../idle'].error).toContain('changes nothing');
   expect(state()).toEqual(before);
-  expect(Object.keys(byId(repo.json('rank', ['--worktrees', 'agent-*']))).sort()).toEqual(['../agent-1', 'nested/agent-2']);
+  expect(Object.keys(byId(repo.json('rank', ['--worktrees', 'agent-*']))).sort()).toEqual([
+    '../agent-1',
+    'nested/agent-2',
+  ]);
   expect(Object.keys(byId(repo.json('rank', ['try/two', '--worktrees', 'try/t*'])))).toEqual(['try/two']);
-  expect(repo.run(['rank', '--worktrees', 'none*'])).toMatchObject({ status: 2, stderr: expect.stringContaining('No other worktree matches') });
+  expect(repo.run(['rank', '--worktrees', 'none*'])).toMatchObject({
+    status: 2,
+    stderr: expect.stringContaining('No other worktree matches'),
+  });
 });
 
 test('the working tree leaves out the issue, the other candidates and nested worktrees', () => {
@@ -104,7 +116,11 @@ test('a patch made against uncommitted work is read against it', () => {
 
 test('each prediction in a file is a candidate that can be applied', () => {
   const { outer, repo } = cart();
-  const rows = ['clamp', 'stray'].map((name) => ({ instance_id: 'cart-1', model_name_or_path: name, model_patch: outer.read(`${name}.patch`) }));
+  const rows = ['clamp', 'stray'].map((name) => ({
+    instance_id: 'cart-1',
+    model_name_or_path: name,
+    model_patch: outer.read(`${name}.patch`),
+  }));
   outer.write({ 'all.jsonl': jsonLines([...rows, { ...rows[0], model_name_or_path: 'silent', model_patch: null }]) });
   expect(byId(repo.json('rank', ['../all.jsonl']))['../all.jsonl#silent'].status).toBe('unreadable');
   expect(repo.run(['apply', '../all.jsonl']).stderr).toContain('Name one of ../all.jsonl#clamp');
@@ -116,20 +132,48 @@ test('names are never options or shell text', () => {
   const { outer, repo } = cart();
   repo.branch('a$(touch${IFS}made);b', { 'cart.py': VERSIONS.clamp }).write({ '--stat': outer.read('stray.patch') });
   const before = outer.snapshot();
-  const { candidates } = repo.json('rank', ['--', 'a$(touch${IFS}made);b', '--stat', '--output=made', '--output=made..main', '--all']);
-  expect(candidates.map(({ status }) => status)).toEqual(['ranked', 'ranked', 'unreadable', 'unreadable', 'unreadable']);
+  const { candidates } = repo.json('rank', [
+    '--',
+    'a$(touch${IFS}made);b',
+    '--stat',
+    '--output=made',
+    '--output=made..main',
+    '--all',
+  ]);
+  expect(candidates.map(({ status }) => status)).toEqual([
+    'ranked',
+    'ranked',
+    'unreadable',
+    'unreadable',
+    'unreadable',
+  ]);
   expect(repo.run(['rank', '--base=--output=made', './--stat']).status).toBe(2);
   expect(outer.snapshot()).toEqual(before);
 });
 
 test("a repository's hooks, filters, monitors and diff drivers never run", () => {
   const { outer, repo } = cart();
-  repo.commit({ '.gitattributes': '*.py filter=a=b diff=spy\n*.txt filter=long\n' }).branch('fix', { 'cart.py': VERSIONS.clamp });
+  repo
+    .commit({ '.gitattributes': '*.py filter=a=b diff=spy\n*.txt filter=long\n' })
+    .branch('fix', { 'cart.py': VERSIONS.clamp });
   repo.write({ 'cart.py': VERSIONS.stray }).git('stash', '-q');
   addWorktree(repo, '../tree', 'agent').write({ 'cart.py': VERSIONS.swapped, 'new.txt': 'new\n' });
   const script = { executable: `#!/bin/sh\ntouch '${outer.path('ran')}'\nexit 1\n` };
-  outer.write({ spy: script, 'repo/.git/hooks/post-index-change': script, 'repo/.git/hooks/reference-transaction': script });
-  const keys = ['filter.a=b.clean', 'filter.a=b.smudge', 'filter.long.process', 'diff.spy.command', 'diff.spy.textconv', 'diff.external', 'core.fsmonitor', 'core.pager'];
+  outer.write({
+    spy: script,
+    'repo/.git/hooks/post-index-change': script,
+    'repo/.git/hooks/reference-transaction': script,
+  });
+  const keys = [
+    'filter.a=b.clean',
+    'filter.a=b.smudge',
+    'filter.long.process',
+    'diff.spy.command',
+    'diff.spy.textconv',
+    'diff.external',
+    'core.fsmonitor',
+    'core.pager',
+  ];
   for (const key of keys) repo.git('config', key, outer.path('spy'));
   for (const key of ['filter.a=b.required', 'diff.noprefix']) repo.git('config', key, 'true');
 

@@ -4,7 +4,12 @@ import { Store } from '../../core/store/store';
 import { scratch } from '../support/fixtures';
 
 const FIRST = { name: 'notes', format: 1, schema: z.string() };
-const SECOND = { name: 'notes', format: 2, schema: z.object({ text: z.string() }), migrations: { 1: (text: unknown) => ({ text }) } };
+const SECOND = {
+  name: 'notes',
+  format: 2,
+  schema: z.object({ text: z.string() }),
+  migrations: { 1: (text: unknown) => ({ text }) },
+};
 
 test('an older record is migrated, and a newer one is refused', async () => {
   const store = new Store(scratch().root);
@@ -28,7 +33,8 @@ test('damage is reported with the path', async () => {
 
 test('under the lock, no update is lost', async () => {
   const store = new Store(scratch().root);
-  const append = () => store.withLock('test', async () => store.write(FIRST, 'log', `${(await store.read(FIRST, 'log')) ?? ''}x`));
+  const append = () =>
+    store.withLock('test', async () => store.write(FIRST, 'log', `${(await store.read(FIRST, 'log')) ?? ''}x`));
   await Promise.all(Array.from({ length: 8 }, append));
   expect(await store.read(FIRST, 'log')).toBe('xxxxxxxx');
 });

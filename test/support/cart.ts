@@ -18,6 +18,7 @@ export const VERSIONS = {
 export function cartRepository(outer: Folder) {
   const repo = outer.folder('repo').init({ 'cart.py': CART });
   outer.write({ 'issue.md': ISSUE });
-  for (const [name, text] of Object.entries(VERSIONS)) outer.write({ [`${name}.patch`]: repo.diff({ 'cart.py': text }) });
+  for (const [name, text] of Object.entries(VERSIONS))
+    outer.write({ [`${name}.patch`]: repo.diff({ 'cart.py': text }) });
   return repo;
 }

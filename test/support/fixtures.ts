@@ -23,7 +23,10 @@ export function jsonLines(rows: unknown[]) {
 }
 
 export function parseLines(text: string) {
-  return text.trimEnd().split('\n').map((line) => JSON.parse(line));
+  return text
+    .trimEnd()
+    .split('\n')
+    .map((line) => JSON.parse(line));
 }
 
 /** A one-line change to `path`. */

@@ -8,8 +8,12 @@ import { Folder, PROJECT } from '../support/folder';
 
 const MINUTES = 60_000;
 // What a user's shell would have: nothing that npm or these tests have set.
-const env = Object.fromEntries(Object.entries(process.env).filter(([name]) => !/^(npm_|ORT_|ONNXRUNTIME_|NODE_ENV)/i.test(name)));
-env.PATH = env.PATH?.split(':').filter((folder) => !folder.includes('node_modules')).join(':');
+const env = Object.fromEntries(
+  Object.entries(process.env).filter(([name]) => !/^(npm_|ORT_|ONNXRUNTIME_|NODE_ENV)/i.test(name)),
+);
+env.PATH = env.PATH?.split(':')
+  .filter((folder) => !folder.includes('node_modules'))
+  .join(':');
 
 function run(folder: Folder, command: string, ...args: string[]) {
   return execFileSync(command, args, { cwd: folder.root, env, encoding: 'utf8', stdio: 'pipe' });
@@ -17,13 +21,19 @@ function run(folder: Folder, command: string, ...args: string[]) {
 
 function expectToRank(repo: Folder, command: string) {
   const ranking = JSON.parse(run(repo, command, 'rank', '--format', 'json', '../broken.patch', '../clamp.patch'));
-  expect(ranking).toMatchObject({ candidates: [{ id: '../clamp.patch' }, { status: 'breaks-syntax' }], device: { runtime: 'native' } });
+  expect(ranking).toMatchObject({
+    candidates: [{ id: '../clamp.patch' }, { status: 'breaks-syntax' }],
+    device: { runtime: 'native' },
+  });
 }
 
 /** The project as a fresh clone would have it, with uncommitted work included. */
 function freshCopy(outer: Folder) {
   const copy = outer.folder('source');
-  const files = new Folder(PROJECT).git('ls-files', '-z', '--cached', '--others', '--exclude-standard').split('\0').slice(0, -1);
+  const files = new Folder(PROJECT)
+    .git('ls-files', '-z', '--cached', '--others', '--exclude-standard')
+    .split('\0')
+    .slice(0, -1);
   for (const file of files) if (existsSync(join(PROJECT, file))) cpSync(join(PROJECT, file), copy.path(file));
   return copy.init({});
 }

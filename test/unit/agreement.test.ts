@@ -15,13 +15,17 @@ const newFile = (path: string) => `--- /dev/null\n+++ b/${path}\n@@ -0,0 +1 @@\n
 
 test('comments, spacing, quotes, tests, docs and scratch files do not set two edits apart', () => {
   const plain = tinyPatch('return scale(width*height, "m")');
-  const dressed = tinyPatch("return scale(width * height, 'm')  # multiply") + ['tests/test_a.py', 'NOTES.md', 'check.py'].map(newFile).join('');
+  const dressed =
+    tinyPatch("return scale(width * height, 'm')  # multiply") +
+    ['tests/test_a.py', 'NOTES.md', 'check.py'].map(newFile).join('');
   expect(sameEdit(printOf(plain), printOf(dressed))).toBe(true);
   expect(sameEdit(printOf(plain), printOf(tinyPatch('return scale(width/height, "m")')))).toBe(false);
 });
 
 test('the name of a new local does not change the shape of an edit', () => {
-  const [first, second] = ['size', 'result'].map((name) => printOf(tinyPatch(`${name} = width * height; return ${name}`)));
+  const [first, second] = ['size', 'result'].map((name) =>
+    printOf(tinyPatch(`${name} = width * height; return ${name}`)),
+  );
   expect(similarity(first, second, 'shape')).toBe(1);
   expect(similarity(first, second, 'names')).toBe(0);
 });
@@ -74,14 +78,21 @@ test.each([
 test('without an issue, exactly the issue features are zero, as training assumes', () => {
   const issue = 'area in calc.py is wrong\nThe fix is: return scale_by(width * height)';
   const patch = tinyPatch('return scale_by(width * height)');
-  const [withIssue, without] = [issue, ''].map((text) => featuresOf([factsOf(patch, text)], issueTermsOf(text)).candidates);
-  expect([...without]).toEqual(CANDIDATE_FEATURES.map(({ family }, index) => (family === 'issue' ? 0 : withIssue[index])));
+  const [withIssue, without] = [issue, ''].map(
+    (text) => featuresOf([factsOf(patch, text)], issueTermsOf(text)).candidates,
+  );
+  expect([...without]).toEqual(
+    CANDIDATE_FEATURES.map(({ family }, index) => (family === 'issue' ? 0 : withIssue[index])),
+  );
   expect(withIssue).not.toEqual(without);
 });
 
 test("a subset of a group's features is the features of that subset, as training assumes", () => {
-  const group = ['return width * height', 'return 0', 'return abs(width * height)'].map((line) => factsOf(tinyPatch(line)));
+  const group = ['return width * height', 'return 0', 'return abs(width * height)'].map((line) =>
+    factsOf(tinyPatch(line)),
+  );
   const [whole, part] = [group, [group[0], group[2]]].map((members) => featuresOf(members, issueTermsOf('')));
-  const pair = ({ pairs }: typeof whole, index: number) => pairs.slice(index * PAIR_FEATURES.length, (index + 1) * PAIR_FEATURES.length);
+  const pair = ({ pairs }: typeof whole, index: number) =>
+    pairs.slice(index * PAIR_FEATURES.length, (index + 1) * PAIR_FEATURES.length);
   expect([pair(part, 1), pair(part, 2)]).toEqual([pair(whole, 2), pair(whole, 6)]);
 });

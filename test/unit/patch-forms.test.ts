@@ -17,8 +17,16 @@ async function apply(patch: string | Buffer, files: Files) {
   };
 }
 
-async function check(patch: string | Buffer, files: Files, expected: Record<string, string | Buffer | null>, recovered = false) {
-  const after = Object.entries(expected).map(([path, text]) => [path, text === null ? null : Buffer.from(text).toString('latin1')]);
+async function check(
+  patch: string | Buffer,
+  files: Files,
+  expected: Record<string, string | Buffer | null>,
+  recovered = false,
+) {
+  const after = Object.entries(expected).map(([path, text]) => [
+    path,
+    text === null ? null : Buffer.from(text).toString('latin1'),
+  ]);
   expect(await apply(patch, files)).toEqual({ after: Object.fromEntries(after), recovered });
 }
 
@@ -47,7 +55,10 @@ describe('every form of the same patch gives the same file', () => {
     ['omitted counts', `${HEADER}@@ -3 +3 @@\n-two\n+2\n`],
     ['mnemonic prefixes', `diff --git i/f.txt w/f.txt\n--- i/f.txt\n+++ w/f.txt\n${HUNK}`],
     ['no prefixes', `diff --git f.txt f.txt\n--- f.txt\n+++ f.txt\n${HUNK}`],
-    ['diff -ru', `diff -ru old/f.txt new/f.txt\n--- old/f.txt\t2026-01-02 10:00:00.0 +0100\n+++ new/f.txt\t2026-01-02 10:01:00.0 +0100\n${HUNK}`],
+    [
+      'diff -ru',
+      `diff -ru old/f.txt new/f.txt\n--- old/f.txt\t2026-01-02 10:00:00.0 +0100\n+++ new/f.txt\t2026-01-02 10:01:00.0 +0100\n${HUNK}`,
+    ],
     ['a backup against the file', `--- f.txt.orig\n+++ f.txt\n${HUNK}`],
     ['coloured', PATCH.replace(/^(.+)$/gm, '\x1b[32m$1\x1b[m')],
     ['mail whose message quotes a diff', mail(`Not this:\n${HEADER}@@ -1 +1 @@\n-x\n+y`, PATCH)],
@@ -74,7 +85,7 @@ describe('every form of the same patch gives the same file', () => {
   ])('%s, marked as recovered', (_, patch) => check(patch, { 'f.txt': OLD }, { 'f.txt': NEW }, true));
 });
 
-describe("a file keeps its own endings, mark and encoding", () => {
+describe('a file keeps its own endings, mark and encoding', () => {
   test.each<[string, string | Buffer, string | Buffer, string | Buffer]>([
     ['an LF patch on a CRLF file', PATCH, crlf(OLD), crlf(NEW)],
     ['a CRLF patch on a CRLF file', crlf(PATCH), crlf(OLD), crlf(NEW)],
@@ -105,7 +116,9 @@ describe('structure', () => {
     ['"a/caf\\303\\251 \\"x\\".txt"', '"b/caf\\303\\251 \\"x\\".txt"', 'café "x".txt'],
     ['a/my file.txt', 'b/my file.txt', 'my file.txt'],
     ['a/x b/y.txt', 'b/x b/y.txt', 'x b/y.txt'],
-  ])('the path %s', (oldName, newName, path) => check(`diff --git ${oldName} ${newName}\nnew file mode 100644\n`, {}, { [path]: '' }));
+  ])('the path %s', (oldName, newName, path) =>
+    check(`diff --git ${oldName} ${newName}\nnew file mode 100644\n`, {}, { [path]: '' }),
+  );
 
   test('a count that is too large does not swallow the next file', () =>
     check(
@@ -116,7 +129,11 @@ describe('structure', () => {
     ));
 
   test('edited lines that look like a file header', () =>
-    check(`${HEADER}@@ -1,2 +1,2 @@\n--- note\n+++ note\n end\n`, { 'f.txt': '-- note\nend\n' }, { 'f.txt': '++ note\nend\n' }));
+    check(
+      `${HEADER}@@ -1,2 +1,2 @@\n--- note\n+++ note\n end\n`,
+      { 'f.txt': '-- note\nend\n' },
+      { 'f.txt': '++ note\nend\n' },
+    ));
 
   test.each(['```', '````'])('fences inside a hunk that is fenced with %s', (fence) =>
     check(
@@ -127,7 +144,11 @@ describe('structure', () => {
   );
 
   test('diff -N marks a new file by its timestamp', () =>
-    check('--- old/n.txt\t1970-01-01 01:00:00.000000000 +0100\n+++ new/n.txt\t2026-01-01 00:00:00 +0100\n@@ -0,0 +1 @@\n+n\n', {}, { 'n.txt': 'n\n' }));
+    check(
+      '--- old/n.txt\t1970-01-01 01:00:00.000000000 +0100\n+++ new/n.txt\t2026-01-01 00:00:00 +0100\n@@ -0,0 +1 @@\n+n\n',
+      {},
+      { 'n.txt': 'n\n' },
+    ));
 
   test('an envelope adds, deletes and moves', () =>
     check(
@@ -142,18 +163,27 @@ describe('structure', () => {
   });
 
   test('a diff may edit a file that quotes another format', () =>
-    check(`${HEADER}@@ -1 +1,2 @@\n *** Begin Patch\n+<<<<<<< SEARCH\n`, { 'f.txt': '*** Begin Patch\n' }, { 'f.txt': '*** Begin Patch\n<<<<<<< SEARCH\n' }));
+    check(
+      `${HEADER}@@ -1 +1,2 @@\n *** Begin Patch\n+<<<<<<< SEARCH\n`,
+      { 'f.txt': '*** Begin Patch\n' },
+      { 'f.txt': '*** Begin Patch\n<<<<<<< SEARCH\n' },
+    ));
 });
 
 describe('a hunk that fits several places', () => {
-  const twice = (first: string, second: string) => ({ 'f.txt': `def a():\n  ${first}\n${'\n'.repeat(8)}def b():\n  ${second}\n` });
+  const twice = (first: string, second: string) => ({
+    'f.txt': `def a():\n  ${first}\n${'\n'.repeat(8)}def b():\n  ${second}\n`,
+  });
   const hunk = (header: string) => `${HEADER}${header}\n-  pass\n+  done\n`;
 
   test('goes to its line', () => check(hunk('@@ -12 +12 @@'), twice('pass', 'pass'), twice('pass', 'done')));
-  test('goes to the clearly nearer', () => check(hunk('@@ -11 +11 @@'), twice('pass', 'pass'), twice('pass', 'done'), true));
+  test('goes to the clearly nearer', () =>
+    check(hunk('@@ -11 +11 @@'), twice('pass', 'pass'), twice('pass', 'done'), true));
   test('goes under its anchor', () => check(hunk('@@ def b():'), twice('pass', 'pass'), twice('pass', 'done'), true));
   test.each(['@@', '@@ -7 +7 @@', '@@ -900 +900 @@'])('is refused with only %s', (header) =>
-    expect(apply(hunk(header), twice('pass', 'pass'))).rejects.toThrow('line 3: the hunk is ambiguous: it fits 2 places in f.txt (lines 2, 12)'),
+    expect(apply(hunk(header), twice('pass', 'pass'))).rejects.toThrow(
+      'line 3: the hunk is ambiguous: it fits 2 places in f.txt (lines 2, 12)',
+    ),
   );
 });
 
@@ -190,6 +220,9 @@ describe('refusals name their cause', () => {
     [`--- old/f.txt\n+++ ../f.txt\n${HUNK}`, 'leaves the repository'],
     ['diff --git a/f.txt b/x\nrename from f.txt\nrename to ../x\n', 'leaves the repository'],
     ['*** Begin Patch\n*** Add File: ../x\n+x\n*** End Patch\n', 'line 2: the path "../x" leaves'],
-    [`diff --git a/l b/l\nnew file mode 120000\n${create('b/l')}diff --git a/l/x b/l/x\n${create('b/l/x')}`, 'goes through the symbolic link l'],
+    [
+      `diff --git a/l b/l\nnew file mode 120000\n${create('b/l')}diff --git a/l/x b/l/x\n${create('b/l/x')}`,
+      'goes through the symbolic link l',
+    ],
   ])('%j', (patch, cause) => expect(apply(patch, { 'f.txt': OLD })).rejects.toThrow(cause));
 });

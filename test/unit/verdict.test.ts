@@ -3,7 +3,10 @@ import type { RankedCandidate } from '../../core';
 import { verdictOf } from '../../core/rank/verdict';
 
 const group = (...rows: [string, number][]) =>
-  rows.map(([hash, probability], index) => ({ id: `c${index}`, hash, approach: hash, probability, status: 'ranked' }) as RankedCandidate);
+  rows.map(
+    ([hash, probability], index) =>
+      ({ id: `c${index}`, hash, approach: hash, probability, status: 'ranked' }) as RankedCandidate,
+  );
 
 test.each([
   [group(['a', 0.8], ['b', 0.5]), 'c0 is the most likely to be right.', false, false],

@@ -1,0 +1,92 @@
+// Runs the editor tests against the packaged .vsix: under code-server if CODE_SERVER_PREFIX names one, else on the desktop.
+import assert from 'node:assert/strict';
+import { execFileSync } from 'node:child_process';
+import { existsSync } from 'node:fs';
+import { downloadAndUnzipVSCode, resolveCliPathFromVSCodeExecutablePath, runTests } from '@vscode/test-electron';
+import { buildSync } from 'esbuild';
+import '../support/environment';
+import { cartRepository, VERSIONS } from '../support/cart';
+import { Folder, PROJECT } from '../support/folder';
+import { runSuiteInPage, withCodeServer } from './code-server';
+import { walkThrough } from './walk-through';
+
+const SETTINGS = {
+  'workbench.startupEditor': 'none',
+  'workbench.secondarySideBar.defaultVisibility': 'hidden',
+  'chat.disableAIFeatures': true,
+  'telemetry.telemetryLevel': 'off',
+  'update.mode': 'none',
+  'extensions.autoCheckUpdates': false,
+  'typescript.disableAutomaticTypeAcquisition': true,
+  'json.schemaDownload.enable': false,
+  'files.autoSave': 'off',
+  'git.enabled': false,
+};
+
+const build = new Folder(PROJECT).folder('build');
+const vsix = build.path(`patchjury-${process.platform}-${process.arch}.vsix`);
+
+function workspaceIn(outer: Folder) {
+  const repo = cartRepository(outer);
+  repo.git('worktree', 'add', '-q', '../agent');
+  outer.folder('agent').write({ 'cart.py': VERSIONS.swapped, 'test_cart.py': 'def test_total():\n    pass\n' });
+  return repo;
+}
+
+/** The suite is hosted by an empty extension, so that the Patchjury under test is the installed one. */
+function buildSuite() {
+  const manifest = { name: 'suite', publisher: 'test', version: '0.0.0', engines: { vscode: '*' }, main: 'suite.js' };
+  const host = build.folder('suite').write({ 'package.json': JSON.stringify(manifest) });
+  const outfile = host.path('suite.js');
+  buildSync({
+    entryPoints: [`${__dirname}/suite.ts`],
+    outfile,
+    bundle: true,
+    platform: 'node',
+    external: ['vscode', 'mocha'],
+  });
+  return { extensionDevelopmentPath: host.root, extensionTestsPath: outfile };
+}
+
+async function onDesktop(profileFlags: string[], repo: Folder) {
+  const vscodeExecutablePath = await downloadAndUnzipVSCode();
+  const cli = resolveCliPathFromVSCodeExecutablePath(vscodeExecutablePath);
+  execFileSync(cli, [...profileFlags, '--install-extension', vsix], {
+    stdio: 'inherit',
+    shell: process.platform === 'win32',
+  });
+  await runTests({
+    vscodeExecutablePath,
+    ...buildSuite(),
+    launchArgs: [repo.root, ...profileFlags, '--disable-telemetry'],
+  });
+}
+
+async function underCodeServer(prefix: string, profileFlags: string[], repo: Folder, outer: Folder) {
+  const flags = [...profileFlags, '--config', outer.path('code-server.yaml')];
+  await withCodeServer(prefix, flags, vsix, async (page, address) => {
+    assert.equal(await runSuiteInPage(page, address, repo.root, buildSuite()), 0, 'The editor suite failed.');
+
+    const second = outer.folder('second');
+    const shop = workspaceIn(second).branch('clamp-total', { 'cart.py': VERSIONS.clamp });
+    shop.branch('my-attempt', { 'cart.py': VERSIONS.clamp });
+    for (const name of ['stray', 'broken']) shop.write({ [`patches/${name}.patch`]: second.read(`${name}.patch`) });
+    await walkThrough(page, address, shop, build.folder('screenshots'));
+    console.log('ok      the interface, from the welcome view to applied, reloaded and undone');
+  });
+}
+
+async function main() {
+  const outer = Folder.temporary().write({ 'user/User/settings.json': JSON.stringify(SETTINGS) });
+  const profileFlags = ['--user-data-dir', outer.path('user'), '--extensions-dir', outer.path('extensions')];
+  const prefix = process.env.CODE_SERVER_PREFIX;
+  try {
+    const repo = workspaceIn(outer);
+    await (prefix ? underCodeServer(prefix, profileFlags, repo, outer) : onDesktop(profileFlags, repo));
+  } finally {
+    if (existsSync(outer.path('suite.log'))) console.log(outer.read('suite.log'));
+    outer.remove();
+  }
+}
+
+void main();

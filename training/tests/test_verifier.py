@@ -1,0 +1,121 @@
+import json
+
+import numpy as np
+import onnx
+import onnxruntime
+import pytest
+import torch
+
+from verifier.data import load
+from verifier.export import export
+from verifier.fit import Settings, calibrate, fit, ranking_loss
+from verifier.sampling import Sampler
+
+SETTINGS = Settings(members=2, steps=60)
+SIZE = 5
+
+
+def write_features(folder, issue_count=12):
+    """Issues in which a candidate is right exactly when its first feature is positive."""
+    random = np.random.default_rng(0)
+    tensors, issues = [], []
+    for number in range(issue_count):
+        candidates = random.normal(size=(SIZE, 2)).astype(np.float32)
+        pairs = (np.stack([np.ones((SIZE, SIZE)), np.full((SIZE, SIZE), 0.5)], -1) * (1 - np.eye(SIZE))[..., None])
+        tensors += [candidates.ravel(), pairs.astype(np.float32).ravel()]
+        issues.append(
+            {
+                "id": str(number),
+                "fold": number % 2,
+                "languages": ["python"],
+                "resolved": (candidates[:, 0] > 0).tolist(),
+                "systems": [""] * SIZE,
+                "goldSimilarity": None if number % 2 else [0.5] * SIZE,
+                "groups": [{"pool": "all", "members": list(range(SIZE))}],
+            }
+        )
+    np.concatenate(tensors).tofile(folder / "features.f32")
+    manifest = {
+        "featureVersion": 7,
+        "candidateFeatures": [{"name": "signal", "family": "size"}, {"name": "noise", "family": "issue"}],
+        "pairFeatures": [{"name": "isRival"}, {"name": "edit similarity"}],
+        "issues": issues,
+    }
+    (folder / "manifest.json").write_text(json.dumps(manifest))
+    return folder
+
+
+@pytest.fixture(scope="module")
+def dataset(tmp_path_factory):
+    return load(write_features(tmp_path_factory.mktemp("features")))
+
+
+@pytest.fixture(scope="module")
+def verifier(dataset):
+    return fit(dataset.issues[:10], dataset.columns, SETTINGS)
+
+
+def random_group(size):
+    generator = torch.Generator().manual_seed(size)
+    pairs = torch.rand(1, size, size, 2, generator=generator)
+    pairs[..., 0] = 1
+    return torch.randn(1, size, 2, generator=generator), pairs * (1 - torch.eye(size))[..., None]
+
+
+def test_it_learns_a_signal_that_holds_on_unseen_issues(verifier, dataset):
+    for issue in dataset.issues[10:]:
+        logits = verifier(torch.from_numpy(issue.candidates)[None], torch.from_numpy(issue.pairs)[None])[0]
+        assert issue.resolved[logits.argmax()] > issue.resolved[logits.argmin()]
+
+
+def test_the_order_of_candidates_does_not_matter(verifier):
+    candidates, pairs = random_group(6)
+    order = torch.tensor([3, 0, 5, 1, 4, 2])
+    shuffled = verifier(candidates[:, order], pairs[:, order][:, :, order])
+    torch.testing.assert_close(shuffled, verifier(candidates, pairs)[:, order])
+
+
+def test_the_seed_decides_the_weights(verifier, dataset):
+    group = random_group(4)
+    again, other = (fit(dataset.issues[:10], dataset.columns, Settings(seed, 2, 60)) for seed in (0, 1))
+    assert torch.equal(again(*group), verifier(*group))
+    assert not torch.equal(other(*group), verifier(*group))
+
+
+def test_the_export_matches_at_any_size_and_names_its_features(verifier, dataset, tmp_path):
+    path = tmp_path / "verifier.onnx"
+    export(verifier, dataset.issues, dataset.feature_version, path)
+    assert {entry.key: entry.value for entry in onnx.load(path).metadata_props}["feature_version"] == "7"
+    assert b"model.py" not in path.read_bytes()
+    session = onnxruntime.InferenceSession(path)
+    for size in (1, 2, 3, 50):
+        candidates, pairs = random_group(size)
+        (logits,) = session.run(None, {"candidates": candidates.numpy(), "pairs": pairs.numpy()})
+        np.testing.assert_allclose(logits, verifier(candidates, pairs).detach(), atol=1e-4)
+
+
+def test_some_groups_are_drawn_without_their_issue(dataset):
+    batch = Sampler(dataset.issues, dataset.columns.from_issue, np.random.default_rng(0)).draw()
+    blinded = (batch.candidates[..., 1] == 0).all(1)
+    assert 0 < blinded.sum() < len(blinded) / 2
+    assert all((issue.candidates != 0).all() for issue in dataset.issues)
+
+
+def test_ranking_loss_ignores_groups_that_are_all_right_or_all_wrong():
+    logits = torch.tensor([[0.0, 0.0], [5.0, -5.0], [5.0, -5.0]])
+    resolved = torch.tensor([[1.0, 0.0], [1.0, 1.0], [0.0, 0.0]])
+    assert ranking_loss(logits, resolved).item() == pytest.approx(np.log(2))
+
+
+def test_calibration_recovers_a_known_distortion():
+    torch.manual_seed(0)
+    logits = torch.randn(50_000) * 2
+    resolved = torch.bernoulli(torch.sigmoid(0.5 * logits - 1))
+    assert calibrate(logits, resolved) == pytest.approx((0.5, -1), abs=0.05)
+
+
+def test_a_cut_feature_file_is_refused(tmp_path):
+    path = write_features(tmp_path) / "features.f32"
+    path.write_bytes(path.read_bytes()[:-8])
+    with pytest.raises(ValueError, match="does not match"):
+        load(tmp_path)
