@@ -17,4 +17,4 @@ const settings = { features, out: resolve(out), folds: folds && resolve(folds), 
 const flags = Object.entries(settings).flatMap(([name, value]) => (value ? [`--${name}`, value] : []));
 
 run(process.execPath, ['dist/cli.js', 'features', '--data', data, '--out', features]);
-run('uv', ['run', '--frozen', 'python', '-m', 'verifier', ...flags], 'training');
+run('uv', ['run', 'python', '-m', 'verifier', ...flags], 'training');

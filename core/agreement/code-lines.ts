@@ -43,7 +43,10 @@ export function tokenize(text: string): string[] {
 export function toCodeLines(path: string, hunk: Hunk): CodeLine[] {
   const hashComments =
     HASH_COMMENT_LANGUAGES.has(languageOf(path) ?? '') || HASH_COMMENT_EXTENSIONS.has(extensionOf(path));
-  const lines = hunk.lines.map(({ kind, text }) => ({ kind, text, tokens: tokenize(text.slice(0, LONGEST_LINE)) }));
+  const lines = hunk.lines.map((line) => {
+    const text = line.text.slice(0, LONGEST_LINE);
+    return { kind: line.kind, text, tokens: tokenize(text) };
+  });
   const closerAtStart = hashComments ? openDocstring(lines) : undefined;
   const closers: Record<'-' | '+', string | undefined> = { '-': closerAtStart, '+': closerAtStart };
 

@@ -1,4 +1,4 @@
-import { languageOf, roleOf, type FileRole } from '../patch/file-roles';
+import { roleOf, type FileRole } from '../patch/file-roles';
 import type { Patch } from '../patch/model';
 import { collect, surplus } from './bags';
 import { toCodeLines, type CodeLine } from './code-lines';
@@ -71,10 +71,6 @@ function editOf(patch: Patch, roles: FileRole[]): SourceEdit {
   const added = collect(runs, (run) => tokensOf(run.added));
   const removed = collect(runs, (run) => tokensOf(run.removed));
   return { ...edit, runs, addedTokens: surplus(added, removed), removedTokens: surplus(removed, added) };
-}
-
-export function languagesOf(edit: SourceEdit): string[] {
-  return [...new Set(edit.runs.flatMap((run) => languageOf(run.path) ?? []))];
 }
 
 export function tokensOf(lines: readonly CodeLine[]): string[] {

@@ -18,7 +18,9 @@ const caseSchema = z.object({
   result: z.optional(
     z.object({
       time: z.string(),
-      ranking: z.custom<Ranking>((value) => typeof value === 'object' && value !== null && 'candidates' in value),
+      ranking: z.custom<Ranking>(
+        (value: unknown) => typeof value === 'object' && value !== null && 'candidates' in value,
+      ),
       patches: z.array(
         z.object({
           id: z.string(),

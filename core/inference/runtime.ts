@@ -26,7 +26,10 @@ export function firstLineOf(error: unknown): string {
 export function loadRuntime(): Runtime {
   // The Linux library reads this as it loads, and uploads telemetry without it.
   process.env.ORT_DISABLE_TELEMETRY = '1';
-  return (runtime ??= choose(process.env.PATCHJURY_ONNXRUNTIME ?? ''));
+  runtime ??= choose(process.env.PATCHJURY_ONNXRUNTIME ?? '');
+  // A provider that is missing is reported by us, and is no cause for red text on the terminal.
+  runtime.ort.env.logLevel = 'fatal';
+  return runtime;
 }
 
 function choose(preference: string): Runtime {

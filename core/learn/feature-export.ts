@@ -1,7 +1,6 @@
 import { mkdir, open, writeFile } from 'node:fs/promises';
 import { join } from 'node:path';
 import { similarity } from '../agreement/similarity';
-import { languagesOf } from '../agreement/source-edit';
 import { tryReadPatch } from '../patch/read';
 import { checkCandidateCount } from '../support/limits';
 import type { Control } from '../support/progress';
@@ -48,7 +47,7 @@ export async function exportFeatures(
       const positions = new Map(readable.map(({ index }, position) => [index, position]));
       entries.push({
         id: issue.id,
-        languages: [...new Set(readable.flatMap(({ facts }) => languagesOf(facts.edit)))],
+        languages: [...new Set(readable.flatMap(({ facts }) => facts.languages))],
         fold: issue.fold ?? null,
         resolved: readable.map((candidate) => candidate.resolved),
         systems: readable.map((candidate) => candidate.system ?? ''),

@@ -77,7 +77,10 @@ function reindenter({ lines, start }: Placement, fileLines: readonly string[]): 
   const oldLines = lines.filter((line) => line.kind !== '+').map((line, offset) => ({ ...line, offset }));
   // Removed lines come last and so win: the added lines stand in their place.
   for (const line of [...oldLines.filter(({ kind }) => kind === ' '), ...oldLines.filter(({ kind }) => kind === '-')]) {
-    if (line.text.trim()) known.set(indentOf(line.text), indentOf(fileLines[start + line.offset] ?? ''));
+    const [inPatch, inFile] = [indentOf(line.text), indentOf(fileLines[start + line.offset] ?? '')];
+    // Context that is one space short has only lost its marker, which says nothing about the added lines.
+    const lostMarker = line.kind === ' ' && inFile === ` ${inPatch}`;
+    if (line.text.trim() && !lostMarker) known.set(inPatch, inFile);
   }
   const deepestFirst = [...known].sort(([a], [b]) => b.length - a.length);
   return (text) => {

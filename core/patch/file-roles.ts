@@ -18,6 +18,7 @@ const LANGUAGES_BY_EXTENSION: Record<string, string> = {
   scala: 'scala',
   shell: 'sh bash',
 };
+export const LANGUAGE_NAMES = Object.keys(LANGUAGES_BY_EXTENSION);
 const LANGUAGES = new Map(
   Object.entries(LANGUAGES_BY_EXTENSION).flatMap(([language, extensions]) =>
     extensions.split(' ').map((extension) => [extension, language]),

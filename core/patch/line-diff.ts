@@ -2,7 +2,7 @@ import { diffArrays } from 'diff';
 import type { HunkLine } from './model';
 
 // Past this, finding the shortest edit takes quadratic time and tells little.
-const LONGEST_EDIT = 2000;
+export const LONGEST_EDIT = 2000;
 
 /** The lines of a hunk that turns `before` into `after`. */
 export function diffLines(before: string[], after: string[]): HunkLine[] {

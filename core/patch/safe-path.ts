@@ -3,6 +3,7 @@ import { PatchError } from './model';
 // Windows ignores trailing dots and spaces, and has short names and streams. macOS ignores some invisible characters.
 const GIT_DIRECTORY = /^(\.git|git~1)[. ]*(:.*)?$/i;
 const IGNORED_BY_MACOS = /[\u200C-\u200F\u202A-\u202E\u206A-\u206F\uFEFF]/g;
+const LONGEST_PATH = 4096;
 
 export function whyUnsafe(path: string): string | undefined {
   const segments = path.split(/[\\/]/);
@@ -15,6 +16,7 @@ export function whyUnsafe(path: string): string | undefined {
 
 /** Normalises a path from a patch, and refuses one that could name a file outside the working tree. */
 export function safePath(path: string, line?: number): string {
+  if (path.length > LONGEST_PATH) throw new PatchError(`a path is longer than ${LONGEST_PATH} characters`, line);
   const problem = whyUnsafe(path);
   if (problem) throw new PatchError(`the path "${path}" ${problem}`, line);
   const normal = path

@@ -7,7 +7,7 @@ const COLOUR = /\x1b\[[0-9;]*[mK]/g;
 const COLOURED_HEADER = /^(?:\x1b\[[0-9;]*m)+(?:diff |--- |@@)/m;
 const FIRST_HEADER = /^(?:diff |--- |@@|\*\*\* Begin Patch|<{5,9} SEARCH)[^\n]*/m;
 const MAIL_START = /^From [0-9a-f]{40,64} /;
-const FENCE = /^([ \t]*)(`{3,}|~{3,})([^`]*)$/;
+const FENCE = /^([ \t]*)(`{3,99}|~{3,99})([^`]*)$/;
 
 /** Undoes what terminals and Windows editors do to a whole patch. */
 export function toLines(text: string): string[] {

@@ -1,7 +1,8 @@
 import { applyPatch, pathsNeededBy, type AppliedPatch } from '../patch/apply';
 import { patchFromChanges } from '../patch/from-changes';
 import { identityOfChanges, identityOfPatch } from '../patch/identity';
-import { PatchError, SYMLINK, type Patch, type Recovery } from '../patch/model';
+import { LONGEST_EDIT } from '../patch/line-diff';
+import { countLines, PatchError, SYMLINK, type Patch, type Recovery } from '../patch/model';
 import { readPatch } from '../patch/read';
 import { ancestorsOf } from '../patch/safe-path';
 import type { FileChange, Tree } from '../patch/tree';
@@ -91,7 +92,8 @@ export async function examineAll(
     if (result.checked) {
       try {
         const { changes, recoveries, base } = await fitToBase(patch, bases);
-        result.patch = patchFromChanges(changes);
+        const size = countLines(patch.files, '+') + countLines(patch.files, '-');
+        if (size <= LONGEST_EDIT) result.patch = patchFromChanges(changes);
         result.hash = identityOfChanges(changes);
         result.recoveries = [...patch.recoveries, ...recoveries];
         if (base.note) result.notes.push(base.note);

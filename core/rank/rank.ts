@@ -1,5 +1,4 @@
 import { clusterApproaches, commonPlaces } from '../agreement/approaches';
-import { languagesOf } from '../agreement/source-edit';
 import { roleOf } from '../patch/file-roles';
 import { countLines, PatchError, type Patch } from '../patch/model';
 import type { SyntaxChecker } from '../repo/syntax';
@@ -142,9 +141,8 @@ function labelOf(index: number): string {
   return (index >= 26 ? labelOf(Math.floor(index / 26) - 1) : '') + String.fromCharCode(65 + (index % 26));
 }
 
-function whyUncalibrated({ edit }: EditFacts, rivalCount: number, { info }: Verifier): string | undefined {
+function whyUncalibrated({ languages }: EditFacts, rivalCount: number, { info }: Verifier): string | undefined {
   if (rivalCount === 0) return 'there is no rival to compare it with';
-  const languages = languagesOf(edit);
   const unmeasured = languages.length
     ? languages.filter((name) => !info.languages.includes(name))
     : ['this kind of file'];

@@ -70,13 +70,21 @@ function place({ mine, rivals }: Standing, helps: boolean): string | undefined {
     (name) => !own.includes(name) && sharers(name) > 1,
   );
   const commonest = own.toSorted((a, b) => sharers(b) - sharers(a))[0];
-  if (!helps && missed) return `leaves \`${missed}\` alone, which ${sharers(missed)} of ${total} change`;
-  if (alone.length) return `this one alone edits ${quoted(alone)}`;
+  const differences = [
+    alone.length > 0 && `this one alone edits ${quoted(alone)}`,
+    !helps && missed && `it leaves out \`${missed}\`, which ${sharers(missed)} of ${total} change`,
+  ].filter(Boolean);
+  if (differences.length) return differences.join('; ');
   if (commonest === undefined) return undefined;
-  const overlap = Math.round(
-    100 * mean(rivals.map((rival) => similarity(mine.fingerprint, rival.fingerprint, 'neighbours'))),
-  );
-  return `edits \`${commonest}\`, as ${sharers(commonest) + 1} of ${total} do, with ${overlap}% of the lines there in common`;
+  const closeness = (one: EditFacts): number =>
+    mean(
+      [mine, ...rivals]
+        .filter((other) => other !== one)
+        .map((other) => similarity(one.fingerprint, other.fingerprint, 'neighbours')),
+    );
+  const isCentral = closeness(mine) >= mean(rivals.map(closeness));
+  const shared = `edits \`${commonest}\`, as ${sharers(commonest) + 1} of ${total} do`;
+  return helps ? shared : isCentral ? undefined : `${shared}, but at lines that fewer of them touch`;
 }
 
 function issue({ mine, rivals }: Standing, helps: boolean): string {
@@ -111,9 +119,9 @@ function flawsOf({ edit, flaws }: EditFacts): string[] {
   ].filter((flaw) => typeof flaw === 'string');
 }
 
-function flaws({ mine, rivals }: Standing): string | undefined {
-  const [own, theirs] = [flawsOf(mine), rivals.flatMap(flawsOf)];
-  return own.length ? listOf(own) : theirs[0] && `unlike it, a rival ${theirs[0]}`;
+function flaws({ mine }: Standing, helps: boolean): string | undefined {
+  const own = flawsOf(mine);
+  return helps || own.length === 0 ? undefined : listOf(own);
 }
 
 const SENTENCES: Record<Family, (standing: Standing, helps: boolean) => string | undefined> = {

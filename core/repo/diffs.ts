@@ -77,7 +77,7 @@ async function withoutConfiguredPrograms({ root }: Repository): Promise<Record<s
   const keys = await askGit(root, ['config', '-z', '--name-only', '--get-regexp', String.raw`^(filter|hook)\..*\.`]);
   for (const key of splitOnNul(keys)) {
     const section = key.slice(0, key.lastIndexOf('.'));
-    const off = key.startsWith('hook.')
+    const off: Record<string, string> = key.startsWith('hook.')
       ? { enabled: 'false' }
       : { clean: '', smudge: '', process: '', required: 'false' };
     for (const [name, value] of Object.entries(off)) config[`${section}.${name}`] = value;

@@ -62,7 +62,7 @@ export function git(folder: string, args: readonly string[], options: GitOptions
           reject(new GitError(`git ${args[0] ?? ''}: ${stderr.toString().trim()}`, error.code));
         } else if (codeOf(error) === 'ENOENT') reject(new GitMissing('git was not found on the PATH.'));
         else if (codeOf(error) === 'ERR_CHILD_PROCESS_STDIO_MAXBUFFER') reject(new GitOutputTooLarge());
-        else reject(error as Error);
+        else reject(new Error(`git could not be run: ${error.message}`, { cause: error }));
       },
     );
     // Git may exit without reading its input. Its exit status tells the story then.

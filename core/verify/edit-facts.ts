@@ -11,6 +11,7 @@ import {
 } from '../agreement/fingerprint';
 import { definedName, indentOf } from '../agreement/scopes';
 import { sourceEditOf, tokensOf, type EditRun, type SourceEdit } from '../agreement/source-edit';
+import { languageOf } from '../patch/file-roles';
 import type { Patch } from '../patch/model';
 import { wordsOf, type IssueTerms } from './issue-terms';
 
@@ -18,6 +19,7 @@ import { wordsOf, type IssueTerms } from './issue-terms';
 export interface EditFacts {
   edit: SourceEdit;
   fingerprint: Fingerprint;
+  languages: string[];
   addedLines: CodeLine[];
   removedLines: CodeLine[];
   addedNames: string[];
@@ -51,7 +53,7 @@ export interface Mentions {
   oldLinesQuoteShare: number;
 }
 
-export function distinct<T>(items: Iterable<T>): T[] {
+function distinct<T>(items: Iterable<T>): T[] {
   return [...new Set(items)];
 }
 
@@ -76,6 +78,7 @@ export function editFactsOf(patch: Patch, issue: IssueTerms): EditFacts {
   return {
     edit,
     fingerprint: fingerprintOf(edit),
+    languages: distinct(paths.map(languageOf)).filter((name) => name !== undefined),
     addedLines,
     removedLines,
     addedNames,

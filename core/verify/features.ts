@@ -1,6 +1,7 @@
 import { collect, sharedCount } from '../agreement/bags';
 import { CONTENT_FACETS, PLACE_FACETS } from '../agreement/fingerprint';
 import { sameEdit } from '../agreement/similarity';
+import { LANGUAGE_NAMES } from '../patch/file-roles';
 import type { EditFacts } from './edit-facts';
 import type { IssueTerms } from './issue-terms';
 
@@ -13,7 +14,8 @@ export type Family = (typeof FAMILIES)[number];
 
 export interface Feature {
   name: string;
-  family?: Family;
+  /** `language` sets the base rate of a whole group and moves no candidate against another. */
+  family?: Family | 'language';
 }
 
 type Measure = (facts: EditFacts, issue: IssueTerms) => number;
@@ -68,9 +70,16 @@ const MEASURES: Partial<Record<Family, Record<string, Measure>>> = {
   },
 };
 
-const CANDIDATE_MEASURES = FAMILIES.flatMap((family) =>
-  Object.entries(MEASURES[family] ?? {}).map(([name, measure]) => ({ name, family, measure })),
-);
+const CANDIDATE_MEASURES: (Feature & { measure: Measure })[] = [
+  ...FAMILIES.flatMap((family) =>
+    Object.entries(MEASURES[family] ?? {}).map(([name, measure]) => ({ name, family, measure })),
+  ),
+  ...LANGUAGE_NAMES.map((name) => ({
+    name,
+    family: 'language' as const,
+    measure: ({ languages }: EditFacts) => flag(languages[0] === name),
+  })),
+];
 const FACETS = [...CONTENT_FACETS, ...PLACE_FACETS];
 
 export const CANDIDATE_FEATURES: readonly Feature[] = CANDIDATE_MEASURES.map(({ name, family }) => ({ name, family }));

@@ -102,6 +102,14 @@ describe('a file keeps its own endings, mark and encoding', () => {
     ['a final newline removed', `${HEADER}@@ -1 +1 @@\n-one\n+one\n\\ No newline at end of file\n`, 'one\n', 'one'],
   ])('%s', (_, patch, before, after) => check(patch, { 'f.txt': before }, { 'f.txt': after }));
 
+  test('indented context that lost its space does not shift the added lines', () =>
+    check(
+      `${HEADER}@@ -1,2 +1,3 @@\n    a\n+    b\n    c\n`,
+      { 'f.txt': '    a\n    c\n' },
+      { 'f.txt': '    a\n    b\n    c\n' },
+      true,
+    ));
+
   test('added lines follow the indentation of the file', () =>
     check(
       'f.py\n<<<<<<< SEARCH\nif a:\n    b()\n=======\nif a:\n    c()\n    d()\n>>>>>>> REPLACE\n',

@@ -6,9 +6,10 @@ import onnxruntime
 import pytest
 import torch
 
-from verifier.data import load
+from verifier.data import Columns, load
 from verifier.export import export
 from verifier.fit import Settings, calibrate, fit, ranking_loss
+from verifier.model import Member
 from verifier.sampling import Sampler
 
 SETTINGS = Settings(members=2, steps=60)
@@ -21,7 +22,9 @@ def write_features(folder, issue_count=12):
     tensors, issues = [], []
     for number in range(issue_count):
         candidates = random.normal(size=(SIZE, 2)).astype(np.float32)
-        pairs = (np.stack([np.ones((SIZE, SIZE)), np.full((SIZE, SIZE), 0.5)], -1) * (1 - np.eye(SIZE))[..., None])
+        pairs = (
+            np.stack([np.ones((SIZE, SIZE)), np.full((SIZE, SIZE), 0.5)], -1) * (1 - np.eye(SIZE))[..., None]
+        )
         tensors += [candidates.ravel(), pairs.astype(np.float32).ravel()]
         issues.append(
             {
@@ -75,6 +78,22 @@ def test_the_order_of_candidates_does_not_matter(verifier):
     torch.testing.assert_close(shuffled, verifier(candidates, pairs)[:, order])
 
 
+def test_a_flaw_only_hurts_and_a_language_only_shifts():
+    torch.manual_seed(0)
+    rows = torch.tensor([[0.0, 0, 1, 0], [1, 1, 1, 0], [2, 0, 0, 1]])
+    member = Member(rows, 2, Columns(np.array([0]), np.array([1]), np.array([2, 3]), 1)).eval()
+    member.direct_weights.data.fill_(-1)
+
+    def logits(flaw, language):
+        candidates = torch.tensor([[[0.5, flaw, *language], [1.5, 0, *language]]])
+        return member(candidates, random_group(2)[1])[0, :, 0]
+
+    reference = logits(0, [1, 0])
+    assert (logits(1, [1, 0]) - reference).sign().tolist() == [-1, 0]
+    torch.testing.assert_close(logits(0, [0, 1]), reference - 1)
+    torch.testing.assert_close(logits(0, [0, 0]), reference)
+
+
 def test_the_seed_decides_the_weights(verifier, dataset):
     group = random_group(4)
     again, other = (fit(dataset.issues[:10], dataset.columns, Settings(seed, 2, 60)) for seed in (0, 1))
@@ -95,7 +114,7 @@ def test_the_export_matches_at_any_size_and_names_its_features(verifier, dataset
 
 
 def test_some_groups_are_drawn_without_their_issue(dataset):
-    batch = Sampler(dataset.issues, dataset.columns.from_issue, np.random.default_rng(0)).draw()
+    batch, _ = Sampler(dataset.issues, dataset.columns.from_issue, np.random.default_rng(0)).draw()
     blinded = (batch.candidates[..., 1] == 0).all(1)
     assert 0 < blinded.sum() < len(blinded) / 2
     assert all((issue.candidates != 0).all() for issue in dataset.issues)

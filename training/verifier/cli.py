@@ -43,7 +43,9 @@ def main() -> int:
             targets |= {fold: arguments.folds / f"fold-{fold}.onnx" for fold in sorted(folds)}
         processes = min(os.cpu_count() or 1, MOST_PROCESSES)
         with ProcessPoolExecutor(processes, multiprocessing.get_context("spawn")) as pool:
-            for job in [pool.submit(train, arguments.features, settings, *target) for target in targets.items()]:
+            for job in [
+                pool.submit(train, arguments.features, settings, *target) for target in targets.items()
+            ]:
                 job.result()
     except (OSError, ValueError) as error:
         print(f"error: {error}", file=sys.stderr)

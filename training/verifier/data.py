@@ -37,6 +37,8 @@ class Columns:
     """Where the features that training treats specially are."""
 
     from_issue: Indexes
+    flaws: Indexes
+    languages: Indexes
     edit_similarity: int
 
 
@@ -79,7 +81,10 @@ def load(folder: Path) -> Dataset:
             )
         )
         start = end
-    from_issue = [feature.get("family") == "issue" for feature in manifest["candidateFeatures"]]
+    families = np.array([feature.get("family", "") for feature in manifest["candidateFeatures"]])
+    from_issue, flaws, languages = (
+        np.flatnonzero(families == name) for name in ("issue", "flaws", "language")
+    )
     pair_names = [feature["name"] for feature in manifest["pairFeatures"]]
-    columns = Columns(np.flatnonzero(from_issue), pair_names.index("edit similarity"))
+    columns = Columns(from_issue, flaws, languages, pair_names.index("edit similarity"))
     return Dataset(manifest["featureVersion"], columns, issues)

@@ -19,6 +19,7 @@ class Settings:
     members: int = 5
     steps: int = 1500
     learning_rate: float = 3e-3
+    direct_learning_rate: float = 3e-2
     weight_decay: float = 1.0
     ranking_weight: float = 0.5
     gold_weight: float = 0.5
@@ -32,8 +33,7 @@ def ranking_loss(logits: Tensor, resolved: Tensor) -> Tensor:
     return (losses.sum((1, 2)) / pair_counts.clamp(min=1)).sum() / (pair_counts > 0).sum().clamp(min=1)
 
 
-def loss_of(outputs: Tensor, batch: Batch, settings: Settings) -> Tensor:
-    logits, gold_logits = outputs.unbind(-1)
+def loss_of(logits: Tensor, gold_logits: Tensor, batch: Batch, settings: Settings) -> Tensor:
     known = ~batch.gold_similarity.isnan()
     gold = functional.binary_cross_entropy_with_logits(
         gold_logits, batch.gold_similarity.nan_to_num(), weight=known.float()
@@ -49,13 +49,20 @@ def fit_member(issues: list[Issue], columns: Columns, settings: Settings, seed: 
     torch.manual_seed(seed)
     sampler = Sampler(issues, columns.from_issue, np.random.default_rng(seed))
     rows = torch.from_numpy(np.concatenate([issue.candidates for issue in issues]))
-    member = Member(rows, issues[0].pairs.shape[2])
-    optimizer = torch.optim.AdamW(member.parameters(), weight_decay=settings.weight_decay)
-    schedule = torch.optim.lr_scheduler.OneCycleLR(optimizer, settings.learning_rate, total_steps=settings.steps)
+    member = Member(rows, issues[0].pairs.shape[2], columns)
+    # Explains away how strong a group's agents are, so that the member gains little from guessing it by style.
+    strength_weight = torch.zeros(1, requires_grad=True)
+    network = [weights for weights in member.parameters() if weights is not member.direct_weights]
+    optimizer = torch.optim.AdamW(network, weight_decay=settings.weight_decay)
+    optimizer.add_param_group({"params": [member.direct_weights, strength_weight], "weight_decay": 0})
+    peak_rates = [settings.learning_rate, settings.direct_learning_rate]
+    schedule = torch.optim.lr_scheduler.OneCycleLR(optimizer, peak_rates, total_steps=settings.steps)
     for _ in range(settings.steps):
-        batch = sampler.draw()
+        batch, strengths = sampler.draw()
+        logits, gold_logits = member(batch.candidates, batch.pairs).unbind(-1)
         optimizer.zero_grad()
-        torch.autograd.backward(loss_of(member(batch.candidates, batch.pairs), batch, settings))
+        loss = loss_of(logits + 3 * strength_weight * strengths, gold_logits, batch, settings)
+        torch.autograd.backward(loss)
         optimizer.step()
         schedule.step()
     return member.eval()
@@ -69,7 +76,9 @@ def score_groups(verifier: Verifier, issues: list[Issue]) -> list[tuple[Tensor, 
         for group in issue.groups:
             by_size[len(group.members)].append((issue, group.members))
     batches = [to_batch(groups) for groups in by_size.values()]
-    return [(verifier(batch.candidates, batch.pairs).flatten(), batch.resolved.flatten()) for batch in batches]
+    return [
+        (verifier(batch.candidates, batch.pairs).flatten(), batch.resolved.flatten()) for batch in batches
+    ]
 
 
 def calibrate(logits: Tensor, resolved: Tensor) -> tuple[float, float]:
@@ -93,7 +102,9 @@ def calibrate(logits: Tensor, resolved: Tensor) -> tuple[float, float]:
 def fit(issues: list[Issue], columns: Columns, settings: Settings) -> Verifier:
     """Each member leaves out its own share of the issues. Its scores on those calibrate the whole."""
     if len(issues) < settings.members or settings.members < 2:
-        raise ValueError(f"training needs 2 or more members and an issue for each, but has {len(issues)} issues")
+        raise ValueError(
+            f"training needs 2 or more members and an issue for each, but has {len(issues)} issues"
+        )
     shares = np.random.default_rng(settings.seed).permutation(len(issues)) % settings.members
     members: list[Member] = []
     held_out: list[tuple[Tensor, Tensor]] = []

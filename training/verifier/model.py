@@ -2,6 +2,9 @@
 
 import torch
 from torch import Tensor, nn
+from torch.nn import functional
+
+from verifier.data import Columns
 
 WIDTH = 48
 PAIR_WIDTH = 24
@@ -21,12 +24,23 @@ class Member(nn.Module):
 
     centre: Tensor
     spread: Tensor
+    is_free: Tensor
+    is_flaw: Tensor
+    has_base_rate: Tensor
 
-    def __init__(self, candidate_rows: Tensor, pair_width: int) -> None:
+    def __init__(self, candidate_rows: Tensor, pair_width: int, columns: Columns) -> None:
         super().__init__()
         candidate_width = candidate_rows.shape[1]
         self.register_buffer("centre", candidate_rows.mean(0))
         self.register_buffer("spread", candidate_rows.std(0, correction=0).clamp(min=0.3))
+        is_flaw, is_language = torch.zeros(2, candidate_width)
+        is_flaw[columns.flaws] = is_language[columns.languages] = 1
+        # The commonest language is the reference, so one that was never seen gets its base rate.
+        counts = candidate_rows.sum(0) * is_language
+        self.register_buffer("has_base_rate", is_language * (counts < counts.max()))
+        self.register_buffer("is_flaw", is_flaw)
+        self.register_buffer("is_free", 1 - is_flaw - is_language)
+        self.direct_weights = nn.Parameter(torch.zeros(candidate_width))
         self.input_dropout = nn.Dropout(DROPOUT)
         self.pair = nn.Sequential(nn.Linear(pair_width, PAIR_WIDTH), nn.ReLU())
         summary_width = 2 * pair_width + PAIR_WIDTH + 1
@@ -41,7 +55,8 @@ class Member(nn.Module):
 
     def forward(self, candidates: Tensor, pairs: Tensor) -> Tensor:
         """Returns [groups, size, 2]: the logits of being right, and of resembling the reference patch."""
-        own = self.input_dropout(((candidates - self.centre) / self.spread).clamp(-INPUT_LIMIT, INPUT_LIMIT))
+        own = ((candidates - self.centre) / self.spread).clamp(-INPUT_LIMIT, INPUT_LIMIT)
+        own = self.input_dropout(own * self.is_free)
         is_rival = pairs[..., :1]
         share = 1 / is_rival.sum(2).clamp(min=1)
         links = self.pair(pairs) * is_rival
@@ -54,14 +69,22 @@ class Member(nn.Module):
         values = self.value(hidden).unflatten(-1, (HEADS, WIDTH // HEADS)).transpose(1, 2)
         gathered = (weights @ values).transpose(1, 2).flatten(2)
         mixed = self.mix(torch.cat([hidden, gathered, hidden - hidden.mean(1, keepdim=True)], -1))
-        logits: Tensor = self.output(hidden + mixed)
-        return logits
+        right, like_gold = self.output(hidden + mixed).split(1, -1)
+        return torch.cat([right + self._direct(candidates), like_gold], -1)
+
+    def _direct(self, candidates: Tensor) -> Tensor:
+        """A flaw can only count against its candidate, and a language only shifts the whole group."""
+        penalties = candidates @ (functional.softplus(self.direct_weights) * self.is_flaw).unsqueeze(1)
+        base_rates = candidates @ (self.direct_weights * self.has_base_rate).unsqueeze(1)
+        return base_rates.mean(1, keepdim=True) - penalties
 
 
 class Verifier(nn.Module):
     """The mean logit of several members, leaning toward plain agreement, calibrated."""
 
-    def __init__(self, members: list[Member], similarity_column: int, scale: float = 1, shift: float = 0) -> None:
+    def __init__(
+        self, members: list[Member], similarity_column: int, scale: float = 1, shift: float = 0
+    ) -> None:
         super().__init__()
         self.members = nn.ModuleList(members)
         self.similarity_column = similarity_column

@@ -60,15 +60,20 @@ class Sampler:
         self.strengths = [np.array([strengths[system] for system in issue.systems]) for issue in issues]
         self.counts = np.array([len(issue.resolved) for issue in issues])
 
-    def draw(self) -> Batch:
+    def draw(self) -> tuple[Batch, Tensor]:
+        """A batch, and for each group the mean strength of the systems behind it."""
         size = min(int(self.random.choice(GROUP_SIZES)), int(self.counts.max()))
         # An issue with many candidates holds more to learn, but not in proportion.
         weights = np.sqrt(self.counts) * (self.counts >= size)
-        chosen = self.random.choice(len(self.issues), CANDIDATES_PER_BATCH // max(size, 4), p=weights / weights.sum())
-        batch = to_batch([(self.issues[index], self._members(index, size)) for index in chosen])
+        chosen = self.random.choice(
+            len(self.issues), CANDIDATES_PER_BATCH // max(size, 4), p=weights / weights.sum()
+        )
+        groups = [(index, self._members(index, size)) for index in chosen]
+        batch = to_batch([(self.issues[index], members) for index, members in groups])
         blinded = np.flatnonzero(self.random.random(len(chosen)) < WITHOUT_ISSUE)
         batch.candidates.numpy()[np.ix_(blinded, np.arange(size), self.issue_columns)] = 0
-        return batch
+        strengths = np.stack([self.strengths[index][members] for index, members in groups])
+        return batch, torch.from_numpy(strengths).float().mean(1, keepdim=True)
 
     def _members(self, index: int, size: int) -> Indexes:
         strengths = self.strengths[index]
