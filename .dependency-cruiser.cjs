@@ -1,5 +1,5 @@
 // Each folder of core imports only from those before it.
-const LAYERS = ['support', 'patch', 'repo', 'store', 'inference', 'agreement', 'verify', 'rank', 'case', 'learn'];
+const LAYERS = ['support', 'patch', 'repo', 'store', 'inference', 'agreement', 'review', 'trial', 'verify', 'rank', 'case', 'learn'];
 
 const forbid = (name, from, to) => ({ name, severity: 'error', from, to });
 
