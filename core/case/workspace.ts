@@ -11,6 +11,7 @@ import { sha256 } from '../support/hash';
 import { checkIssueSize } from '../support/limits';
 import type { Control } from '../support/progress';
 import { listOf } from '../support/text';
+import type { TrialOptions } from '../trial/report';
 import { Baseline } from './baseline';
 import { CASES, rankedPatch, storeResult, storeSource, type CaseRecord } from './case-record';
 import { Journal, type WriteResult } from './journal';
@@ -30,6 +31,8 @@ export interface RankRequest {
   issueFile?: string;
   sources: readonly Source[];
   base?: string;
+  /** Runs the candidates' code. Set it only on the user's explicit request. */
+  trial?: TrialOptions;
 }
 
 /** A folder that candidates are ranked against and applied to. */

@@ -9,7 +9,8 @@ import type { FileChange, Tree } from '../patch/tree';
 import type { SyntaxChecker, SyntaxOutcome } from '../repo/syntax';
 import { InputError } from '../support/errors';
 import type { Control } from '../support/progress';
-import type { Finding, Status } from './ranking';
+import type { Finding } from '../review/finding';
+import type { Status } from './ranking';
 
 /** Files that a patch may have been written against. */
 export interface Base {
@@ -156,6 +157,9 @@ function recordSyntax(result: Examined, { path, brokenAt, failure }: FileSyntax)
     criterion: 'precision',
     file: path,
     line: brokenAt,
+    endLine: brokenAt,
+    evidence: message,
+    fingerprint: path,
     message,
   });
 }

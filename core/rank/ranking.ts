@@ -1,5 +1,8 @@
 import type { DeviceReport } from '../inference/session';
 import type { FilePatch } from '../patch/model';
+import type { Quality, SymbolImpact } from '../review/assessment';
+import type { Finding } from '../review/finding';
+import type { CandidateTrial, TrialReport } from '../trial/report';
 import type { Family } from '../verify/features';
 import type { VerifierInfo } from '../verify/verifier';
 
@@ -15,6 +18,7 @@ export interface Ranking {
   tossUp: boolean;
   noneLooksRight: boolean;
   notes: string[];
+  trial?: TrialReport;
   verifier: VerifierInfo;
   device: DeviceReport;
 }
@@ -46,7 +50,14 @@ export interface RankedCandidate {
   approach?: string;
   reasons: Reason[];
   notes: string[];
+  /** Gravest first, without the dismissed ones. */
   findings: Finding[];
+  dismissed?: number;
+  /** Absent for a candidate that could not be read. */
+  quality?: Quality;
+  impact?: SymbolImpact[];
+  /** Absent if no tests or checks were asked for. */
+  trial?: CandidateTrial;
   files: ChangedFile[];
 }
 
@@ -62,15 +73,6 @@ export interface Approach {
   /** The definitions or files that most of its candidates change. */
   places: string[];
   candidates: string[];
-}
-
-export interface Finding {
-  rule: string;
-  severity: 'error' | 'warning' | 'info';
-  criterion: 'approach' | 'precision' | 'minimality' | 'side-effects' | 'consistency';
-  file: string;
-  line: number;
-  message: string;
 }
 
 export interface ChangedFile {
