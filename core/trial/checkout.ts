@@ -1,0 +1,186 @@
+import { existsSync } from 'node:fs';
+import { lstat, mkdir, readFile, rm, rmdir, symlink, utimes, writeFile } from 'node:fs/promises';
+import { devNull } from 'node:os';
+import { basename, delimiter, dirname, join, sep } from 'node:path';
+import { stripVTControlCharacters } from 'node:util';
+import { SYMLINK } from '../patch/model';
+import { ancestorsOf } from '../patch/safe-path';
+import { isFile, type FileState } from '../patch/tree';
+import { git, splitOnNul } from '../repo/git';
+import { diskPath } from '../repo/working-tree';
+import { unlessMissing } from '../support/errors';
+import { cloneFile, copyScript, copyTree, linkFile } from './copy-tree';
+import { trialEnvironment } from './environment';
+import { runShell, type ShellResult } from './processes';
+import { preparePython } from './python';
+import type { TrialOptions } from './report';
+import { placeInProject, type Snapshot } from './snapshot';
+
+export const DEFAULT_TIMEOUT_SECONDS = 600;
+
+// The checkout is a repository of its own, so with these no filter or hook of the user's is known to it.
+const NO_SETTINGS = { GIT_CONFIG_GLOBAL: process.platform === 'win32' ? 'NUL' : devNull, GIT_CONFIG_NOSYSTEM: '1' };
+const LARGEST_REPORT = 32 * 1024 * 1024;
+const ABSOLUTE_PATH = /(?<![\w./~$}-])(?:[A-Za-z]:)?[\\/][^\s'":;&|<>()]*/g;
+
+/** A throwaway copy of a base, with its dependencies, in which commands run. It lives in `aside` and goes with it. */
+export class Checkout {
+  readonly folder: string;
+  private env: Record<string, string> = {};
+
+  private constructor(
+    private readonly snapshot: Snapshot,
+    private readonly aside: string,
+    private readonly options: TrialOptions,
+    private readonly signal?: AbortSignal,
+  ) {
+    // Some projects find themselves by the name of their folder.
+    this.folder = join(aside, 'w', basename(snapshot.repository.root) || 'project');
+  }
+
+  static async create(
+    snapshot: Snapshot,
+    aside: string,
+    options: TrialOptions,
+    signal?: AbortSignal,
+  ): Promise<Checkout> {
+    const checkout = new Checkout(snapshot, aside, options, signal);
+    await checkout.addFiles();
+    await checkout.addDependencies();
+    return checkout;
+  }
+
+  /** Writes these files, and deletes those that are undefined. */
+  async write(files: ReadonlyMap<string, FileState | undefined>): Promise<void> {
+    const stamps = new Map<string, number>();
+    for (const path of files.keys()) {
+      if (!(await this.isReachable(path))) continue;
+      const location = diskPath(this.folder, path);
+      stamps.set(path, (await unlessMissing(lstat(location)))?.mtimeMs ?? 0);
+      await rm(location, { recursive: true, force: true });
+      if (!files.get(path)) await this.removeEmptyFolders(path);
+    }
+    for (const [path, state] of files) {
+      if (!state) continue;
+      for (const step of ancestorsOf(path).map((folder) => diskPath(this.folder, folder))) {
+        // A link in the way could lead out of the checkout.
+        if ((await unlessMissing(lstat(step)))?.isDirectory()) continue;
+        await rm(step, { force: true });
+        await mkdir(step);
+      }
+      const location = diskPath(this.folder, path);
+      if (state.mode === SYMLINK) await symlink(state.content, location);
+      else {
+        await writeFile(location, state.content, { mode: state.mode === '100755' ? 0o755 : 0o644 });
+        // Python's bytecode cache misses a change of the same size within the same second.
+        const stamp = new Date(Math.max(Date.now(), (stamps.get(path) ?? 0) + 1000));
+        await utimes(location, stamp, stamp);
+      }
+    }
+  }
+
+  /** The file that the base has at a path. */
+  async original(path: string): Promise<FileState | undefined> {
+    const entry = (await this.snapshot.tree.read([path])).get(path);
+    return isFile(entry) ? entry : undefined;
+  }
+
+  async read(path: string): Promise<Buffer | undefined> {
+    const location = diskPath(this.folder, path);
+    const stats = await unlessMissing(lstat(location));
+    return stats?.isFile() && stats.size <= LARGEST_REPORT ? readFile(location) : undefined;
+  }
+
+  /** The output has no colour, and paths in it are relative, so that it compares with that of other checkouts. */
+  async run(command: string): Promise<ShellResult> {
+    const { wrapper, timeoutSeconds = DEFAULT_TIMEOUT_SECONDS } = this.options;
+    const settings = { folder: this.folder, env: this.env, wrapper, timeoutSeconds, signal: this.signal };
+    const result = await runShell(this.relocateAllIn(command), settings);
+    return { ...result, output: this.withRelativePaths(stripVTControlCharacters(result.output)) };
+  }
+
+  /** Every XML file, ignored or not, with the time of its last change. */
+  async xmlFiles(): Promise<Map<string, number>> {
+    const args = ['ls-files', '-z', '--cached', '--others', '--exclude=node_modules'];
+    const listing = await this.git(args).catch(() => undefined); // Tests may have removed .git.
+    const stamps = new Map<string, number>();
+    for (const path of splitOnNul(listing).filter((name) => name.endsWith('.xml'))) {
+      stamps.set(path, (await unlessMissing(lstat(join(this.folder, path))))?.ctimeMs ?? 0);
+    }
+    return stamps;
+  }
+
+  withRelativePaths(text: string): string {
+    return text
+      .replaceAll(`file://${this.folder}/`, '')
+      .replaceAll(this.folder + sep, '')
+      .replaceAll(this.folder, '.')
+      .replaceAll(this.aside, '…');
+  }
+
+  private git(args: string[]): Promise<Buffer> {
+    return git(this.folder, args, { env: NO_SETTINGS, signal: this.signal });
+  }
+
+  private async addFiles(): Promise<void> {
+    const { repository, head, files, objectFormat } = this.snapshot;
+    const own = join(this.folder, '.git');
+    await mkdir(this.folder, { recursive: true });
+    await this.git(['init', '--quiet', '--template=', `--object-format=${objectFormat}`]);
+    await writeFile(join(own, 'objects', 'info', 'alternates'), join(repository.commonDirectory, 'objects'));
+    await copyTree(join(repository.commonDirectory, 'shallow'), join(own, 'shallow'));
+    if (head) {
+      await writeFile(join(own, 'HEAD'), `${head}\n`);
+      await this.git(files ? ['read-tree', head] : ['read-tree', '--reset', '-u', head]);
+    }
+    if (files) await copyTree(files, this.folder, { signal: this.signal });
+  }
+
+  private async addDependencies(): Promise<void> {
+    const { snapshot, folder, aside, signal } = this;
+    const hasSetup = this.options.setup !== undefined;
+    const place = (from: string, to: string): Promise<void> => {
+      // pnpm's launchers set NODE_PATH to where they were installed.
+      if (basename(dirname(from)) === '.bin') return copyScript(from, to, (text) => this.withOwnRoot(text));
+      // Installers and builds rewrite files in place, which the other checkouts must not see.
+      const isShared = !hasSetup && from.includes(`${sep}node_modules${sep}`) && !basename(from).startsWith('.');
+      return isShared ? linkFile(from, to) : cloneFile(from, to);
+    };
+    await copyTree(snapshot.dependencies, folder, { signal, place });
+
+    const temporary = join(aside, 'tmp');
+    await mkdir(temporary);
+    const env = trialEnvironment(process.env, (path) => this.relocate(path));
+    const tools = snapshot.nodeModules.includes('node_modules') ? [join(folder, 'node_modules', '.bin')] : [];
+    const PATH = [...tools, env.PATH].join(delimiter);
+    this.env = { ...env, PATH, TMPDIR: temporary, TMP: temporary, TEMP: temporary };
+    await preparePython(snapshot, { checkout: folder, aside, hasSetup }, this.env);
+  }
+
+  /** The twin in this checkout of a path in the user's, if it has one. */
+  private relocate(path: string): string {
+    const place = placeInProject(this.snapshot, path);
+    return place !== undefined && existsSync(join(this.folder, place)) ? join(this.folder, place) : path;
+  }
+
+  /** `cd /path/to/project && make test` must not test the user's own files. */
+  private relocateAllIn(command: string): string {
+    return command.replace(ABSOLUTE_PATH, (path) => this.relocate(path));
+  }
+
+  private withOwnRoot(text: string): string {
+    const owner = this.snapshot.worktrees.find((worktree) => text.includes(worktree + sep));
+    return owner ? text.replaceAll(owner + sep, () => this.folder + sep) : text;
+  }
+
+  private async isReachable(path: string): Promise<boolean> {
+    for (const step of ancestorsOf(path)) {
+      if (!(await unlessMissing(lstat(diskPath(this.folder, step))))?.isDirectory()) return false;
+    }
+    return true;
+  }
+
+  private async removeEmptyFolders(path: string): Promise<void> {
+    for (const step of ancestorsOf(path).reverse()) await rmdir(diskPath(this.folder, step)).catch(() => undefined);
+  }
+}

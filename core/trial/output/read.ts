@@ -1,0 +1,67 @@
+import { readCargo, readGo } from './compiled';
+import { readJest, readNodeSpec, readVitest } from './javascript';
+import { readJunit } from './junit';
+import { readPytest, readUnittest } from './python';
+import { Results, type TestResult } from './results';
+import { readTap } from './tap';
+
+export interface TestOutput {
+  tests: Map<string, TestResult>;
+  /** Tests that the runner counts as passed without naming them. */
+  unnamedPasses: number;
+  /** False if no runner was recognised, so that only the exit status is known. */
+  isRecognised: boolean;
+}
+
+const READERS = [readTap, readPytest, readUnittest, readJest, readVitest, readNodeSpec, readGo, readCargo];
+// With lines this short, no pattern can take long over one.
+const LONGEST_LINE = 1000;
+// pnpm and Turborepo mix the output of packages, and put the package and script before each line.
+const PACKAGE_PREFIX = /^(?:([\w@./-]+) [\w:-]+?|([\w@/.-]+):[\w:-]+?):(?: |$)/;
+
+export function linesOf(output: string): string[] {
+  return output.split(/\r\n?|\n/).map((line) => line.slice(0, LONGEST_LINE));
+}
+
+/** The lines of each workspace package. Those of the command itself are under the empty name. */
+export function linesByPackage(output: string): Map<string, string[]> {
+  const lines = linesOf(output);
+  // Both announce each script first, which tells their prefixes from a test's own words.
+  const announced = new Set(
+    lines.flatMap((line) => /^([\w@./-]+) [\w:-]+\$ |^([\w@/.-]+):[\w:-]+: cache /.exec(line)?.slice(1) ?? []),
+  );
+  const packages = new Map<string, string[]>();
+  for (const line of lines) {
+    const [prefix = '', byPnpm, byTurbo] = PACKAGE_PREFIX.exec(line) ?? [];
+    const owner = byPnpm ?? byTurbo;
+    const name = owner !== undefined && announced.has(owner) ? owner : '';
+    const own = packages.get(name) ?? [];
+    packages.set(name, own);
+    own.push(name ? line.slice(prefix.length) : line);
+  }
+  return packages;
+}
+
+/** `reports` are the XML files that the run wrote. Where one is JUnit's, it is trusted over the output. */
+export function readTestOutput(output: string, reports: readonly string[] = []): TestOutput {
+  const read: [string, Results][] = [];
+  const fromReports = new Results();
+  if ([...reports, output].filter((text) => readJunit(text, fromReports)).length > 0) read.push(['', fromReports]);
+  else {
+    for (const [name, lines] of linesByPackage(output)) {
+      for (const reader of READERS) {
+        const results = new Results();
+        reader(lines, results);
+        read.push([name && `${name} > `, results]);
+      }
+    }
+  }
+  const whole: TestOutput = { tests: new Map(), unnamedPasses: 0, isRecognised: false };
+  for (const [prefix, { tests, passedInTotal }] of read) {
+    for (const [name, result] of tests) whole.tests.set(prefix + name, result);
+    const named = [...tests.values()].filter(({ status }) => status === 'passed').length;
+    whole.unnamedPasses += Math.max(0, (passedInTotal ?? 0) - named);
+    whole.isRecognised ||= tests.size > 0 || passedInTotal !== undefined;
+  }
+  return whole;
+}

@@ -1,0 +1,42 @@
+import { Parser, type Result } from 'tap-parser';
+import { explain, type Reader, type Results } from './results';
+
+const DEEPEST = 128;
+
+export const readTap: Reader = (lines, results) => {
+  if (!lines.some((line) => /^(TAP version \d|1\.\.\d+( |$))/.test(line))) return;
+  // A parser reads one document, and a command may print several.
+  const documents: string[][] = [[]];
+  for (const line of lines) {
+    if (line.startsWith('TAP version ')) documents.push([]);
+    // The parser recurses once for each level of indentation.
+    if (line.length - line.trimStart().length <= DEEPEST) documents.at(-1)?.push(line);
+  }
+  for (const document of documents) {
+    const parser = new Parser();
+    listen(parser, results);
+    parser.on('plan', () => results.countPassed(0));
+    parser.end(`${document.join('\n')}\n`);
+  }
+};
+
+function listen(parser: Parser, results: Results): void {
+  let child: Parser | undefined;
+  parser.on('child', (started: Parser) => listen((child = started), results));
+  parser.on('assert', ({ ok, id, name, skip, todo, diag }: Result) => {
+    const details = (diag ?? {}) as Record<string, unknown>;
+    // The line that closes a group says nothing new, unless the group itself failed.
+    const isGroup = (child?.count ?? 0) > 0;
+    const isExplained = isGroup && (ok || child?.ok === false);
+    child = undefined;
+    if (isExplained) return;
+    const groups: string[] = [];
+    for (let level = parser; level.parent; level = level.parent) groups.unshift(level.name);
+    const result = results.add([...groups, name || `test ${id}`].filter(Boolean).join(' > '), {
+      status: skip || todo ? 'skipped' : ok ? 'passed' : 'failed',
+      // Node reports a file that it could not load as a test with an exit code.
+      isWhole: !ok && (isGroup || 'exitCode' in details),
+    });
+    for (const said of [details.error, details.message]) if (typeof said === 'string') explain(result, said);
+  });
+}

@@ -1,0 +1,75 @@
+import type { Checkout } from './checkout';
+import { readTestOutput } from './output/read';
+import type { TestResult } from './output/results';
+import type { ShellResult } from './processes';
+
+/** The name under which the command's own exit status counts, where no single test accounts for it. */
+export const WHOLE_COMMAND = 'the test command';
+
+export const UNFINISHED = {
+  'timed-out': 'the time limit was reached',
+  'setup-failed': 'the setup command failed',
+  'not-started': 'the command could not be started',
+};
+
+/** One run of the test command. */
+export interface TestRun {
+  ending: 'finished' | keyof typeof UNFINISHED;
+  tests: Map<string, TestResult>;
+  unnamedPasses: number;
+  /** The files, packages or commands that failed as a whole. */
+  wholeFailures: string[];
+  /** The end of the output. */
+  log: string;
+  truncated: boolean;
+}
+
+const LOG_CHARACTERS = 8000;
+// What shells answer for a command that is not executable or not there.
+const NOT_STARTED = [126, 127, 9009];
+
+export function endingOf({ exitCode }: ShellResult): TestRun['ending'] {
+  return exitCode === undefined ? 'timed-out' : NOT_STARTED.includes(exitCode) ? 'not-started' : 'finished';
+}
+
+export async function runTests(checkout: Checkout, command: string): Promise<TestRun> {
+  const before = await checkout.xmlFiles();
+  const result = await checkout.run(command);
+  const reports: string[] = [];
+  for (const [path, stamp] of await checkout.xmlFiles()) {
+    const content = before.get(path) === stamp ? undefined : await checkout.read(path);
+    if (content) reports.push(checkout.withRelativePaths(content.toString()));
+  }
+  const { tests, unnamedPasses, isRecognised } = readTestOutput(result.output, reports);
+  const ending = endingOf(result) === 'not-started' && isRecognised ? 'finished' : endingOf(result);
+  const log = result.output.slice(-LOG_CHARACTERS);
+  if (ending !== 'finished' || (result.exitCode !== 0 && namesWith({ tests }, 'failed').length === 0)) {
+    tests.set(WHOLE_COMMAND, { status: 'failed', isWhole: true, message: log });
+  } else if (!isRecognised) tests.set(WHOLE_COMMAND, { status: 'passed', isWhole: true });
+  const wholeFailures = namesWith({ tests }, 'failed').filter((name) => tests.get(name)?.isWhole);
+  return { ending, tests, unnamedPasses, wholeFailures, log, truncated: result.truncated };
+}
+
+export function failedSetup({ output, truncated }: ShellResult): TestRun {
+  const tests = new Map<string, TestResult>([[WHOLE_COMMAND, { status: 'failed', isWhole: true }]]);
+  return {
+    ending: 'setup-failed',
+    tests,
+    unnamedPasses: 0,
+    wholeFailures: [WHOLE_COMMAND],
+    log: output.slice(-LOG_CHARACTERS),
+    truncated,
+  };
+}
+
+export function namesWith({ tests }: Pick<TestRun, 'tests'>, status: TestResult['status']): string[] {
+  return [...tests].flatMap(([name, result]) => (result.status === status ? [name] : []));
+}
+
+export function passCount(run: TestRun): number {
+  return namesWith(run, 'passed').length + run.unnamedPasses;
+}
+
+export function lastLines(log: string, count = 20): string {
+  return log.trimEnd().split('\n').slice(-count).join('\n');
+}
