@@ -37,7 +37,7 @@ export class Suites {
 
   /** Whether a path is wholly a part of the tests, or of what runs them. */
   isTestFile(path: string): boolean {
-    const role = (name: string): string => roleOf({ path: name, kind: 'modify', binary: false });
+    const role = (name: string): string => roleOf({ path: name, kind: 'modify' });
     // Fixtures and snapshots have the endings of documents and generated files, so ask about their folder too.
     if (role(path) === 'test' || role(posix.join(posix.dirname(path), 'fixture.c')) === 'test') return true;
     if (this.words.has('make') && /^(GNUm|M|m)akefile$/.test(path)) return true;
