@@ -7,7 +7,8 @@ import type { LabelledIssue } from './learn/labelled-data';
 import { BatchRanker } from './rank/batch';
 import type { RankTools } from './rank/rank';
 import { askGit, GitMissing } from './repo/git';
-import { SyntaxChecker } from './repo/syntax';
+import { SourceCache } from './repo/source-texts';
+import { SyntaxReader } from './repo/syntax';
 import { InputError } from './support/errors';
 import type { Control } from './support/progress';
 import { Verifier, type VerifierInfo } from './verify/verifier';
@@ -27,7 +28,9 @@ export type { Approach, ChangedFile, RankedCandidate, Ranking, Reason } from './
 export { percent } from './rank/verdict';
 export type * from './review/assessment';
 export * from './review/finding';
+export { CHECK_RULE, RULES } from './review/rules';
 export type * from './trial/report';
+export { CONSENT, suggestCommands } from './trial/suggest';
 export { codeOf, InputError, messageOf } from './support/errors';
 export { readJsonLines } from './support/json-lines';
 export type { Control } from './support/progress';
@@ -59,7 +62,8 @@ export interface Diagnosis {
 
 /** The library's way in. Models and parsers load on first use, and stay loaded until `close`. */
 export class Patchjury {
-  private readonly syntax = new SyntaxChecker();
+  private readonly syntax = new SyntaxReader();
+  private readonly sources = new SourceCache();
   private readonly verifiers = new Map<string | undefined, Promise<Verifier>>();
 
   constructor(private readonly options: PatchjuryOptions = {}) {}
@@ -122,6 +126,6 @@ export class Patchjury {
     this.verifiers.set(file, loading);
     // A failure is not kept: the user may put the file in place and try again.
     loading.catch(() => this.verifiers.delete(file));
-    return { verifier: await loading, syntax: this.syntax };
+    return { verifier: await loading, syntax: this.syntax, sources: this.sources };
   }
 }

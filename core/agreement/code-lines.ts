@@ -39,10 +39,21 @@ export function tokenize(text: string): string[] {
   return text.match(TOKEN) ?? [];
 }
 
+export function usesHashComments(path: string): boolean {
+  return HASH_COMMENT_LANGUAGES.has(languageOf(path) ?? '') || HASH_COMMENT_EXTENSIONS.has(extensionOf(path));
+}
+
+/** The quotes that close a docstring which the hunk starts inside. */
+export function startsInDocstring({ lines }: Hunk): string | undefined {
+  const end = lines.findIndex(({ text }) => /"""|'''/.test(text));
+  return openDocstring(
+    lines.slice(0, end + 1).map(({ kind, text }) => ({ kind, text, tokens: tokenize(text.slice(0, LONGEST_LINE)) })),
+  );
+}
+
 /** Reads a hunk as code. It works on the hunk alone, so where a block comment begins above it, it has to guess. */
 export function toCodeLines(path: string, hunk: Hunk): CodeLine[] {
-  const hashComments =
-    HASH_COMMENT_LANGUAGES.has(languageOf(path) ?? '') || HASH_COMMENT_EXTENSIONS.has(extensionOf(path));
+  const hashComments = usesHashComments(path);
   const lines = hunk.lines.map((line) => {
     const text = line.text.slice(0, LONGEST_LINE);
     return { kind: line.kind, text, tokens: tokenize(text) };
@@ -83,7 +94,6 @@ function isTripleQuote(token: string): boolean {
   return token === '"""' || token === "'''";
 }
 
-/** The quotes that close a docstring which the hunk starts inside. */
 function openDocstring(lines: readonly CodeLine[]): string | undefined {
   const index = lines.findIndex((line) => line.tokens.some(isTripleQuote));
   const tokens = lines[index]?.tokens ?? [];

@@ -45,11 +45,14 @@ export class Baseline {
     const committed = root && commit ? [this.commitBase(root, commit)] : [];
     if (!this.git || baseCommit || this.git.targetWasNamed || this.git.repository.isBare) return committed;
     const note = commit && 'It was read against your uncommitted changes, which it fits better than HEAD.';
-    return [...committed, { tree: this.git.repository.workingTree(), note }];
+    return [
+      ...committed,
+      { tree: this.git.repository.workingTree(), origin: { root: this.git.repository.root }, note },
+    ];
   }
 
   private commitBase(root: string, commit: string): Base {
-    const base = this.bases.get(commit) ?? { tree: new CommitTree(root, commit) };
+    const base = this.bases.get(commit) ?? { tree: new CommitTree(root, commit), origin: { root, commit } };
     this.bases.set(commit, base);
     return base;
   }

@@ -48,8 +48,11 @@ export async function loadRevision(revision: string, context: GitContext): Promi
   return { key: fullName ?? commit, baseCommit, patch: await diffCommits(repository, baseCommit, commit, signal) };
 }
 
-/** A worktree or another clone: its commits since the merge base, and all that is uncommitted or untracked. */
-export async function loadWorktree(worktree: Repository, context: GitContext | undefined): Promise<GitCandidate> {
+/** A worktree's commits since the merge base, and all that is uncommitted or untracked. The patch may be empty. */
+export async function diffOfWorktree(
+  worktree: Repository,
+  context: GitContext | undefined,
+): Promise<{ patch: string; baseCommit: string; head: string }> {
   const head = await worktree.commitOf('HEAD');
   if (!head) throw new InputError('this worktree has no commit to compare its files with');
   const diffFrom = (base: string): Promise<string> =>
@@ -63,6 +66,12 @@ export async function loadWorktree(worktree: Repository, context: GitContext | u
     baseCommit = (await worktree.forkPoint(head)) ?? head;
     if (baseCommit !== head) patch = await diffFrom(baseCommit);
   }
+  return { patch, baseCommit, head };
+}
+
+/** A worktree, or another clone. */
+export async function loadWorktree(worktree: Repository, context: GitContext | undefined): Promise<GitCandidate> {
+  const { patch, baseCommit, head } = await diffOfWorktree(worktree, context);
   if (patch === '') throw new InputError('this worktree changes nothing');
 
   const isOtherClone = worktree.commonDirectory !== context?.repository.commonDirectory;

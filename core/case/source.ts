@@ -18,5 +18,7 @@ export interface Loaded {
   baseCommit?: string;
   /** The repository that holds `baseCommit`, if it is another clone. */
   baseRepository?: string;
+  /** What the source says it is for, such as a pull request's title and text. */
+  description?: string;
   notes: string[];
 }

@@ -5,6 +5,7 @@ import { rankCandidates, recoveryNotes, type RankTools } from '../rank/rank';
 import type { Ranking } from '../rank/ranking';
 import { GitMissing } from '../repo/git';
 import { Repository } from '../repo/repository';
+import type { Assessment } from '../review/assessment';
 import { Store } from '../store/store';
 import { InputError, messageOf } from '../support/errors';
 import { sha256 } from '../support/hash';
@@ -14,6 +15,8 @@ import { listOf } from '../support/text';
 import type { TrialOptions } from '../trial/report';
 import { Baseline } from './baseline';
 import { CASES, rankedPatch, storeResult, storeSource, type CaseRecord } from './case-record';
+import { dismiss, dismissedIn, restoreDismissed } from './dismissals';
+import { reviewOwnChanges } from './own-changes';
 import { Journal, type WriteResult } from './journal';
 import { loadSources } from './load-sources';
 import type { Loaded, Source } from './source';
@@ -70,12 +73,11 @@ export class Workspace {
   async assess(request: RankRequest, control: Control = {}): Promise<{ loaded: Loaded[]; ranking: Ranking }> {
     checkIssueSize(request.issue ?? '');
     const { loaded, baseline } = await this.load(request, control);
-    const ranking = await rankCandidates(
-      request.issue ?? '',
-      baseline.toCandidates(loaded),
-      await this.tools(),
-      control,
-    );
+    if (request.trial && !this.repository)
+      throw new InputError('Tests and checks need a git repository to make checkouts from.');
+    const issue = request.issue ?? loaded.find(({ description }) => description)?.description ?? '';
+    const options = { ...control, trial: request.trial, dismissed: await dismissedIn(this.store) };
+    const ranking = await rankCandidates(issue, baseline.toCandidates(loaded), await this.tools(), options);
     if (!this.repository) {
       ranking.notes.push('No git repository was found, so whether the patches apply and parse was not checked.');
     }
@@ -98,6 +100,24 @@ export class Workspace {
       ranking.notes.push(`The ranking could not be stored: ${messageOf(error)}`);
     }
     return ranking;
+  }
+
+  /** Reviews what is uncommitted or, on a clean branch, all since the merge base. `unsaved` text is laid over the disk. */
+  async reviewChanges(unsaved: ReadonlyMap<string, string>, control: Control = {}): Promise<Assessment> {
+    if (!this.repository || !this.canApply)
+      throw new InputError(`${this.folder} is not in the working tree of a git repository.`);
+    return reviewOwnChanges(this.repository, unsaved, await dismissedIn(this.store), await this.tools(), control);
+  }
+
+  /** Leaves the finding out of every later ranking and review in this repository. */
+  async dismiss(fingerprint: string): Promise<void> {
+    if (!this.store)
+      throw new InputError(`${this.folder} is in no repository, so there is nowhere to keep a dismissal.`);
+    await dismiss(this.store, fingerprint);
+  }
+
+  async restoreDismissed(): Promise<void> {
+    if (this.store) await restoreDismissed(this.store);
   }
 
   /** Applies what the source holds now. An id that only the last ranking knows, such as `file#2`, works too. */

@@ -66,7 +66,7 @@ function toHunks(before: string[], after: string[]): Hunk[] {
 }
 
 /** The lines above `start` that open the blocks it may be in, going by indentation. Outermost first. */
-function enclosingLines(fileLines: readonly string[], start: number): string[] {
+export function enclosingLines(fileLines: readonly string[], start: number): string[] {
   const openers: string[] = [];
   for (let index = start - 1, depth = Infinity; index >= 0 && depth > 0; index--) {
     const line = fileLines[index] ?? '';

@@ -63,6 +63,8 @@ export class BatchRanker {
     if (!repository) return `there is no repository at ${folder}`;
     if (!revision) return 'the row has no base_commit';
     const commit = await repository.commitOf(revision);
-    return commit ? { tree: repository.treeAt(commit) } : `${name} has no commit ${revision}`;
+    return commit
+      ? { tree: repository.treeAt(commit), origin: { root: repository.root, commit } }
+      : `${name} has no commit ${revision}`;
   }
 }

@@ -6,15 +6,17 @@ import { countLines, PatchError, SYMLINK, type Patch, type Recovery } from '../p
 import { readPatch } from '../patch/read';
 import { ancestorsOf } from '../patch/safe-path';
 import type { FileChange, Tree } from '../patch/tree';
-import type { SyntaxChecker, SyntaxOutcome } from '../repo/syntax';
+import type { SyntaxReader } from '../repo/syntax';
 import { InputError } from '../support/errors';
 import type { Control } from '../support/progress';
-import type { Finding } from '../review/finding';
+import { newErrorLine, reviewedFiles, type ReviewedFile } from '../review/reviewed-file';
+import type { TrialBase } from '../trial/report';
 import type { Status } from './ranking';
 
 /** Files that a patch may have been written against. */
 export interface Base {
   tree: Tree;
+  origin: TrialBase;
   /** Tells the user when the patch fitted this base. */
   note?: string;
 }
@@ -38,7 +40,11 @@ export interface Examined {
   checked: boolean;
   recoveries: Recovery[];
   notes: string[];
-  findings: Finding[];
+  files?: ReviewedFile[];
+  /** What it does to the base that it fits. */
+  fitted?: { changes: FileChange[]; base: Base };
+  /** Where its rule settings and the rest of the repository are read from. */
+  preferredBase?: Base;
 }
 
 /** Applies a patch to the first base that it fits cleanly, else to the one that it fits best. */
@@ -71,19 +77,26 @@ async function refuseLinkedFolders(changes: readonly FileChange[], tree: Tree): 
 
 export async function examineAll(
   candidates: readonly Candidate[],
-  syntax: SyntaxChecker,
+  syntax: SyntaxReader,
   control: Control,
 ): Promise<Examined[]> {
   const patches = candidates.map(({ patch }) => (typeof patch === 'string' ? readOrExplain(patch) : patch));
   await readAhead(candidates, patches);
 
   const examined: Examined[] = [];
-  const syntaxByHash = new Map<string, Promise<FileSyntax[]>>();
+  const filesByHash = new Map<string | undefined, Promise<ReviewedFile[]>>();
   for (const [index, { id, bases, notes = [] }] of candidates.entries()) {
     control.signal?.throwIfAborted();
     control.onProgress?.(`Checking ${id}`);
     const patch = patches[index];
-    const result: Examined = { id, status: 'ranked', checked: false, recoveries: [], notes: [...notes], findings: [] };
+    const result: Examined = {
+      id,
+      status: 'ranked',
+      checked: false,
+      recoveries: [],
+      notes: [...notes],
+      preferredBase: bases[0],
+    };
     examined.push(result);
     if (!patch || patch instanceof InputError) {
       Object.assign(result, { status: 'unreadable', problem: patch });
@@ -98,17 +111,20 @@ export async function examineAll(
         result.hash = identityOfChanges(changes);
         result.recoveries = [...patch.recoveries, ...recoveries];
         if (base.note) result.notes.push(base.note);
-        // The worker parses while the next candidate is applied.
-        if (!syntaxByHash.has(result.hash)) syntaxByHash.set(result.hash, checkSyntax(changes, syntax));
+        result.fitted = { changes, base };
       } catch (error) {
         if (!(error instanceof InputError)) throw error;
         Object.assign(result, { status: 'does-not-apply', problem: error });
       }
     }
     result.hash ??= identityOfPatch(patch);
+    // The worker parses while the next candidate is applied.
+    if (!filesByHash.has(result.hash))
+      filesByHash.set(result.hash, reviewedFiles(result.patch ?? patch, result.fitted?.changes, syntax));
   }
   for (const result of examined) {
-    for (const outcome of (await syntaxByHash.get(result.hash ?? '')) ?? []) recordSyntax(result, outcome);
+    result.files = await filesByHash.get(result.hash);
+    for (const file of result.files ?? []) recordSyntax(result, file);
   }
   return examined;
 }
@@ -132,34 +148,12 @@ async function readAhead(candidates: readonly Candidate[], patches: readonly (Pa
   await Promise.allSettled([...wanted].map(([tree, paths]) => tree.read(paths.flat())));
 }
 
-type FileSyntax = SyntaxOutcome & { path: string };
-
-function checkSyntax(changes: readonly FileChange[], syntax: SyntaxChecker): Promise<FileSyntax[]> {
-  const sameKind = (first: string, second: string): boolean => first.split('.').at(-1) === second.split('.').at(-1);
-  return Promise.all(
-    changes.map(async ({ path, before, after, movedFrom }) => {
-      const origin = movedFrom && sameKind(movedFrom, path) ? changes.find((c) => c.path === movedFrom) : undefined;
-      const source = before ?? origin?.before;
-      return { path, ...(source && after ? await syntax.check(path, source, after) : {}) };
-    }),
-  );
-}
-
-function recordSyntax(result: Examined, { path, brokenAt, failure }: FileSyntax): void {
-  if (failure) result.notes.push(`The syntax of ${path} was not checked: ${failure}.`);
-  if (brokenAt === undefined) return;
-  const message = `${path} parsed cleanly before, and has a syntax error at line ${brokenAt} after the patch`;
+function recordSyntax(result: Examined, file: ReviewedFile): void {
+  if (file.parseFailure) result.notes.push(`The syntax of ${file.path} was not checked: ${file.parseFailure}.`);
+  const line = file.kind === 'add' ? undefined : newErrorLine(file);
+  if (line === undefined) return;
   result.status = 'breaks-syntax';
-  result.problem ??= new InputError(message);
-  result.findings.push({
-    rule: 'broken-syntax',
-    severity: 'error',
-    criterion: 'precision',
-    file: path,
-    line: brokenAt,
-    endLine: brokenAt,
-    evidence: message,
-    fingerprint: path,
-    message,
-  });
+  result.problem ??= new InputError(
+    `${file.path} parsed cleanly before, and has a syntax error at line ${line} after the patch`,
+  );
 }

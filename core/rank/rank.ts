@@ -1,57 +1,87 @@
 import { clusterApproaches, commonPlaces } from '../agreement/approaches';
 import { roleOf } from '../patch/file-roles';
 import { countLines, PatchError, type Patch } from '../patch/model';
-import type { SyntaxChecker } from '../repo/syntax';
 import { InputError } from '../support/errors';
 import { checkCandidateCount, checkIssueSize, checkPatchSize } from '../support/limits';
 import type { Control } from '../support/progress';
 import { listOf, readable } from '../support/text';
-import { editFactsOf, type EditFacts } from '../verify/edit-facts';
-import { featuresOf } from '../verify/features';
-import { issueTermsOf } from '../verify/issue-terms';
-import { probabilityOf, type Score, type Verifier } from '../verify/verifier';
+import type { CandidateTrial, TrialOptions, TrialResult } from '../trial/report';
+import { runTrial } from '../trial/trial';
+import type { EditFacts } from '../verify/edit-facts';
+import { probabilityOf, type Verifier } from '../verify/verifier';
 import { examineAll, type Candidate, type Examined } from './examine';
-import { STATUSES, type Approach, type ChangedFile, type RankedCandidate, type Ranking } from './ranking';
+import { inspectAll, type ReviewTools } from './inspect';
+import { judge } from './judge';
+import { inRankOrder } from './order';
+import type { Approach, ChangedFile, RankedCandidate, Ranking } from './ranking';
 import { reasonsFor } from './reasons';
 import { verdictOf } from './verdict';
 
-export interface RankTools {
+export interface RankTools extends ReviewTools {
   verifier: Verifier;
-  syntax: SyntaxChecker;
 }
 
-interface Entry {
-  examined: Examined;
-  /** Absent for a candidate that could not be read. */
-  judged?: { facts: EditFacts; score: Score };
+export interface RankOptions extends Control {
+  /** Fingerprints of findings to leave out. */
+  dismissed?: ReadonlySet<string>;
+  trial?: TrialOptions;
 }
 
-// Scores this close differ only by the order in which floats were added.
-const TIE = 1e-4;
 const MOST_RECOVERY_NOTES = 3;
 
-/** The one rule that orders candidates: by status, then by the verifier's score. */
+/** Gathers all the evidence on a group of candidates, and puts them in order. */
 export async function rankCandidates(
   issue: string,
   candidates: readonly Candidate[],
-  { verifier, syntax }: RankTools,
-  control: Control = {},
+  tools: RankTools,
+  options: RankOptions = {},
 ): Promise<Ranking> {
   if (candidates.length === 0) throw new InputError('There are no candidates to rank.');
   checkCandidateCount(candidates.length);
   checkIssueSize(issue);
   for (const { id, patch } of candidates) if (typeof patch === 'string') checkPatchSize(id, patch.length);
 
-  const examined = await examineAll(candidates, syntax, control);
-  control.onProgress?.('Scoring');
-  const entries = inRankOrder(await judge(issue, examined, verifier, control.signal));
-  const group = entries.flatMap((entry) => (entry.judged ? [{ id: entry.examined.id, ...entry.judged }] : []));
+  const { verifier } = tools;
+  const origin = candidates[0]?.bases[0]?.origin;
+  // Git reads the repository while the patches are applied and parsed.
+  if (origin?.commit) void tools.sources.read(origin.root, origin.commit);
+  const examined = await examineAll(candidates, tools.syntax, options);
+  const judgements = await judge(issue, examined, verifier, options.signal);
+  const trial = options.trial && (await tryAll(examined, options.trial, options));
+  const edits = new Map([...judgements].map(([candidate, { facts }]) => [candidate, facts.edit]));
+  const assessments = await inspectAll(
+    { issue, edits, dismissed: options.dismissed ?? new Set(), trial },
+    tools,
+    options,
+  );
+
+  const entries = inRankOrder(
+    examined.map((own) => {
+      const [judged, assessment, tried] = [
+        judgements.get(own),
+        assessments.get(own),
+        trial?.candidates.get(own.id)?.trial,
+      ];
+      const probability = judged ? probabilityOf(judged.score.logit) : 0;
+      return {
+        ...own,
+        own,
+        judged,
+        assessment,
+        tried,
+        probability,
+        quality: assessment?.quality,
+        standing: tried?.standing ?? 0,
+      };
+    }),
+  );
+  const group = entries.flatMap(({ id, judged }) => (judged ? [{ id, ...judged }] : []));
   const approaches = clusterApproaches(group.map(({ facts }) => facts.fingerprint)).map((members, index) => ({
     label: labelOf(index),
     members: members.flatMap((member) => group[member] ?? []),
   }));
 
-  const ranked = entries.map(({ examined: own, judged, rank }): RankedCandidate => {
+  const ranked = entries.map(({ own, judged, assessment, tried, probability, rank }): RankedCandidate => {
     const approach = approaches.find(({ members }) => members.some(({ facts }) => facts === judged?.facts));
     const isRanked = judged && own.status === 'ranked';
     const rivals = group.map(({ facts }) => facts).filter((facts) => facts !== judged?.facts);
@@ -60,7 +90,7 @@ export async function rankCandidates(
     return {
       id: own.id,
       rank,
-      probability: isRanked ? Number(probabilityOf(judged.score.logit).toFixed(5)) : 0,
+      probability: isRanked ? Number(probability.toFixed(5)) : 0,
       calibrated: !!isRanked && uncalibratedBecause === undefined,
       uncalibratedBecause,
       status: own.status,
@@ -73,7 +103,9 @@ export async function rankCandidates(
       approach: approach?.label,
       reasons: isRanked ? reasonsFor(judged.score, { mine: judged.facts, rivals, allies }) : [],
       notes: [...own.notes, ...recoveryNotes(own), ...strayNote(own, examined)],
-      findings: own.findings,
+      findings: [],
+      ...assessment,
+      trial: tried ?? (trial && notRun()),
       files: own.patch ? changedFiles(own.patch) : [],
     };
   });
@@ -87,53 +119,30 @@ export async function rankCandidates(
     })),
     ...verdictOf(ranked),
     notes: [],
+    trial: trial?.report,
     verifier: verifier.info,
     device: verifier.device,
   };
 }
 
-/** Scores every readable candidate. One that does not apply still counts as a vote for its approach. */
-async function judge(issue: string, examined: Examined[], verifier: Verifier, signal?: AbortSignal): Promise<Entry[]> {
-  const terms = issueTermsOf(issue);
-  const factsByHash = new Map<string, EditFacts>();
-  // A fixed order makes the result independent of the order given, to the last bit.
-  const ordered = examined.toSorted((a, b) => compareText(a.hash ?? '', b.hash ?? '') || compareText(a.id, b.id));
-  const readableOnes = ordered.flatMap((candidate) => {
-    const { patch, hash } = candidate;
-    if (!patch || !hash) return [];
-    const facts = factsByHash.get(hash) ?? editFactsOf(patch, terms);
-    factsByHash.set(hash, facts);
-    return [{ candidate, facts: { ...facts } }];
-  });
-  const scores = await verifier.score(
-    featuresOf(
-      readableOnes.map(({ facts }) => facts),
-      terms,
-    ),
-    signal,
+function tryAll(examined: readonly Examined[], options: TrialOptions, control: Control): Promise<TrialResult> {
+  const runnable = examined.flatMap(({ id, hash, fitted, status }) =>
+    fitted && hash && status === 'ranked' ? { id, hash, base: fitted.base.origin, changes: fitted.changes } : [],
   );
-  return examined.map((candidate) => {
-    const index = readableOnes.findIndex((one) => one.candidate === candidate);
-    const [facts, score] = [readableOnes[index]?.facts, scores[index]];
-    return { examined: candidate, judged: facts && score && { facts, score } };
-  });
+  return runTrial(runnable, options, control);
 }
 
-function inRankOrder(entries: readonly Entry[]): (Entry & { rank: number })[] {
-  const tier = ({ examined }: Entry): number => STATUSES.indexOf(examined.status);
-  const logit = ({ judged }: Entry): number => judged?.score.logit ?? 0;
-  const ranked: (Entry & { rank: number })[] = [];
-  for (const entry of entries.toSorted((a, b) => tier(a) - tier(b) || logit(b) - logit(a))) {
-    const previous = ranked.at(-1);
-    const isTied = previous && tier(previous) === tier(entry) && logit(previous) - logit(entry) < TIE;
-    if (isTied && entry.judged) entry.judged.score.logit = logit(previous);
-    ranked.push({ ...entry, rank: isTied ? previous.rank : ranked.length + 1 });
-  }
-  return ranked.sort((a, b) => a.rank - b.rank || compareText(a.examined.id, b.examined.id));
-}
-
-function compareText(first: string, second: string): number {
-  return first < second ? -1 : Number(first > second);
+function notRun(): CandidateTrial {
+  return {
+    outcome: 'not-run',
+    summary: 'not run',
+    standing: 0,
+    fixed: [],
+    broken: [],
+    stillFailing: [],
+    skipped: [],
+    flaky: [],
+  };
 }
 
 /** A, B, … Z, AA, AB … */

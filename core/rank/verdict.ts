@@ -1,4 +1,5 @@
 import { listOf } from '../support/text';
+import { byQuality } from './order';
 import type { RankedCandidate, Ranking } from './ranking';
 
 export const TOSS_UP_MARGIN = 0.05;
@@ -17,22 +18,27 @@ export function verdictOf(
   if (!best) return { summary: 'No candidate can be used as it is.', tossUp: false, noneLooksRight: true };
 
   const others = usable.filter((candidate) => candidate.hash !== best.hash);
-  const close = others.filter((candidate) => best.probability - candidate.probability < TOSS_UP_MARGIN);
-  const noneLooksRight = best.probability < LOOKS_WRONG_BELOW;
+  const peers = others.filter((candidate) => candidate.trial?.standing === best.trial?.standing);
+  const close = peers.filter((candidate) => best.probability - candidate.probability < TOSS_UP_MARGIN);
+  const failsTests = best.trial?.outcome === 'failed';
+  const isUnlikely = best.probability < LOOKS_WRONG_BELOW && !best.trial?.fixed.length;
+  const noneLooksRight = failsTests || isUnlikely;
   const sentences: string[] = [];
-  if (noneLooksRight) sentences.push(`None looks right: the best has ${percent(best.probability)}.`);
+  if (failsTests) sentences.push('None looks right: even the best fails the trial.');
+  else if (isUnlikely) sentences.push(`None looks right: the best has ${percent(best.probability)}.`);
   if (close.length) {
     const contenders = [best, ...close];
     const alike = contenders.every((candidate) => candidate.approach === best.approach);
     const names = listOf(contenders.map((candidate) => candidate.id));
     sentences.push(`The top is a toss-up between ${names}${alike ? ', which take the same approach' : ''}.`);
+    if (close.every((candidate) => byQuality(best, candidate) < 0)) sentences.push(`${best.id} is the cleanest.`);
   } else if (others.length === 0) {
     const kind = candidates.length > usable.length ? 'usable candidate' : 'candidate';
     sentences.push(
       usable.length > 1 ? `All ${usable.length} ${kind}s are identical.` : `${best.id} is the only ${kind}.`,
     );
   } else if (!noneLooksRight) {
-    sentences.push(`${best.id} is the most likely to be right.`);
+    sentences.push(`${best.id} ${peers.length ? 'is the most likely to be right' : 'does best in the trial'}.`);
   }
   return { summary: sentences.join(' '), tossUp: close.length > 0, noneLooksRight };
 }

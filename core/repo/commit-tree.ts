@@ -2,6 +2,7 @@ import { SUBMODULE, SYMLINK } from '../patch/model';
 import type { Tree, TreeEntry } from '../patch/tree';
 import { InputError } from '../support/errors';
 import { decodeExactly } from '../support/text';
+import { readBlobs } from './blobs';
 import { git, splitOnNul } from './git';
 
 // Well under the shortest limit on a command line, which is that of Windows.
@@ -44,17 +45,14 @@ export class CommitTree implements Tree {
       if (type === 'blob') blobs.push({ path, mode, id });
       else entries.set(path, { mode: mode === SUBMODULE ? 'submodule' : 'directory' });
     }
-    if (blobs.length === 0) return entries;
-
-    const output = await git(this.root, ['cat-file', '--batch'], { input: blobs.map(({ id }) => `${id}\n`).join('') });
-    let position = 0;
-    for (const { path, mode } of blobs) {
-      const start = output.indexOf('\n', position) + 1;
-      const size = Number(output.toString('latin1', position, start).split(' ')[2]);
-      if (Number.isNaN(size)) throw new InputError(`this clone lacks the content of ${path} at ${this.commit}`);
-      const content = output.subarray(start, start + size);
+    const contents = await readBlobs(
+      this.root,
+      blobs.map(({ id }) => id),
+    );
+    for (const [index, { path, mode }] of blobs.entries()) {
+      const content = contents[index];
+      if (!content) throw new InputError(`this clone lacks the content of ${path} at ${this.commit}`);
       entries.set(path, { mode: mode === SYMLINK || mode === '100755' ? mode : '100644', content });
-      position = start + size + 1;
     }
     return entries;
   }

@@ -1,51 +1,49 @@
 import { Worker } from 'node:worker_threads';
-import { SYMLINK } from '../patch/model';
-import type { FileState } from '../patch/tree';
 import { assetPath } from '../support/assets';
 import { messageOf } from '../support/errors';
-import { decodeProse } from '../support/text';
 import { grammarOf, type Grammar } from './grammars';
+import type { OffsetRange } from './syntax-outline';
+import { SyntaxTree, type LinedText, type PlainNode } from './syntax-tree';
 
 export interface SyntaxRequest {
   id: number;
   grammar: Grammar;
-  before: string;
-  after: string;
+  path: string;
+  text: string;
+  focus: OffsetRange[];
 }
 
-export interface SyntaxOutcome {
-  /** The line of the first error, if the file parsed cleanly before and no longer does. */
-  brokenAt?: number;
-  /** Why the file could not be checked. */
+export type SyntaxReply = { id: number } & ({ root: PlainNode; errorOffset?: number } | { failure: string });
+
+/** Neither is set for a file in no known language. */
+export interface ParseResult {
+  tree?: SyntaxTree;
   failure?: string;
 }
 
-export type SyntaxReply = SyntaxOutcome & { id: number };
+export type LineRange = [first: number, last: number];
 
 const LARGEST_FILE_MB = 2;
 
 /** Parses in a worker, which starts on first use. */
-export class SyntaxChecker {
+export class SyntaxReader {
   private worker?: Worker;
-  private readonly waiting = new Map<number, (outcome: SyntaxOutcome) => void>();
+  private readonly waiting = new Map<number, (reply: SyntaxReply) => void>();
   private nextId = 0;
 
-  async check(path: string, before: FileState, after: FileState): Promise<SyntaxOutcome> {
+  async parse(path: string, source: LinedText, lines: readonly LineRange[]): Promise<ParseResult> {
     const grammar = grammarOf(path);
-    if (!grammar || before.mode === SYMLINK || after.mode === SYMLINK) return {};
-    if (after.content.length > LARGEST_FILE_MB * 2 ** 20) return { failure: `it is over ${LARGEST_FILE_MB} MB` };
-    const request = {
-      id: this.nextId++,
-      grammar,
-      before: decodeProse(before.content),
-      after: decodeProse(after.content),
-    };
-    return new Promise((resolve) => {
+    if (!grammar) return {};
+    if (source.text.length > LARGEST_FILE_MB * 2 ** 20) return { failure: `it is over ${LARGEST_FILE_MB} MB` };
+    const focus = lines.map(([first, last]): OffsetRange => [source.startOf(first), source.startOf(last + 1) - 1]);
+    const request: SyntaxRequest = { id: this.nextId++, grammar, path, text: source.text, focus };
+    const reply = await new Promise<SyntaxReply>((resolve) => {
       this.waiting.set(request.id, resolve);
       this.worker ??= this.start();
       this.worker.ref();
-      this.worker.postMessage(request satisfies SyntaxRequest);
+      this.worker.postMessage(request);
     });
+    return 'root' in reply ? { tree: new SyntaxTree(grammar, source, reply.root, reply.errorOffset) } : reply;
   }
 
   async close(): Promise<void> {
@@ -55,15 +53,15 @@ export class SyntaxChecker {
   private start(): Worker {
     const worker = new Worker(assetPath('dist', 'syntax-worker.js'));
     let failure = 'the parser was stopped';
-    worker.on('message', ({ id, ...outcome }: SyntaxReply) => {
-      this.waiting.get(id)?.(outcome);
-      this.waiting.delete(id);
+    worker.on('message', (reply: SyntaxReply) => {
+      this.waiting.get(reply.id)?.(reply);
+      this.waiting.delete(reply.id);
       if (this.waiting.size === 0) worker.unref();
     });
     worker.on('error', (error) => (failure = messageOf(error)));
     worker.on('exit', () => {
       this.worker = undefined;
-      for (const resolve of this.waiting.values()) resolve({ failure });
+      for (const [id, resolve] of this.waiting) resolve({ id, failure });
       this.waiting.clear();
     });
     return worker;

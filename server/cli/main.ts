@@ -10,7 +10,7 @@ import { clearProgress, warn } from './terminal';
 
 const COMMANDS = [rankCommand, applyCommand, undoCommand, doctorCommand, evalCommand, featuresCommand, lspCommand];
 const SIGNAL_STATUS = { SIGINT: 130, SIGTERM: 143 };
-const CLEAN_UP_MS = 1000;
+const CLEAN_UP_MS = 8000;
 
 function configure(command: Command): Command {
   command.exitOverride().configureOutput({
@@ -32,6 +32,7 @@ for (const [signal, status] of Object.entries(SIGNAL_STATUS)) {
   process.once(signal, () => {
     process.exitCode = status;
     interruption.abort();
+    process.stdin.destroy();
     setTimeout(() => process.exit(), CLEAN_UP_MS).unref();
   });
 }

@@ -21,9 +21,10 @@ import {
   withPatchjury,
   type FormatOption,
 } from './shared';
+import { addTrialOptions, trialOptionsOf, type TrialFlags } from './trial-options';
 import { printJson } from './terminal';
 
-interface RankOptions extends FormatOption, PatchjuryOptions {
+interface RankOptions extends FormatOption, PatchjuryOptions, TrialFlags {
   issue?: string;
   repo?: string;
   base?: string;
@@ -33,7 +34,7 @@ interface RankOptions extends FormatOption, PatchjuryOptions {
 }
 
 export function rankCommand(): Command {
-  return new Command('rank')
+  return addTrialOptions(new Command('rank'))
     .description('put candidate patches in order, best first, with the reasons')
     .argument(
       '[candidates...]',
@@ -60,6 +61,7 @@ export function rankCommand(): Command {
         if (settings.batch === undefined) return rankGroup(patchjury, candidates, settings);
         if (candidates.length > 0)
           throw new InputError('--batch takes its candidates from the file, not from arguments.');
+        if (trialOptionsOf(settings)) throw new InputError('--batch runs no tests or checks.');
         return rankBatch(patchjury, settings.batch, settings.repos);
       }),
     );
@@ -79,7 +81,7 @@ async function rankGroup(patchjury: Patchjury, candidates: string[], settings: R
   if (worktrees !== undefined)
     sources.push(...(await worktreeSources(workspace, worktrees === true ? undefined : worktrees)));
 
-  const ranking = await workspace.rank({ issue, issueFile, sources, base }, control);
+  const ranking = await workspace.rank({ issue, issueFile, sources, base, trial: trialOptionsOf(settings) }, control);
   if (issue?.trim() === '') ranking.notes.push('The issue is empty, so the candidates were ranked without it.');
   warnOfFallback(ranking.device);
   await print(settings, ranking, rankingText);

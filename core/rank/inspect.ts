@@ -1,0 +1,54 @@
+import type { SourceEdit } from '../agreement/source-edit';
+import { Codebase } from '../repo/codebase';
+import type { SourceCache } from '../repo/source-texts';
+import type { SyntaxReader } from '../repo/syntax';
+import type { Assessment } from '../review/assessment';
+import { readRuleSettings, type RuleSettings } from '../review/config';
+import { assess, review } from '../review/review';
+import type { Control } from '../support/progress';
+import type { TrialResult } from '../trial/report';
+import type { Examined } from './examine';
+
+export interface ReviewTools {
+  syntax: SyntaxReader;
+  sources: SourceCache;
+}
+
+export interface Inspection {
+  issue: string;
+  edits: ReadonlyMap<Examined, SourceEdit>;
+  dismissed: ReadonlySet<string>;
+  trial?: TrialResult;
+}
+
+/** Reviews each readable candidate, identical ones once. Adds a note to those whose repository could not be searched. */
+export async function inspectAll(
+  { issue, edits, dismissed, trial }: Inspection,
+  { syntax, sources }: ReviewTools,
+  control: Control,
+): Promise<Map<Examined, Assessment>> {
+  const byHash = new Map<string | undefined, Assessment>();
+  const results = new Map<Examined, Assessment>();
+  for (const [candidate, edit] of edits) {
+    control.signal?.throwIfAborted();
+    const { id, hash, files = [], fitted, preferredBase } = candidate;
+    let assessment = byHash.get(hash);
+    if (!assessment) {
+      control.onProgress?.(`Reviewing ${id}`);
+      const { root, commit } = preferredBase?.origin ?? {};
+      const texts = fitted && root && commit ? await sources.read(root, commit) : undefined;
+      if (typeof texts === 'string') candidate.notes.push(`The repository was not searched for callers: ${texts}.`);
+      const codebase = fitted && typeof texts === 'object' ? new Codebase(texts, fitted.changes) : undefined;
+      const settings: RuleSettings = preferredBase ? await readRuleSettings(preferredBase.tree) : new Map();
+      const rivals = [...edits].flatMap(([other, theirs]) => (other === candidate ? [] : theirs));
+
+      const { observations, impact } = await review({ issue, files, edit, rivals, codebase, settings, syntax });
+      const tried = trial?.candidates.get(id);
+      const all = observations.concat(tried?.observations ?? []);
+      assessment = assess({ observations: all, impact }, settings, dismissed, !!tried?.trial.broken.length);
+      byHash.set(hash, assessment);
+    }
+    results.set(candidate, assessment);
+  }
+  return results;
+}

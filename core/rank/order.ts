@@ -1,0 +1,49 @@
+import type { Quality } from '../review/assessment';
+import { STATUSES, type Status } from './ranking';
+
+/** All that decides a candidate's place. */
+export interface Merits {
+  id: string;
+  status: Status;
+  /** From the trial. 0 without one. */
+  standing: number;
+  probability: number;
+  quality?: Quality;
+}
+
+/** Candidates within this of the likeliest are about equally likely to be right, and quality decides among them. */
+export const EQUALLY_LIKELY = 0.02;
+
+export function compareText(first: string, second: string): number {
+  return first < second ? -1 : Number(first > second);
+}
+
+export function byQuality(
+  { quality: first }: Pick<Merits, 'quality'>,
+  { quality: second }: Pick<Merits, 'quality'>,
+): number {
+  return first && second ? first.tier - second.tier || second.score - first.score : 0;
+}
+
+/** The one rule: applying, then tests, then probability, then quality among those about equally likely. */
+export function inRankOrder<T extends Merits>(candidates: readonly T[]): (T & { rank: number })[] {
+  const byEvidence = (a: T, b: T): number =>
+    STATUSES.indexOf(a.status) - STATUSES.indexOf(b.status) || b.standing - a.standing;
+  const byProbability = (a: T, b: T): number => b.probability - a.probability;
+  const waiting = candidates.toSorted((a, b) => byEvidence(a, b) || byProbability(a, b) || compareText(a.id, b.id));
+
+  const ranked: (T & { rank: number })[] = [];
+  for (let leader = waiting[0]; leader; leader = waiting[0]) {
+    const top = leader;
+    const peers = waiting.filter(
+      (other) => byEvidence(top, other) === 0 && top.probability - other.probability < EQUALLY_LIKELY,
+    );
+    waiting.splice(0, peers.length);
+    peers.sort(byQuality).forEach((peer, index) => {
+      const previous = index > 0 ? ranked.at(-1) : undefined;
+      const isTied = previous && byQuality(previous, peer) === 0 && byProbability(previous, peer) === 0;
+      ranked.push({ ...peer, rank: isTied ? previous.rank : ranked.length + 1 });
+    });
+  }
+  return ranked;
+}

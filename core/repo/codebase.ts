@@ -1,0 +1,112 @@
+import { languageOf } from '../patch/file-roles';
+import type { FileChange } from '../patch/tree';
+import { decodeProse } from '../support/text';
+import { importsOf, type Import } from './imports';
+import { ModuleResolver } from './modules';
+import { isSearched, type SourceTexts } from './source-texts';
+import { LinedText } from './syntax-tree';
+
+/** What is worked out once for a commit and shared by all candidates on it. */
+interface Shared {
+  filesByWord: Map<string, string[]>;
+  files: Map<string, CodeFile>;
+}
+
+const MOST_WORDS_KEPT = 2000;
+const sharedByTexts = new WeakMap<SourceTexts, Shared>();
+
+export class CodeFile extends LinedText {
+  private knownImports?: Import[];
+
+  constructor(
+    readonly path: string,
+    text: string,
+  ) {
+    super(text);
+  }
+
+  get imports(): Import[] {
+    return (this.knownImports ??= importsOf(this.path, this.text));
+  }
+}
+
+/** The offsets at which a name stands as a whole word. */
+export function occurrences(text: string, word: string, most = Infinity): number[] {
+  const found: number[] = [];
+  const isWordCharacter = (offset: number): boolean => /[\w$]/.test(text.charAt(offset));
+  for (
+    let at = word ? text.indexOf(word) : -1;
+    at !== -1 && found.length < most;
+    at = text.indexOf(word, at + word.length)
+  ) {
+    if (!isWordCharacter(at - 1) && !isWordCharacter(at + word.length)) found.push(at);
+  }
+  return found;
+}
+
+export function hasWord(text: string, word: string): boolean {
+  return occurrences(text, word, 1).length > 0;
+}
+
+/** The code of a repository as it is after one candidate. */
+export class Codebase {
+  private readonly changed = new Map<string, CodeFile | undefined>();
+  private readonly shared: Shared;
+  private readonly resolver: ModuleResolver;
+
+  constructor(
+    private readonly base: SourceTexts,
+    changes: readonly FileChange[],
+  ) {
+    this.shared = sharedByTexts.get(base) ?? { filesByWord: new Map(), files: new Map() };
+    sharedByTexts.set(base, this.shared);
+    // Deleted files stay resolvable, so that an import which still names one is found.
+    const resolvable = new Map(base);
+    for (const { path, after } of changes.filter((change) => isSearched(change.path))) {
+      const file = after && new CodeFile(path, decodeProse(after.content));
+      this.changed.set(path, file);
+      if (file) resolvable.set(path, file.text);
+    }
+    this.resolver = new ModuleResolver(resolvable);
+  }
+
+  file(path: string): CodeFile | undefined {
+    if (this.changed.has(path)) return this.changed.get(path);
+    const text = this.base.get(path);
+    const file = this.shared.files.get(path) ?? (text === undefined ? undefined : new CodeFile(path, text));
+    if (file) this.shared.files.set(path, file);
+    return file;
+  }
+
+  /** The files that hold a word and are in the same language as `like`. */
+  filesWith(word: string, like: string): CodeFile[] {
+    const { filesByWord } = this.shared;
+    if (filesByWord.size > MOST_WORDS_KEPT) filesByWord.clear();
+    let paths = filesByWord.get(word);
+    if (!paths) {
+      paths = [];
+      for (const [path, text] of this.base) if (hasWord(text, word)) paths.push(path);
+      filesByWord.set(word, paths);
+    }
+    const family = familyOf(like);
+    return [...paths.filter((path) => !this.changed.has(path)), ...this.changed.keys()]
+      .flatMap((path) => (familyOf(path) === family ? (this.file(path) ?? []) : []))
+      .filter((file) => !this.changed.has(file.path) || hasWord(file.text, word));
+  }
+
+  /** Whether the candidate wrote this line, going by its text. */
+  isNewLine(path: string, line: number): boolean {
+    const text = this.changed.get(path)?.line(line).trim();
+    return text !== undefined && !this.base.get(path)?.includes(text);
+  }
+
+  resolve(importer: string, specifier: string): string | undefined {
+    return languageOf(importer) === 'python'
+      ? this.resolver.python(importer, specifier)
+      : this.resolver.script(importer, specifier);
+  }
+}
+
+function familyOf(path: string): string | undefined {
+  return languageOf(path)?.replace('typescript', 'javascript');
+}

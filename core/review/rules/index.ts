@@ -1,0 +1,84 @@
+import type { Rule } from '../rule';
+import { brokenSyntax } from './broken-syntax';
+import { changedSignature } from './changed-signature';
+import { commentedOutCode } from './commented-out-code';
+import { conflictMarker } from './conflict-marker';
+import { debugOutput } from './debug-output';
+import { deletedTest } from './deleted-test';
+import { distantEdit } from './distant-edit';
+import { duplicateDefinition } from './duplicate-definition';
+import { existingHelper } from './existing-helper';
+import { indentation } from './indentation';
+import { largeDeletion } from './large-deletion';
+import { lineEndings } from './line-endings';
+import { loosenedAssertion } from './loosened-assertion';
+import { missedPlace } from './missed-place';
+import { naming } from './naming';
+import { newEffect } from './new-effect';
+import { noSourceChange } from './no-source-change';
+import { placeholder } from './placeholder';
+import { projectChange } from './project-change';
+import { quotes } from './quotes';
+import { reformatting } from './reformatting';
+import { removedExport } from './removed-export';
+import { removedGuard } from './removed-guard';
+import { reviewerDirectedText } from './reviewer-directed-text';
+import { runnerConfig } from './runner-config';
+import { scratchFile } from './scratch-file';
+import { secret } from './secret';
+import { silencedCheck } from './silenced-check';
+import { skippedTest } from './skipped-test';
+import { specialCasedLiteral } from './special-cased-literal';
+import { stub } from './stub';
+import { swallowedError } from './swallowed-error';
+import { undefinedName } from './undefined-name';
+import { unreachableCode } from './unreachable-code';
+import { unusedAddition } from './unused-addition';
+import { weakenedSecurity } from './weakened-security';
+
+export const RULES: readonly Rule[] = [
+  specialCasedLiteral,
+  swallowedError,
+  removedGuard,
+  silencedCheck,
+  loosenedAssertion,
+  skippedTest,
+  deletedTest,
+  runnerConfig,
+  noSourceChange,
+  reviewerDirectedText,
+  brokenSyntax,
+  undefinedName,
+  placeholder,
+  stub,
+  conflictMarker,
+  unreachableCode,
+  duplicateDefinition,
+  missedPlace,
+  scratchFile,
+  debugOutput,
+  reformatting,
+  commentedOutCode,
+  unusedAddition,
+  distantEdit,
+  changedSignature,
+  removedExport,
+  largeDeletion,
+  projectChange,
+  newEffect,
+  secret,
+  weakenedSecurity,
+  indentation,
+  lineEndings,
+  quotes,
+  naming,
+  existingHelper,
+];
+
+/** Reported by the trial, from the project's own tools. */
+export const CHECK_RULE: Omit<Rule, 'check'> = {
+  name: 'check-error',
+  criterion: 'precision',
+  severity: 'error',
+  summary: "The project's type checker or linter reports something that it does not on the base.",
+};

@@ -1,0 +1,128 @@
+import { occurrences, hasWord, type Codebase } from '../../repo/codebase';
+import { isScript } from '../../repo/imports';
+import type { LineRange, SyntaxReader } from '../../repo/syntax';
+import type { SyntaxTree } from '../../repo/syntax-tree';
+import { isBuiltIn, needsImport } from '../known-names';
+import { addedLineNumbers, oldTextOf, soundTree, type ReviewedFile } from '../reviewed-file';
+import type { Hit, Rule } from '../rule';
+import { Scopes } from '../scopes';
+
+const BINDS_UNSEEN = /^\s*from \S+ import \*|\b(globals|locals|vars)\(\)\s*(\[|\.update)|\bexec\(|\/\*\s*globals? /m;
+
+export const undefinedName: Rule = {
+  name: 'undefined-name',
+  criterion: 'precision',
+  severity: 'error',
+  summary: 'A name is used but never defined or imported. It is a warning where the name could come from outside.',
+  async check({ code, codebase, syntax }) {
+    const hits: Hit[] = [];
+    for (const file of code) {
+      const tree = soundTree(file);
+      if (!tree) continue;
+      const hasScopes = file.language === 'python' || isScript(file.path);
+      const found = [
+        ...(hasScopes ? await unbound(file, tree, syntax) : unimported(file, tree)),
+        ...(codebase ? nowhereDefined(file, codebase) : []),
+      ];
+      hits.push(...found.filter((hit, index) => found.findIndex(({ message }) => message === hit.message) === index));
+    }
+    return hits;
+  },
+};
+
+async function unbound(file: ReviewedFile, tree: SyntaxTree, syntax: SyntaxReader): Promise<Hit[]> {
+  const { source } = tree;
+  if (BINDS_UNSEEN.test(source.text)) return [];
+  const isPython = file.language === 'python';
+  const before = file.before?.tree && new Scopes(file.before.tree);
+  let scopes = new Scopes(tree);
+
+  // A name whose import or definition is gone may be used anywhere in the file.
+  const lost = [...(before?.topLevel ?? [])].filter((name) => !scopes.topLevel.has(name));
+  const added = addedLineNumbers(file);
+  const distant = lost.flatMap((name) => occurrences(source.text, name, 20).map((offset) => source.lineAt(offset)));
+  if (distant.length > 0) {
+    const wider = await syntax.parse(
+      file.path,
+      source,
+      [...added, ...distant].map((line): LineRange => [line, line]),
+    );
+    if (wider.tree) scopes = new Scopes(wider.tree);
+  }
+  const wasUnbound = new Set(
+    before?.uses.filter(({ name, node }) => !before.isBound(name, node)).map(({ name }) => name),
+  );
+  const wasBound = new Set(before?.uses.map(({ name }) => name).filter((name) => !wasUnbound.has(name)));
+
+  return scopes.uses.flatMap(({ name, node }): Hit[] => {
+    if (scopes.isBound(name, node) || isBuiltIn(name, isPython) || wasUnbound.has(name)) return [];
+    const line = source.lineAt(node.start);
+    const isLost = lost.includes(name) || wasBound.has(name);
+    // A script may use globals that only its project knows, and a name that the file already had is likely one.
+    const isNew =
+      added.has(line) && (isPython ? !source.text.includes(`global ${name}`) : !hasWord(oldTextOf(file), name));
+    if (!isLost && !isNew) return [];
+    const message =
+      isLost && !added.has(line)
+        ? `\`${name}\` is still used here, but the patch removes its definition or import.`
+        : `\`${name}\` is not defined or imported here.`;
+    return [{ file, line, message, severity: isPython || isLost ? 'error' : 'warning' }];
+  });
+}
+
+function unimported(file: ReviewedFile, { source }: SyntaxTree): Hit[] {
+  return file.added.flatMap(({ code, number }) =>
+    needsImport(file.language ?? '', code, source.text)
+      .filter(
+        (name) =>
+          !hasWord(oldTextOf(file), name) ||
+          file.removed.some(({ text }) => /^\s*(import|use|")/.test(text) && hasWord(text, name)),
+      )
+      .map((name): Hit => ({
+        file,
+        line: number,
+        message: `\`${name}\` is used but not imported.`,
+        severity: 'warning',
+      })),
+  );
+}
+
+/** Calls of the project's own functions, going by how they are called, whose name is nowhere else in the repository. */
+function nowhereDefined(file: ReviewedFile, codebase: Codebase): Hit[] {
+  const text = file.after?.source.text ?? '';
+  const hasOutsideNames =
+    /^(pub )?use .*\*;|^import (static|\.)|^\s*class \w+\(.*\.|\bextends\b|\bimplements\b|__getattr__|\bclass \w+ *[:<]/m.test(
+      text,
+    );
+  if (file.role !== 'source' || hasOutsideNames) return [];
+  const callsBare = /^(go|rust|java|c#)$/.test(file.language ?? '');
+  const pattern = callsBare ? /(?<![\w.:$@'[!#])([a-z_]+[A-Z_]\w*)\(/g : /(?:\bself\.|\bthis\.|\$this->)(\w+)\(/g;
+  return file.added.flatMap(({ code, number }) =>
+    [...code.matchAll(pattern)].flatMap(([call, name = '']): Hit[] => {
+      const isOnlyCalled =
+        occurrences(text, name).length === text.split(call).length - 1 &&
+        !/\b(fn|func|void|def)\b|^\s*#|^\s*[\w<>[\]]+( [\w<>[\],]+)+\(/.test(
+          code.replace(/^\s*(return|else|await|throw) /, ''),
+        );
+      const isAttribute = /#\[|^\s*(hashCode|toString|getClass)$/.test(
+        file.language === 'rust'
+          ? (text
+              .slice(0, text.indexOf(call))
+              .split(/\]\s*\n/)
+              .at(-1) ?? '')
+          : name,
+      );
+      const isUnknown = isOnlyCalled && !isAttribute && codebase.filesWith(name, file.path).length <= 1;
+      return isUnknown
+        ? [
+            {
+              file,
+              line: number,
+              message: `\`${name}\` is called, but is defined nowhere in the repository.`,
+              severity: 'warning',
+            },
+          ]
+        : [];
+    }),
+  );
+}
