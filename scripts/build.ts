@@ -52,7 +52,9 @@ async function copyBinaries(): Promise<void> {
 async function main(): Promise<void> {
   await rm('dist', { recursive: true, force: true });
   const shared = { bundle: true, platform: 'node', target: 'node20', outdir: 'dist', minifySyntax: true } as const;
-  const results = await Promise.all(BUNDLES.map((bundle) => build({ ...shared, ...bundle, metafile: true })));
+  // The CommonJS build of jsonc-parser hides its imports from bundlers.
+  const alias = { 'jsonc-parser': 'jsonc-parser/lib/esm/main.js' };
+  const results = await Promise.all(BUNDLES.map((bundle) => build({ ...shared, ...bundle, alias, metafile: true })));
   await copyBinaries();
   const inputs = results.flatMap(({ metafile }) => Object.keys(metafile.inputs));
   await writeFile(join('dist', 'THIRD-PARTY-NOTICES.txt'), await thirdPartyNotices(inputs));
