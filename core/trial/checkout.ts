@@ -9,7 +9,8 @@ import { isFile, type FileState } from '../patch/tree';
 import { git, splitOnNul } from '../repo/git';
 import { diskPath } from '../repo/working-tree';
 import { unlessMissing } from '../support/errors';
-import { cloneFile, copyScript, copyTree, linkFile } from './copy-tree';
+import { decodeExactly, encodeExactly } from '../support/text';
+import { cloneFile, copyScript, copyTree, linkFile, makeFolder } from './copy-tree';
 import { trialEnvironment } from './environment';
 import { runShell, type ShellResult } from './processes';
 import { preparePython } from './python';
@@ -51,7 +52,11 @@ export class Checkout {
   }
 
   /** Writes these files, and deletes those that are undefined. */
-  async write(files: ReadonlyMap<string, FileState | undefined>): Promise<void> {
+  async write(wanted: ReadonlyMap<string, FileState | undefined>): Promise<void> {
+    // A worktree's link to the user's installed packages is untracked, and so a part of its patch.
+    const { nodeModules, virtualEnvironments } = this.snapshot;
+    const installed = new Set([...nodeModules, ...virtualEnvironments.map(({ place }) => place)]);
+    const files = new Map([...wanted].filter(([path]) => !installed.has(path)));
     const stamps = new Map<string, number>();
     for (const path of files.keys()) {
       if (!(await this.isReachable(path))) continue;
@@ -62,14 +67,9 @@ export class Checkout {
     }
     for (const [path, state] of files) {
       if (!state) continue;
-      for (const step of ancestorsOf(path).map((folder) => diskPath(this.folder, folder))) {
-        // A link in the way could lead out of the checkout.
-        if ((await unlessMissing(lstat(step)))?.isDirectory()) continue;
-        await rm(step, { force: true });
-        await mkdir(step);
-      }
+      for (const step of ancestorsOf(path)) await makeFolder(diskPath(this.folder, step));
       const location = diskPath(this.folder, path);
-      if (state.mode === SYMLINK) await symlink(state.content, location);
+      if (state.mode === SYMLINK) await symlink(encodeExactly(this.relocate(decodeExactly(state.content))), location);
       else {
         await writeFile(location, state.content, { mode: state.mode === '100755' ? 0o755 : 0o644 });
         // Python's bytecode cache misses a change of the same size within the same second.

@@ -57,7 +57,9 @@ export function compareRepeats(
     return [...counts.keys()];
   };
   const lists = [steady('fixed'), steady('broken'), steady('stillFailing')];
-  const [fixed = [], broken = [], stillFailing = []] = lists.map((names) => names.filter((name) => !flaky.has(name)));
+  const [fixed = [], broken = [], stillFailing = []] = lists.map((names) =>
+    names.filter((name) => !flaky.has(name)).sort(),
+  );
   return { fixed, broken, stillFailing, skipped: all[0]?.skipped ?? [], flaky: [...flaky] };
 }
 

@@ -1,7 +1,19 @@
 import { constants, type Dirent, type Stats } from 'node:fs';
-import { copyFile, link, lstat, mkdir, readdir, readFile, readlink, stat, symlink, writeFile } from 'node:fs/promises';
+import {
+  copyFile,
+  link,
+  lstat,
+  mkdir,
+  readdir,
+  readFile,
+  readlink,
+  rm,
+  stat,
+  symlink,
+  writeFile,
+} from 'node:fs/promises';
 import { dirname, isAbsolute, join, relative, sep } from 'node:path';
-import { unlessMissing } from '../support/errors';
+import { codeOf, unlessMissing } from '../support/errors';
 import { decodeExactly, encodeExactly } from '../support/text';
 import { inParallel } from './parallel';
 
@@ -18,7 +30,7 @@ const AT_ONCE = 16;
 const LONGEST_SCRIPT = 64 * 1024;
 
 export function cloneFile(from: string, to: string): Promise<void> {
-  return copyFile(from, to, constants.COPYFILE_FICLONE);
+  return copyFile(from, to, constants.COPYFILE_FICLONE | constants.COPYFILE_EXCL);
 }
 
 export function linkFile(from: string, to: string): Promise<void> {
@@ -30,7 +42,7 @@ export async function copyScript(from: string, to: string, rewrite: (text: strin
   const { size, mode } = await stat(from);
   const content = size <= LONGEST_SCRIPT ? await readFile(from) : undefined;
   if (!content || content.includes(0)) await cloneFile(from, to);
-  else await writeFile(to, encodeExactly(rewrite(decodeExactly(content))), { mode });
+  else await writeFile(to, encodeExactly(rewrite(decodeExactly(content))), { mode, flag: 'wx' });
 }
 
 /** The way from `folder` to a path at or below it. Undefined for a path elsewhere. */
@@ -39,7 +51,20 @@ export function pathWithin(folder: string, path: string): string | undefined {
   return isAbsolute(path) && !isAbsolute(way) && way.split(sep)[0] !== '..' ? way : undefined;
 }
 
-/** Copies a file, link or folder, if it exists. Links are never followed. */
+/** Replaces whatever else is in the way, since a link there could lead out of the checkout. */
+export async function makeFolder(path: string | Buffer): Promise<void> {
+  const stats = await unlessMissing(lstat(path));
+  if (stats?.isDirectory()) return;
+  if (stats) await rm(path);
+  await mkdir(path, { recursive: true });
+}
+
+function unlessPresent(error: unknown): undefined {
+  if (codeOf(error) !== 'EEXIST') throw error;
+  return undefined;
+}
+
+/** Copies a file, link or folder, if it exists. Links are never followed, and files that are there already stay. */
 export async function copyTree(from: string, to: string, options: CopyOptions = {}): Promise<void> {
   const { signal, leaveOut, retarget, place = cloneFile } = options;
   const kind = await unlessMissing(lstat(from));
@@ -51,7 +76,7 @@ export async function copyTree(from: string, to: string, options: CopyOptions = 
     signal?.throwIfAborted();
     if (leaveOut?.(item.from)) return [];
     if (item.kind.isDirectory()) {
-      await mkdir(item.to, { recursive: true });
+      await makeFolder(item.to);
       const entries = await readdir(item.from, { withFileTypes: true });
       return entries.map((entry) => ({
         from: join(item.from, entry.name),
@@ -69,6 +94,8 @@ export async function copyTree(from: string, to: string, options: CopyOptions = 
     return [];
   };
   for (let level: Item[] = [{ from, to, kind }]; level.length > 0;) {
-    level = (await inParallel(level, AT_ONCE, async (item) => (await unlessMissing(copy(item))) ?? [])).flat();
+    level = (
+      await inParallel(level, AT_ONCE, async (item) => (await unlessMissing(copy(item).catch(unlessPresent))) ?? [])
+    ).flat();
   }
 }

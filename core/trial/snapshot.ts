@@ -34,6 +34,8 @@ export interface Snapshot {
 const COMPILED_MODULE = /\.(so|pyd)$/;
 // An editable install writes these into the source tree, and cannot be imported without them.
 const INSTALL_RECORD = /\.egg-info$|(^|\/)_?version\.py$/;
+// Where Composer, Bundler and Go install.
+const VENDORED = /(^|\/)vendor(\/bundle)?$/;
 const CACHE = /node_modules[\\/]\.(cache|vite|vite-temp|vitest|tmp)$/;
 
 export async function takeSnapshot(base: TrialBase, folder: string, signal?: AbortSignal): Promise<Snapshot> {
@@ -91,7 +93,9 @@ async function findInstalled(
     root,
     virtualEnvironments,
     nodeModules: untracked.filter((path) => basename(path) === 'node_modules' && isOutsideThem(path)),
-    built: ignored.filter((path) => (COMPILED_MODULE.test(path) || INSTALL_RECORD.test(path)) && isOutsideThem(path)),
+    built: ignored.filter(
+      (path) => [COMPILED_MODULE, INSTALL_RECORD, VENDORED].some((kind) => kind.test(path)) && isOutsideThem(path),
+    ),
   };
 }
 

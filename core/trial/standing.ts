@@ -1,7 +1,7 @@
 import { compareRepeats, flakyTests, VANISHED, type Comparison } from './compare';
 import { resultOf, type Row } from './cross-examine';
 import type { Defendant } from './evidence';
-import { WHOLE_COMMAND } from './test-run';
+import { passCount } from './test-run';
 
 /** What the tests hold against a candidate, and for it. */
 export interface TestRecord extends Comparison {
@@ -38,7 +38,7 @@ export function weigh(
 
   const isBehaviourChange = (test: string, own: Defendant): boolean => {
     const rivals = defendants.filter((rival) => rival !== own);
-    if (rivals.length === 0 || test === WHOLE_COMMAND || test === VANISHED) return false;
+    if (rivals.length === 0 || test === VANISHED) return false;
     // Code that keeps a test from loading has not changed what it tests, unless it brings the test up to date.
     const changes = (one: Defendant): boolean => {
       const result = one.runs.old[0]?.tests.get(test);
@@ -88,6 +88,10 @@ function updates(author: Defendant, test: string, breaker: Defendant): boolean {
   const isSound = own.wholeFailures.every((name) => author.baseRuns.old[0]?.tests.has(name));
   const status = own.tests.get(test)?.status;
   if (!isSound || status === 'failed') return false;
+  if (breaker.runs.old[0]?.wholeFailures.includes(test)) {
+    const [run] = breaker.runs.byAuthor.get(author) ?? [];
+    return run?.wholeFailures.length === 0 && passCount(run) > 0;
+  }
   if (status === 'skipped' || (!status && own.unnamedPasses === 0)) return true;
   return resultOf(breaker.runs.byAuthor.get(author) ?? [], test, breaker.runs.old[0]) === 'passed';
 }

@@ -138,6 +138,14 @@ function notesOn(groups: readonly Group[], options: TrialOptions): string[] {
       `The dependencies that are installed now were used for ${idsOf(dependent)} too, despite a changed lock file. Give a setup command that installs them.`,
     );
   }
+  const firstRuns = defendants.flatMap(({ runs, baseRuns }) => [runs.old[0], baseRuns.old[0]]);
+  if (
+    options.setup === undefined &&
+    firstRuns.length > 0 &&
+    firstRuns.every((run) => run?.ending === 'finished' && run.wholeFailures.length > 0)
+  ) {
+    notes.push('Files that git ignores are not in a checkout. If the tests need a build, give a setup command.');
+  }
   if (groups.length > 1) notes.push('The candidates start from different bases. Each is compared with its own.');
   if (options.wrapper === undefined) notes.push('The commands ran in throwaway checkouts, which are not a sandbox.');
   return [...new Set(notes)];

@@ -33,7 +33,7 @@ const flags = new Command('tsx test/benchmarks/trial.ts')
   .requiredOption('--folds <dir>', 'holds fold-N.onnx')
   .requiredOption('--python <file>', "Python 3.9 with Django's dependencies")
   .requiredOption('--out <dir>', 'gets a file for each issue. Issues that have one are not run again')
-  .option('--issues <count>', 'the size of the sample', Number, 60)
+  .option('--issues <count>', 'the size of the sample', Number, 120)
   .option('--score-only', 'run nothing, and score the issues that have a file')
   .parse()
   .opts();

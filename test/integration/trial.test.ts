@@ -65,6 +65,17 @@ describe('against the base', () => {
     expect(alone.of.updates).toMatchObject({ outcome: 'failed', broken: ['negative'] });
   });
 
+  it('calls it a change of behaviour when all candidates rename what a test loads, and update the test', async () => {
+    const { repo } = trialProject(SHOP);
+    const moved = (name: string) => ({
+      'cart.js': null,
+      [`${name}.js`]: SHOP['cart.js'],
+      'test/cart.test.js': SHOP['test/cart.test.js'].replace('../cart', `../${name}`),
+    });
+    const { of } = await tryEdits(repo, { a: moved('basket'), b: moved('trolley') }, { test });
+    for (const trial of Object.values(of)) expect(trial).toMatchObject({ outcome: 'passed', broken: [], standing: 0 });
+  });
+
   it('does not excuse candidates that all keep the tests from loading', async () => {
     const { repo } = trialProject(SHOP);
     const { of } = await tryEdits(repo, { a: { 'cart.js': 'throw 1;' }, b: { 'cart.js': 'throw 2;' } }, { test });

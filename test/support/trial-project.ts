@@ -1,3 +1,4 @@
+import { spawnSync } from 'node:child_process';
 import { readdirSync } from 'node:fs';
 import { onTestFinished, vi } from 'vitest';
 import type { Control, TrialCandidate, TrialOptions } from '../../core';
@@ -53,4 +54,20 @@ export async function tryCandidates(candidates: TrialCandidate[], options: Trial
 
 export async function tryEdits(repo: Folder, edits: Record<string, Files>, options: TrialOptions, control?: Control) {
   return tryCandidates(await candidatesOf(repo, edits), options, control);
+}
+
+export function isAlive(pid: string) {
+  const { stdout } = spawnSync('ps', ['-o', 'stat=', '-p', pid], { encoding: 'utf8' });
+  return stdout.trim() !== '' && !stdout.trim().startsWith('Z');
+}
+
+/** A command that leaves a child in the background and another in a session of its own, and writes down their ids. */
+export function spawner(outer: Folder) {
+  const script = `for (const detached of [false, true]) {
+    const child = require('child_process').spawn('sleep', ['300'], { detached, stdio: 'inherit' });
+    require('fs').appendFileSync(${JSON.stringify(outer.path('pids'))}, child.pid + '\\n');
+    child.unref();
+  }`;
+  outer.write({ 'spawn.js': script, pids: '' });
+  return { command: `node ${outer.path('spawn.js')}`, pids: () => outer.read('pids').split('\n').filter(Boolean) };
 }

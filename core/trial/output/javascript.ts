@@ -20,7 +20,7 @@ export const readJest: Reader = (lines, results) => {
   let isInList = false;
   for (const line of lines) {
     const header = /^(?:PASS|FAIL) (?:\S+ )??(\S+\.[cm]?[jt]sx?)(?: \([\d.]+ m?s.*\))?$/.exec(line)?.[1];
-    if (header) [file, groups, failure, isInList] = [header, [], undefined, true];
+    if (header) [file, groups, failure, isInList] = [header.replace(/^\.\//, ''), [], undefined, true];
     else if (/^Tests: +\d/.test(line)) {
       results.countPassed(countBefore('passed', line));
       [file, failure] = [undefined, undefined];

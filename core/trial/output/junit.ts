@@ -14,18 +14,17 @@ const parser = new XMLParser({
 });
 const ENTITIES: Record<string, string> = { lt: '<', gt: '>', amp: '&', quot: '"', apos: "'", '#10': '\n' };
 
-/** Reads the report in `text`, which may have other output around it. Says whether there was one. */
-export function readJunit(text: string, results: Results): boolean {
+/** Reads the report in `text`, which may have other output around it. */
+export function readJunit(text: string, results: Results): void {
   const start = text.search(/<testsuites?[\s>]/);
   const end = text.indexOf('>', text.lastIndexOf('</testsuite'));
-  if (start === -1 || !text.includes('</testsuite', start)) return false;
+  if (start === -1 || !text.includes('</testsuite', start)) return;
   try {
     visit(parser.parse(text.slice(start, end + 1)) as Element, [], results);
   } catch {
-    return false; // The runner died while it wrote, so the other evidence must do.
+    return; // The runner died while it wrote, so the other evidence must do.
   }
   results.countPassed(0);
-  return true;
 }
 
 function visit(element: Element, groups: readonly string[], results: Results): void {

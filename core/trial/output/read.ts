@@ -19,7 +19,7 @@ const LONGEST_LINE = 1000;
 // pnpm and Turborepo mix the output of packages, and put the package and script before each line.
 const PACKAGE_PREFIX = /^(?:([\w@./-]+) [\w:-]+?|([\w@/.-]+):[\w:-]+?):(?: |$)/;
 
-export function linesOf(output: string): string[] {
+function linesOf(output: string): string[] {
   return output.split(/\r\n?|\n/).map((line) => line.slice(0, LONGEST_LINE));
 }
 
@@ -44,18 +44,27 @@ export function linesByPackage(output: string): Map<string, string[]> {
 
 /** `reports` are the XML files that the run wrote. Where one is JUnit's, it is trusted over the output. */
 export function readTestOutput(output: string, reports: readonly string[] = []): TestOutput {
-  const read: [string, Results][] = [];
-  const fromReports = new Results();
-  if ([...reports, output].filter((text) => readJunit(text, fromReports)).length > 0) read.push(['', fromReports]);
-  else {
-    for (const [name, lines] of linesByPackage(output)) {
-      for (const reader of READERS) {
-        const results = new Results();
-        reader(lines, results);
-        read.push([name && `${name} > `, results]);
-      }
-    }
-  }
+  const written = fromJunit(reports);
+  if (written.isRecognised) return written;
+  const printed = [...linesByPackage(output)].flatMap(([name, lines]) =>
+    READERS.map((reader): [string, Results] => {
+      const results = new Results();
+      reader(lines, results);
+      return [name && `${name} > `, results];
+    }),
+  );
+  // Last, because a test of another runner may print XML too.
+  const whole = merge(printed);
+  return whole.isRecognised ? whole : fromJunit([output]);
+}
+
+function fromJunit(texts: readonly string[]): TestOutput {
+  const results = new Results();
+  for (const text of texts) readJunit(text, results);
+  return merge([['', results]]);
+}
+
+function merge(read: readonly [prefix: string, results: Results][]): TestOutput {
   const whole: TestOutput = { tests: new Map(), unnamedPasses: 0, isRecognised: false };
   for (const [prefix, { tests, passedInTotal }] of read) {
     for (const [name, result] of tests) whole.tests.set(prefix + name, result);

@@ -2,15 +2,20 @@ import { Parser, type Result } from 'tap-parser';
 import { explain, type Reader, type Results } from './results';
 
 const DEEPEST = 128;
+const MOST_DETAIL_LINES = 200;
+const STRUCTURE = /^((not )?ok\b|1\.\.\d|# Subtest|Bail out!|\.\.\.$)/;
 
 export const readTap: Reader = (lines, results) => {
   if (!lines.some((line) => /^(TAP version \d|1\.\.\d+( |$))/.test(line))) return;
   // A parser reads one document, and a command may print several.
   const documents: string[][] = [[]];
+  let details = 0;
   for (const line of lines) {
+    // Reading YAML takes time that grows with the square of its keys.
+    details = STRUCTURE.test(line.trimStart()) ? 0 : details + 1;
     if (line.startsWith('TAP version ')) documents.push([]);
     // The parser recurses once for each level of indentation.
-    if (line.length - line.trimStart().length <= DEEPEST) documents.at(-1)?.push(line);
+    if (line.length - line.trimStart().length <= DEEPEST && details <= MOST_DETAIL_LINES) documents.at(-1)?.push(line);
   }
   for (const document of documents) {
     const parser = new Parser();

@@ -1,0 +1,102 @@
+import { describe, expect, it } from 'vitest';
+import { compareRuns, VANISHED } from '../../core/trial/compare';
+import type { TestStatus } from '../../core/trial/output/results';
+import { suggestCommands } from '../../core/trial/suggest';
+import { Suites } from '../../core/trial/suites';
+import type { TestRun } from '../../core/trial/test-run';
+import { scratch } from '../support/fixtures';
+
+/** A name that ends in ".py" is a file that failed as a whole. */
+function run(statuses: Record<string, TestStatus>, unnamedPasses = 0): TestRun {
+  const wholeFailures = Object.keys(statuses).filter((name) => name.endsWith('.py'));
+  const tests = new Map(
+    Object.entries(statuses).map(([name, status]) => [name, { status, isWhole: wholeFailures.includes(name) }]),
+  );
+  return { ending: 'finished', tests, unnamedPasses, wholeFailures, log: '', truncated: false };
+}
+
+describe('comparing runs', () => {
+  it.each([
+    ['a test that is now skipped', run({ a: 'passed' }), run({ a: 'skipped' }), { broken: ['a'] }],
+    ['a failure that is now skipped', run({ a: 'failed' }), run({ a: 'skipped' }), { stillFailing: ['a'] }],
+    ['an unnamed pass that fails', run({}, 3), run({ a: 'failed' }, 2), { broken: ['a'] }],
+    ['a failure that became an unnamed pass', run({ a: 'failed' }, 2), run({}, 3), { fixed: ['a'] }],
+    ['unnamed passes that vanish', run({}, 3), run({}, 2), { broken: [VANISHED] }],
+    [
+      'a failure hidden by a file that no longer loads',
+      run({ a: 'failed' }, 2),
+      run({ 'x.py': 'failed' }, 2),
+      { broken: ['x.py'], stillFailing: ['a'] },
+    ],
+    [
+      'a file that now loads',
+      run({ 'x.py': 'failed' }),
+      run({ a: 'passed', b: 'failed' }),
+      { fixed: ['x.py'], stillFailing: ['b'] },
+    ],
+    [
+      'a runner that got further than on the base',
+      run({ a: 'failed' }),
+      run({ a: 'passed', b: 'failed' }),
+      { fixed: ['a'], stillFailing: ['b'] },
+    ],
+  ])('judges %s', (_, base, own, expected) => {
+    expect(compareRuns(base, own)).toMatchObject({ fixed: [], broken: [], stillFailing: [], ...expected });
+  });
+});
+
+describe("the base's tests", () => {
+  const suites = new Suites('sh ci/go.sh && python -m doctest cart.py');
+  const file = (text: string) => ({ mode: '100644', content: Buffer.from(text) }) as const;
+
+  it.each([
+    'tests/data/out.txt',
+    'src/__snapshots__/a.snap',
+    'test_new.py',
+    'conftest.py',
+    'web/vitest.config.ts',
+    'ci/go.sh',
+  ])('take in %s', (path) => expect(suites.isTestFile(path)).toBe(true));
+
+  it.each(['cart.py', 'django/test/client.py', 'src/contest.js', 'Makefile'])('leave %s to the candidate', (path) =>
+    expect(suites.isTestFile(path)).toBe(false),
+  );
+
+  it("replace only the runner's part of a shared file", () => {
+    const combined = (path: string, code: string, tests: string) =>
+      String(suites.combine(path, file(code), file(tests))?.content);
+    const manifest = combined(
+      'package.json',
+      '{"main":"b","jest":{},"scripts":{"pretest":"x","build":"b"}}',
+      '{"main":"a","scripts":{"test":"t"}}',
+    );
+    expect(JSON.parse(manifest)).toEqual({ main: 'b', scripts: { build: 'b', test: 't' } });
+    expect(
+      combined('setup.cfg', '[tool:pytest]\nb=1\n[metadata]\nv=2\n', '[metadata]\nv=1\n[tool:pytest]\na=1\n'),
+    ).toBe('[metadata]\nv=2\n\n[tool:pytest]\na=1\n');
+  });
+});
+
+describe('suggested commands', () => {
+  it.each([
+    [
+      { 'package.json': '{"scripts":{"test":"rm -rf x","lint":"x"}}', 'yarn.lock': '', 'tsconfig.json': '' },
+      ['yarn test'],
+      ['yarn run lint', 'tsc --noEmit'],
+    ],
+    [
+      { 'package.json': '{"scripts":{"test":"echo Error: no test specified"}}', 'pnpm-workspace.yaml': '' },
+      ['pnpm -r --no-bail test'],
+      [],
+    ],
+    [
+      { 'pyproject.toml': '[tool.pytest.ini_options]\n[tool.ruff]\n', '.venv/pyvenv.cfg': '' },
+      ['python -m pytest'],
+      ['ruff check .'],
+    ],
+    [{ 'go.mod': '', Makefile: 'test:\n\ttrue\n' }, ['go test ./...', 'make test'], ['go vet ./...']],
+    [{ 'package.json': 'not json', 'Makefile/folder': '' }, [], []],
+  ])('for %j', async (files, tests, checks) => {
+    expect(await suggestCommands(scratch().write(files).root)).toEqual({ tests, checks });
+  });
+});
