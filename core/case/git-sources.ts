@@ -1,4 +1,5 @@
 import { diffCommits, diffStash, diffWorktree } from '../repo/diffs';
+import { fetchPullRequest, namesPullRequest } from '../repo/pull-request';
 import type { Repository } from '../repo/repository';
 import { InputError } from '../support/errors';
 import type { Loaded } from './source';
@@ -13,11 +14,15 @@ export interface GitContext {
   signal?: AbortSignal;
 }
 
-export type GitCandidate = Pick<Loaded, 'key' | 'patch' | 'baseCommit' | 'baseRepository'>;
+export type GitCandidate = Pick<Loaded, 'key' | 'patch' | 'baseCommit' | 'baseRepository' | 'description'> & {
+  notes?: string[];
+};
 
 /** A branch, commit, range or stash. Undefined if git knows no such revision. */
 export async function loadRevision(revision: string, context: GitContext): Promise<GitCandidate | undefined> {
   const { repository, signal } = context;
+  // A short number is more likely a pull request than the start of a commit id.
+  if (namesPullRequest(revision) && !(await repository.fullNameOf(revision))) return loadPullRequest(revision, context);
   const range = /^(.*?)\.\.\.?(.*)$/.exec(revision);
   if (range) {
     const [from, to] = await Promise.all(range.slice(1).map((end) => repository.commitOf(end || 'HEAD')));
@@ -46,6 +51,22 @@ export async function loadRevision(revision: string, context: GitContext): Promi
     );
   }
   return { key: fullName ?? commit, baseCommit, patch: await diffCommits(repository, baseCommit, commit, signal) };
+}
+
+async function loadPullRequest(
+  given: string,
+  { repository, target, targetWasNamed, signal }: GitContext,
+): Promise<GitCandidate> {
+  const pull = await fetchPullRequest(repository, given, signal);
+  const baseCommit = await sharedBase(repository, targetWasNamed && target ? target : pull.target, pull.head);
+  const patch = await diffCommits(repository, baseCommit, pull.head, signal);
+  return {
+    key: `pull ${pull.number} ${pull.head}`,
+    baseCommit,
+    patch,
+    description: pull.description,
+    notes: pull.notes,
+  };
 }
 
 /** A worktree's commits since the merge base, and all that is uncommitted or untracked. The patch may be empty. */

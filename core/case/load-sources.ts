@@ -70,9 +70,6 @@ class SourceLoader {
     onProgress?.(`Reading ${source.id}`);
     const git = this.context.git && { ...this.context.git, leaveOut: this.leaveOut, signal };
     const path = resolve(workingFolder, source.location);
-    if (/^https?:\/\//.test(source.location)) {
-      throw new InputError('a URL cannot be read yet. Fetch the branch, or save the patch to a file');
-    }
     const worktree = source.location === '' ? undefined : await Repository.at(path);
     if (worktree && !worktree.isBare) {
       return [{ source: { id: source.id, location: path }, notes: [], ...(await loadWorktree(worktree, git)) }];

@@ -4,11 +4,21 @@ import { description, version } from '../../package.json';
 import { applyCommand, undoCommand } from './apply';
 import { evalCommand, featuresCommand } from './learn';
 import { rankCommand } from './rank';
+import { reviewCommand } from './review';
 import { doctorCommand, lspCommand } from './service';
 import { EXIT, interruption } from './shared';
 import { clearProgress, warn } from './terminal';
 
-const COMMANDS = [rankCommand, applyCommand, undoCommand, doctorCommand, evalCommand, featuresCommand, lspCommand];
+const COMMANDS = [
+  rankCommand,
+  reviewCommand,
+  applyCommand,
+  undoCommand,
+  doctorCommand,
+  evalCommand,
+  featuresCommand,
+  lspCommand,
+];
 const SIGNAL_STATUS = { SIGINT: 130, SIGTERM: 143 };
 const CLEAN_UP_MS = 8000;
 

@@ -3,28 +3,19 @@ import {
   InputError,
   messageOf,
   otherWorktrees,
-  readIssue,
   readJsonLines,
   type Patchjury,
   type PatchjuryOptions,
   type Source,
   type Workspace,
 } from '../../core';
+import { issueOf, printReport, reportFormat, requireReadable, type ReportOptions } from './report';
 import { rankingText } from './ranking-text';
-import {
-  control,
-  openWorkspace,
-  options,
-  print,
-  toSource,
-  warnOfFallback,
-  withPatchjury,
-  type FormatOption,
-} from './shared';
+import { control, openWorkspace, options, toSource, warnOfFallback, withPatchjury } from './shared';
 import { addTrialOptions, trialOptionsOf, type TrialFlags } from './trial-options';
 import { printJson } from './terminal';
 
-interface RankOptions extends FormatOption, PatchjuryOptions, TrialFlags {
+interface RankOptions extends ReportOptions, PatchjuryOptions, TrialFlags {
   issue?: string;
   repo?: string;
   base?: string;
@@ -53,7 +44,7 @@ export function rankCommand(): Command {
       ]),
     )
     .addOption(options.repos())
-    .addOption(options.format())
+    .addOption(reportFormat())
     .addOption(options.device())
     .addOption(options.verifier())
     .action((candidates: string[], settings: RankOptions) =>
@@ -70,12 +61,10 @@ export function rankCommand(): Command {
 async function rankGroup(patchjury: Patchjury, candidates: string[], settings: RankOptions): Promise<void> {
   const { issue: issueFile, worktrees, base } = settings;
   if (settings.repos !== undefined) throw new InputError('--repos goes with --batch. For one repository, use --repo.');
-  if (issueFile === '-' && candidates.includes('-'))
-    throw new InputError('Standard input can hold the issue or a patch, not both.');
   if (candidates.length === 0 && worktrees === undefined) {
     throw new InputError('Name at least one candidate, or use --worktrees. See "patchjury rank --help".');
   }
-  const issue = issueFile === undefined ? undefined : await readIssue(issueFile === '-' ? process.stdin : issueFile);
+  const issue = await issueOf(issueFile, candidates);
   const workspace = await openWorkspace(patchjury, settings.repo);
   const sources = await Promise.all([...new Set(candidates)].map(toSource));
   if (worktrees !== undefined)
@@ -84,11 +73,8 @@ async function rankGroup(patchjury: Patchjury, candidates: string[], settings: R
   const ranking = await workspace.rank({ issue, issueFile, sources, base, trial: trialOptionsOf(settings) }, control);
   if (issue?.trim() === '') ranking.notes.push('The issue is empty, so the candidates were ranked without it.');
   warnOfFallback(ranking.device);
-  await print(settings, ranking, rankingText);
-  if (ranking.candidates.every(({ status }) => status === 'unreadable')) {
-    const [first] = ranking.candidates;
-    throw new InputError(`No candidate could be read. ${first?.id ?? ''}: ${first?.error ?? ''}`);
-  }
+  await printReport(settings, ranking, rankingText);
+  requireReadable(ranking);
 }
 
 async function worktreeSources({ repository, workingFolder }: Workspace, glob: string | undefined): Promise<Source[]> {

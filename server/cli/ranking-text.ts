@@ -1,26 +1,36 @@
 import { percent, plural, type RankedCandidate, type Ranking } from '../../core';
-import type { Line } from './terminal';
+import { findingLine } from './review-text';
+import { indented, type Line } from './terminal';
+import { candidateTrialText, trialText } from './trial-text';
 
 const INDENT = ' '.repeat(11);
+const MOST_FINDINGS = 4;
 const STATUS_WORDS = {
   'breaks-syntax': 'breaks syntax',
   'does-not-apply': 'does not apply',
   unreadable: 'cannot be read',
 };
 
-export function rankingText(ranking: Ranking): Line[] {
+/** Identical candidates share a row. */
+export function rowsOf(ranking: Ranking): RankedCandidate[][] {
   const rows: RankedCandidate[][] = [];
   for (const candidate of ranking.candidates) {
     const twins = rows.find(([first]) => first?.identicalTo.includes(candidate.id));
     if (twins) twins.push(candidate);
     else rows.push([candidate]);
   }
+  return rows;
+}
+
+export function rankingText(ranking: Ranking): Line[] {
+  const rows = rowsOf(ranking);
   const caveats = new Set(ranking.candidates.flatMap((candidate) => candidate.uncalibratedBecause ?? []));
   const footer = [...[...caveats].map((caveat) => `~ Uncalibrated: ${caveat}.`), ...ranking.notes];
   return [
     [['bold', ranking.summary]],
     ...rows.flatMap((row) => ['', ...rowText(row)]),
     ...(rows.length > 1 ? approachesText(ranking) : []),
+    ...(ranking.trial ? ['', ...trialText(ranking.trial)] : []),
     ...(footer.length ? ['', ...footer.map((note): Line => [['dim', note]])] : []),
   ];
 }
@@ -28,14 +38,18 @@ export function rankingText(ranking: Ranking): Line[] {
 function rowText(row: readonly RankedCandidate[]): Line[] {
   const [candidate] = row;
   if (!candidate) return [];
-  const { status, files, approach } = candidate;
+  const { status, files, approach, quality, trial, findings } = candidate;
   const chance = status === 'ranked' ? (candidate.calibrated ? '' : '~') + percent(candidate.probability) : '-';
   const total = (side: 'added' | 'removed'): number => files.reduce((sum, file) => sum + file[side], 0);
   const facts = [
     row.length > 1 && 'identical',
     approach && `approach ${approach}`,
+    status === 'ranked' && quality && `tier ${quality.tier}`,
     files.length > 0 && `+${total('added')} -${total('removed')} in ${plural(files.length, 'file')}`,
   ].filter(Boolean);
+  const loud = findings.filter(
+    ({ severity, rule }) => severity !== 'info' && !(rule === 'broken-syntax' && status === 'breaks-syntax'),
+  );
   const notes = row.flatMap(({ id, notes }) =>
     notes.map((note) => (row.every((twin) => twin.notes.includes(note)) ? note : `${id}: ${note}`)),
   );
@@ -48,11 +62,16 @@ function rowText(row: readonly RankedCandidate[]): Line[] {
     ...(status === 'ranked'
       ? []
       : [[INDENT, ['red', `${STATUS_WORDS[status]}: ${candidate.error ?? ''}`]] satisfies Line]),
+    ...(trial ? candidateTrialText(trial).map((line) => indented(INDENT, line)) : []),
     ...candidate.reasons.map(({ effect, text }): Line => [
       INDENT,
       effect > 0 ? ['green', '+'] : effect < 0 ? ['red', '-'] : '=',
       ` ${text}`,
     ]),
+    ...loud.slice(0, MOST_FINDINGS).map((finding) => indented(INDENT, findingLine(finding))),
+    ...(loud.length > MOST_FINDINGS
+      ? [`${INDENT}and ${loud.length - MOST_FINDINGS} more, which "patchjury review" lists`]
+      : []),
     ...[...new Set(notes)].map((note): Line => [INDENT, ['yellow', '!'], ` ${note}`]),
   ];
 }

@@ -12,7 +12,7 @@ import {
 import { describeDevice } from '../doctor-report';
 import { printJson, printLines, showProgress, warn, type Line } from './terminal';
 
-export const EXIT = { done: 0, badInput: 2, failure: 3 } as const;
+export const EXIT = { done: 0, gateTripped: 1, badInput: 2, failure: 3 } as const;
 
 export interface FormatOption {
   format: 'text' | 'json';

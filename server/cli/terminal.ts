@@ -8,6 +8,10 @@ export type Style = keyof typeof STYLES;
 /** A line of output. Text stays apart from style, so that all of it can be escaped in one place. */
 export type Line = string | (string | [Style, string])[];
 
+export function indented(indent: string, line: Line): Line {
+  return [indent, ...(typeof line === 'string' ? [line] : line)];
+}
+
 function escaped(text: string): string {
   return text.replace(UNSAFE, (character) => `\\u${character.charCodeAt(0).toString(16).padStart(4, '0')}`);
 }

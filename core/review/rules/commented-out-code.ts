@@ -2,7 +2,7 @@ import { hasCode, uncommented, type Line } from '../lines';
 import type { Hit, Rule } from '../rule';
 
 const LOOKS_LIKE_CODE =
-  /^([\w$.[\]]+ *[-+:]?= *\S.*[^.]|[\w$.]+!?\(.*\);?|(const|let|var|return|import|raise|throw) .*[;)\]'"]|(if|for|while|def|elif) .*[)\]\w] ?[:{]|\};?|else:)$/;
+  /^(([\w<>[\]]+ )?[\w$.[\]]+ *[-+:]?= *\S.*[^.]|[\w$.]+!?\(.*\);?|(const|let|var|return|import|raise|throw) .*[;)\]'"]|(if|for|while|def|elif) .*[)\]\w] ?[:{]|\};?|else:)$/;
 
 function contentOf({ comment }: Line): string {
   return comment.replace(/^(#|\/\/)\s*/, '').trim();

@@ -20,7 +20,9 @@ function wrongCharacter(file: ReviewedFile): Hit | undefined {
     ['\t', '  '],
     ['  ', '\t'],
   ] as const) {
-    const line = file.added.find((added) => added.text.startsWith(wrong) && hasCode(added));
+    const line = file.added.find(
+      (added) => added.text.startsWith(wrong) && indentOf(added.code) === indentOf(added.text) && hasCode(added),
+    );
     if (!line || seen.some(({ text }) => text.startsWith(wrong))) continue;
     const text = oldTextOf(file);
     const [wrongLines, rightLines] = [wrong, right].map((indent) => text.split(`\n${indent}`).length - 1);

@@ -54,7 +54,7 @@ export const newEffect: Rule = {
     );
     return EFFECTS.flatMap(({ does, pattern, asked }) =>
       found
-        .filter(({ match }) => pattern.test(match))
+        .filter(({ line }) => pattern.test(line.text))
         .filter(
           ({ file }, index, all) =>
             all[index - 1]?.file !== file &&

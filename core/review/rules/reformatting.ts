@@ -36,7 +36,7 @@ function essence(lines: readonly Line[]): string {
   return tokens
     .join(' ')
     .replaceAll("'", '"')
-    .replace(/ ,(?= [)\]}])/g, '');
+    .replace(/ ,(?= [\]}])|(?<=, [^,()]+) ,(?= \))/g, '');
 }
 
 function onlyReformats({ added, removed, line }: Run, file: ReviewedFile): boolean {

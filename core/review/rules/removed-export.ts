@@ -127,13 +127,11 @@ function report(lost: Lost, codebase: Codebase | undefined): Hit[] {
       ? [{ file, line, evidence, severity: 'info', message: `\`${fullName}\` is removed or renamed. ${outcome}` }]
       : [];
   }
-  const related = users
-    .slice(0, 50)
-    .map((use) => ({
-      file: use.file.path,
-      line: use.line,
-      message: `Still ${use.kind === 'import' ? 'imports' : 'uses'} \`${use.name}\``,
-    }));
+  const related = users.slice(0, 50).map((use) => ({
+    file: use.file.path,
+    line: use.line,
+    message: `Still ${use.kind === 'import' ? 'imports' : 'uses'} \`${use.name}\``,
+  }));
   // Only an import is sure to mean this very definition.
   const severity = users.some(({ kind }) => kind === 'import') ? 'error' : 'warning';
   return [

@@ -1,0 +1,149 @@
+import * as z from 'zod/mini';
+import { InputError, messageOf } from '../support/errors';
+import { askGit, git, GitError, splitOnNul } from './git';
+import type { Repository } from './repository';
+
+export interface PullRequest {
+  number: number;
+  head: string;
+  /** The tip of the branch that it is to be merged into. */
+  target: string;
+  description?: string;
+  notes: string[];
+}
+
+interface Remote {
+  name: string;
+  /** Absent for a remote on this disk. */
+  site?: { origin: string; host: string; project: string };
+}
+
+const PULL_URL = /^https?:\/\/([^/]+)\/(.+?)\/(?:pull|pulls|-\/merge_requests)\/(\d+)(?:[/?#].*)?$/;
+const API_PATIENCE_MS = 15_000;
+const details = z.object({
+  title: z.string(),
+  body: z.nullish(z.string()),
+  base: z.object({ ref: z.string(), sha: z.optional(z.string()) }),
+});
+
+export function namesPullRequest(text: string): boolean {
+  return /^#?\d{1,6}$/.test(text) || /^https?:\/\//.test(text);
+}
+
+/** Fetches a pull request, by number or URL, from one of the repository's own remotes and from nowhere else. */
+export async function fetchPullRequest(
+  repository: Repository,
+  given: string,
+  signal?: AbortSignal,
+): Promise<PullRequest> {
+  const { remote, number } = await locate(repository, given);
+  const fetchRef = async (...sources: string[]): Promise<string | undefined> => {
+    let failure: GitError | undefined;
+    for (const source of sources) {
+      try {
+        return await fetchCommit(repository, remote.name, source, signal);
+      } catch (error) {
+        if (!(error instanceof GitError)) throw error;
+        if (!/couldn't find remote ref|invalid refspec/.test(error.message)) failure ??= error;
+      }
+    }
+    if (failure) throw new InputError(`${remote.name} could not be read. ${failure.message}`);
+    return undefined;
+  };
+  const refs = (tip: string): string[] => [`refs/pull/${number}/${tip}`, `refs/merge-requests/${number}/${tip}`];
+
+  const head = await fetchRef(...refs('head'));
+  if (!head) throw new InputError(`${remote.name} has no pull request ${number}`);
+  const described = await describe(remote, number, signal);
+  const notes = typeof described === 'string' ? [`Its description was not read: ${described}.`] : [];
+  const known = typeof described === 'string' ? undefined : described;
+
+  let target = known && (await fetchRef(`refs/heads/${known.base.ref}`));
+  // Once it is merged, the branch holds it. The host remembers where the branch was before.
+  if (known?.base.sha && (!target || (await repository.mergeBase(target, head)) === head))
+    target = await repository.commitOf(known.base.sha);
+  if (!target) {
+    const trialMerge = await fetchRef(...refs('merge'));
+    target = trialMerge ? await repository.commitOf(`${trialMerge}^1`) : await fetchRef('HEAD');
+    if (!trialMerge) notes.push(`Its base is not known, so the default branch of ${remote.name} was taken.`);
+  }
+  if (!target) throw new InputError(`the base of pull request ${number} was not found. Name it with --base`);
+  return { number, head, target, description: known && `${known.title}\n\n${known.body ?? ''}`, notes };
+}
+
+async function locate({ root }: Repository, given: string): Promise<{ remote: Remote; number: number }> {
+  const entries = splitOnNul(await askGit(root, ['config', '-z', '--get-regexp', String.raw`^remote\..*\.url$`]));
+  const remotes = entries.map((entry): Remote => {
+    const [key = '', url = ''] = entry.split('\n');
+    const [, scheme, host, port = '', project] =
+      /^(?:(https?|ssh|git):\/\/)?(?:[^@/]+@)?([\w.-]{2,})(:\d+(?=\/))?[:/]\/?(.+?)(?:\.git)?\/?$/.exec(url) ?? [];
+    const isWeb = scheme?.startsWith('http');
+    const isRemote = host && project && (scheme !== undefined || /^[^/]+:/.test(url));
+    return {
+      name: key.slice('remote.'.length, -'.url'.length),
+      site: isRemote
+        ? { host, project, origin: isWeb ? `${scheme ?? ''}://${host}${port}` : `https://${host}` }
+        : undefined,
+    };
+  });
+  if (remotes.length === 0) throw new InputError('this repository has no remote to fetch a pull request from');
+
+  const [, host = '', project = '', number = /^#?(\d+)$/.exec(given)?.[1]] = PULL_URL.exec(given) ?? [];
+  if (number === undefined) throw new InputError("this is not a pull request's URL");
+  const isAt = ({ site }: Remote): boolean =>
+    `${site?.host ?? ''}/${site?.project ?? ''}`.toLowerCase() ===
+    `${host.replace(/:\d+$/, '')}/${project}`.toLowerCase();
+  // In a fork, pull requests live upstream.
+  const remote = host
+    ? remotes.find(isAt)
+    : (['upstream', 'origin'].flatMap((name) => remotes.filter((one) => one.name === name))[0] ?? remotes[0]);
+  if (!remote) throw new InputError(`no remote of this repository is ${host}/${project}. Add it with "git remote add"`);
+  return { remote, number: Number(number) };
+}
+
+/** Writes under refs/patchjury/ only, so no branch moves. */
+async function fetchCommit(
+  repository: Repository,
+  remote: string,
+  source: string,
+  signal?: AbortSignal,
+): Promise<string | undefined> {
+  const ref = `refs/patchjury/${remote}/${source.replace(/^refs\//, '')}`;
+  const flags = [
+    '--quiet',
+    '--no-tags',
+    '--no-write-fetch-head',
+    '--no-recurse-submodules',
+    '--no-auto-maintenance',
+    '--no-prune',
+    '--refmap=',
+  ];
+  const env = { GIT_ALLOW_PROTOCOL: 'https:http:ssh:git:file', GIT_TERMINAL_PROMPT: '0' };
+  await git(repository.root, ['fetch', ...flags, '--end-of-options', remote, `+${source}:${ref}`], { env, signal });
+  return repository.commitOf(ref);
+}
+
+/** The title, text and base from GitHub's API, or why they could not be had. */
+async function describe(
+  { site }: Remote,
+  number: number,
+  signal?: AbortSignal,
+): Promise<z.infer<typeof details> | string> {
+  if (!site) return 'the remote is not on a web host';
+  const { GITHUB_API_URL: named, GH_TOKEN, GITHUB_TOKEN } = process.env;
+  const api = named ?? (site.host === 'github.com' ? 'https://api.github.com' : `${site.origin}/api/v3`);
+  // A remote's address must not be enough to be sent the user's token.
+  const token = named !== undefined || site.host === 'github.com' ? (GH_TOKEN ?? GITHUB_TOKEN) : undefined;
+  try {
+    const response = await fetch(`${api}/repos/${site.project}/pulls/${number}`, {
+      headers: { accept: 'application/vnd.github+json', ...(token && { authorization: `Bearer ${token}` }) },
+      signal: AbortSignal.any([AbortSignal.timeout(API_PATIENCE_MS), ...(signal ? [signal] : [])]),
+    });
+    if (!response.ok)
+      return `${api} answered ${response.status}${token ? '' : '. For a private repository, set GITHUB_TOKEN'}`;
+    return details.safeParse(await response.json()).data ?? `${api} did not answer as GitHub does`;
+  } catch (error) {
+    signal?.throwIfAborted();
+    return `${api} could not be reached (${messageOf(error)})`;
+  }
+}

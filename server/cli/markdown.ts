@@ -1,0 +1,133 @@
+import { CRITERIA, percent, type RankedCandidate, type Ranking, type TrialReport } from '../../core';
+import { rowsOf } from './ranking-text';
+import { callersText, testsText, untested } from './review-text';
+
+/** Text from a patch must not become markup, a link, a mention or a reference to an issue. */
+function plain(text: string): string {
+  return text
+    .replace(/\s+/g, ' ')
+    .replace(/[\\`*_[\]|~$!]/g, '\\$&')
+    .replace(/[&<>]/g, (character) => `&#${character.charCodeAt(0)};`)
+    .replace(/@|(?<!&)#|:(?=\/\/)|(?<=www)\./gi, '$&&#8203;');
+}
+
+function code(text: string): string {
+  const longest = (text.match(/`+/g) ?? []).reduce((most, run) => Math.max(most, run.length), 0);
+  const fence = '`'.repeat(longest + 1);
+  const padding = longest ? ' ' : '';
+  return text.trim() ? `${fence}${padding}${text.replace(/\s+/g, ' ')}${padding}${fence}` : '';
+}
+
+/** Our own sentences mark names with backticks. */
+function sentence(text: string): string {
+  return text
+    .split(/`([^`]+)`/)
+    .map((part, index) => (index % 2 ? code(part) : plain(part)))
+    .join('');
+}
+
+function table(head: readonly string[], rows: readonly string[][]): string[] {
+  return rows.length ? [...[head, head.map(() => '---'), ...rows].map((cells) => `| ${cells.join(' | ')} |`), ''] : [];
+}
+
+export function markdownOf(ranking: Ranking): string[] {
+  const rows = rowsOf(ranking).flatMap((twins) =>
+    twins[0] ? { ...twins[0], names: plain(twins.map(({ id }) => id).join(' = ')) } : [],
+  );
+  const overview = rows.map(({ rank, names, status, calibrated, probability, quality, trial }) => [
+    String(rank),
+    names,
+    status === 'ranked' ? `${calibrated ? '' : '\\~'}${percent(probability)}` : status.replaceAll('-', ' '),
+    String(quality?.tier ?? ''),
+    plain(trial?.summary ?? 'not run'),
+  ]);
+  const isGroup = ranking.candidates.length > 1;
+  return [
+    '## Patchjury',
+    '',
+    ...(isGroup
+      ? [
+          `Result: ${plain(ranking.summary)}`,
+          '',
+          ...table(['Rank', 'Candidate', 'Likely right', 'Tier', 'Tests'], overview),
+        ]
+      : []),
+    ...rows.flatMap((row) => [`### ${row.id === '.' ? 'Your changes' : row.names}`, '', ...details(row, isGroup)]),
+    ...(ranking.trial ? trialSection(ranking.trial) : []),
+    ...ranking.notes.map((note) => `- Note: ${plain(note)}`),
+  ];
+}
+
+function details(
+  { error, notes, reasons, impact = [], findings, quality, trial }: RankedCandidate,
+  isGroup: boolean,
+): string[] {
+  const list = (items: string[]): string[] => (items.length ? [...items, ''] : []);
+  const unreached = untested(impact).map(({ symbol }) => code(symbol));
+  const testLists = Object.entries({
+    Fixed: trial?.fixed,
+    Broken: trial?.broken,
+    'Still failing': trial?.stillFailing,
+    Skipped: trial?.skipped,
+    Flaky: trial?.flaky,
+  });
+  return [
+    ...list([
+      ...(error === undefined ? [] : [`- **Cannot be used:** ${plain(error)}`]),
+      ...(isGroup ? reasons.map(({ effect, text }) => `- ${effect < 0 ? 'Against' : 'For'}: ${sentence(text)}`) : []),
+      ...notes.map((note) => `- Note: ${plain(note)}`),
+    ]),
+    ...table(
+      ['Changes', 'Used by', 'Tests that reach it'],
+      impact
+        .slice(0, 30)
+        .map((symbol) => [
+          `${plain(symbol.symbol)} (${symbol.change})`,
+          plain(callersText(symbol)),
+          plain(testsText(symbol)),
+        ]),
+    ),
+    ...list(unreached.length ? [`**No test reaches** ${unreached.join(', ')}.`] : []),
+    ...list(
+      trial
+        ? [
+            `**Tests:** ${plain(trial.summary)}`,
+            ...testLists.flatMap(([label, names]) =>
+              names?.length ? `- ${label}: ${names.slice(0, 10).map(code).join(', ')}` : [],
+            ),
+          ]
+        : [],
+    ),
+    ...list(
+      findings.flatMap(({ severity, file, line, message, rule, evidence, related = [] }) => [
+        `- **${severity}** ${code(`${file}:${line}`)} ${sentence(message)} (${rule})`,
+        `  - Evidence: ${code(evidence)}`,
+        ...related.slice(0, 10).map((other) => `  - ${code(`${other.file}:${other.line}`)} ${sentence(other.message)}`),
+      ]),
+    ),
+    ...list(quality && findings.length === 0 ? ['No findings.'] : []),
+    ...table(
+      ['Tier', ...CRITERIA],
+      quality ? [[quality.tier, ...CRITERIA.map((criterion) => quality.scores[criterion])].map(String)] : [],
+    ),
+  ];
+}
+
+function trialSection({ crossExamination = [], behaviourChanges = [], notes }: TrialReport): string[] {
+  const ids = crossExamination[0]?.results.map(({ id }) => plain(id)) ?? [];
+  const rows = crossExamination
+    .slice(0, 30)
+    .map(({ test, author, base, results, verdict }) => [
+      plain(test),
+      plain(author),
+      base,
+      ...results.map(({ result }) => result),
+      verdict,
+    ]);
+  const lines = [
+    ...table(['Test', 'Added by', 'Base', ...ids, 'Verdict'], rows),
+    ...behaviourChanges.map((test) => `- Change of behaviour: ${code(test)}`),
+    ...notes.map((note) => `- Note: ${plain(note)}`),
+  ];
+  return lines.length ? ['### Trial', '', ...lines, ''] : [];
+}

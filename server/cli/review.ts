@@ -1,0 +1,70 @@
+import { Command, Option } from 'commander';
+import { InputError, SEVERITIES, type PatchjuryOptions, type RankedCandidate, type Severity } from '../../core';
+import { issueOf, printReport, reportFormat, requireReadable, type ReportOptions } from './report';
+import { reviewText } from './review-text';
+import { control, EXIT, openWorkspace, options, toSource, withPatchjury } from './shared';
+import { warn } from './terminal';
+import { addTrialOptions, trialOptionsOf, type TrialFlags } from './trial-options';
+
+interface ReviewOptions extends ReportOptions, PatchjuryOptions, TrialFlags {
+  issue?: string;
+  repo?: string;
+  base?: string;
+  failOn?: Severity;
+}
+
+export function reviewCommand(): Command {
+  const command = new Command('review')
+    .description('show what one change reaches, and what it does beyond its job')
+    .argument(
+      '[candidate]',
+      "as for rank, or a pull request's number (default: your uncommitted changes, else your branch)",
+    )
+    .option('--issue <file>', 'the issue that it tries to fix, or - for stdin')
+    .addOption(options.repo())
+    .addOption(options.base())
+    .addOption(
+      new Option('--fail-on <severity>', 'exit with status 1 on a finding this grave or graver').choices([
+        'error',
+        'warning',
+      ]),
+    )
+    .addOption(reportFormat())
+    .addOption(options.device())
+    .addOption(options.verifier());
+  return addTrialOptions(command).action((candidate: string | undefined, settings: ReviewOptions) =>
+    withPatchjury(settings, async (patchjury) => {
+      const issue = await issueOf(settings.issue, candidate === undefined ? [] : [candidate]);
+      const workspace = await openWorkspace(patchjury, settings.repo);
+      if (candidate === undefined && !workspace.canApply)
+        throw new InputError('This is no working tree of a git repository, so name a patch to review.');
+      const source = candidate === undefined ? { id: '.', location: workspace.folder } : await toSource(candidate);
+      const request = {
+        issue,
+        issueFile: settings.issue,
+        sources: [source],
+        base: settings.base,
+        trial: trialOptionsOf(settings),
+      };
+      const { ranking } = await workspace.assess(request, control);
+      await printReport(settings, ranking, reviewText);
+      requireReadable(ranking);
+
+      const { failOn } = settings;
+      const cause = failOn && ranking.candidates.map((one) => whyGateTrips(one, failOn)).find(Boolean);
+      if (cause) {
+        warn(`Failed: ${cause}.`);
+        process.exitCode = EXIT.gateTripped;
+      }
+    }),
+  );
+}
+
+/** What could not be looked at does not pass a gate. */
+function whyGateTrips({ status, error, findings, trial }: RankedCandidate, level: Severity): string | undefined {
+  const gravest = findings.find(({ severity }) => SEVERITIES.indexOf(severity) <= SEVERITIES.indexOf(level));
+  if (gravest)
+    return `${gravest.rule} in ${gravest.file} is ${gravest.severity === 'error' ? 'an error' : 'a warning'}`;
+  if (status === 'does-not-apply' || status === 'unreadable') return error;
+  return trial && trial.outcome !== 'passed' ? `the trial did not pass (${trial.summary})` : undefined;
+}
