@@ -6,7 +6,7 @@ import { stripVTControlCharacters } from 'node:util';
 import { SYMLINK } from '../patch/model';
 import { ancestorsOf } from '../patch/safe-path';
 import { isFile, type FileState } from '../patch/tree';
-import { git, splitOnNul } from '../repo/git';
+import { askGit, git, splitOnNul } from '../repo/git';
 import { diskPath } from '../repo/working-tree';
 import { unlessMissing } from '../support/errors';
 import { decodeExactly, encodeExactly } from '../support/text';
@@ -16,6 +16,7 @@ import { runShell, type ShellResult } from './processes';
 import { preparePython } from './python';
 import type { TrialOptions } from './report';
 import { placeInProject, type Snapshot } from './snapshot';
+import { removeFolder } from './trial-folder';
 
 export const DEFAULT_TIMEOUT_SECONDS = 600;
 
@@ -95,19 +96,35 @@ export class Checkout {
   async run(command: string): Promise<ShellResult> {
     const { wrapper, timeoutSeconds = DEFAULT_TIMEOUT_SECONDS } = this.options;
     const settings = { folder: this.folder, env: this.env, wrapper, timeoutSeconds, signal: this.signal };
+    await makeFolder(this.folder); // An earlier run may have removed even this.
     const result = await runShell(this.relocateAllIn(command), settings);
     return { ...result, output: this.withRelativePaths(stripVTControlCharacters(result.output)) };
   }
 
   /** Every XML file, ignored or not, with the time of its last change. */
   async xmlFiles(): Promise<Map<string, number>> {
-    const args = ['ls-files', '-z', '--cached', '--others', '--exclude=node_modules'];
-    const listing = await this.git(args).catch(() => undefined); // Tests may have removed .git.
     const stamps = new Map<string, number>();
-    for (const path of splitOnNul(listing).filter((name) => name.endsWith('.xml'))) {
+    for (const path of (await this.list('--cached', '--others', '--exclude=node_modules')).filter((name) =>
+      name.endsWith('.xml'),
+    )) {
       stamps.set(path, (await unlessMissing(lstat(join(this.folder, path))))?.ctimeMs ?? 0);
     }
     return stamps;
+  }
+
+  /** Removes afterwards what `work` leaves that git does not ignore, so that the next run does not trip over it. */
+  async tidily<T>(work: () => Promise<T>): Promise<T> {
+    const untracked = (): Promise<string[]> =>
+      this.list('--others', '--directory', '--exclude-standard', '--exclude=node_modules', '--exclude=__pycache__');
+    const [tracked, before] = [await this.list('--cached'), new Set(await untracked())];
+    const result = await work();
+    const added = (await untracked()).filter((name) => !before.has(name));
+    // If the tests changed the index, the project's own files would look new.
+    if (added.length === 0 || (await this.list('--cached')).length !== tracked.length) return result;
+    for (const path of added.map((name) => name.replace(/\/$/, ''))) {
+      if (await this.isReachable(path)) await removeFolder(join(this.folder, path));
+    }
+    return result;
   }
 
   withRelativePaths(text: string): string {
@@ -120,6 +137,11 @@ export class Checkout {
 
   private git(args: string[]): Promise<Buffer> {
     return git(this.folder, args, { env: NO_SETTINGS, signal: this.signal });
+  }
+
+  /** Empty if the tests have removed the repository. */
+  private async list(...flags: string[]): Promise<string[]> {
+    return splitOnNul(await askGit(this.folder, ['ls-files', '-z', ...flags], { env: NO_SETTINGS }));
   }
 
   private async addFiles(): Promise<void> {

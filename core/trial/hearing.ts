@@ -1,6 +1,7 @@
 import { availableParallelism } from 'node:os';
 import { join } from 'node:path';
 import { sameState, type FileChange } from '../patch/tree';
+import { codeOf, messageOf } from '../support/errors';
 import type { Control } from '../support/progress';
 import { Checkout } from './checkout';
 import { runCheck } from './checks';
@@ -99,7 +100,9 @@ class Stand {
   /** Adds a run of the author's tests, or without one of the base's. */
   async test(runs: TestRun[], author?: Defendant): Promise<void> {
     const { options, control, suites } = this.hearing;
-    if (options.test === undefined) return;
+    const { checkout } = this;
+    const { test } = options;
+    if (test === undefined) return;
     const whose = author ? ` with the tests of ${author.candidate.id}` : '';
     control.onProgress?.(`Testing ${this.name}${whose}${runs.length > 0 ? ' again' : ''}`);
     const files = new Map(this.code);
@@ -108,7 +111,7 @@ class Stand {
       files.set(path, author?.candidate.changes === this.changes ? after : suites.combine(path, code, after));
     }
     const failure = await this.arrange(files);
-    runs.push(failure ? failedSetup(failure) : await runTests(this.checkout, options.test));
+    runs.push(failure ? failedSetup(failure) : await checkout.tidily(() => runTests(checkout, test)));
   }
 
   async crossExamine(all: Runs, author: Defendant, confirm = true): Promise<void> {
@@ -140,7 +143,13 @@ class Stand {
       const [current, wanted] = [this.written, files].map((some) => (some.has(path) ? some.get(path) : original));
       if (!sameState(current, wanted)) writes.set(path, wanted);
     }
-    await this.checkout.write(writes);
+    try {
+      await this.checkout.write(writes);
+    } catch (error) {
+      // One candidate's file name that this disk refuses must not end the trial of the others.
+      if (!['ENAMETOOLONG', 'EILSEQ', 'EINVAL', 'ENOENT'].includes(codeOf(error) ?? '')) throw error;
+      return { exitCode: 1, output: this.checkout.withRelativePaths(messageOf(error)), truncated: false };
+    }
     this.written = files;
     const { setup } = this.hearing.options;
     // A build may compile the tests too, so it must follow each change of them.

@@ -8,7 +8,7 @@ export const WHOLE_COMMAND = 'the test command';
 
 export const UNFINISHED = {
   'timed-out': 'the time limit was reached',
-  'setup-failed': 'the setup command failed',
+  'setup-failed': 'setting up the checkout failed',
   'not-started': 'the command could not be started',
 };
 

@@ -160,7 +160,7 @@ describe('commands', () => {
       timeoutSeconds: 4,
     });
     expect(of.hangs).toMatchObject({ outcome: 'failed', summary: 'the time limit was reached' });
-    expect(of.unbuilt).toMatchObject({ outcome: 'failed', summary: 'the setup command failed' });
+    expect(of.unbuilt).toMatchObject({ outcome: 'failed', summary: 'setting up the checkout failed' });
     expect(of.unbuilt.log).toContain('SyntaxError');
   });
 
@@ -172,6 +172,25 @@ describe('commands', () => {
     };
     const options = { setup: 'rm -rf out && mkdir out && cp -r cart.js test out', test: `cd out && ${NODE_TEST}` };
     expect((await tryEdits(repo, { author, ...EDIT }, options)).of.edit.failsRivals).toEqual(['clamps']);
+  });
+
+  it('do not trip over what an earlier run left', async () => {
+    const { of } = await tryEdits(trialProject(SHOP).repo, EDIT, { test: 'mkdir state && grep -q "+ 0" cart.js' });
+    expect(of.edit).toMatchObject({ fixed: ['the test command'], flaky: [] });
+  });
+
+  it('go on for the others when a candidate removes its checkout or cannot be written', async () => {
+    const { repo } = trialProject({ 'app.js': '' });
+    const [fine, wipes] = await candidatesOf(repo, { fine: { 'app.js': '1' }, wipes: { 'app.js': 'wipe' } });
+    const long = {
+      ...fine,
+      id: 'long',
+      hash: 'long',
+      changes: [{ path: 'x'.repeat(300), after: fine.changes[0].after }],
+    };
+    const test = 'test -f app.js && if grep -q wipe app.js; then rm -rf "$PATCHJURY_CHECKOUT"; false; fi';
+    const { of } = await tryCandidates([fine, wipes, long], { test });
+    expect([of.fine.outcome, of.wipes.outcome, of.long.outcome]).toEqual(['passed', 'failed', 'failed']);
   });
 
   it('have their output capped, keeping both ends', async () => {

@@ -131,7 +131,7 @@ describe('against the base', () => {
 
   it.each([
     [{ test: 'no-such-runner-here' }, 'the command could not be started, as on the base'],
-    [{ test, setup: 'exit 1' }, 'the setup command failed, as on the base'],
+    [{ test, setup: 'exit 1' }, 'setting up the checkout failed, as on the base'],
     [{ test: 'sleep 30', timeoutSeconds: 0.2 }, 'the time limit was reached, as on the base'],
     [{ test: 'echo 1..0' }, 'no test ran'],
   ])('never shows %o as passed', async (options, summary) => {

@@ -49,7 +49,7 @@ test at a.test.js:2:74
 `;
 
 describe('test output', () => {
-  it.each(['\n', '\r\n'])('reads Jest with %j between lines', (ending) => {
+  it.each(['\n', '\r\n', ' \n'])('reads Jest with %j between lines', (ending) => {
     expect(read(JEST.replaceAll('\n', ending))).toEqual({
       'a.test.js > top': 'passed',
       'a.test.js > cart > later': 'skipped',

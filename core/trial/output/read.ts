@@ -20,7 +20,7 @@ const LONGEST_LINE = 1000;
 const PACKAGE_PREFIX = /^(?:([\w@./-]+) [\w:-]+?|([\w@/.-]+):[\w:-]+?):(?: |$)/;
 
 function linesOf(output: string): string[] {
-  return output.split(/\r\n?|\n/).map((line) => line.slice(0, LONGEST_LINE));
+  return output.split(/\r\n?|\n/).map((line) => line.slice(0, LONGEST_LINE).trimEnd());
 }
 
 /** The lines of each workspace package. Those of the command itself are under the empty name. */
