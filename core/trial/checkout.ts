@@ -11,7 +11,7 @@ import { diskPath } from '../repo/working-tree';
 import { unlessMissing } from '../support/errors';
 import { decodeExactly, encodeExactly } from '../support/text';
 import { cloneFile, copyScript, copyTree, linkFile, makeFolder } from './copy-tree';
-import { trialEnvironment } from './environment';
+import { FOR_PNPM, trialEnvironment } from './environment';
 import { runShell, type ShellResult } from './processes';
 import { preparePython } from './python';
 import type { TrialOptions } from './report';
@@ -176,6 +176,7 @@ export class Checkout {
     const tools = snapshot.nodeModules.includes('node_modules') ? [join(folder, 'node_modules', '.bin')] : [];
     const PATH = [...tools, env.PATH].join(delimiter);
     this.env = { ...env, PATH, TMPDIR: temporary, TMP: temporary, TEMP: temporary };
+    if (existsSync(join(folder, 'node_modules', '.pnpm'))) Object.assign(this.env, FOR_PNPM);
     await preparePython(snapshot, { checkout: folder, aside, hasSetup }, this.env);
   }
 

@@ -32,8 +32,8 @@ export function trialEnvironment(
     GOFLAGS: `${env.GOFLAGS ?? ''} -v -count=1`.trim(),
     // Only the checkout's own environment may be installed into.
     PIP_REQUIRE_VIRTUALENV: '1',
-    // pnpm would take the copied packages for out of date, and install again.
-    npm_config_verify_deps_before_run: 'false',
-    pnpm_config_verify_deps_before_run: 'false',
   };
 }
+
+/** pnpm would take the copied packages for out of date, and install again. npm warns of these, so they stand apart. */
+export const FOR_PNPM = { npm_config_verify_deps_before_run: 'false', pnpm_config_verify_deps_before_run: 'false' };

@@ -49,6 +49,8 @@ export interface CandidateTrial {
   /** Tests by rivals that it fails and that count as evidence. */
   failsRivals?: string[];
   checks?: CheckOutcome[];
+  /** There was no test command, so `outcome` is that of the checks. */
+  checksOnly?: boolean;
   /** The end of the output, if the tests failed or could not run. */
   log?: string;
 }

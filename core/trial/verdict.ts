@@ -21,24 +21,27 @@ export function candidateTrial(
     shown.stillFailing = own ? namesWith(own, 'failed').filter((name) => !record.failsOwn.includes(name)) : [];
   }
   const run = isOwnCommand ? (own ?? old) : old;
-  const { outcome, summary } = verdictOn({ ...shown, missed }, run, own, defendant.baseRuns.old[0]);
+  const { outcome, summary } = run
+    ? verdictOn({ ...shown, missed }, run, own, defendant.baseRuns.old[0])
+    : verdictOfChecks(checks);
+  if (outcome === 'not-run') shown.stillFailing = [];
   const logged = record.failsOwn.length > 0 && record.broken.length === 0 ? own : run;
   return {
     outcome,
     summary: [summary, ...checksSummary(checks)].join('; '),
     ...shown,
     checks,
+    ...(!run && { checksOnly: true }),
     ...(outcome !== 'passed' && logged && { log: lastLines(logged.log) }),
   };
 }
 
-function verdictOn(
-  record: TestRecord,
-  run: TestRun | undefined,
-  own: TestRun | undefined,
-  base: TestRun | undefined,
-): Verdict {
-  if (!run) return { outcome: 'not-run', summary: 'no test command was given' };
+function verdictOfChecks(checks: readonly CheckOutcome[]): Verdict {
+  const worst = (['failed', 'not-run'] as const).find((outcome) => checks.some((check) => check.outcome === outcome));
+  return { outcome: worst ?? 'passed', summary: 'no tests were run' };
+}
+
+function verdictOn(record: TestRecord, run: TestRun, own: TestRun | undefined, base: TestRun | undefined): Verdict {
   if (run.ending !== 'finished') {
     const summary = UNFINISHED[run.ending];
     return base?.ending === 'finished'

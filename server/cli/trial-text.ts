@@ -9,9 +9,9 @@ import {
 import type { Line, Style } from './terminal';
 
 const OUTCOMES: Record<CandidateTrial['outcome'], [Style, string]> = {
-  passed: ['green', 'Tests passed'],
-  failed: ['red', 'Tests failed'],
-  'not-run': ['yellow', 'Tests not run'],
+  passed: ['green', 'passed'],
+  failed: ['red', 'failed'],
+  'not-run': ['yellow', 'not run'],
 };
 const CELLS: Record<CrossResult, [Style, string]> = {
   passed: ['green', 'pass'],
@@ -44,8 +44,9 @@ export function candidateTrialText(trial: CandidateTrial): Line[] {
     flaky: trial.flaky,
     'checks without a result': trial.checks?.flatMap(({ command, outcome }) => (outcome === 'not-run' ? command : [])),
   };
+  const [style, outcome] = OUTCOMES[trial.outcome];
   return [
-    [OUTCOMES[trial.outcome], `: ${trial.summary}`],
+    [[style, `${trial.checksOnly ? 'Checks' : 'Tests'} ${outcome}`], `: ${trial.summary}`],
     ...Object.entries(lists).flatMap(([label, names]): Line[] =>
       names?.length ? [[['dim', `  ${label}: `], listOf(names)]] : [],
     ),

@@ -216,7 +216,11 @@ describe('checks', () => {
         evidence: "export const worse: number = 'new';",
       },
     ]);
-    expect(of.adds).toMatchObject({ outcome: 'not-run', checks: [{ outcome: 'failed', newErrors: 1 }] });
+    expect(of.adds).toMatchObject({
+      outcome: 'failed',
+      checksOnly: true,
+      checks: [{ outcome: 'failed', newErrors: 1 }],
+    });
   });
 
   it('reports a check that fails without naming a line, and one that cannot run', async () => {

@@ -1,0 +1,80 @@
+import { spawn } from 'node:child_process';
+import { once } from 'node:events';
+import { describe, expect, it, vi } from 'vitest';
+import { CLI } from '../support/folder';
+import { isAlive, NODE_TEST, nodeTests, SHOP, spawner, totalModule, trialProject } from '../support/trial-project';
+
+function shop() {
+  const project = trialProject(SHOP);
+  const { outer, repo } = project;
+  const good = {
+    'cart.js': totalModule('Math.max(0, price - voucher)'),
+    'test/new.test.js': nodeTests({ clamps: 'cart.total(1, 2) === 0' }),
+  };
+  outer.write({
+    'good.patch': repo.diff(good),
+    'bad.patch': repo.diff({ 'cart.js': totalModule('price + voucher') }),
+    'twin.patch': repo.diff({ 'cart.js': totalModule('price + voucher') }),
+  });
+  return project;
+}
+
+describe('the trial on the command line', () => {
+  it('puts a candidate that passes above two that agree and fail, and shows why', () => {
+    const { stdout, status } = shop().repo.run([
+      'rank',
+      '--test',
+      NODE_TEST,
+      '../bad.patch',
+      '../twin.patch',
+      '../good.patch',
+    ]);
+    expect(status).toBe(0);
+    expect(stdout).toMatch(/1\. .*good\.patch[^]*Tests passed[^]*bad\.patch[^]*Tests failed[^]*broken: subtracts/);
+    expect(stdout).toMatch(/FAIL +FAIL +FAIL +pass +#3 +clamps/);
+    expect(stdout).toContain('not a sandbox');
+  });
+
+  it('reviews uncommitted changes against the tests of their base', () => {
+    const { repo } = shop();
+    repo.write({ 'cart.js': totalModule('0'), 'test/cart.test.js': nodeTests({ subtracts: 'true' }) });
+    const [{ trial }] = repo.json('review', ['--test', NODE_TEST]).candidates;
+    expect(trial).toMatchObject({ outcome: 'failed', broken: ['subtracts'] });
+  });
+
+  it("gates on a check's new errors", () => {
+    const args = ['review', '--fail-on', 'error', '--check', "! grep -Hn '+ voucher' cart.js"];
+    const { repo } = shop();
+    expect(['good', 'bad'].map((name) => repo.run([...args, `../${name}.patch`]).status)).toEqual([0, 1]);
+  });
+
+  it.each([
+    [['--test', ' '], '--test needs a command'],
+    [['--test', 'true', '--timeout', 'soon'], '--timeout must be a number of seconds above 0, not "soon"'],
+    [['--test', 'true', '--timeout', '1e9'], 'at most 604800 seconds'],
+    [['--serial'], '--serial has no effect without --test or --check'],
+  ])('refuses %j', (flags, message) => {
+    const { status, stderr } = shop().repo.run(['rank', ...flags, '../good.patch']);
+    expect([status, stderr]).toEqual([2, expect.stringContaining(message)]);
+  });
+
+  it.runIf(process.platform === 'linux').each(['SIGINT', 'SIGTERM', 'SIGKILL'] as const)(
+    'leaves nothing after %s',
+    async (signal) => {
+      const { outer, repo, leftovers } = shop();
+      const { command, pids } = spawner(outer);
+      const child = spawn(process.execPath, [CLI, 'rank', '--test', `${command}; sleep 300`, '../bad.patch'], {
+        cwd: repo.root,
+      });
+      await vi.waitUntil(() => pids().length === 4, 60_000);
+      child.kill(signal);
+      await once(child, 'exit');
+      if (signal === 'SIGKILL') {
+        // Only the two that left their process group last until the next trial.
+        await vi.waitUntil(() => pids().filter(isAlive).length === 2, 10_000);
+        repo.json('rank', ['--test', 'true', '../bad.patch']);
+      }
+      expect([pids().filter(isAlive), leftovers()]).toEqual([[], []]);
+    },
+  );
+});
