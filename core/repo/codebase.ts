@@ -52,7 +52,8 @@ export function hasWord(text: string, word: string): boolean {
 export class Codebase {
   private readonly changed = new Map<string, CodeFile | undefined>();
   private readonly shared: Shared;
-  private readonly resolver: ModuleResolver;
+  /** The second also knows deleted files, so that an import which still names one is found. */
+  private readonly resolvers: ModuleResolver[];
 
   constructor(
     private readonly base: SourceTexts,
@@ -60,14 +61,14 @@ export class Codebase {
   ) {
     this.shared = sharedByTexts.get(base) ?? { filesByWord: new Map(), files: new Map() };
     sharedByTexts.set(base, this.shared);
-    // Deleted files stay resolvable, so that an import which still names one is found.
     const resolvable = new Map(base);
     for (const { path, after } of changes.filter((change) => isSearched(change.path))) {
       const file = after && new CodeFile(path, decodeProse(after.content));
       this.changed.set(path, file);
       if (file) resolvable.set(path, file.text);
+      else resolvable.delete(path);
     }
-    this.resolver = new ModuleResolver(resolvable);
+    this.resolvers = [new ModuleResolver(resolvable), new ModuleResolver(base)];
   }
 
   file(path: string): CodeFile | undefined {
@@ -94,16 +95,22 @@ export class Codebase {
       .filter((file) => !this.changed.has(file.path) || hasWord(file.text, word));
   }
 
-  /** Whether the candidate wrote this line, going by its text. */
-  isNewLine(path: string, line: number): boolean {
-    const text = this.changed.get(path)?.line(line).trim();
-    return text !== undefined && !this.base.get(path)?.includes(text);
+  /** Whether the candidate wrote any of these lines, going by their text. */
+  isNew(path: string, line: number, endLine: number): boolean {
+    const file = this.changed.get(path);
+    return (
+      file !== undefined &&
+      !this.base.get(path)?.includes(file.text.slice(file.startOf(line), file.startOf(endLine + 1)))
+    );
   }
 
   resolve(importer: string, specifier: string): string | undefined {
-    return languageOf(importer) === 'python'
-      ? this.resolver.python(importer, specifier)
-      : this.resolver.script(importer, specifier);
+    const isPython = languageOf(importer) === 'python';
+    for (const resolver of this.resolvers) {
+      const found = isPython ? resolver.python(importer, specifier) : resolver.script(importer, specifier);
+      if (found) return found;
+    }
+    return undefined;
   }
 }
 

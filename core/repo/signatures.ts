@@ -13,6 +13,7 @@ export interface Parameter {
 export interface Call {
   name: string;
   line: number;
+  endLine: number;
   positional: number;
   named: string[];
   /** It unpacks a list or map, so its arguments cannot be counted. */
@@ -91,7 +92,7 @@ export function callsOf(tree: SyntaxTree): Call[] {
         : undefined;
     if (!list || !/^argument/.test(list.type)) return [];
     const callee = tree.source.text.slice(Math.max(node.start, list.start - 200), list.start);
-    const found = /(?:([\w$)]+)\s*(?:\??\.|->|::)\s*)?([\w$]+[?!]?)\s*(?:(?:::)?<[^()]*>)?\s*$/d.exec(callee);
+    const found = /(?:([\w$)\]>"'?]+)\s*(?:\??\.|->|::)\s*)?([\w$]+[?!]?)\s*(?:(?:::)?<[^()]*>)?\s*$/d.exec(callee);
     if (!found?.[2]) return [];
     const passed = statementsOf(list).filter(({ type }) => type !== 'block_argument');
     const nameOf = (argument: SyntaxNode): string =>
@@ -102,6 +103,7 @@ export function callsOf(tree: SyntaxTree): Call[] {
     return {
       name: found[2],
       line: tree.source.lineAt(list.start - callee.length + (found.indices?.[2]?.[0] ?? 0)),
+      endLine: tree.endLineOf(node),
       positional: passed.length - named.length,
       named,
       spreads: passed.some(

@@ -30,7 +30,7 @@ export function toPlainTree(cursor: TreeCursor, focus: readonly OffsetRange[]): 
     const field = cursor.currentFieldName ?? undefined;
     const inFocus = parent?.whole === true || focus.some(([from, to]) => start <= to && from <= end);
     const holdsDefinitions = CONTAINER.test(type) || CLASS_TYPES.has(type) || type === 'decorated_definition';
-    const whole = parent?.whole === true || (inFocus && (!holdsDefinitions || start === end));
+    const whole = parent?.whole === true || start === end || (inFocus && !holdsDefinitions);
     const node: PlainNode = { type, field, named: true, start, end, children: [], whole };
     const isBody = field === 'body' && FUNCTION_TYPES.has(parent?.type ?? '');
     const isOpaque = !inFocus && (isBody || OPAQUE_FIELDS.has(field ?? '') || OPAQUE_TYPES.test(type));

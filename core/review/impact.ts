@@ -4,6 +4,7 @@ import { roleOf } from '../patch/file-roles';
 import { enclosingLines } from '../patch/from-changes';
 import type { Codebase, CodeFile } from '../repo/codebase';
 import { usesOf, type SymbolName, type Use } from '../repo/references';
+import type { LinedText } from '../repo/syntax-tree';
 import type { Reference, SymbolImpact } from './assessment';
 import type { ChangedSymbol } from './changed-symbols';
 import type { ReviewedFile } from './reviewed-file';
@@ -14,8 +15,13 @@ const MOST_LISTED = 10;
 
 export function isInTest({ file, line }: Pick<Use, 'file' | 'line'>): boolean {
   if (roleOf({ path: file.path, kind: 'modify' }) === 'test' || /(^|\/)test\/.*\.[jt]sx?$/.test(file.path)) return true;
-  const testModule = file.path.endsWith('.rs') ? file.text.search(/#\[cfg\(test\)\]\s*mod \w+ \{/) : -1;
-  return testModule !== -1 && file.lineAt(testModule) < line;
+  return isInTestModule(file.path, file, line);
+}
+
+/** Rust keeps unit tests at the end of the file that they test. */
+export function isInTestModule(path: string, source: LinedText, line: number): boolean {
+  const start = path.endsWith('.rs') ? source.text.search(/#\[cfg\(test\)\]\s*mod \w+ \{/) : -1;
+  return start !== -1 && source.lineAt(start) < line;
 }
 
 /** The definitions that a patch changes in its source files, who uses them, and which tests reach them. */

@@ -1,12 +1,13 @@
 // Reading, throughput and cold start, on a folder of labelled data. Peak memory comes from GNU time.
 import { spawnSync } from 'node:child_process';
 import { Command } from 'commander';
-import { readLabelledData } from '../../core';
+import { Patchjury, readLabelledData } from '../../core';
 import { PatchError } from '../../core/patch/model';
 import { readPatch } from '../../core/patch/read';
 import { CLI, Folder } from '../support/folder';
 
 const COLD_RUNS = 9;
+const WARM_UP = '--- /dev/null\n+++ b/django/warm_up.py\n@@ -0,0 +1 @@\n+warm_up = 1\n';
 
 const { data, repos } = new Command('npm run benchmark --')
   .requiredOption('--data <path>', 'labelled groups')
@@ -87,7 +88,24 @@ async function main(folder: Folder) {
   };
   cold('text alone', false);
   cold('text alone, WebAssembly', false, { PATCHJURY_ONNXRUNTIME: 'wasm' });
-  if (repos) cold('against Django', true);
+  if (!repos) return;
+  cold('against Django', true);
+
+  // Warm: the process has seen the commit, but none of the eight patches.
+  const patchjury = new Patchjury();
+  const ranker = await patchjury.batchRanker(repos);
+  const times = [];
+  for (const row of sample) {
+    await ranker.rank({ ...row, candidates: [{ id: 'warm-up', patch: WARM_UP }] }, row.id);
+    const start = performance.now();
+    await ranker.rank(row, row.id);
+    times.push(Math.round(performance.now() - start));
+  }
+  await patchjury.close();
+  times.sort((a, b) => a - b);
+  console.log(
+    `8 patches ranked and reviewed against Django, warm: median ${times[COLD_RUNS >> 1]} ms, slowest ${times.at(-1)} ms`,
+  );
 }
 
 const scratch = Folder.temporary();

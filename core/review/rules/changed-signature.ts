@@ -6,17 +6,27 @@ import type { LineRange } from '../../repo/syntax';
 import { plural } from '../../support/text';
 import type { ChangedSymbol } from '../changed-symbols';
 import type { RelatedLocation } from '../finding';
+import { isInTest } from '../impact';
 import type { ReviewedFile } from '../reviewed-file';
 import { hitAt, type Hit, type Rule, type Subject } from '../rule';
 
 const MOST_FILES_PARSED = 50;
+
+interface Affected {
+  broken: RelatedLocation[];
+  /** Calls that still fit, but rely on a default that has changed. */
+  shifted: RelatedLocation[];
+  breaksProduct: boolean;
+}
+
+const noneAffected = (): Affected => ({ broken: [], shifted: [], breaksProduct: false });
 
 export const changedSignature: Rule = {
   name: 'changed-signature',
   criterion: 'side-effects',
   severity: 'error',
   summary:
-    "A function's parameters change so that calls no longer fit. A changed default that calls rely on is a warning, and a change that breaks no call is information.",
+    "A function's parameters change so that calls no longer fit. It is a warning if only tests break, in JavaScript, or for a changed default that calls rely on, and a change that breaks no call is information.",
   async check(subject) {
     const hits = subject.source.filter((file) => !file.after?.tree).flatMap(inText);
     for (const symbol of subject.symbols) {
@@ -59,15 +69,16 @@ async function inTrees(symbol: ChangedSymbol, subject: Subject): Promise<Hit | u
   const body = newTree.textOf(now.node);
   for (const parameter of file.language === 'javascript' ? is : [])
     parameter.optional ||= isTested(parameter.name, body);
-  const canCheck = subject.codebase !== undefined && before.length === 1 && after.length === 1;
-  const { broken, shifted } = canCheck ? await affectedCalls(symbol, was, is, subject) : { broken: [], shifted: [] };
+  const canCheck =
+    subject.codebase !== undefined && newTree.errorLine === undefined && before.length === 1 && after.length === 1;
+  const { broken, shifted, breaksProduct } = canCheck ? await affectedCalls(symbol, was, is, subject) : noneAffected();
   const hit = {
     file,
     line: newTree.lineOf(now.node),
     evidence: `${signatureText(old, oldTree)} → ${signatureText(now, newTree)}`,
   };
   if (broken.length > 0) {
-    const severity = file.language === 'javascript' ? 'warning' : 'error';
+    const severity = file.language === 'javascript' || !breaksProduct ? 'warning' : 'error';
     return {
       ...hit,
       severity,
@@ -101,8 +112,8 @@ async function affectedCalls(
   was: Parameter[],
   is: Parameter[],
   { codebase, syntax }: Subject,
-): Promise<Record<'broken' | 'shifted', RelatedLocation[]>> {
-  const found = { broken: [] as RelatedLocation[], shifted: [] as RelatedLocation[] };
+): Promise<Affected> {
+  const found = noneAffected();
   const onlyExtends =
     is.every((now, index) => (was[index] ? JSON.stringify(was[index]) === JSON.stringify(now) : now.optional)) &&
     is.length >= was.length;
@@ -120,13 +131,10 @@ async function affectedCalls(
     );
     for (const call of tree ? callsOf(tree) : []) {
       if (!uses.some((use) => use.line === call.line && use.name === call.name)) continue;
-      const isRewritten = codebase.isNewLine(caller.path, call.line);
-      const problem =
-        misfit(call, is) !== undefined && misfit(call, was) === undefined
-          ? misfit(call, is)
-          : isRewritten
-            ? undefined
-            : swapped(call, was, is);
+      // A call that fitted neither is of something else.
+      if (misfit(call, was) !== undefined && !codebase.isNew(caller.path, call.line, call.endLine)) continue;
+      const isRewritten = codebase.isNew(caller.path, call.line, call.endLine);
+      const problem = misfit(call, is) ?? (isRewritten ? undefined : swapped(call, was, is));
       const relied = is.find(
         (now) =>
           !passes(call, now, is) &&
@@ -135,6 +143,7 @@ async function affectedCalls(
               old.name === now.name && old.defaultValue && now.defaultValue && old.defaultValue !== now.defaultValue,
           ),
       );
+      found.breaksProduct ||= problem !== undefined && !isInTest({ file: caller, line: call.line });
       if (problem) found.broken.push({ file: caller.path, line: call.line, message: `This call ${problem}` });
       else if (relied)
         found.shifted.push({

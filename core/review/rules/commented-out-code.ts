@@ -39,7 +39,8 @@ export const commentedOutCode: Rule = {
           // Code among sentences is an example, and one line alone may be a formula.
           const isCode =
             codeLike.some((line) => wasCode.has(contentOf(line))) ||
-            (codeLike.length >= 2 && codeLike.length === block.length);
+            (codeLike.length === block.length &&
+              (block.length > 1 || /;$|\.\w+\(.*\)$/.test(block.map(contentOf).join())));
           const [line, endLine] = [codeLike[0]?.number ?? 0, codeLike.at(-1)?.number ?? 0];
           return isCode
             ? {

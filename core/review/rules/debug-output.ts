@@ -8,7 +8,7 @@ const PRINTS = anyOf(
 );
 const DEBUGGER = /^\s*(debugger;?\s*$|breakpoint\(\)|byebug\b|binding\.(pry|irb)\b)|\bi?pdb\.set_trace\(|\bdbg!\(/;
 const PRINTS_BY_DESIGN =
-  /(^|\/)(bin|cli|cmd|scripts?|tools?|examples?|bench\w*|commands?|demos?)[/.]|(^|\/)_*(main|build|setup)_*\.\w+$/i;
+  /(^|\/)(bin|cli|scripts?|tools?|examples?|bench\w*|demos?)[/.]|(^|\/)_*(main|build|setup)_*\.\w+$/i;
 
 export const debugOutput: Rule = {
   name: 'debug-output',
@@ -21,7 +21,9 @@ export const debugOutput: Rule = {
       const alreadyPrints = oldTextOf(file)
         .split('\n')
         .some((text) => text.trimStart().startsWith(match));
-      const isProgram = file.added.some(({ code: text }) => /__main__|\bmain\(/.test(text));
+      const isProgram =
+        (file.kind === 'add' && /(^|\/)(cmd|commands?)\//.test(file.path)) ||
+        file.added.some(({ code: text }) => /__main__|\bmain\(/.test(text));
       return !alreadyPrints && !isProgram && !PRINTS_BY_DESIGN.test(file.path) && !/\bfile=/.test(line.code);
     });
     const withFix = (message: string) => (sighting: (typeof prints)[number]) =>

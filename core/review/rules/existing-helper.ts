@@ -10,7 +10,7 @@ import { isInTest } from '../impact';
 import type { Hit, Rule, Subject } from '../rule';
 
 const FEWEST_TOKENS = 12;
-const SAME_FROM = 0.85;
+const SAME_FROM = 0.95;
 const MOST_FUNCTIONS = 8;
 const MOST_FILES = 4;
 
@@ -18,7 +18,7 @@ export const existingHelper: Rule = {
   name: 'existing-helper',
   criterion: 'consistency',
   severity: 'warning',
-  summary: 'A new function does what one in the repository already does.',
+  summary: 'A new function does what one in the repository already does. In a new file it is information.',
   async check(subject) {
     const helpers = subject.symbols.filter(
       ({ file, before, after: [now] }) =>
@@ -109,6 +109,8 @@ async function findTwin(
         line: now.line,
         endLine: now.endLine,
         related,
+        // A new module often mirrors a sibling on purpose.
+        severity: file.kind === 'add' ? 'info' : 'warning',
         message: `\`${fullName}\` repeats \`${twin.fullName}\` in ${holder.path}.`,
       };
     }

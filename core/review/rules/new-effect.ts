@@ -15,7 +15,7 @@ const EFFECTS: { does: string; pattern: RegExp; asked: RegExp }[] = [
     does: 'starts a process or runs text as code',
     asked: /\b(subprocess|spawn|shell|exec|eval)\b/i,
     pattern: anyOf(
-      /\bsubprocess\.(run|call|check_\w+|Popen)\(|\bos\.(system|popen)\(|\b(execSync|execFileSync|execFile|spawnSync)\(|child_process\b/,
+      /\bsubprocess\.(run|call|check_\w+|Popen)\(|\bos\.(system|popen)\(|\b(execSync|execFileSync|execFile|spawnSync)\(|child_process\./,
       /\bexec\.Command\w*\(|process::Command|getRuntime\(\)\.exec|new ProcessBuilder|Process\.Start\(|\b(shell_exec|proc_open|popen)\(/,
       /(?<![\w.:>]|def |fn |func |function )(eval|exec|system)\((?![^()]*\)\s*\{)|new Function\(/,
     ),

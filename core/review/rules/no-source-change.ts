@@ -13,7 +13,8 @@ export const noSourceChange: Rule = {
         (role === 'source' || role === 'config') && kind !== 'modify' && (kind !== 'add' || added.some(hasCode)),
     );
     const changesOtherThings = files.some(
-      ({ role, runs, path }) => (runs.length === 0 && role !== 'scratch') || /\.(lock|json)$|requirements/.test(path),
+      ({ role, runs, path }) =>
+        (runs.length === 0 && role !== 'scratch') || /\.(lock|json)$|requirements|CMakeLists/.test(path),
     );
     const isExpected = issue.trim() !== '' || rivals.some(({ touchesSource }) => touchesSource);
     if (!file || edit.touchesSource || addsModule || changesOtherThings || !isExpected) return [];

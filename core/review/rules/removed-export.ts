@@ -5,6 +5,7 @@ import { definitionsOf } from '../../repo/definitions';
 import { importsOf, isScript, namesIn } from '../../repo/imports';
 import { isConstructor, isDefined, usesOf, type SymbolName, type Use } from '../../repo/references';
 import { plural } from '../../support/text';
+import { isInTest } from '../impact';
 import { oldTextOf, type ReviewedFile } from '../reviewed-file';
 import { hitAt, type Hit, type Rule, type Subject } from '../rule';
 import { Scopes } from '../scopes';
@@ -22,7 +23,7 @@ export const removedExport: Rule = {
   criterion: 'side-effects',
   severity: 'error',
   summary:
-    'A definition or export is removed, renamed or moved while other code still uses it. If none does, it is information.',
+    'A definition or export is removed, renamed or moved while other code still uses it. It is a warning if only tests do, or if the use is matched by name. If none does, it is information.',
   check(subject) {
     const { source, codebase } = subject;
     const lost = [...lostDefinitions(subject), ...source.flatMap(lostExports)];
@@ -54,6 +55,8 @@ function inText(file: ReviewedFile, all: readonly ReviewedFile[]): Hit[] {
 function lostDefinitions({ symbols, source }: Subject): Lost[] {
   const gone = symbols.flatMap(({ file, name, owner, line, before: [old], after }): Lost[] => {
     if (!old || after.length > 0 || file.role !== 'source' || isConstructor({ name, owner })) return [];
+    // Macros that the grammar cannot read pass for definitions.
+    if (file.before?.tree?.errorLine !== undefined) return [];
     const goesWithItsClass = symbols.some(
       (other) => other.file === file && other.fullName === owner && other.after.length === 0,
     );
@@ -133,7 +136,7 @@ function report(lost: Lost, codebase: Codebase | undefined): Hit[] {
     message: `Still ${use.kind === 'import' ? 'imports' : 'uses'} \`${use.name}\``,
   }));
   // Only an import is sure to mean this very definition.
-  const severity = users.some(({ kind }) => kind === 'import') ? 'error' : 'warning';
+  const severity = users.some((use) => use.kind === 'import' && !isInTest(use)) ? 'error' : 'warning';
   return [
     {
       file,

@@ -1,5 +1,7 @@
 import { occurrences, hasWord, type Codebase } from '../../repo/codebase';
 import { isScript } from '../../repo/imports';
+import { isDefined } from '../../repo/references';
+import { callsOf } from '../../repo/signatures';
 import type { LineRange, SyntaxReader } from '../../repo/syntax';
 import type { SyntaxTree } from '../../repo/syntax-tree';
 import { isBuiltIn, needsImport } from '../known-names';
@@ -7,7 +9,8 @@ import { addedLineNumbers, oldTextOf, soundTree, type ReviewedFile } from '../re
 import type { Hit, Rule } from '../rule';
 import { Scopes } from '../scopes';
 
-const BINDS_UNSEEN = /^\s*from \S+ import \*|\b(globals|locals|vars)\(\)\s*(\[|\.update)|\bexec\(|\/\*\s*globals? /m;
+const BINDS_UNSEEN =
+  /^\s*from \S+ import \*|\bglobals\(\)\s*(\[|\.update)|\bexec\(.*globals\(\)|^(exec|locals|vars)\(|\/\*\s*globals? /m;
 
 export const undefinedName: Rule = {
   name: 'undefined-name',
@@ -22,7 +25,7 @@ export const undefinedName: Rule = {
       const hasScopes = file.language === 'python' || isScript(file.path);
       const found = [
         ...(hasScopes ? await unbound(file, tree, syntax) : unimported(file, tree)),
-        ...(codebase ? nowhereDefined(file, codebase) : []),
+        ...(codebase ? nowhereDefined(file, tree, codebase) : []),
       ];
       hits.push(...found.filter((hit, index) => found.findIndex(({ message }) => message === hit.message) === index));
     }
@@ -87,42 +90,37 @@ function unimported(file: ReviewedFile, { source }: SyntaxTree): Hit[] {
   );
 }
 
+const BRINGS_UNSEEN_NAMES =
+  /^\s*use (?!super|crate|self).*\*;|^import (static .*\*|\. )|^using static|__getattr__|__call\b/m;
+const BASE_CLASS = /^[\w ]*\bclass \w+(?:<[^>]*>)?(?:\(| extends | [:<] )(?:\w+\.)*(\w+)/gm;
+
 /** Calls of the project's own functions, going by how they are called, whose name is nowhere else in the repository. */
-function nowhereDefined(file: ReviewedFile, codebase: Codebase): Hit[] {
-  const text = file.after?.source.text ?? '';
-  const hasOutsideNames =
-    /^(pub )?use .*\*;|^import (static|\.)|^\s*class \w+\(.*\.|\bextends\b|\bimplements\b|__getattr__|\bclass \w+ *[:<]/m.test(
-      text,
-    );
-  if (file.role !== 'source' || hasOutsideNames) return [];
+function nowhereDefined(file: ReviewedFile, tree: SyntaxTree, codebase: Codebase): Hit[] {
+  const { text } = tree.source;
+  if (file.role !== 'source') return [];
   const callsBare = /^(go|rust|java|c#)$/.test(file.language ?? '');
-  const pattern = callsBare ? /(?<![\w.:$@'[!#])([a-z_]+[A-Z_]\w*)\(/g : /(?:\bself\.|\bthis\.|\$this->)(\w+)\(/g;
-  return file.added.flatMap(({ code, number }) =>
-    [...code.matchAll(pattern)].flatMap(([call, name = '']): Hit[] => {
-      const isOnlyCalled =
-        occurrences(text, name).length === text.split(call).length - 1 &&
-        !/\b(fn|func|void|def)\b|^\s*#|^\s*[\w<>[\]]+( [\w<>[\],]+)+\(/.test(
-          code.replace(/^\s*(return|else|await|throw) /, ''),
-        );
-      const isAttribute = /#\[|^\s*(hashCode|toString|getClass)$/.test(
-        file.language === 'rust'
-          ? (text
-              .slice(0, text.indexOf(call))
-              .split(/\]\s*\n/)
-              .at(-1) ?? '')
-          : name,
-      );
-      const isUnknown = isOnlyCalled && !isAttribute && codebase.filesWith(name, file.path).length <= 1;
-      return isUnknown
-        ? [
-            {
-              file,
-              line: number,
-              message: `\`${name}\` is called, but is defined nowhere in the repository.`,
-              severity: 'warning',
-            },
-          ]
-        : [];
-    }),
+  const added = addedLineNumbers(file);
+  const calls = callsOf(tree).filter(({ line }) => added.has(line));
+  const own = calls.filter(({ name, receiver }) =>
+    callsBare ? receiver === '' && /^[a-z]+[A-Z_]/.test(name) : /^(self|\$?this)$/.test(receiver),
   );
+  if (own.length === 0 || BRINGS_UNSEEN_NAMES.test(text)) return [];
+  const inheritsFromOutside = (): boolean =>
+    [...text.matchAll(BASE_CLASS)].some(
+      ([, name = '']) => name !== 'object' && !isDefined({ path: file.path, name }, codebase),
+    );
+  return own
+    .filter(({ name }) => occurrences(text, name).length === own.filter((call) => call.name === name).length)
+    .filter(
+      ({ name }) =>
+        !/^(hashCode|toString|getClass|notifyAll|size_of\w*)$/.test(name) &&
+        codebase.filesWith(name, file.path).length <= 1,
+    )
+    .filter(() => !inheritsFromOutside())
+    .map(({ name, line }) => ({
+      file,
+      line,
+      message: `\`${name}\` is called, but is defined nowhere in the repository.`,
+      severity: 'warning',
+    }));
 }

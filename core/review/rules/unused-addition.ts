@@ -61,11 +61,15 @@ function unusedLocals(file: ReviewedFile, tree: SyntaxTree): Hit[] {
   return tree.nodes.flatMap((node) => {
     if (
       !node.whole ||
-      !/^(assignment|variable_declarator|let_declaration)$/.test(node.type) ||
+      !/^(assignment|variable_declarator|let_declaration|short_var_declaration|init_declarator)$/.test(node.type) ||
       !added.has(tree.lineOf(node))
     )
       return [];
-    const target = fieldOf(node, 'left') ?? fieldOf(node, 'name') ?? fieldOf(node, 'pattern');
+    const left =
+      fieldOf(node, 'left') ?? fieldOf(node, 'name') ?? fieldOf(node, 'pattern') ?? fieldOf(node, 'declarator');
+    const target = left?.type === 'expression_list' ? left.children[0] : left;
+    // A C++ object may exist only for its destructor.
+    if (node.type === 'init_declarator' && fieldOf(node.parent, 'type')?.type !== 'primitive_type') return [];
     const scope = ancestorOf(node, (outer) => isCallable(outer) || /^class/.test(outer.type));
     const name = tree.textOf(target);
     if (target?.type !== 'identifier' || !scope || !isCallable(scope) || name.startsWith('_')) return [];
