@@ -14,6 +14,10 @@ const caseSchema = z.object({
   /** The revision that the user named as the base. */
   base: z.optional(z.string()),
   sources: z.array(storedSource),
+  /** Patches that the user has revised. Each stands in for its source for as long as that gives the `original` blob. */
+  revisions: z.optional(
+    z.array(z.object({ id: z.string(), original: z.string(), blob: z.string(), steps: z.array(z.string()) })),
+  ),
   /** The latest ranking, with each patch as it was then: what is shown and applied is what was ranked. */
   result: z.optional(
     z.object({
@@ -35,6 +39,7 @@ const caseSchema = z.object({
 
 /** An issue with its candidates and results. */
 export type CaseRecord = z.infer<typeof caseSchema>;
+export type StoredRevision = NonNullable<CaseRecord['revisions']>[number];
 type StoredSource = CaseRecord['sources'][number];
 
 export const CASES: Collection<CaseRecord> = { name: 'cases', format: 1, schema: caseSchema };

@@ -1,2 +1,4 @@
 // The part of core/case that the language server builds on. The facade passes it on as it is.
-export { OpenCase, type CandidateContent, type CaseEdit, type CaseView, type Suggestion } from './open-case';
+export { onPatchLines, type CandidateContent } from './candidate-content';
+export { clutterOf, cutsOf, type Cut, type Revision } from './fixes';
+export { OpenCase, type CaseEdit, type CaseView, type RevisionRequest, type Suggestion } from './open-case';

@@ -1,15 +1,26 @@
-import { isBinary } from '../patch/from-changes';
-import type { FileState } from '../patch/tree';
+import { pairsOf, writePatch, type FilePair } from '../patch/write';
 import type { Ranking } from '../rank/ranking';
 import type { Store } from '../store/store';
 import { InputError } from '../support/errors';
 import { checkCandidateCount, checkIssueSize } from '../support/limits';
 import type { Control } from '../support/progress';
-import { decodeProse, readable } from '../support/text';
+import { encodeExactly, readable } from '../support/text';
+import type { TrialOptions } from '../trial/report';
 import { Baseline } from './baseline';
-import { CASES, rankedPatch, restoreSource, storeResult, storeSource, type CaseRecord } from './case-record';
+import { displayedFiles, type CandidateContent } from './candidate-content';
+import {
+  CASES,
+  rankedPatch,
+  restoreSource,
+  storeResult,
+  storeSource,
+  type CaseRecord,
+  type StoredRevision,
+} from './case-record';
+import { revise, type Revision } from './fixes';
 import type { WriteResult } from './journal';
 import { otherWorktrees } from './load-sources';
+import { assessRevised } from './revised';
 import type { Loaded, Source } from './source';
 import type { Workspace } from './workspace';
 
@@ -21,6 +32,8 @@ export interface CaseView {
   candidateIds: string[];
   /** Absent until the case as it now stands has been ranked. */
   ranking?: Ranking;
+  /** The candidates that differ from their sources, and what was done to each. */
+  revised: { id: string; steps: string[] }[];
   canApply: boolean;
   lastApplied?: { candidate: string; paths: string[] };
 }
@@ -41,13 +54,17 @@ export interface Suggestion {
   detail: string;
 }
 
-export interface CandidateContent {
-  patch: string;
-  /** Absent where the patch could not be laid over files. A side is absent where the file does not exist. */
-  files?: { path: string; oldPath: string; before?: string; after?: string }[];
+export interface RevisionRequest {
+  id: string;
+  /** The candidate's hash when its lines were counted. */
+  hash: string;
+  /** Names the step for the user. */
+  title: string;
+  revision: Revision;
 }
 
 const EMPTY: CaseRecord = { issue: '', sources: [] };
+const SCORED_BEFORE = 'The quality scores are from before a finding was dismissed.';
 
 /** The case that an editor has open in a workspace. Every step is stored, so it outlives the process. */
 export class OpenCase {
@@ -62,7 +79,7 @@ export class OpenCase {
   }
 
   async view(): Promise<CaseView> {
-    const { issue, base, sources, result } = await this.read();
+    const { issue, base, sources, revisions = [], result } = await this.read();
     const { folder: root, canApply } = this.workspace;
     const lastApplied = canApply ? await this.workspace.journal().lastApplied() : undefined;
     return {
@@ -71,6 +88,7 @@ export class OpenCase {
       base,
       candidateIds: sources.map(({ id }) => id),
       ranking: result?.ranking,
+      revised: revisions.map(({ id, steps }) => ({ id, steps })),
       canApply,
       lastApplied,
     };
@@ -89,55 +107,75 @@ export class OpenCase {
       const sources = [...record.sources.filter(({ id }) => !dropped.has(id)), ...stored];
       checkCandidateCount(sources.length);
       const base = edit.base === '' ? undefined : (edit.base ?? record.base);
-      await this.store.write(CASES, this.id, { issue: edit.issue ?? record.issue, base, sources });
+      const revisions = record.revisions?.filter(({ id }) => !edit.remove?.includes(id));
+      await this.store.write(CASES, this.id, { issue: edit.issue ?? record.issue, base, sources, revisions });
     });
   }
 
-  /** Reads every source afresh and ranks. */
-  async rank(control: Control = {}): Promise<void> {
+  /** Reads every source afresh and ranks. Test results are only ever those of this very ranking. */
+  async rank(control: Control = {}, trial?: TrialOptions): Promise<void> {
     const record = await this.read();
-    if (record.sources.length === 0) return;
-    const sources = await Promise.all(record.sources.map((source) => restoreSource(this.store, source)));
-    const { loaded, ranking } = await this.workspace.assess(
-      { issue: record.issue, base: record.base, sources },
-      control,
-    );
-    const result = await storeResult(this.store, loaded, ranking);
+    const isStored = await this.rankAs(record, record.revisions, control, trial);
+    if (!isStored && trial) throw new InputError('The case changed while the tests ran. Please run them again.');
+  }
 
-    await this.store.withLock(this.id, async () => {
-      control.signal?.throwIfAborted();
-      const inputsOf = ({ issue, base, sources }: CaseRecord): string => JSON.stringify([issue, base, sources]);
-      // If the case was edited meanwhile, this ranking is of something else.
-      if (inputsOf(await this.read()) === inputsOf(record))
-        await this.store.write(CASES, this.id, { ...record, result });
+  /** Changes a candidate, and those identical to it, and ranks again. Their sources are left alone. */
+  async revise({ id, hash, title, revision }: RevisionRequest, control: Control = {}): Promise<void> {
+    const record = await this.read();
+    const shown = record.result?.ranking.candidates.find((candidate) => candidate.id === id);
+    if (shown?.hash !== hash) throw new InputError(`${id} has changed since this was offered. Please try again.`);
+    const pairs = revise(await this.filesOf(id, record), revision);
+    if (pairs.length === 0) throw new InputError(`That would leave nothing of ${id}. Remove the candidate instead.`);
+    const blob = await this.store.putBlob(encodeExactly(await writePatch(pairs)));
+
+    const ids = [id, ...shown.identicalTo];
+    const { revisions = [], result } = record;
+    const added = (result?.patches ?? [])
+      .filter((patch) => ids.includes(patch.id))
+      .map((patch) => {
+        const earlier = revisions.find((one) => one.id === patch.id);
+        const steps = [...new Set([...(earlier?.steps ?? []), title])];
+        return { id: patch.id, original: earlier?.original ?? patch.blob, blob, steps };
+      });
+    await this.replaceRevisions(record, ids, added, control);
+  }
+
+  /** Takes candidates back to what their sources hold, and ranks again. */
+  async revert(ids: readonly string[], control: Control = {}): Promise<void> {
+    await this.replaceRevisions(await this.read(), ids, [], control);
+  }
+
+  /** Brings the ranking up to date with a finding that the workspace has dismissed. */
+  async leaveOut(fingerprint: string, control: Control = {}): Promise<void> {
+    const needsRanking = await this.store.withLock(this.id, async () => {
+      const record = await this.read();
+      const ranking = record.result?.ranking;
+      if (!ranking?.candidates.some(({ findings }) => findings.some((one) => one.fingerprint === fingerprint)))
+        return false;
+      if (!ranking.trial) return true;
+      // Ranking again would throw away test results that still hold.
+      for (const candidate of ranking.candidates) {
+        const kept = candidate.findings.filter((finding) => finding.fingerprint !== fingerprint);
+        candidate.dismissed = (candidate.dismissed ?? 0) + candidate.findings.length - kept.length;
+        candidate.findings = kept;
+      }
+      if (!ranking.notes.includes(SCORED_BEFORE)) ranking.notes.push(SCORED_BEFORE);
+      await this.store.write(CASES, this.id, record);
+      return false;
     });
+    if (needsRanking) await this.rank(control);
   }
 
   async apply(id: string): Promise<WriteResult> {
-    const { candidate, base } = await this.ranked(id);
-    return this.workspace.applyLoaded(candidate, base);
+    const record = await this.read();
+    return this.workspace.applyLoaded(await this.ranked(id, record), record.base);
   }
 
   async contentOf(id: string): Promise<CandidateContent> {
-    const { candidate, base } = await this.ranked(id);
-    const patch = readable(String(candidate.patch));
+    const record = await this.read();
+    const patch = readable(String((await this.ranked(id, record)).patch));
     try {
-      const { changes } = await this.workspace.changesOf(candidate, base);
-      const movedAway = changes.filter(
-        ({ path, after }) => !after && changes.some((other) => other.movedFrom === path),
-      );
-      const files = changes
-        .filter((change) => !movedAway.includes(change))
-        .map(({ path, before, after, movedFrom }) => {
-          const origin = movedAway.find((change) => change.path === movedFrom);
-          return {
-            path,
-            oldPath: origin?.path ?? path,
-            before: displayed(before ?? origin?.before),
-            after: displayed(after),
-          };
-        });
-      return { patch, files };
+      return { patch, files: displayedFiles(await this.filesOf(id, record)) };
     } catch (error) {
       if (error instanceof InputError) return { patch };
       throw error;
@@ -175,16 +213,48 @@ export class OpenCase {
     return (await this.store.read(CASES, this.id)) ?? EMPTY;
   }
 
-  private async ranked(id: string): Promise<{ candidate: Loaded; base?: string }> {
-    const record = await this.read();
+  private async ranked(id: string, record: CaseRecord): Promise<Loaded> {
     const candidate = await rankedPatch(this.store, record, id);
     if (!candidate) throw new InputError(`${id} has no patch in the current ranking.`);
-    return { candidate, base: record.base };
+    return candidate;
   }
-}
 
-function displayed(state: FileState | undefined): string | undefined {
-  return (
-    state && (isBinary(state.content) ? `Binary file, ${state.content.length} bytes\n` : decodeProse(state.content))
-  );
+  private async filesOf(id: string, record: CaseRecord): Promise<FilePair[]> {
+    return pairsOf((await this.workspace.changesOf(await this.ranked(id, record), record.base)).changes);
+  }
+
+  private async replaceRevisions(
+    record: CaseRecord,
+    ids: readonly string[],
+    added: StoredRevision[],
+    control: Control,
+  ): Promise<void> {
+    const others = record.revisions?.filter(({ id }) => !ids.includes(id)) ?? [];
+    if (!(await this.rankAs(record, [...others, ...added], control)))
+      throw new InputError('The case changed in the meantime, so this edit was not made. Please try again.');
+  }
+
+  /** Stores revisions and their ranking in one step, so that a cancel leaves neither. False if the case has moved on. */
+  private async rankAs(
+    record: CaseRecord,
+    revisions: CaseRecord['revisions'],
+    control: Control,
+    trial?: TrialOptions,
+  ): Promise<boolean> {
+    if (record.sources.length === 0) return true;
+    const sources = await Promise.all(record.sources.map((source) => restoreSource(this.store, source)));
+    const request = { issue: record.issue, base: record.base, sources, trial };
+    const { loaded, ranking, standing } = await assessRevised(this.workspace, request, revisions ?? [], control);
+    const result = await storeResult(this.store, loaded, ranking);
+
+    return this.store.withLock(this.id, async () => {
+      control.signal?.throwIfAborted();
+      const inputsOf = (one: CaseRecord): string =>
+        JSON.stringify([one.issue, one.base, one.sources, one.revisions ?? []]);
+      // If the case was edited meanwhile, this ranking is of something else.
+      if (inputsOf(await this.read()) !== inputsOf(record)) return false;
+      await this.store.write(CASES, this.id, { ...record, revisions: standing, result });
+      return true;
+    });
+  }
 }
