@@ -1,15 +1,20 @@
 import * as vscode from 'vscode';
 import { LSPErrorCodes, ResponseError } from 'vscode-languageclient';
-import { DoctorRequest } from '../server/protocol';
+import { DoctorRequest, SCHEME } from '../server/protocol';
 import { applyCandidate, undoApply } from './apply-commands';
 import { addCandidates, addFiles, addFromClipboard, addWorktrees, candidatesOf } from './candidate-commands';
-import { CandidateDiffs, SCHEME } from './candidate-diff';
+import { openDiff } from './candidate-diff';
+import { CandidateFiles } from './candidate-files';
 import { chooseFolder, newCase, setBase } from './case-commands';
 import { CaseModel } from './case-model';
 import { createCaseView } from './case-view';
+import { ChangesReview } from './changes-review';
 import { setIssue, setIssueFromFile, setIssueFromSelection } from './issue-commands';
 import { forNotification } from './plain-text';
+import { dismiss, dropClutter, dropFile, revertEdits, runServerCommand } from './revise-commands';
 import { ServerConnection } from './server-connection';
+import { runTests } from './trial-commands';
+import { TrialPage } from './trial-page';
 
 type Command = (model: CaseModel, ...args: unknown[]) => Promise<unknown>;
 
@@ -18,9 +23,23 @@ let connection: ServerConnection | undefined;
 /** Only registers. No process starts and no model loads until something is asked for. */
 export function activate(context: vscode.ExtensionContext): void {
   const log = vscode.window.createOutputChannel('Patchjury', { log: true });
-  const server = (connection = new ServerConnection(context, log));
+  const server: ServerConnection = (connection = new ServerConnection(context, log, {
+    onCommand: (name, argument) => reportingErrors(() => runServerCommand(model, name, argument), log),
+    onCrash: (isHopeless) => {
+      if (!isHopeless) {
+        resume();
+        return;
+      }
+      review.mark(false);
+      void vscode.window.showErrorMessage('The Patchjury server keeps stopping, so findings are no longer shown.');
+    },
+  }));
   const model = new CaseModel(server, context.workspaceState);
-  const diffs = new CandidateDiffs(model);
+  const files = new CandidateFiles(model);
+  const review = new ChangesReview(model, server);
+  const trialPage = new TrialPage(model);
+  // Findings last only as long as their server, and their absence would pass for a clean review.
+  const resume = (): void => void model.refresh().catch((error: unknown) => log.error(String(error)));
 
   const commands: Record<string, Command> = {
     setIssue,
@@ -35,14 +54,24 @@ export function activate(context: vscode.ExtensionContext): void {
     chooseFolder,
     apply: applyCandidate,
     undo: undoApply,
+    dropClutter,
+    dropFile,
+    revertEdits,
+    dismiss,
+    restoreDismissed: () => model.change('patchjury.server.restoreDismissed', {}),
+    reviewChanges: () => review.start(),
+    stopReviewing: () => review.stop(),
+    runTests: () => runTests(model, context.workspaceState),
+    showTrial: () => trialPage.show(),
     rank: () => model.rank(),
     remove: async (_, target) => {
       const remove = await candidatesOf(model, target, 'Remove a candidate');
       return remove.length ? model.edit({ remove }) : undefined;
     },
-    openDiff: async (_, target, path) => {
+    openDiff: async (_, target, path, line) => {
       const [id] = await candidatesOf(model, target, "Open a candidate's diff");
-      if (id !== undefined) await diffs.open(id, typeof path === 'string' ? path : undefined);
+      const place = typeof path === 'string' ? { path, line: typeof line === 'number' ? line : undefined } : {};
+      if (id !== undefined) await openDiff(model, files, id, place);
     },
     doctor: async () => {
       const diagnosis = await server.request(DoctorRequest, {});
@@ -55,8 +84,11 @@ export function activate(context: vscode.ExtensionContext): void {
   context.subscriptions.push(
     log,
     createCaseView(model),
-    vscode.workspace.registerTextDocumentContentProvider(SCHEME, diffs),
-    vscode.workspace.onDidChangeConfiguration((change) => change.affectsConfiguration('patchjury') && server.stop()),
+    review,
+    vscode.workspace.registerFileSystemProvider(SCHEME, files, { isCaseSensitive: true }),
+    vscode.workspace.onDidChangeConfiguration((change) => {
+      if (change.affectsConfiguration('patchjury') && server.isStarted) void server.stop().then(resume);
+    }),
     ...Object.entries(commands).map(([name, command]) =>
       vscode.commands.registerCommand(`patchjury.${name}`, (...args: unknown[]) =>
         reportingErrors(() => command(model, ...args), log),

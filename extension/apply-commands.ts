@@ -1,18 +1,18 @@
-import { realpath } from 'node:fs/promises';
-import { join } from 'node:path';
 import * as vscode from 'vscode';
 import { ApplyRequest, UndoRequest, type WriteResult } from '../server/protocol';
 import { candidatesOf } from './candidate-commands';
 import type { CaseModel } from './case-model';
 import { countOf, forNotification } from './plain-text';
+import { saveCandidatesFirst, saveFilesFirst } from './save-first';
 
 export async function applyCandidate(model: CaseModel, target?: unknown): Promise<WriteResult | undefined> {
-  const [id] = await candidatesOf(model, target, 'Apply a candidate');
-  if (id === undefined) return undefined;
+  const ids = await candidatesOf(model, target, 'Apply a candidate');
+  const [id] = ids;
+  if (id === undefined || !(await saveCandidatesFirst('Apply', ids))) return undefined;
   const { root, ranking } = await model.view();
   const files = ranking?.candidates.find((candidate) => candidate.id === id)?.files ?? [];
   if (
-    !(await saveFirst(
+    !(await saveFilesFirst(
       root,
       files.flatMap(({ path, oldPath }) => [path, oldPath ?? path]),
       'Apply',
@@ -32,7 +32,7 @@ export async function applyCandidate(model: CaseModel, target?: unknown): Promis
 
 export async function undoApply(model: CaseModel): Promise<WriteResult | undefined> {
   const { root, lastApplied } = await model.refresh();
-  if (!(await saveFirst(root, lastApplied?.paths ?? [], 'Undo'))) return undefined;
+  if (!(await saveFilesFirst(root, lastApplied?.paths ?? [], 'Undo'))) return undefined;
   const result = await model.ask(UndoRequest, {});
   await model.refresh();
   void announce('Undid', result);
@@ -46,22 +46,4 @@ function announce(
 ): Thenable<string | undefined> {
   const message = [`${verb} ${candidate}: ${countOf(files.length, 'file')} changed.`, ...notes].join(' ');
   return vscode.window.showInformationMessage(forNotification(message), ...actions);
-}
-
-/** The server sees only the disk, and a later save would overwrite what it wrote. False if the user declines. */
-async function saveFirst(root: string, paths: readonly string[], action: string): Promise<boolean> {
-  const affected = new Set(paths.map((path) => join(root, path)));
-  const unsaved: vscode.TextDocument[] = [];
-  for (const document of vscode.workspace.textDocuments.filter(({ isDirty }) => isDirty)) {
-    if (affected.has(await realpath(document.fileName).catch(() => document.fileName))) unsaved.push(document);
-  }
-  if (unsaved.length === 0) return true;
-
-  const detail = unsaved.map(({ uri }) => vscode.workspace.asRelativePath(uri)).join('\n');
-  const question = `Save ${countOf(unsaved.length, 'file')} with unsaved changes first?`;
-  if (!(await vscode.window.showWarningMessage(question, { modal: true, detail }, `Save and ${action}`))) return false;
-  for (const document of unsaved) {
-    if (!(await document.save())) throw new Error(`${document.fileName} could not be saved, so nothing was changed.`);
-  }
-  return true;
 }

@@ -1,10 +1,11 @@
 import { createHash } from 'node:crypto';
 import { relative, sep } from 'node:path';
 import * as vscode from 'vscode';
-import { SuggestRequest, type CaseView, type Source, type Suggestion } from '../server/protocol';
+import { distinctCandidates, SuggestRequest, type CaseView, type Source, type Suggestion } from '../server/protocol';
 import type { CaseModel } from './case-model';
-import { distinctCandidates, Row, standingOf } from './case-rows';
+import { standingOf } from './case-rows';
 import { forPicker } from './plain-text';
+import { Row } from './row';
 
 interface Choice extends vscode.QuickPickItem {
   sources?: () => Promise<Source[]>;

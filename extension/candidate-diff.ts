@@ -1,69 +1,40 @@
 import * as vscode from 'vscode';
-import { ContentRequest, type CandidateContent } from '../server/protocol';
+import { candidateUri, distinctCandidates, fileUri, hasFiles, patchUri } from '../server/protocol';
+import type { CandidateFiles } from './candidate-files';
 import type { CaseModel } from './case-model';
 
-export const SCHEME = 'patchjury';
-
-interface Address {
-  id: string;
-  side: 'before' | 'after' | 'patch';
-  /** The candidate's hash, so that a changed candidate opens as a new document. */
-  version?: string;
-}
-
-function uriOf(path: string, address: Address): vscode.Uri {
-  return vscode.Uri.from({ scheme: SCHEME, path: `/${path}`, query: JSON.stringify(address) });
-}
-
-/** Shows candidates in VS Code's own diff editors. Their files exist only as documents, never on disk. */
-export class CandidateDiffs implements vscode.TextDocumentContentProvider {
-  private latest?: { key: string; content: Promise<CandidateContent> };
-
-  constructor(private readonly model: CaseModel) {}
-
-  async provideTextDocumentContent(uri: vscode.Uri): Promise<string> {
-    const { id, side, version } = JSON.parse(uri.query) as Address;
-    if (version !== (await this.versionOf(id))) return `${id} has changed or left the case since this was opened.\n`;
-    const { patch, files } = await this.contentOf(id, version);
-    if (side === 'patch') return patch;
-    return files?.find((file) => `/${side === 'before' ? file.oldPath : file.path}` === uri.path)?.[side] ?? '';
+/** Opens all of a candidate's files in the multi-file diff, or one of them alone. */
+export async function openDiff(
+  model: CaseModel,
+  store: CandidateFiles,
+  anyId: string,
+  place: { path?: string; line?: number },
+): Promise<void> {
+  // The findings of identical candidates are on the documents of the first.
+  const candidate = distinctCandidates(await model.view()).find((one) => [one.id, ...one.identicalTo].includes(anyId));
+  if (!candidate) throw new Error(`${anyId} is not in the current ranking.`);
+  const { id } = candidate;
+  const { files } = await store.contentOf(candidate);
+  if (!files || !hasFiles(candidate)) {
+    await vscode.window.showTextDocument(vscode.Uri.parse(patchUri(id)));
+    return;
   }
-
-  /** Opens all of a candidate's files in the multi-file diff, or one of them alone. */
-  async open(id: string, onlyPath?: string): Promise<void> {
-    const version = await this.versionOf(id);
-    this.latest = undefined;
-    const { files } = await this.contentOf(id, version);
-    if (!files) {
-      await vscode.window.showTextDocument(
-        uriOf(`${id.replace(/^.*[\\/]|\.(patch|diff)$/g, '')}.diff`, { id, side: 'patch', version }),
-      );
-      return;
-    }
-    const sides = (file: (typeof files)[number]): [vscode.Uri, vscode.Uri] => [
-      uriOf(file.oldPath, { id, side: 'before', version }),
-      uriOf(file.path, { id, side: 'after', version }),
-    ];
-    const only = files.find(({ path }) => path === onlyPath);
-    if (only) {
-      await vscode.commands.executeCommand('vscode.diff', ...sides(only), `${only.path} (${id})`);
-      return;
-    }
+  const sides = (file: (typeof files)[number]): [vscode.Uri, vscode.Uri] => [
+    vscode.Uri.parse(candidateUri({ id, side: 'before', path: file.oldPath })),
+    vscode.Uri.parse(candidateUri({ id, side: 'after', path: file.path })),
+  ];
+  if (place.path === undefined) {
     const resources = files.map((file) => {
       const [before, after] = sides(file);
       return [after, file.before === undefined ? undefined : before, file.after === undefined ? undefined : after];
     });
     await vscode.commands.executeCommand('vscode.changes', id, resources);
+    return;
   }
-
-  private async versionOf(id: string): Promise<string | undefined> {
-    return (await this.model.view()).ranking?.candidates.find((candidate) => candidate.id === id)?.hash;
-  }
-
-  /** A diff asks for each of its documents separately. */
-  private contentOf(id: string, version: string | undefined): Promise<CandidateContent> {
-    const key = JSON.stringify([id, version]);
-    if (this.latest?.key !== key) this.latest = { key, content: this.model.ask(ContentRequest, { id }) };
-    return this.latest.content;
-  }
+  const only = files.find(({ path }) => path === place.path);
+  const selection = place.line ? new vscode.Range(place.line - 1, 0, place.line - 1, 0) : undefined;
+  // A diff cannot put the cursor on a line of a deleted file.
+  if (only && (only.after !== undefined || !selection))
+    await vscode.commands.executeCommand('vscode.diff', ...sides(only), `${only.path} (${id})`, { selection });
+  else await vscode.window.showTextDocument(vscode.Uri.parse(fileUri(candidate, place.path)), { selection });
 }

@@ -1,17 +1,22 @@
 import * as vscode from 'vscode';
-import type { RequestType } from 'vscode-languageclient';
+import { RequestType, type ExecuteCommandParams } from 'vscode-languageclient';
 import {
   CaseRequest,
   EditCaseRequest,
   RankRequest,
+  TrialRequest,
   type CaseEdit,
   type CaseView,
+  type Commands,
   type FolderParams,
+  type RevisionRequest,
+  type TrialOptions,
 } from '../server/protocol';
 import { forNotification } from './plain-text';
 import type { RequestControl, ServerConnection } from './server-connection';
 
 export const VIEW_ID = 'patchjury.case';
+const CommandRequest = new RequestType<ExecuteCommandParams, unknown, void>('workspace/executeCommand');
 const FOLDER_KEY = 'folder';
 // Most rankings are done sooner, and need no more than the view's own progress bar.
 const NOTIFY_AFTER_MS = 1000;
@@ -20,8 +25,8 @@ const NOTIFY_AFTER_MS = 1000;
 export class CaseModel {
   private current?: CaseView;
   private running?: vscode.CancellationTokenSource;
-  private readonly changed = new vscode.EventEmitter<void>();
-  readonly onDidChange = this.changed.event;
+  private readonly changed = new vscode.EventEmitter<CaseView>();
+  readonly onDidShow = this.changed.event;
 
   constructor(
     private readonly server: ServerConnection,
@@ -31,6 +36,11 @@ export class CaseModel {
   get folder(): vscode.WorkspaceFolder | undefined {
     const folders = vscode.workspace.workspaceFolders ?? [];
     return folders.find(({ uri }) => uri.fsPath === this.memory.get(FOLDER_KEY)) ?? folders[0];
+  }
+
+  get folderPath(): string {
+    if (!this.folder) throw new Error('Open a folder first.');
+    return this.folder.uri.fsPath;
   }
 
   async chooseFolder(folder: vscode.WorkspaceFolder): Promise<void> {
@@ -44,8 +54,7 @@ export class CaseModel {
     params: Omit<P, 'folder'>,
     control?: RequestControl,
   ): Promise<R> {
-    if (!this.folder) throw new Error('Open a folder first.');
-    return this.server.request(type, { ...params, folder: this.folder.uri.fsPath } as P, control);
+    return this.server.request(type, { ...params, folder: this.folderPath } as P, control);
   }
 
   async view(): Promise<CaseView> {
@@ -66,19 +75,48 @@ export class CaseModel {
     return this.rank();
   }
 
-  /** A new ranking cancels one that is still running. */
-  async rank(): Promise<CaseView> {
-    this.running?.cancel();
-    const cancellation = (this.running = new vscode.CancellationTokenSource());
-    const view = await withProgress('Ranking', cancellation, (control) => this.ask(RankRequest, {}, control));
+  /** Runs the candidates' code if given a trial. */
+  async rank(trial?: TrialOptions): Promise<CaseView> {
+    const cancellation = this.takeOver();
+    const view = await withProgress(trial ? 'Running tests' : 'Ranking', cancellation, (control) =>
+      trial ? this.ask(TrialRequest, { trial }, control) : this.ask(RankRequest, {}, control),
+    );
     return cancellation.token.isCancellationRequested ? this.view() : this.show(view);
+  }
+
+  revise(request: RevisionRequest): Promise<CaseView> {
+    return this.change('patchjury.server.revise', { ...request, folder: this.folderPath });
+  }
+
+  /** Runs a command of the server, and shows the case that it leaves. */
+  async change<Name extends keyof Commands>(name: Name, argument: Commands[Name]): Promise<CaseView> {
+    const changesCandidate = name === 'patchjury.server.revise' || name === 'patchjury.server.revert';
+    await this.execute(name, argument, 'Ranking', changesCandidate ? this.takeOver() : undefined);
+    return this.refresh();
+  }
+
+  execute<Name extends keyof Commands>(
+    command: Name,
+    argument: Commands[Name],
+    title: string,
+    cancellation = new vscode.CancellationTokenSource(),
+  ): Promise<unknown> {
+    return withProgress(title, cancellation, (control) =>
+      this.server.request(CommandRequest, { command, arguments: [argument] }, control),
+    );
+  }
+
+  /** A new ranking cancels one that is still running, and its trial with it. */
+  private takeOver(): vscode.CancellationTokenSource {
+    this.running?.cancel();
+    return (this.running = new vscode.CancellationTokenSource());
   }
 
   private show(view: CaseView): CaseView {
     this.current = view;
     void vscode.commands.executeCommand('setContext', 'patchjury.canUndo', view.lastApplied !== undefined);
     void vscode.commands.executeCommand('setContext', 'patchjury.hasCandidates', view.candidateIds.length > 0);
-    this.changed.fire();
+    this.changed.fire(view);
     return view;
   }
 }

@@ -1,31 +1,25 @@
 import { posix } from 'node:path';
-import { ThemeColor, ThemeIcon, TreeItem, TreeItemCollapsibleState, Uri } from 'vscode';
-import type { Approach, CaseView, ChangedFile, RankedCandidate, Reason } from '../server/protocol';
+import { ThemeIcon, TreeItemCollapsibleState, Uri } from 'vscode';
+import {
+  candidateUri,
+  distinctCandidates,
+  hasFiles,
+  type Approach,
+  type CaseView,
+  type ChangedFile,
+  type RankedCandidate,
+  type Reason,
+} from '../server/protocol';
 import { countOf } from './plain-text';
+import { reviewRows } from './review-rows';
+import { icon, opening, Row } from './row';
+import { candidateTrialRow, trialFact, trialRow } from './trial-rows';
 
 const STATUS_WORDS = {
   'breaks-syntax': 'breaks syntax',
   'does-not-apply': 'does not apply',
   unreadable: 'cannot be read',
 };
-
-/** A row of the Patchjury view. Commands started from a row's menu receive it. */
-export class Row extends TreeItem {
-  children: Row[] = [];
-  /** Several where candidates are identical. */
-  candidateIds: string[] = [];
-
-  constructor(label: string, icon: ThemeIcon, fields: Partial<Row> = {}) {
-    super(label);
-    // A string tooltip is plain text, and gives the whole of a label that the view cuts short.
-    Object.assign(this, { iconPath: icon, tooltip: label }, fields);
-    if (this.children.length > 0) this.collapsibleState ||= TreeItemCollapsibleState.Collapsed;
-  }
-}
-
-function icon(name: string, colour?: string): ThemeIcon {
-  return new ThemeIcon(name, colour === undefined ? undefined : new ThemeColor(colour));
-}
 
 export function rowsOf(view: CaseView): Row[] {
   if (view.issue === '' && view.candidateIds.length === 0) return [];
@@ -57,6 +51,7 @@ export function rowsOf(view: CaseView): Row[] {
     issueRow(view.issue),
     ...base,
     ...distinct.map((candidate) => candidateRow(candidate, view)),
+    ...(view.canApply ? [trialRow(ranking)] : []),
     ...(distinct.length > 1 && ranking.approaches.length > 0 ? [approachesRow(ranking.approaches)] : []),
     ...ranking.notes.map((note) => new Row(note, icon('info'))),
     ...(ranking.device.fellBack
@@ -68,12 +63,6 @@ export function rowsOf(view: CaseView): Row[] {
         ]
       : []),
   ];
-}
-
-/** The ranked candidates, with only the first of each set of identical ones. */
-export function distinctCandidates({ ranking }: CaseView): RankedCandidate[] {
-  const all = ranking?.candidates ?? [];
-  return all.filter((candidate, index) => !all.slice(0, index).some(({ id }) => candidate.identicalTo.includes(id)));
 }
 
 export function standingOf({ status, calibrated, probability }: RankedCandidate): string {
@@ -101,20 +90,34 @@ function candidateRow(candidate: RankedCandidate, view: CaseView): Row {
   const notes = [...new Set(twins.flatMap((twin) => twin.notes))];
   const isApplied = candidateIds.includes(view.lastApplied?.candidate ?? '');
   const isLeader = rank === 1 && status === 'ranked' && !view.ranking?.noneLooksRight;
+  const steps = view.revised.find((one) => candidateIds.includes(one.id))?.steps;
   const facts = [
     isApplied && 'applied',
+    steps && 'edited',
     status !== 'ranked' && standingOf(candidate),
+    trialFact(candidate.trial, view.ranking),
+    status === 'ranked' && candidate.quality && `tier ${candidate.quality.tier}`,
     candidate.approach && `approach ${candidate.approach}`,
     files.length > 0 && sizeOf(files),
   ];
   const details = [
     ...(error === undefined ? [] : [new Row(error, icon('error', 'errorForeground'))]),
+    ...(steps ?? []).map((step) => new Row(step, icon('edit'))),
+    ...(candidate.trial ? [candidateTrialRow(candidate.trial)] : []),
     ...candidate.reasons.map(reasonRow),
     ...notes.map((note) => new Row(note, icon('warning', 'list.warningForeground'))),
     ...(uncalibratedBecause ? [new Row(`Uncalibrated: ${uncalibratedBecause}`, icon('info'))] : []),
   ];
   const names = candidateIds.join(' = ');
-  const canApply = view.canApply && (status === 'ranked' || status === 'breaks-syntax');
+  const abilities = [
+    'candidate',
+    status !== 'unreadable' && 'readable',
+    view.canApply && hasFiles(candidate) && 'applicable',
+    hasFiles(candidate) &&
+      candidate.findings.some(({ criterion, fix }) => criterion === 'minimality' && fix) &&
+      'cluttered',
+    steps && 'edited',
+  ];
   return new Row(
     status === 'ranked' ? `${standingOf(candidate)}  ${names}` : names,
     isApplied
@@ -129,10 +132,8 @@ function candidateRow(candidate: RankedCandidate, view: CaseView): Row {
       description: facts.filter(Boolean).join(' · '),
       tooltip: [`Rank ${rank}: ${names}`, ...details.map((row) => row.tooltip as string)].join('\n'),
       candidateIds,
-      contextValue: ['candidate', status !== 'unreadable' && 'readable', canApply && 'applicable']
-        .filter(Boolean)
-        .join(' '),
-      children: [...details, ...files.map((file) => fileRow(file, id))],
+      contextValue: abilities.filter(Boolean).join(' '),
+      children: [...details, ...reviewRows(candidate), ...files.map((file) => fileRow(file, candidate))],
       collapsibleState: isLeader ? TreeItemCollapsibleState.Expanded : TreeItemCollapsibleState.None,
     },
   );
@@ -156,13 +157,17 @@ function sizeOf(files: readonly ChangedFile[]): string {
   return `+${total('added')} −${total('removed')}`;
 }
 
-function fileRow(file: ChangedFile, id: string): Row {
+function fileRow(file: ChangedFile, candidate: RankedCandidate): Row {
+  const { id } = candidate;
   const folder = posix.dirname(file.path);
   return new Row(posix.basename(file.path), ThemeIcon.File, {
-    resourceUri: Uri.from({ scheme: 'patchjury', path: `/${file.path}` }),
+    resourceUri: Uri.parse(candidateUri({ id, side: 'after', path: file.path })),
     description: `${folder === '.' ? '' : folder} ${sizeOf([file])}`.trim(),
     tooltip: file.oldPath === undefined ? file.path : `${file.oldPath} → ${file.path}`,
-    command: { command: 'patchjury.openDiff', title: 'Open Diff', arguments: [id, file.path] },
+    command: opening(id, file.path),
+    candidateIds: [id],
+    path: file.path,
+    contextValue: hasFiles(candidate) && candidate.files.length > 1 ? 'file' : undefined,
   });
 }
 
@@ -171,12 +176,7 @@ function approachesRow(approaches: readonly Approach[]): Row {
     ({ label, places, candidates }) =>
       new Row(`${label}: ${places.slice(0, 3).join(', ') || 'no code'}`, icon('symbol-method'), {
         description: countOf(candidates.length, 'candidate'),
-        children: candidates.map(
-          (id) =>
-            new Row(id, icon('diff'), {
-              command: { command: 'patchjury.openDiff', title: 'Open Diff', arguments: [id] },
-            }),
-        ),
+        children: candidates.map((id) => new Row(id, icon('diff'), { command: opening(id) })),
       }),
   );
   return new Row('Approaches', icon('group-by-ref-type'), {

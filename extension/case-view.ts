@@ -1,12 +1,13 @@
 import * as vscode from 'vscode';
 import { VIEW_ID, type CaseModel } from './case-model';
-import { rowsOf, type Row } from './case-rows';
+import { rowsOf } from './case-rows';
+import type { Row } from './row';
 
 /** The server is first asked for the case when the view is first shown. */
 export function createCaseView(model: CaseModel): vscode.Disposable {
   const tree = vscode.window.createTreeView<Row>(VIEW_ID, {
     treeDataProvider: {
-      onDidChangeTreeData: model.onDidChange,
+      onDidChangeTreeData: (listener) => model.onDidShow(() => void listener(undefined)),
       getTreeItem: (row) => row,
       getChildren: async (parent) => {
         if (parent || !model.folder) return parent?.children ?? [];

@@ -12,25 +12,41 @@ import {
   type RequestType,
   type WorkDoneProgressParams,
 } from 'vscode-languageclient/node';
-import type { DeviceChoice, InitializationOptions } from '../server/protocol';
+import { SCHEME, type Commands, type DeviceChoice, type InitializationOptions } from '../server/protocol';
 
 export interface RequestControl {
   token?: vscode.CancellationToken;
   onProgress?: (message: string) => void;
 }
 
+export interface ServerEvents {
+  /** The user chose a lens or a code action. */
+  onCommand: (name: keyof Commands, argument: unknown) => Promise<unknown>;
+  /** Its findings went with it. `isHopeless` once starting it again would only lead to another crash. */
+  onCrash: (isHopeless: boolean) => void;
+}
+
 const CRASH_MEMORY_MS = 180_000;
+const RESTART_AFTER_MS = 500;
 const CRASHES_BEFORE_WASM = 2;
+const CRASHES_BEFORE_GIVING_UP = 4;
 
 /** The language server. It starts on the first request, and again on the first one after a crash. */
 export class ServerConnection {
+  /** Whether a server that starts now takes up reviewing the user's changes. */
+  reviewsChanges = false;
   private starting?: Promise<LanguageClient>;
   private crashes: number[] = [];
 
   constructor(
     private readonly context: vscode.ExtensionContext,
     private readonly log: vscode.LogOutputChannel,
+    private readonly events: ServerEvents,
   ) {}
+
+  get isStarted(): boolean {
+    return this.starting !== undefined;
+  }
 
   async request<P extends WorkDoneProgressParams, R>(
     type: RequestType<P, R, void>,
@@ -66,6 +82,7 @@ export class ServerConnection {
       device: settings.get<DeviceChoice>('device'),
       verifier: settings.get<string>('verifier') || undefined,
       storage: (this.context.storageUri ?? this.context.globalStorageUri).fsPath,
+      reviewChanges: this.reviewsChanges,
     };
     const runtime = this.keepsCrashing() ? 'wasm' : settings.get<string>('onnxRuntime');
     const env = { ...process.env, ORT_DISABLE_TELEMETRY: '1', ...(runtime && { PATCHJURY_ONNXRUNTIME: runtime }) };
@@ -78,15 +95,19 @@ export class ServerConnection {
     const client = new LanguageClient('patchjury', 'Patchjury', server, {
       initializationOptions,
       outputChannel: this.log,
+      documentSelector: [{ scheme: SCHEME }, { scheme: 'file' }],
+      middleware: { executeCommand: (name, [argument]) => this.events.onCommand(name as keyof Commands, argument) },
       errorHandler: {
         error: () => ({ action: ErrorAction.Continue, handled: true }),
         closed: () => {
           this.crashes.push(Date.now());
           this.starting = undefined;
+          // The old client must first give up its commands.
+          setTimeout(() => this.events.onCrash(this.recentCrashes() >= CRASHES_BEFORE_GIVING_UP), RESTART_AFTER_MS);
           return {
             action: CloseAction.DoNotRestart,
             handled: true,
-            message: 'The server stopped. The next request restarts it.',
+            message: 'The server stopped.',
           };
         },
       },
@@ -102,10 +123,14 @@ export class ServerConnection {
 
   /** A native library that takes the process down cannot be caught inside it, so it is avoided from out here. */
   private keepsCrashing(): boolean {
-    this.crashes = this.crashes.filter((time) => Date.now() - time < CRASH_MEMORY_MS);
-    const keepsCrashing = this.crashes.length >= CRASHES_BEFORE_WASM;
+    const keepsCrashing = this.recentCrashes() >= CRASHES_BEFORE_WASM;
     if (keepsCrashing) this.log.warn('The server keeps stopping, so it now runs the verifier on WebAssembly.');
     return keepsCrashing;
+  }
+
+  private recentCrashes(): number {
+    this.crashes = this.crashes.filter((time) => Date.now() - time < CRASH_MEMORY_MS);
+    return this.crashes.length;
   }
 }
 

@@ -1,5 +1,16 @@
 import { RequestType, type WorkDoneProgressParams } from 'vscode-languageserver-protocol';
-import type { CandidateContent, CaseEdit, CaseView, DeviceChoice, Suggestion, WriteResult } from '../core';
+import { URI } from 'vscode-uri';
+import type {
+  CandidateContent,
+  CaseEdit,
+  CaseView,
+  DeviceChoice,
+  RankedCandidate,
+  RevisionRequest,
+  Suggestion,
+  TrialOptions,
+  WriteResult,
+} from '../core';
 
 export type {
   Approach,
@@ -7,11 +18,21 @@ export type {
   CaseEdit,
   CaseView,
   ChangedFile,
+  CandidateTrial,
+  CrossExaminedTest,
+  CrossResult,
   DeviceChoice,
+  Finding,
+  Quality,
   RankedCandidate,
+  Ranking,
   Reason,
+  Reference,
+  RevisionRequest,
   Source,
   Suggestion,
+  SymbolImpact,
+  TrialOptions,
   WriteResult,
 } from '../core';
 
@@ -20,6 +41,8 @@ export interface InitializationOptions {
   verifier?: string;
   /** Where cases are kept for folders that are in no repository. */
   storage?: string;
+  /** Whether the user's own changes are reviewed from the start. They are, unless this is false. */
+  reviewChanges?: boolean;
 }
 
 /** The error code of input that cannot be used. Its message is written for the user. */
@@ -34,15 +57,86 @@ export interface CandidateParams extends FolderParams {
   id: string;
 }
 
+export interface TrialAdvice {
+  /** Read from the project's files, to be offered and never run unasked. */
+  tests: string[];
+  checks: string[];
+  /** What the user must be told before a trial. */
+  consent: string;
+}
+
 export const CaseRequest = new RequestType<FolderParams, CaseView, void>('patchjury/case');
 export const EditCaseRequest = new RequestType<FolderParams & CaseEdit & { issueFile?: string }, CaseView, void>(
   'patchjury/editCase',
 );
 export const RankRequest = new RequestType<FolderParams, CaseView, void>('patchjury/rank');
+/** Runs the candidates' code. A client sends it only with the user's consent, in a workspace that they trust. */
+export const TrialRequest = new RequestType<FolderParams & { trial: TrialOptions }, CaseView, void>('patchjury/trial');
+export const TrialAdviceRequest = new RequestType<FolderParams, TrialAdvice, void>('patchjury/trialAdvice');
 export const SuggestRequest = new RequestType<FolderParams, Suggestion[], void>('patchjury/suggest');
 export const ContentRequest = new RequestType<CandidateParams, CandidateContent, void>('patchjury/content');
+/** A file that the candidate does not change, such as a caller, as it is in the candidate's base. */
+export const UntouchedRequest = new RequestType<CandidateParams & { path: string }, string | null, void>(
+  'patchjury/untouched',
+);
 export const ApplyRequest = new RequestType<CandidateParams, WriteResult, void>('patchjury/apply');
 export const UndoRequest = new RequestType<FolderParams, WriteResult, void>('patchjury/undo');
 export const DoctorRequest = new RequestType<WorkDoneProgressParams, { report: string; processId: number }, void>(
   'patchjury/doctor',
 );
+
+/** The commands of `workspace/executeCommand`, each with its one argument. */
+export interface Commands {
+  'patchjury.server.revise': { folder: string } & RevisionRequest;
+  'patchjury.server.revert': { folder: string; ids: string[] };
+  'patchjury.server.dismiss': { folder: string; fingerprint: string };
+  /** Without a folder, in every workspace folder. */
+  'patchjury.server.restoreDismissed': { folder?: string };
+  /** Edits an open file through `workspace/applyEdit`. Lines count from 1, both ends included. */
+  'patchjury.server.deleteLines': { uri: string; version: number; lines: { line: number; endLine: number }[] };
+  /** Answers with the number of findings, once the review is done. Without `on`, it switches. */
+  'patchjury.server.reviewChanges': { on?: boolean };
+}
+
+export const SCHEME = 'patchjury';
+
+/** A document of a candidate: one of its files before or after it, or its patch where there are no files. */
+export interface CandidateAddress {
+  id: string;
+  side: 'before' | 'after' | 'patch';
+  path: string;
+}
+
+export function candidateUri({ id, side, path }: CandidateAddress): string {
+  return URI.from({ scheme: SCHEME, path: `/${path}`, query: JSON.stringify({ id, side }) }).toString();
+}
+
+export function patchUri(id: string): string {
+  return candidateUri({ id, side: 'patch', path: `${id.replace(/^.*[\\/]|\.(patch|diff)$/g, '')}.diff` });
+}
+
+export function addressOf({ path, query }: { path: string; query: string }): CandidateAddress | undefined {
+  try {
+    const { id, side } = JSON.parse(query) as CandidateAddress;
+    return typeof id === 'string' ? { id, side, path: path.slice(1) } : undefined;
+  } catch {
+    return undefined;
+  }
+}
+
+/** Whether a candidate was laid over files. If not, only its patch can be shown. */
+export function hasFiles({ checked, status }: RankedCandidate): boolean {
+  return checked && (status === 'ranked' || status === 'breaks-syntax');
+}
+
+/** The ranked candidates, with only the first of each set of identical ones. */
+export function distinctCandidates({ ranking }: CaseView): RankedCandidate[] {
+  const all = ranking?.candidates ?? [];
+  return all.filter((candidate, index) => !all.slice(0, index).some(({ id }) => candidate.identicalTo.includes(id)));
+}
+
+/** Any file of the repository, as a candidate leaves it. Lines of a deleted file are counted before the patch. */
+export function fileUri({ id, files }: RankedCandidate, path: string): string {
+  const isDeleted = files.some((file) => file.path === path && file.change === 'delete');
+  return candidateUri({ id, side: isDeleted ? 'before' : 'after', path });
+}

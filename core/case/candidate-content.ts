@@ -17,15 +17,13 @@ export function displayedFiles(pairs: readonly FilePair[]): CandidateContent['fi
   return pairs.map(({ path, oldPath, before, after }) => ({
     path: readable(path),
     oldPath: readable(oldPath),
-    before: displayed(before),
-    after: displayed(after),
+    before: before && displayed(before),
+    after: after && displayed(after),
   }));
 }
 
-function displayed(state: FileState | undefined): string | undefined {
-  return (
-    state && (isBinary(state.content) ? `Binary file, ${state.content.length} bytes\n` : decodeProse(state.content))
-  );
+export function displayed({ content }: FileState): string {
+  return isBinary(content) ? `Binary file, ${content.length} bytes\n` : decodeProse(content);
 }
 
 /** Moves findings from the lines of files to those of the patch, which is all there is to show if it does not apply. */

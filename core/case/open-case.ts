@@ -1,3 +1,5 @@
+import { whyUnsafe } from '../patch/safe-path';
+import { isFile } from '../patch/tree';
 import { pairsOf, writePatch, type FilePair } from '../patch/write';
 import type { Ranking } from '../rank/ranking';
 import type { Store } from '../store/store';
@@ -7,7 +9,7 @@ import type { Control } from '../support/progress';
 import { encodeExactly, readable } from '../support/text';
 import type { TrialOptions } from '../trial/report';
 import { Baseline } from './baseline';
-import { displayedFiles, type CandidateContent } from './candidate-content';
+import { displayed, displayedFiles, type CandidateContent } from './candidate-content';
 import {
   CASES,
   rankedPatch,
@@ -17,7 +19,7 @@ import {
   type CaseRecord,
   type StoredRevision,
 } from './case-record';
-import { revise, type Revision } from './fixes';
+import { clutterOf, cutsOf, revise, type Revision } from './fixes';
 import type { WriteResult } from './journal';
 import { otherWorktrees } from './load-sources';
 import { assessRevised } from './revised';
@@ -60,10 +62,11 @@ export interface RevisionRequest {
   hash: string;
   /** Names the step for the user. */
   title: string;
-  revision: Revision;
+  revision: Revision | 'clutter';
 }
 
 const EMPTY: CaseRecord = { issue: '', sources: [] };
+const OVERTAKEN = 'The case changed in the meantime, so this edit was not made. Please try again.';
 const SCORED_BEFORE = 'The quality scores are from before a finding was dismissed.';
 
 /** The case that an editor has open in a workspace. Every step is stored, so it outlives the process. */
@@ -115,7 +118,7 @@ export class OpenCase {
   /** Reads every source afresh and ranks. Test results are only ever those of this very ranking. */
   async rank(control: Control = {}, trial?: TrialOptions): Promise<void> {
     const record = await this.read();
-    const isStored = await this.rankAs(record, record.revisions, control, trial);
+    const isStored = await this.keep(record, await this.rankedAs(record, control, trial), control);
     if (!isStored && trial) throw new InputError('The case changed while the tests ran. Please run them again.');
   }
 
@@ -124,7 +127,9 @@ export class OpenCase {
     const record = await this.read();
     const shown = record.result?.ranking.candidates.find((candidate) => candidate.id === id);
     if (shown?.hash !== hash) throw new InputError(`${id} has changed since this was offered. Please try again.`);
-    const pairs = revise(await this.filesOf(id, record), revision);
+    const clutter = cutsOf(clutterOf(shown.findings));
+    if (revision === 'clutter' && clutter.length === 0) throw new InputError(`${id} has no clutter to drop.`);
+    const pairs = revise(await this.filesOf(id, record), revision === 'clutter' ? { cuts: clutter } : revision);
     if (pairs.length === 0) throw new InputError(`That would leave nothing of ${id}. Remove the candidate instead.`);
     const blob = await this.store.putBlob(encodeExactly(await writePatch(pairs)));
 
@@ -137,12 +142,20 @@ export class OpenCase {
         const steps = [...new Set([...(earlier?.steps ?? []), title])];
         return { id: patch.id, original: earlier?.original ?? patch.blob, blob, steps };
       });
-    await this.replaceRevisions(record, ids, added, control);
+    const next = await this.rankedAs(withRevisions(record, ids, added), control);
+    // Fixes that are each safe may not be so together: two prints can be all that a block holds.
+    const now = next.result?.ranking.candidates.find((candidate) => candidate.id === id);
+    const isTyped = revision !== 'clutter' && 'text' in revision;
+    if (!isTyped && shown.status === 'ranked' && now?.status === 'breaks-syntax')
+      throw new InputError(`That would break the syntax of ${id}, so nothing was dropped.`);
+    if (!(await this.keep(record, next, control))) throw new InputError(OVERTAKEN);
   }
 
   /** Takes candidates back to what their sources hold, and ranks again. */
   async revert(ids: readonly string[], control: Control = {}): Promise<void> {
-    await this.replaceRevisions(await this.read(), ids, [], control);
+    const record = await this.read();
+    const next = await this.rankedAs(withRevisions(record, ids, []), control);
+    if (!(await this.keep(record, next, control))) throw new InputError(OVERTAKEN);
   }
 
   /** Brings the ranking up to date with a finding that the workspace has dismissed. */
@@ -180,6 +193,18 @@ export class OpenCase {
       if (error instanceof InputError) return { patch };
       throw error;
     }
+  }
+
+  /** The text of a file where the candidate starts from, or null if there is none. */
+  async untouchedText(id: string, path: string): Promise<string | null> {
+    if (whyUnsafe(path)) return null;
+    const record = await this.read();
+    const baseline = await Baseline.resolve(this.workspace.repository, record.base);
+    for (const { tree } of baseline.basesOf(await this.ranked(id, record))) {
+      const entry = (await tree.read([path])).get(path);
+      if (isFile(entry)) return displayed(entry);
+    }
+    return null;
   }
 
   /** Places in the repository where attempts may be waiting. */
@@ -223,38 +248,30 @@ export class OpenCase {
     return pairsOf((await this.workspace.changesOf(await this.ranked(id, record), record.base)).changes);
   }
 
-  private async replaceRevisions(
-    record: CaseRecord,
-    ids: readonly string[],
-    added: StoredRevision[],
-    control: Control,
-  ): Promise<void> {
-    const others = record.revisions?.filter(({ id }) => !ids.includes(id)) ?? [];
-    if (!(await this.rankAs(record, [...others, ...added], control)))
-      throw new InputError('The case changed in the meantime, so this edit was not made. Please try again.');
+  private async rankedAs(record: CaseRecord, control: Control, trial?: TrialOptions): Promise<CaseRecord> {
+    if (record.sources.length === 0) return record;
+    const sources = await Promise.all(record.sources.map((source) => restoreSource(this.store, source)));
+    const request = { issue: record.issue, base: record.base, sources, trial };
+    const { loaded, ranking, standing } = await assessRevised(this.workspace, request, record.revisions ?? [], control);
+    return { ...record, revisions: standing, result: await storeResult(this.store, loaded, ranking) };
   }
 
   /** Stores revisions and their ranking in one step, so that a cancel leaves neither. False if the case has moved on. */
-  private async rankAs(
-    record: CaseRecord,
-    revisions: CaseRecord['revisions'],
-    control: Control,
-    trial?: TrialOptions,
-  ): Promise<boolean> {
-    if (record.sources.length === 0) return true;
-    const sources = await Promise.all(record.sources.map((source) => restoreSource(this.store, source)));
-    const request = { issue: record.issue, base: record.base, sources, trial };
-    const { loaded, ranking, standing } = await assessRevised(this.workspace, request, revisions ?? [], control);
-    const result = await storeResult(this.store, loaded, ranking);
-
+  private keep(from: CaseRecord, next: CaseRecord, control: Control): Promise<boolean> {
     return this.store.withLock(this.id, async () => {
       control.signal?.throwIfAborted();
-      const inputsOf = (one: CaseRecord): string =>
-        JSON.stringify([one.issue, one.base, one.sources, one.revisions ?? []]);
       // If the case was edited meanwhile, this ranking is of something else.
-      if (inputsOf(await this.read()) !== inputsOf(record)) return false;
-      await this.store.write(CASES, this.id, { ...record, revisions: standing, result });
+      if (inputsOf(await this.read()) !== inputsOf(from)) return false;
+      if (next.result) await this.store.write(CASES, this.id, next);
       return true;
     });
   }
+}
+
+function inputsOf({ issue, base, sources, revisions = [] }: CaseRecord): string {
+  return JSON.stringify([issue, base, sources, revisions]);
+}
+
+function withRevisions(record: CaseRecord, ids: readonly string[], added: readonly StoredRevision[]): CaseRecord {
+  return { ...record, revisions: [...(record.revisions?.filter(({ id }) => !ids.includes(id)) ?? []), ...added] };
 }

@@ -1,105 +1,111 @@
 import {
-  LSPErrorCodes,
+  CodeActionKind,
+  ErrorCodes,
   ResponseError,
+  TextDocuments,
+  TextDocumentSyncKind,
   type CancellationToken,
   type Connection,
   type RequestType,
-  type WorkDoneProgressReporter,
+  type ServerCapabilities,
 } from 'vscode-languageserver';
-import { InputError, messageOf, OpenCase, Patchjury, readIssue, type Control, type Workspace } from '../../core';
+import { TextDocument } from 'vscode-languageserver-textdocument';
+import {
+  CONSENT,
+  InputError,
+  OpenCase,
+  readIssue,
+  suggestCommands,
+  type CaseView,
+  type Control,
+  type Workspace,
+} from '../../core';
 import { doctorReport } from '../doctor-report';
 import * as protocol from '../protocol';
+import { COMMANDS } from './commands';
+import { Requests } from './requests';
+import { Session } from './session';
 
 interface Context {
   workspace: Workspace;
   openCase: OpenCase;
   control: Control;
+  show: () => Promise<CaseView>;
 }
 
-/** Serves the requests of `protocol.ts`. All state is in the store, so a restarted server carries on where it was. */
+const CAPABILITIES: ServerCapabilities = {
+  textDocumentSync: { openClose: true, change: TextDocumentSyncKind.Incremental, save: true },
+  hoverProvider: true,
+  codeLensProvider: {},
+  codeActionProvider: { codeActionKinds: [CodeActionKind.QuickFix] },
+  executeCommandProvider: { commands: [...COMMANDS.keys()] },
+  workspace: { workspaceFolders: { supported: true, changeNotifications: true } },
+};
+
+/** Serves findings through the standard protocol, and cases through the requests of `protocol.ts`. */
 export function serve(connection: Connection): void {
-  let options: protocol.InitializationOptions = {};
-  let patchjury = new Patchjury();
-  const recovered = new Set<string>();
+  const documents = new TextDocuments(TextDocument);
+  const requests = new Requests();
+  let started: Session | undefined;
+  const session = (): Session => {
+    if (!started) throw new ResponseError(ErrorCodes.ServerNotInitialized, 'The server has not been initialized.');
+    return started;
+  };
 
   connection.onInitialize((params) => {
-    options = (params.initializationOptions ?? {}) as protocol.InitializationOptions;
-    patchjury = new Patchjury(options);
-    return { capabilities: {}, serverInfo: { name: 'Patchjury' } };
+    started = new Session(connection, documents, params);
+    return { capabilities: CAPABILITIES, serverInfo: { name: 'Patchjury' } };
   });
-  connection.onShutdown(() => patchjury.close());
-
-  async function openWorkspace(folder: string): Promise<Workspace> {
-    const workspace = await patchjury.openWorkspace(folder, { fallbackStorage: options.storage });
-    if (workspace.canApply && !recovered.has(workspace.folder)) {
-      recovered.add(workspace.folder);
-      for (const note of await workspace.journal().recover()) connection.console.warn(note);
-    }
-    return workspace;
-  }
+  connection.onInitialized(() => session().begin());
+  connection.onShutdown(async () => {
+    started?.review.halt();
+    await requests.cancelAll();
+    await started?.patchjury.close();
+  });
+  connection.onExecuteCommand(({ command, arguments: given }, token, progress) =>
+    requests.answer(token, progress, async (control) => {
+      const run = COMMANDS.get(command);
+      if (!run) throw new InputError(`There is no command ${command}.`);
+      return run(session(), given?.[0], control);
+    }),
+  );
 
   function handle<P extends protocol.FolderParams, R>(
     type: RequestType<P, R, void>,
     work: (context: Context, params: P) => Promise<R>,
   ): void {
     connection.onRequest(type.method, (params: P, token: CancellationToken) =>
-      answer(token, connection.window.attachWorkDoneProgress(params.workDoneToken), async (control) => {
+      requests.answer(token, connection.window.attachWorkDoneProgress(params.workDoneToken), async (control) => {
         if (typeof params.folder !== 'string') throw new InputError('The request names no folder.');
-        const workspace = await openWorkspace(params.folder);
-        return work({ workspace, openCase: new OpenCase(workspace), control }, params);
+        const workspace = await session().openWorkspace(params.folder);
+        const openCase = new OpenCase(workspace);
+        return work({ workspace, openCase, control, show: () => session().showCase(params.folder, openCase) }, params);
       }),
     );
   }
 
-  handle(protocol.CaseRequest, ({ openCase }) => openCase.view());
-  handle(protocol.EditCaseRequest, async ({ openCase, control }, { issueFile, ...edit }) => {
+  handle(protocol.CaseRequest, ({ show }) => show());
+  handle(protocol.EditCaseRequest, async ({ openCase, control, show }, { issueFile, ...edit }) => {
     await openCase.edit(issueFile === undefined ? edit : { ...edit, issue: await readIssue(issueFile) }, control);
-    return openCase.view();
+    return show();
   });
-  handle(protocol.RankRequest, async ({ openCase, control }) => {
-    await openCase.rank(control);
-    return openCase.view();
-  });
+  handle(protocol.RankRequest, ({ openCase, control, show }) => openCase.rank(control).then(show));
+  handle(protocol.TrialRequest, ({ openCase, control, show }, { trial }) => openCase.rank(control, trial).then(show));
+  handle(protocol.TrialAdviceRequest, async ({ workspace }) => ({
+    ...(await suggestCommands(workspace.folder)),
+    consent: CONSENT,
+  }));
   handle(protocol.SuggestRequest, ({ openCase }) => openCase.suggestions());
   handle(protocol.ContentRequest, ({ openCase }, { id }) => openCase.contentOf(id));
-  handle(protocol.ApplyRequest, ({ openCase }, { id }) => openCase.apply(id));
-  handle(protocol.UndoRequest, ({ workspace }) => workspace.undo());
+  handle(protocol.UntouchedRequest, ({ openCase }, { id, path }) => openCase.untouchedText(id, path));
+  handle(protocol.ApplyRequest, ({ openCase }, { id }) => openCase.apply(id).finally(() => session().review.soon()));
+  handle(protocol.UndoRequest, ({ workspace }) => workspace.undo().finally(() => session().review.soon()));
   connection.onRequest(protocol.DoctorRequest, ({ workDoneToken }, token) =>
-    answer(token, connection.window.attachWorkDoneProgress(workDoneToken), async () => ({
-      report: doctorReport(await patchjury.diagnose()).join('\n'),
+    requests.answer(token, connection.window.attachWorkDoneProgress(workDoneToken), async () => ({
+      report: doctorReport(await session().patchjury.diagnose()).join('\n'),
       processId: process.pid,
     })),
   );
+  documents.listen(connection);
   connection.listen();
-}
-
-/** Joins a request's cancellation and progress to the core's, and gives each kind of failure its code. */
-async function answer<R>(
-  token: CancellationToken,
-  progress: WorkDoneProgressReporter,
-  work: (control: Control) => Promise<R>,
-): Promise<R> {
-  const cancellation = new AbortController();
-  const listener = token.onCancellationRequested(() => {
-    cancellation.abort();
-  });
-  if (token.isCancellationRequested) cancellation.abort();
-  progress.begin('Patchjury');
-  try {
-    return await work({
-      signal: cancellation.signal,
-      onProgress: (message) => {
-        progress.report(message);
-      },
-    });
-  } catch (error) {
-    if (cancellation.signal.aborted) throw new ResponseError(LSPErrorCodes.RequestCancelled, 'Cancelled.');
-    throw new ResponseError(
-      error instanceof InputError ? protocol.BAD_INPUT : LSPErrorCodes.RequestFailed,
-      messageOf(error),
-    );
-  } finally {
-    listener.dispose();
-    progress.done();
-  }
 }

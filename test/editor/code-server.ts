@@ -6,7 +6,7 @@ import { chromium, type Page } from 'playwright-core';
 import { chromiumPath } from '../support/chromium';
 
 const SERVER_FLAGS =
-  '--auth none --bind-addr 127.0.0.1:0 --disable-telemetry --disable-update-check --disable-workspace-trust --disable-getting-started-override --disable-proxy';
+  '--auth none --bind-addr 127.0.0.1:0 --disable-telemetry --disable-update-check --disable-getting-started-override --disable-proxy';
 const BROWSER_FLAGS =
   '--disable-gpu --disable-quic --no-first-run --disable-background-networking --disable-component-update --disable-sync';
 

@@ -8,7 +8,10 @@ import '../support/environment';
 import { cartRepository, VERSIONS } from '../support/cart';
 import { Folder, PROJECT } from '../support/folder';
 import { runSuiteInPage, withCodeServer } from './code-server';
+import { reviewWalkThrough } from './review-walk-through';
+import { CLUTTERED, withDebugLine } from './versions';
 import { walkThrough } from './walk-through';
+import { Workbench } from './workbench';
 
 const SETTINGS = {
   'workbench.startupEditor': 'none',
@@ -21,6 +24,9 @@ const SETTINGS = {
   'json.schemaDownload.enable': false,
   'files.autoSave': 'off',
   'git.enabled': false,
+  'security.workspace.trust.startupPrompt': 'never',
+  'security.workspace.trust.banner': 'never',
+  'security.workspace.trust.untrustedFiles': 'open',
 };
 
 const build = new Folder(PROJECT).folder('build');
@@ -28,6 +34,7 @@ const vsix = build.path(`patchjury-${process.platform}-${process.arch}.vsix`);
 
 function workspaceIn(outer: Folder) {
   const repo = cartRepository(outer);
+  outer.write({ 'cluttered.patch': repo.diff({ ...CLUTTERED, 'cart.py': withDebugLine(VERSIONS.swapped) }) });
   repo.git('worktree', 'add', '-q', '../agent');
   outer.folder('agent').write({ 'cart.py': VERSIONS.swapped, 'test_cart.py': 'def test_total():\n    pass\n' });
   return repo;
@@ -71,8 +78,16 @@ async function underCodeServer(prefix: string, profileFlags: string[], repo: Fol
     const shop = workspaceIn(second).branch('clamp-total', { 'cart.py': VERSIONS.clamp });
     shop.branch('my-attempt', { 'cart.py': VERSIONS.clamp });
     for (const name of ['stray', 'broken']) shop.write({ [`patches/${name}.patch`]: second.read(`${name}.patch`) });
-    await walkThrough(page, address, shop, build.folder('screenshots'));
-    console.log('ok      the interface, from the welcome view to applied, reloaded and undone');
+    const workbench = new Workbench(page, address, build.folder('screenshots'));
+    try {
+      await walkThrough(workbench, shop);
+      console.log('ok      the interface, from the welcome view to applied, reloaded and undone');
+      await reviewWalkThrough(workbench, outer.folder('third'));
+      console.log('ok      the interface, from squiggles to fixes, trust, tests and a review of my changes');
+    } catch (error) {
+      await workbench.shoot('failure');
+      throw error;
+    }
   });
 }
 

@@ -1,10 +1,12 @@
 // Runs inside the extension host of a real VS Code, against the installed .vsix.
 import assert from 'node:assert/strict';
+import { writeFileSync } from 'node:fs';
 import { setTimeout as sleep } from 'node:timers/promises';
 import Mocha from 'mocha';
 import * as vscode from 'vscode';
-import type { CaseView } from '../../server/protocol';
+import { candidateUri, type CaseView } from '../../server/protocol';
 import { CART, VERSIONS } from '../support/cart';
+import { CLUTTERED, DEBUG_AT, DEBUG_LINE, withDebugLine } from './versions';
 
 const root = vscode.workspace.workspaceFolders![0].uri;
 const file = (name: string) => vscode.Uri.joinPath(root, name);
@@ -13,13 +15,28 @@ const command = <T = CaseView>(name: string, ...args: unknown[]) =>
   vscode.commands.executeCommand<T>(`patchjury.${name}`, ...args);
 const doctor = () => command<{ report: string; processId: number }>('doctor');
 
-async function eventually<T>(probe: () => T | PromiseLike<T>) {
-  for (let attempt = 0; attempt < 200; attempt++) {
+async function eventually<T>(probe: () => T | PromiseLike<T>): Promise<NonNullable<T>> {
+  for (let attempt = 0; attempt < 400; attempt++) {
     const value = await probe();
     if (value) return value;
     await sleep(100);
   }
   throw new Error(`Never became true: ${probe}`);
+}
+
+const CLUTTERED_ID = '../cluttered.patch';
+const cluttered = vscode.Uri.parse(candidateUri({ id: CLUTTERED_ID, side: 'after', path: 'cart.py' }));
+const debugLine = new vscode.Range(DEBUG_AT - 1, 8, DEBUG_AT - 1, 8);
+const debugFinding = (uri: vscode.Uri) =>
+  vscode.languages.getDiagnostics(uri).find(({ source, code }) => source === 'Patchjury' && code === 'debug-output');
+
+async function quickFix(uri: vscode.Uri, title: string) {
+  const { command } = await eventually(async () =>
+    (
+      await vscode.commands.executeCommand<vscode.CodeAction[]>('vscode.executeCodeActionProvider', uri, debugLine)
+    ).find((action) => action.title.startsWith(title)),
+  );
+  await vscode.commands.executeCommand(command!.command, ...command!.arguments!);
 }
 
 const STEPS: Record<string, () => Promise<void>> = {
@@ -68,11 +85,76 @@ const STEPS: Record<string, () => Promise<void>> = {
     await eventually(() => document.getText() === VERSIONS.clamp);
   },
 
-  async 'restarts a killed server, which can still undo'() {
-    const { processId, report } = await doctor();
-    assert.match(report, /ONNX Runtime [\d.]+, native/);
-    process.kill(processId, 'SIGKILL');
-    assert.notEqual((await eventually(doctor)).processId, processId);
+  async "shows findings on a candidate's lines, with a hover and lenses"() {
+    await command('addCandidates', [CLUTTERED_ID]);
+    await command('openDiff', CLUTTERED_ID, 'cart.py', DEBUG_AT);
+    await eventually(() => debugFinding(cluttered)?.range.start.isEqual(debugLine.start));
+    const hovers = await vscode.commands.executeCommand<vscode.Hover[]>(
+      'vscode.executeHoverProvider',
+      cluttered,
+      debugLine.start,
+    );
+    assert.ok((hovers[0].contents[0] as vscode.MarkdownString).value.includes(DEBUG_LINE.trim()));
+    const lenses = await vscode.commands.executeCommand<vscode.CodeLens[]>('vscode.executeCodeLensProvider', cluttered);
+    assert.ok(
+      lenses.some(({ command, range }) => command?.title === 'Drop this line' && range.start.line === DEBUG_AT - 1),
+    );
+  },
+
+  async 'fixes, edits and reverts a candidate, and its open document follows'() {
+    const [source, document] = [await read(CLUTTERED_ID), await vscode.workspace.openTextDocument(cluttered)];
+    await quickFix(cluttered, 'Drop all clutter');
+    await eventually(() => document.getText() === VERSIONS.swapped && !debugFinding(cluttered));
+
+    const edit = new vscode.WorkspaceEdit();
+    edit.insert(cluttered, new vscode.Position(DEBUG_AT - 1, 0), '        breakpoint()\n');
+    assert.ok(await vscode.workspace.applyEdit(edit));
+    await eventually(() => document.isDirty);
+    assert.ok(await document.save());
+    assert.deepEqual((await command('rank')).revised[0].steps, ['Dropped all clutter', 'Edited cart.py']);
+    await eventually(() => debugFinding(cluttered));
+
+    await command('revertEdits', CLUTTERED_ID);
+    await eventually(() => document.getText() === withDebugLine(VERSIONS.swapped));
+    assert.equal(await read(CLUTTERED_ID), source);
+  },
+
+  async 'dismisses a finding until it is restored'() {
+    await quickFix(cluttered, 'Dismiss');
+    await command('rank');
+    await eventually(() => !debugFinding(cluttered));
+    await command('restoreDismissed');
+    await eventually(() => debugFinding(cluttered));
+    await command('remove', CLUTTERED_ID);
+    await eventually(() => !debugFinding(cluttered));
+  },
+
+  async 'reviews my changes as I type, and as files appear on disk'() {
+    const editor = await vscode.window.showTextDocument(file('cart.py'));
+    assert.equal(await command('reviewChanges'), 0);
+    await editor.edit((edit) => edit.insert(new vscode.Position(DEBUG_AT - 1, 0), DEBUG_LINE));
+    await eventually(() => debugFinding(file('cart.py')));
+    await quickFix(file('cart.py'), 'Drop this line');
+    assert.equal(editor.document.getText(), VERSIONS.clamp);
+    await editor.document.save();
+    await eventually(() => !debugFinding(file('cart.py')));
+
+    const script = file('reproduce_issue.py');
+    writeFileSync(script.fsPath, CLUTTERED['reproduce_issue.py']);
+    await eventually(() => vscode.languages.getDiagnostics(script).length);
+  },
+
+  async 'restarts a killed server, which goes on reviewing'() {
+    const script = file('reproduce_issue.py');
+    process.kill((await doctor()).processId, 'SIGKILL');
+    await eventually(() => vscode.languages.getDiagnostics(script).length === 0);
+    await eventually(() => vscode.languages.getDiagnostics(script).length);
+    await command('stopReviewing');
+    await eventually(() => vscode.languages.getDiagnostics(script).length === 0);
+  },
+
+  async 'can still undo after the restart'() {
+    assert.match((await doctor()).report, /ONNX Runtime [\d.]+, native/);
     await command('undo');
     assert.equal(await read('cart.py'), CART);
   },

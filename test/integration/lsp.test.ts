@@ -1,31 +1,9 @@
-import { spawn } from 'node:child_process';
-import { expect, onTestFinished, test } from 'vitest';
-import {
-  CancellationTokenSource,
-  createProtocolConnection,
-  LSPErrorCodes,
-  WorkDoneProgress,
-} from 'vscode-languageserver-protocol/node';
+import { expect, test } from 'vitest';
+import { CancellationTokenSource, LSPErrorCodes, WorkDoneProgress } from 'vscode-languageserver-protocol/node';
 import * as protocol from '../../server/protocol';
+import { at, startServer } from '../editor/lsp-client';
 import { CART, VERSIONS } from '../support/cart';
 import { cart, scratch, tinyPatch } from '../support/fixtures';
-import { CLI } from '../support/folder';
-
-async function startServer(initializationOptions = {}) {
-  const child = spawn(process.execPath, [CLI, 'lsp', '--stdio'], { stdio: ['pipe', 'pipe', 'inherit'] });
-  const connection = createProtocolConnection(child.stdout, child.stdin);
-  onTestFinished(() => void child.kill('SIGKILL'));
-  connection.listen();
-  await connection.sendRequest('initialize', {
-    processId: null,
-    rootUri: null,
-    capabilities: {},
-    initializationOptions,
-  });
-  return Object.assign(connection, { child });
-}
-
-const at = (...locations: string[]) => locations.map((id) => ({ id, location: id }));
 
 test('a case outlives its server, and what is applied is what was ranked', async () => {
   const { outer, repo } = cart();

@@ -1,0 +1,58 @@
+import type { CandidateTrial, CrossExaminedTest, CrossResult, TrialOptions } from '../server/protocol';
+
+// The view and the results page say the same things in the same words.
+
+export const RESULT_WORDS: Record<CrossResult, string> = {
+  passed: 'passed',
+  failed: 'failed',
+  unfit: 'does not fit',
+  flaky: 'flaky',
+  'not-run': 'not run',
+};
+
+export const VERDICT_WORDS: Record<CrossExaminedTest['verdict'], string> = {
+  splits: 'splits the candidates',
+  'all-pass': 'all pass',
+  'none-pass': 'none passes',
+  private: 'fits only its author',
+  'passes-on-base': 'passes on the base too',
+  inconclusive: 'inconclusive',
+};
+
+export interface TestGroup {
+  title: string;
+  tests: string[];
+  result: CrossResult;
+}
+
+/** The groups that hold any test. */
+export function testGroups(trial: CandidateTrial): TestGroup[] {
+  const groups: [string, string[] | undefined, CrossResult][] = [
+    ['Fixed', trial.fixed, 'passed'],
+    ['Broken', trial.broken, 'failed'],
+    ['Its own tests that it fails', trial.failsOwn, 'failed'],
+    ["Rivals' tests that it fails", trial.failsRivals, 'failed'],
+    ['Still failing', trial.stillFailing, 'failed'],
+    ['Change of behaviour', trial.behaviourChanges, 'unfit'],
+    ['Skipped', trial.skipped, 'not-run'],
+    ['Flaky', trial.flaky, 'flaky'],
+  ];
+  return groups.flatMap(([title, tests, result]) => (tests?.length ? [{ title, tests, result }] : []));
+}
+
+export function checkWords({ outcome, newErrors }: NonNullable<CandidateTrial['checks']>[number]): string {
+  if (outcome === 'failed' && newErrors > 0) return `${newErrors} new ${newErrors === 1 ? 'error' : 'errors'}`;
+  return outcome === 'passed' ? 'no new errors' : RESULT_WORDS[outcome];
+}
+
+/** Every command that a trial runs, and how. */
+export function optionLines({ test, checks = [], setup, wrapper, serial, timeoutSeconds }: TrialOptions): string[] {
+  return [
+    setup && `Setup: ${setup}`,
+    test && `Tests: ${test}`,
+    ...checks.map((check) => `Check: ${check}`),
+    wrapper && `Wrapper: ${wrapper}`,
+    serial && 'One run at a time',
+    timeoutSeconds && `Time limit: ${timeoutSeconds} s a run`,
+  ].filter((line) => typeof line === 'string' && line !== '') as string[];
+}

@@ -1,0 +1,43 @@
+import {
+  LSPErrorCodes,
+  ResponseError,
+  type CancellationToken,
+  type WorkDoneProgressReporter,
+} from 'vscode-languageserver';
+import { InputError, messageOf, type Control } from '../../core';
+import { BAD_INPUT } from '../protocol';
+
+/** The requests that are being worked on. */
+export class Requests {
+  private readonly running = new Map<AbortController, Promise<unknown>>();
+
+  /** Joins a request's cancellation and progress to the core's, and gives each kind of failure its code. */
+  async answer<R>(
+    token: CancellationToken,
+    progress: WorkDoneProgressReporter,
+    work: (control: Control) => Promise<R>,
+  ): Promise<R> {
+    const cancellation = new AbortController();
+    const listener = token.onCancellationRequested(() => cancellation.abort());
+    if (token.isCancellationRequested) cancellation.abort();
+    progress.begin('Patchjury');
+    try {
+      const result = work({ signal: cancellation.signal, onProgress: (message) => progress.report(message) });
+      this.running.set(cancellation, result);
+      return await result;
+    } catch (error) {
+      if (cancellation.signal.aborted) throw new ResponseError(LSPErrorCodes.RequestCancelled, 'Cancelled.');
+      throw new ResponseError(error instanceof InputError ? BAD_INPUT : LSPErrorCodes.RequestFailed, messageOf(error));
+    } finally {
+      this.running.delete(cancellation);
+      listener.dispose();
+      progress.done();
+    }
+  }
+
+  /** Waits until they have cleaned up, since a trial has processes and checkouts to remove. */
+  async cancelAll(): Promise<void> {
+    for (const cancellation of this.running.keys()) cancellation.abort();
+    await Promise.allSettled(this.running.values());
+  }
+}

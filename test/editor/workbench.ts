@@ -1,0 +1,50 @@
+import type { Page } from 'playwright-core';
+import type { Folder } from '../support/folder';
+
+/** VS Code's interface in a browser page. */
+export class Workbench {
+  constructor(
+    readonly page: Page,
+    private readonly address: URL,
+    private readonly screenshots: Folder,
+  ) {}
+
+  row = (text: string | RegExp) => this.page.locator('.sidebar .monaco-list-row').filter({ hasText: text }).first();
+  choice = (text: string) => this.page.locator('.quick-input-list .monaco-list-row').filter({ hasText: text }).first();
+  button = (name: string | RegExp) => this.page.getByRole('button', { name }).first();
+  shoot = (name: string) =>
+    this.page.screenshot({ path: this.screenshots.path(`${name}.png`), animations: 'disabled' });
+
+  palette = async (text: string) => {
+    await this.page.keyboard.press('F1');
+    await this.page.keyboard.type(text);
+    await this.choice(text).click();
+  };
+
+  answer = async (prompt: string, text: string) => {
+    await this.page.getByText(prompt).waitFor();
+    const input = this.page.locator('.quick-input-box input');
+    await input.fill(text);
+    await input.press('Enter');
+  };
+
+  /** Opens a folder that has no case yet, with the Patchjury view wide enough to read. */
+  async open(folder: Folder) {
+    const { page } = this;
+    await page.goto(`${this.address.href}?${new URLSearchParams({ folder: folder.root })}`);
+    await page.locator('.activitybar [aria-label^="Patchjury"]').first().click();
+    await this.button('Set Issue').waitFor();
+    const sash = (await page.locator('.part.sidebar').boundingBox())!;
+    await page.mouse.move(sash.x + sash.width, 400);
+    await page.mouse.down();
+    await page.mouse.move(560, 400, { steps: 4 });
+    await page.mouse.up();
+  }
+
+  async openFile(name: string) {
+    await this.page.keyboard.press('Control+P');
+    await this.page.keyboard.type(name);
+    await this.choice(name).click();
+    await this.page.locator('.tab.active', { hasText: name }).waitFor();
+  }
+}
