@@ -32,7 +32,8 @@ export { CHECK_RULE, RULES } from './review/rules';
 export type * from './trial/report';
 export { CONSENT, suggestCommands } from './trial/suggest';
 export { codeOf, InputError, messageOf } from './support/errors';
-export { readJsonLines } from './support/json-lines';
+export type { BatchRanker } from './rank/batch';
+export { readJsonLines, type JsonLine } from './support/json-lines';
 export type { Control } from './support/progress';
 export { listOf, plural } from './support/text';
 

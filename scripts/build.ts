@@ -20,7 +20,7 @@ const nativeBindingAtRunTime: Plugin = {
 const BUNDLES: BuildOptions[] = [
   { entryPoints: { cli: 'server/cli/main.ts' }, banner: { js: '#!/usr/bin/env node' } },
   { entryPoints: { extension: 'extension/activate.ts' }, external: ['vscode'] },
-  { entryPoints: { 'syntax-worker': 'core/repo/syntax-worker.ts' } },
+  { entryPoints: { 'syntax-worker': 'core/repo/syntax-worker.ts', 'batch-worker': 'server/cli/batch-worker.ts' } },
   { entryPoints: { 'onnxruntime/wasm/index': 'node_modules/onnxruntime-web/dist/ort.node.min.js' } },
   {
     entryPoints: { 'onnxruntime/native/index': 'node_modules/onnxruntime-node/dist/index.js' },

@@ -13,7 +13,10 @@ export function combine(first: number, second: number): number {
 }
 
 export function bagOf(hashes: ArrayLike<number>): Bag {
-  return new Int32Array(hashes).sort();
+  const bag = new Int32Array(hashes.length);
+  // Copied by hand: the constructor takes a slow path for arrays of integers this large.
+  for (let index = 0; index < bag.length; index++) bag[index] = hashes[index] ?? 0;
+  return bag.length > 1 ? bag.sort() : bag;
 }
 
 /** The hash of every run of `size` neighbours in each sequence. */

@@ -7,10 +7,12 @@ const DEFINITIONS = [
   /^(?:export +)?(?:const|let|var) +([\w$]+) *= *(?:async +)?(?:function|\([^)]*\)[^=]*=>|\w+ *=>)/,
   /^(?!(?:if|for|while|switch|catch|return|else|new|match|try|synchronized)\b)(?:[\w<>[\],.*&:?]+ +){0,6}([\w$]+)\([^;()]*\)[^;=()]*\{$/,
 ];
+// Most lines fail this, which is far cheaper than failing each of the above.
+const MAY_DEFINE = /\{$|=>|(def|fn|func|function\*?|class|struct|enum|trait|interface|module) |^impl|function/;
 
 export function definedName(line: string): string | undefined {
   const text = line.trim().slice(0, 300);
-  if (!/[({:]|^(def|class|module) /.test(text)) return undefined;
+  if (!MAY_DEFINE.test(text) || !/[({:]|^(def|class|module) /.test(text)) return undefined;
   for (const pattern of DEFINITIONS) {
     const name = pattern.exec(text)?.[1];
     if (name) return name;

@@ -22,8 +22,8 @@ const GPU_PROVIDERS: Partial<Record<NodeJS.Platform, string[]>> = {
   darwin: ['coreml', 'webgpu'],
 };
 
-/** `auto` tries a GPU once runs of `slowRunMs` or more have taken `totalMs` on the CPU. Less cannot repay the start. */
-const GPU_TRIAL = { slowRunMs: 10, totalMs: 2000 };
+/** `auto` tries a GPU once inputs of this many values have taken `totalMs` on the CPU. Less cannot repay the start. */
+const GPU_TRIAL = { fewestValues: 100_000, totalMs: 2000 };
 
 interface Engine {
   provider: string;
@@ -33,7 +33,7 @@ interface Engine {
 /** A model with one output, on the best device that works. */
 export class ModelSession {
   private gpu?: Engine;
-  private slowMs = 0;
+  private largeRunsMs = 0;
   private reason: string;
   private fellBack: boolean;
   private readonly problems: string[];
@@ -79,11 +79,12 @@ export class ModelSession {
         this.useCpu('the GPU failed during a run');
       }
     }
+    const values = Object.values(inputs).reduce((count, { data }) => count + data.length, 0);
     const [output, milliseconds] = await timed(() => runOn(this.cpu, inputs));
     if (
       this.gpuTrial &&
-      milliseconds >= this.gpuTrial.slowRunMs &&
-      (this.slowMs += milliseconds) >= this.gpuTrial.totalMs
+      values >= this.gpuTrial.fewestValues &&
+      (this.largeRunsMs += milliseconds) >= this.gpuTrial.totalMs
     ) {
       this.gpuTrial = undefined;
       await this.raceGpu(inputs, milliseconds);

@@ -1,6 +1,7 @@
 import { stat } from 'node:fs/promises';
 import { join } from 'node:path';
 import * as z from 'zod/mini';
+import type { DeviceReport } from '../inference/session';
 import { Repository } from '../repo/repository';
 import { InputError, unlessMissing } from '../support/errors';
 import { parseWith } from '../support/schema';
@@ -31,6 +32,10 @@ export class BatchRanker {
       throw new InputError(`${repositoriesFolder} is not a folder.`);
     }
     return new BatchRanker(tools, repositoriesFolder);
+  }
+
+  get device(): DeviceReport {
+    return this.tools.verifier.device;
   }
 
   /** Throws an `InputError` for a bad row. */

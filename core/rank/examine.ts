@@ -9,6 +9,7 @@ import type { FileChange, Tree } from '../patch/tree';
 import type { SyntaxReader } from '../repo/syntax';
 import { InputError } from '../support/errors';
 import type { Control } from '../support/progress';
+import { CONFIG_FILE } from '../review/config-file';
 import { newErrorLine, reviewedFiles, type ReviewedFile } from '../review/reviewed-file';
 import type { TrialBase } from '../trial/report';
 import type { Status } from './ranking';
@@ -145,7 +146,7 @@ async function readAhead(candidates: readonly Candidate[], patches: readonly (Pa
     const tree = candidates[index]?.bases[0]?.tree;
     if (tree && !(patch instanceof InputError)) wanted.set(tree, [...(wanted.get(tree) ?? []), pathsNeededBy(patch)]);
   });
-  await Promise.allSettled([...wanted].map(([tree, paths]) => tree.read(paths.flat())));
+  await Promise.allSettled([...wanted].map(([tree, paths]) => tree.read([...paths.flat(), CONFIG_FILE])));
 }
 
 function recordSyntax(result: Examined, file: ReviewedFile): void {

@@ -10,6 +10,8 @@ import { LinedText } from './syntax-tree';
 interface Shared {
   filesByWord: Map<string, string[]>;
   files: Map<string, CodeFile>;
+  resolver: ModuleResolver;
+  untouched?: Codebase;
 }
 
 const MOST_WORDS_KEPT = 2000;
@@ -52,23 +54,40 @@ export function hasWord(text: string, word: string): boolean {
 export class Codebase {
   private readonly changed = new Map<string, CodeFile | undefined>();
   private readonly shared: Shared;
-  /** The second also knows deleted files, so that an import which still names one is found. */
+  /** The last also knows deleted files, so that an import which still names one is found. */
   private readonly resolvers: ModuleResolver[];
 
   constructor(
     private readonly base: SourceTexts,
     changes: readonly FileChange[],
   ) {
-    this.shared = sharedByTexts.get(base) ?? { filesByWord: new Map(), files: new Map() };
+    this.shared = sharedByTexts.get(base) ?? {
+      filesByWord: new Map(),
+      files: new Map(),
+      resolver: new ModuleResolver(base),
+    };
     sharedByTexts.set(base, this.shared);
-    const resolvable = new Map(base);
     for (const { path, after } of changes.filter((change) => isSearched(change.path))) {
-      const file = after && new CodeFile(path, decodeProse(after.content));
-      this.changed.set(path, file);
-      if (file) resolvable.set(path, file.text);
-      else resolvable.delete(path);
+      this.changed.set(path, after && new CodeFile(path, decodeProse(after.content)));
     }
-    this.resolvers = [new ModuleResolver(resolvable), new ModuleResolver(base)];
+    this.resolvers = [this.shared.resolver];
+    if ([...this.changed].some(([path, file]) => !file || !base.has(path) || path.endsWith('.json'))) {
+      const texts = new Map(base);
+      for (const [path, file] of this.changed) {
+        if (file) texts.set(path, file.text);
+        else texts.delete(path);
+      }
+      this.resolvers.unshift(new ModuleResolver(texts));
+    }
+  }
+
+  /** The repository before the candidate: the same object for all its rivals, so that answers about it can be kept. */
+  get untouched(): Codebase {
+    return (this.shared.untouched ??= new Codebase(this.base, []));
+  }
+
+  changes(path: string): boolean {
+    return this.changed.has(path);
   }
 
   file(path: string): CodeFile | undefined {
@@ -105,9 +124,8 @@ export class Codebase {
   }
 
   resolve(importer: string, specifier: string): string | undefined {
-    const isPython = languageOf(importer) === 'python';
     for (const resolver of this.resolvers) {
-      const found = isPython ? resolver.python(importer, specifier) : resolver.script(importer, specifier);
+      const found = resolver.resolve(importer, specifier);
       if (found) return found;
     }
     return undefined;

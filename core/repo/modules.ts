@@ -1,6 +1,7 @@
 import { posix } from 'node:path';
 import { parse } from 'jsonc-parser';
 import * as z from 'zod/mini';
+import { languageOf } from '../patch/file-roles';
 import { ancestorsOf } from '../patch/safe-path';
 import type { SourceTexts } from './source-texts';
 
@@ -23,11 +24,20 @@ interface PathSettings {
 /** Finds the file of the repository that an import names. */
 export class ModuleResolver {
   private packages?: Map<string, { folder: string; fields: Record<string, unknown> }>;
+  private readonly answers = new Map<string, string | undefined>();
   private readonly settings = new Map<string, PathSettings>();
 
   constructor(private readonly texts: SourceTexts) {}
 
-  python(importer: string, module: string): string | undefined {
+  resolve(importer: string, specifier: string): string | undefined {
+    const isPython = languageOf(importer) === 'python';
+    const key = `${String(isPython)} ${importer.slice(0, importer.lastIndexOf('/') + 1)} ${specifier}`;
+    if (!this.answers.has(key))
+      this.answers.set(key, isPython ? this.python(importer, specifier) : this.script(importer, specifier));
+    return this.answers.get(key);
+  }
+
+  private python(importer: string, module: string): string | undefined {
     const dots = /^\.*/.exec(module)?.[0].length ?? 0;
     const tail = module.slice(dots).replaceAll('.', '/');
     const above = ['', ...ancestorsOf(importer)];
@@ -46,7 +56,7 @@ export class ModuleResolver {
     return undefined;
   }
 
-  script(importer: string, specifier: string): string | undefined {
+  private script(importer: string, specifier: string): string | undefined {
     if (specifier.startsWith('.')) return this.scriptFile(posix.join(posix.dirname(importer), specifier));
     for (const stem of [...this.throughTsconfig(importer, specifier), ...this.throughPackages(specifier)]) {
       const found = this.scriptFile(stem);

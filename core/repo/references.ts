@@ -1,5 +1,5 @@
 import { posix } from 'node:path';
-import { languageOf } from '../patch/file-roles';
+import { languageOf, roleOf } from '../patch/file-roles';
 import { hasWord, occurrences, type Codebase, type CodeFile } from './codebase';
 import { isScript, namesIn, type Import } from './imports';
 
@@ -159,10 +159,11 @@ class ImportTracer {
         seen.add(file);
         const bindings = file.imports.filter((entry) => this.brings(file.path, entry, words));
         for (const { local, start } of bindings) {
+          // Any Python module can pass a name on, but following every local alias would search for half the alphabet.
           const isPassedOn =
             file.text.startsWith('export', start) ||
             /(__init__\.py|index\.\w+)$/.test(file.path) ||
-            !isScript(file.path);
+            (!isScript(file.path) && local.length > 2 && roleOf({ path: file.path, kind: 'modify' }) === 'source');
           if (isPassedOn && local !== 'default') words.add(local);
         }
         uses.push(this.usesIn(file, bindings, words));

@@ -81,9 +81,7 @@ function reachOf({ file, name, owner, after }: ChangedSymbol, codebase: Codebase
     const via = 'owner' in step && step.owner ? `${step.owner}.${step.name}` : step.name;
     if (tests.length > 0 || followed.has(via)) continue;
     followed.add(via);
-    tests = usersOf(step)
-      .filter(isInTest)
-      .map((use) => referenceTo(use, via));
+    tests = testsUsing(step, codebase).map((use) => referenceTo(use, via));
   }
   return {
     callers: callers.slice(0, MOST_LISTED).map((use) => referenceTo(use)),
@@ -91,6 +89,19 @@ function reachOf({ file, name, owner, after }: ChangedSymbol, codebase: Codebase
     tests: firstInEachFile(tests).slice(0, MOST_LISTED),
     testCount: firstInEachFile(tests).length,
   };
+}
+
+// A class such as `Model` is used in thousands of places, and rivals would each search them all.
+const knownTests = new WeakMap<Codebase, Map<string, Use[]>>();
+
+function testsUsing(symbol: SymbolName, codebase: Codebase): Use[] {
+  const search = (within: Codebase): Use[] =>
+    usesOf(symbol, within).filter((use) => use.kind !== 'import' && isInTest(use));
+  const known = knownTests.get(codebase.untouched) ?? new Map<string, Use[]>();
+  const key = JSON.stringify(symbol);
+  knownTests.set(codebase.untouched, known.set(key, known.get(key) ?? search(codebase.untouched)));
+  const standing = known.get(key)?.filter(({ file }) => !codebase.changes(file.path)) ?? [];
+  return standing.length > 0 ? standing : search(codebase);
 }
 
 function referenceTo({ file, line }: Use, via?: string): Reference {

@@ -1,19 +1,17 @@
 import { Command, Option } from 'commander';
 import {
   InputError,
-  messageOf,
   otherWorktrees,
-  readJsonLines,
   type Patchjury,
   type PatchjuryOptions,
   type Source,
   type Workspace,
 } from '../../core';
+import { rankBatch } from './batch';
 import { issueOf, printReport, reportFormat, requireReadable, type ReportOptions } from './report';
 import { rankingText } from './ranking-text';
 import { control, openWorkspace, options, toSource, warnOfFallback, withPatchjury } from './shared';
 import { addTrialOptions, trialOptionsOf, type TrialFlags } from './trial-options';
-import { printJson } from './terminal';
 
 interface RankOptions extends ReportOptions, PatchjuryOptions, TrialFlags {
   issue?: string;
@@ -53,7 +51,7 @@ export function rankCommand(): Command {
         if (candidates.length > 0)
           throw new InputError('--batch takes its candidates from the file, not from arguments.');
         if (trialOptionsOf(settings)) throw new InputError('--batch runs no tests or checks.');
-        return rankBatch(patchjury, settings.batch, settings.repos);
+        return rankBatch(patchjury, settings.batch, settings);
       }),
     );
 }
@@ -84,22 +82,4 @@ async function worktreeSources({ repository, workingFolder }: Workspace, glob: s
     throw new InputError(glob ? `No other worktree matches "${glob}".` : 'This repository has no other worktree.');
   }
   return found.map(({ id, path }) => ({ id, location: path }));
-}
-
-async function rankBatch(patchjury: Patchjury, file: string, repositories: string | undefined): Promise<void> {
-  const ranker = await patchjury.batchRanker(repositories);
-  let hasWarned = false;
-  for await (const { line, value, error } of readJsonLines(file === '-' ? process.stdin : file)) {
-    control.signal?.throwIfAborted();
-    const id = typeof value === 'object' && value !== null && 'id' in value ? value.id : null;
-    try {
-      if (error !== undefined) throw new InputError(error);
-      const ranking = await ranker.rank(value, `line ${line}`);
-      if (!hasWarned) warnOfFallback(ranking.device);
-      hasWarned ||= ranking.device.fellBack;
-      await printJson({ id, ...ranking });
-    } catch (failure) {
-      await printJson({ id, error: messageOf(failure) });
-    }
-  }
 }

@@ -24,6 +24,14 @@ test('every row gets one line, in order, whatever is wrong with its neighbours',
   ]);
 });
 
+test('a long batch, which is shared among threads, keeps its order and its answers', () => {
+  const rows = Array.from({ length: 400 }, (_, index) => (index % 7 ? group(`g${index}`) : { id: `g${index}` }));
+  const { status, stdout } = scratch().run(['rank', '--batch', '-'], { input: jsonLines(rows) });
+  const answers = parseLines(stdout);
+  expect([status, answers.map(({ id }) => id)]).toEqual([0, rows.map(({ id }) => id)]);
+  expect(new Set(answers.map(({ id, error, ...rest }) => (error ? !id : JSON.stringify(rest)))).size).toBe(2);
+});
+
 test('a batch reads the same however it was saved', () => {
   const text = jsonLines([group('é'), group('b')]);
   const windows = `\uFEFF${text.replaceAll('\n', '\r\n')}`;

@@ -15,7 +15,7 @@ test('WebGPU on SwiftShader agrees with the CPU', () => {
 test('once the CPU has been busy enough, auto races the GPU and keeps the faster', async () => {
   process.env.VK_ICD_FILENAMES = swiftShaderManifest();
   const model = readFileSync(join(PROJECT, 'models', 'verifier.onnx'));
-  const session = await ModelSession.open(model, 'auto', sampleInputs(), { slowRunMs: 0, totalMs: 0 });
+  const session = await ModelSession.open(model, 'auto', sampleInputs(), { fewestValues: 0, totalMs: 0 });
   expect(session.device.reason).toContain('too small');
   await session.run(sampleInputs(8));
   const [, gpuMs, cpuMs] = /took ([\d.]+) ms on webgpu and ([\d.]+) ms/.exec(session.device.reason)!.map(Number);

@@ -33,20 +33,28 @@ export const reformatting: Rule = {
 /** Spaces inside strings count, and so does whether two words are apart. */
 function essence(lines: readonly Line[]): string {
   const tokens = lines.flatMap(({ text }) => text.match(/"(?:[^"\\]|\\.)*"|'(?:[^'\\]|\\.)*'|\w+|\S/g) ?? []);
+  // A trailing comma is style, unless it is the only comma, which makes a tuple in Python.
+  const hasOtherComma = tokens.indexOf(',') !== tokens.lastIndexOf(',');
   return tokens
     .join(' ')
     .replaceAll("'", '"')
-    .replace(/ ,(?= [\]}])|(?<=, [^,()]+) ,(?= \))/g, '');
+    .replace(hasOtherComma ? / ,(?= [)\]}])/g : / ,(?= [\]}])/g, '');
 }
 
-function onlyReformats({ added, removed, line }: Run, file: ReviewedFile): boolean {
-  if (!added.some(hasCode) || !removed.some(hasCode) || essence(added) !== essence(removed)) return false;
+function saysTheSame({ added, removed }: Run): boolean {
+  const letters = (lines: Line[]): number =>
+    lines.reduce((count, { text }) => count + text.replace(/\W+/g, '').length, 0);
+  return (
+    added.length > 0 && removed.length > 0 && letters(added) === letters(removed) && essence(added) === essence(removed)
+  );
+}
+
+function onlyReformats(run: Run, file: ReviewedFile): boolean {
+  const { added, removed, line } = run;
+  if (!added.some(hasCode) || !removed.some(hasCode) || !saysTheSame(run)) return false;
   const depths = (lines: Line[]): number[] => lines.filter(hasCode).map(({ text }) => indentOf(text));
   const [now, then] = [depths(added), depths(removed)];
   if (file.language === 'python') return now.length === then.length ? now.join() === then.join() : now[0] === then[0];
   // A block that is wrapped in a new `if` has to move in.
-  return (
-    now[0] === then[0] ||
-    !file.runs.some((other) => Math.abs(other.line - line) < 200 && essence(other.added) !== essence(other.removed))
-  );
+  return now[0] === then[0] || !file.runs.some((other) => Math.abs(other.line - line) < 200 && !saysTheSame(other));
 }
