@@ -21,7 +21,6 @@ export type GitCandidate = Pick<Loaded, 'key' | 'patch' | 'baseCommit' | 'baseRe
 /** A branch, commit, range or stash. Undefined if git knows no such revision. */
 export async function loadRevision(revision: string, context: GitContext): Promise<GitCandidate | undefined> {
   const { repository, signal } = context;
-  // A short number is more likely a pull request than the start of a commit id.
   if (namesPullRequest(revision) && !(await repository.fullNameOf(revision))) return loadPullRequest(revision, context);
   const range = /^(.*?)\.\.\.?(.*)$/.exec(revision);
   if (range) {

@@ -27,10 +27,10 @@ const details = z.object({
 });
 
 export function namesPullRequest(text: string): boolean {
-  return /^#?\d{1,6}$/.test(text) || /^https?:\/\//.test(text);
+  return /^#\d+$/.test(text) || /^https?:\/\//.test(text);
 }
 
-/** Fetches a pull request, by number or URL, from one of the repository's own remotes and from nowhere else. */
+/** Fetches a pull request, as `#123` or a URL, from one of the repository's own remotes and from nowhere else. */
 export async function fetchPullRequest(
   repository: Repository,
   given: string,
@@ -88,7 +88,7 @@ async function locate({ root }: Repository, given: string): Promise<{ remote: Re
   });
   if (remotes.length === 0) throw new InputError('this repository has no remote to fetch a pull request from');
 
-  const [, host = '', project = '', number = /^#?(\d+)$/.exec(given)?.[1]] = PULL_URL.exec(given) ?? [];
+  const [, host = '', project = '', number = /^#(\d+)$/.exec(given)?.[1]] = PULL_URL.exec(given) ?? [];
   if (number === undefined) throw new InputError("this is not a pull request's URL");
   const isAt = ({ site }: Remote): boolean =>
     `${site?.host ?? ''}/${site?.project ?? ''}`.toLowerCase() ===

@@ -52,6 +52,9 @@ export interface Sighting {
   match: string;
 }
 
+// Rules look around each one, which for a huge patch would take quadratic time.
+const MOST_SIGHTINGS = 300;
+
 /**
  * The lines on one side that match, less those that were only moved or edited: a match is cancelled by the same line
  * anywhere on the other side, or by a match in the lines that it replaces.
@@ -70,7 +73,8 @@ export function sightings(
       const lines = run[side].filter(matches);
       if (lines.length === 0) continue;
       const replaced = run[other].filter(matches);
-      const changed = lines.filter((line) => !replaced.some(({ text }) => text.trim() === line.text.trim()));
+      const unchanged = new Set(replaced.map(({ text }) => text.trim()));
+      const changed = lines.filter(({ text }) => !unchanged.has(text.trim()));
       for (const line of changed.slice(0, Math.max(0, lines.length - replaced.length))) {
         found.push({ file, line, match: pattern.exec(line[view])?.[0].trim() ?? '' });
       }
@@ -78,7 +82,7 @@ export function sightings(
   }
   if (found.length === 0) return found;
   const moved = new Set(files.flatMap((file) => file[other].map(({ text }) => text.trim())));
-  return found.filter(({ line }) => !moved.has(line.text.trim()));
+  return found.filter(({ line }) => !moved.has(line.text.trim())).slice(0, MOST_SIGHTINGS);
 }
 
 export function hitAt({ file, line }: Pick<Sighting, 'file' | 'line'>, message: string, more: Partial<Hit> = {}): Hit {

@@ -1,5 +1,6 @@
+import { existsSync } from 'node:fs';
 import { Command, Option } from 'commander';
-import { InputError, SEVERITIES, type PatchjuryOptions, type RankedCandidate, type Severity } from '../../core';
+import { InputError, SEVERITIES, type PatchjuryOptions, type RankedCandidate, type Severity, type Source, type Workspace } from '../../core';
 import { issueOf, printReport, reportFormat, requireReadable, type ReportOptions } from './report';
 import { reviewText } from './review-text';
 import { control, EXIT, openWorkspace, options, toSource, withPatchjury } from './shared';
@@ -38,7 +39,7 @@ export function reviewCommand(): Command {
       const workspace = await openWorkspace(patchjury, settings.repo);
       if (candidate === undefined && !workspace.canApply)
         throw new InputError('This is no working tree of a git repository, so name a patch to review.');
-      const source = candidate === undefined ? { id: '.', location: workspace.folder } : await toSource(candidate);
+      const source = await sourceOf(candidate, workspace);
       const request = {
         issue,
         issueFile: settings.issue,
@@ -58,6 +59,13 @@ export function reviewCommand(): Command {
       }
     }),
   );
+}
+
+/** Only here is a bare number a pull request. After a ranking, `apply 1` would be read as something else. */
+async function sourceOf(candidate: string | undefined, { folder, repository }: Workspace): Promise<Source> {
+  if (candidate === undefined) return { id: '.', location: folder };
+  const isNumber = /^\d{1,6}$/.test(candidate) && !existsSync(candidate) && !(await repository?.fullNameOf(candidate));
+  return isNumber ? { id: candidate, location: `#${candidate}` } : toSource(candidate);
 }
 
 /** What could not be looked at does not pass a gate. */

@@ -27,7 +27,8 @@ export const undefinedName: Rule = {
         ...(hasScopes ? await unbound(file, tree, syntax) : unimported(file, tree)),
         ...(codebase ? nowhereDefined(file, tree, codebase) : []),
       ];
-      hits.push(...found.filter((hit, index) => found.findIndex(({ message }) => message === hit.message) === index));
+      // One finding for each name, at its first use.
+      hits.push(...[...new Map(found.toReversed().map((hit) => [hit.message, hit])).values()].reverse());
     }
     return hits;
   },
@@ -90,6 +91,8 @@ function unimported(file: ReviewedFile, { source }: SyntaxTree): Hit[] {
   );
 }
 
+// More than this is generated code, and each costs a search of the repository.
+const MOST_CALLS = 500;
 const BRINGS_UNSEEN_NAMES =
   /^\s*use (?!super|crate|self).*\*;|^import (static .*\*|\. )|^using static|__getattr__|__call\b/m;
 const BASE_CLASS = /^[\w ]*\bclass \w+(?:<[^>]*>)?(?:\(| extends | [:<] )(?:\w+\.)*(\w+)/gm;
@@ -104,7 +107,7 @@ function nowhereDefined(file: ReviewedFile, tree: SyntaxTree, codebase: Codebase
   const own = calls.filter(({ name, receiver }) =>
     callsBare ? receiver === '' && /^[a-z]+[A-Z_]/.test(name) : /^(self|\$?this)$/.test(receiver),
   );
-  if (own.length === 0 || BRINGS_UNSEEN_NAMES.test(text)) return [];
+  if (own.length === 0 || own.length > MOST_CALLS || BRINGS_UNSEEN_NAMES.test(text)) return [];
   const inheritsFromOutside = (): boolean =>
     [...text.matchAll(BASE_CLASS)].some(
       ([, name = '']) => name !== 'object' && !isDefined({ path: file.path, name }, codebase),

@@ -7,6 +7,9 @@ import { addedLineNumbers, oldTextOf, soundTree, type ReviewedFile } from '../re
 import type { Hit, Rule, Subject } from '../rule';
 import { dropStatement } from '../safe-fixes';
 
+// Each new variable costs a search of its function.
+const MOST_LINES = 3000;
+
 export const unusedAddition: Rule = {
   name: 'unused-addition',
   criterion: 'minimality',
@@ -58,6 +61,7 @@ function unusedImports(file: ReviewedFile, { source }: SyntaxTree): Hit[] {
 
 function unusedLocals(file: ReviewedFile, tree: SyntaxTree): Hit[] {
   const added = addedLineNumbers(file);
+  if (added.size > MOST_LINES) return [];
   return tree.nodes.flatMap((node) => {
     if (
       !node.whole ||
