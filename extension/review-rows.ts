@@ -39,9 +39,16 @@ function qualityRow({ scores, score, tier }: Quality): Row {
     tooltip: [`Tier ${tier} of 3, where 1 is best`, ...named.map(({ name, value }) => `${name}: ${value}`)].join('\n'),
     children: named.map(
       ({ name, value }) =>
-        new Row(name, icon('circle-filled', value >= 4 ? 'charts.green' : value > 2 ? 'charts.yellow' : 'charts.red'), {
-          description: `${value} of ${BEST_SCORE}`,
-        }),
+        new Row(
+          name,
+          icon(
+            'circle-filled',
+            value >= 4 ? 'charts.green' : value > 2 ? 'problemsWarningIcon.foreground' : 'charts.red',
+          ),
+          {
+            description: `${value} of ${BEST_SCORE}`,
+          },
+        ),
     ),
   });
 }

@@ -2,6 +2,7 @@ import { whyUnsafe } from '../patch/safe-path';
 import { isFile } from '../patch/tree';
 import { pairsOf, writePatch, type FilePair } from '../patch/write';
 import type { Ranking } from '../rank/ranking';
+import { qualityOf } from '../review/quality';
 import type { Store } from '../store/store';
 import { InputError } from '../support/errors';
 import { checkCandidateCount, checkIssueSize } from '../support/limits';
@@ -67,7 +68,7 @@ export interface RevisionRequest {
 
 const EMPTY: CaseRecord = { issue: '', sources: [] };
 const OVERTAKEN = 'The case changed in the meantime, so this edit was not made. Please try again.';
-const SCORED_BEFORE = 'The quality scores are from before a finding was dismissed.';
+const ORDERED_BEFORE = 'The order is from before a finding was dismissed.';
 
 /** The case that an editor has open in a workspace. Every step is stored, so it outlives the process. */
 export class OpenCase {
@@ -171,8 +172,9 @@ export class OpenCase {
         const kept = candidate.findings.filter((finding) => finding.fingerprint !== fingerprint);
         candidate.dismissed = (candidate.dismissed ?? 0) + candidate.findings.length - kept.length;
         candidate.findings = kept;
+        candidate.quality &&= qualityOf(kept, !!candidate.trial?.broken.length);
       }
-      if (!ranking.notes.includes(SCORED_BEFORE)) ranking.notes.push(SCORED_BEFORE);
+      if (!ranking.notes.includes(ORDERED_BEFORE)) ranking.notes.push(ORDERED_BEFORE);
       await this.store.write(CASES, this.id, record);
       return false;
     });

@@ -159,6 +159,16 @@ const STEPS: Record<string, () => Promise<void>> = {
     assert.equal(await read('cart.py'), CART);
   },
 
+  async 'checks the project file against its schema'() {
+    const config = file('.patchjury.json');
+    writeFileSync(config.fsPath, JSON.stringify({ rules: { 'debug-output': 'loud' } }));
+    await vscode.window.showTextDocument(config);
+    await eventually(() =>
+      vscode.languages.getDiagnostics(config).some(({ message }) => message.includes('"warning"')),
+    );
+    await vscode.commands.executeCommand('workbench.action.closeAllEditors');
+  },
+
   async 'moves to WebAssembly when the server keeps dying'() {
     process.kill((await doctor()).processId, 'SIGKILL');
     assert.match((await eventually(doctor)).report, /WebAssembly/);

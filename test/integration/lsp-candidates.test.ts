@@ -96,6 +96,14 @@ test('all clutter goes in one step, until the source itself changes', async () =
   expect((await server.files('../agent'))['cart.py']).toBe(VERSIONS.swapped);
 });
 
+test('dropping a hunk gives back the lines that it replaced, and keeps the other hunks', async () => {
+  const { repo } = cart();
+  repo.branch('agent', { 'cart.py': VERSIONS.clamp.replace('row.split(",")', "row.split( ',' )") });
+  const server = await ranked(repo, 'agent');
+  await server.choose(CART_URI, 14, /Drop this hunk/);
+  expect(await server.files('agent')).toEqual({ 'cart.py': VERSIONS.clamp });
+});
+
 test('a fix may not empty a candidate, and a malformed command is refused', async () => {
   const { repo } = cart();
   const server = await ranked(repo.branch('agent', { 'cart.py': withDebugLine(CART) }), 'agent');
