@@ -1,5 +1,18 @@
 // Each folder of core imports only from those before it.
-const LAYERS = ['support', 'patch', 'repo', 'store', 'inference', 'agreement', 'review', 'trial', 'verify', 'rank', 'case', 'learn'];
+const LAYERS = [
+  'support',
+  'patch',
+  'repo',
+  'store',
+  'inference',
+  'agreement',
+  'review',
+  'trial',
+  'verify',
+  'rank',
+  'case',
+  'learn',
+];
 
 const forbid = (name, from, to) => ({ name, severity: 'error', from, to });
 
@@ -24,8 +37,8 @@ module.exports = {
       { path: '^core/', dependencyTypesNot: ['type-only'] },
     ),
     forbid(
-      'one-git-runner',
-      { path: '^(core|server|extension)/', pathNot: '^core/repo/git\\.ts' },
+      'only-two-start-processes',
+      { path: '^(core|server|extension)/', pathNot: '^core/(repo/git|trial/processes)\\.ts' },
       { path: 'child_process' },
     ),
     forbid('core-folders-are-listed', { path: `^core/(?!(${LAYERS.join('|')})/|index\\.ts)` }, {}),

@@ -26,11 +26,6 @@ export async function assessRevised(
     return { ...candidate, notes: [...candidate.notes, OUTDATED] };
   };
   // A source given as text would lose the commit that it starts from, so the patch is swapped once it is loaded.
-  const load: Workspace['load'] = async (...args) => {
-    const result = await workspace.load(...args);
-    return { ...result, loaded: await Promise.all(result.loaded.map(revised)) };
-  };
-  const withRevisions = Object.assign(Object.create(workspace) as Workspace, { load });
-  const { loaded, ranking } = await withRevisions.assess(request, control);
+  const { loaded, ranking } = await workspace.assess({ ...request, amend: revised }, control);
   return { loaded, ranking, standing: revisions.filter((revision) => !outdated.has(revision)) };
 }

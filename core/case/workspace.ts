@@ -36,6 +36,8 @@ export interface RankRequest {
   base?: string;
   /** Runs the candidates' code. Set it only on the user's explicit request. */
   trial?: TrialOptions;
+  /** Changes a candidate once it is loaded. */
+  amend?: (candidate: Loaded) => Promise<Loaded>;
 }
 
 /** A folder that candidates are ranked against and applied to. */
@@ -66,7 +68,8 @@ export class Workspace {
   async load(request: RankRequest, control: Control = {}): Promise<{ loaded: Loaded[]; baseline: Baseline }> {
     const baseline = await Baseline.resolve(this.repository, request.base);
     const context = { ...control, workingFolder: this.workingFolder, git: baseline.git, issueFile: request.issueFile };
-    return { loaded: await loadSources(request.sources, context), baseline };
+    const loaded = await loadSources(request.sources, context);
+    return { loaded: request.amend ? await Promise.all(loaded.map(request.amend)) : loaded, baseline };
   }
 
   /** Ranks, and stores nothing. */

@@ -36,7 +36,7 @@ interface JudgedGroup {
   issue: LabelledIssue;
   verdict: string;
   setAside: boolean[];
-  outcomes: Record<'verifier' | keyof typeof BASELINES, Outcome>;
+  outcomes: Record<'verifier' | 'without findings' | keyof typeof BASELINES, Outcome>;
 }
 
 const BASELINE_NAMES = Object.keys(BASELINES) as (keyof typeof BASELINES)[];
@@ -69,6 +69,7 @@ export async function evaluateRanking(
           scores: entries.map(({ rank }) => -rank),
           probabilities: entries.map((e) => e.probability),
         },
+        'without findings': { resolved, scores: entries.map(({ probability }) => probability) },
         ...Object.fromEntries(
           BASELINE_NAMES.map((name) => [name, { resolved, scores: baselineScores(name, groupFacts) }]),
         ),
@@ -119,7 +120,10 @@ function reportOn(pool: string, groups: readonly JudgedGroup[]): PoolReport {
       'constant',
       resampled(({ outcomes: { random } }) => ({ ...random, probabilities: random.scores.map(() => baseRate) })),
     ],
-    ...BASELINE_NAMES.map((name): [string, Tally[]] => [name, resampled(({ outcomes }) => outcomes[name])]),
+    ...(['without findings', ...BASELINE_NAMES] as const).map((name): [string, Tally[]] => [
+      name,
+      resampled(({ outcomes }) => outcomes[name]),
+    ]),
   ]);
   const gaps = (ranker: string): number[] => samples.get(ranker)?.map((tally) => tally.gapClosed) ?? [];
   const agreementGaps = gaps('agreement');

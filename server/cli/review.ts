@@ -1,6 +1,14 @@
 import { existsSync } from 'node:fs';
 import { Command, Option } from 'commander';
-import { InputError, SEVERITIES, type PatchjuryOptions, type RankedCandidate, type Severity, type Source, type Workspace } from '../../core';
+import {
+  InputError,
+  SEVERITIES,
+  type PatchjuryOptions,
+  type RankedCandidate,
+  type Severity,
+  type Source,
+  type Workspace,
+} from '../../core';
 import { issueOf, printReport, reportFormat, requireReadable, type ReportOptions } from './report';
 import { reviewText } from './review-text';
 import { control, EXIT, openWorkspace, options, toSource, withPatchjury } from './shared';

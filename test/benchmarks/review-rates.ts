@@ -128,5 +128,5 @@ async function main(patchjury: Patchjury) {
   );
 }
 
-const patchjury = new Patchjury();
+const patchjury = new Patchjury({ device: 'cpu' });
 void main(patchjury).finally(() => patchjury.close());

@@ -23,6 +23,7 @@ test('eval rank measures the verifier beside every baseline, from either form of
   expect(Object.fromEntries(pool.rankers.map(({ ranker, gapClosed }) => [ranker, gapClosed.value]))).toEqual({
     verifier: 1,
     constant: 0,
+    'without findings': 1,
     random: 0,
     shortest: -3,
     vote: 0,
