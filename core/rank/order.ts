@@ -7,12 +7,15 @@ export interface Merits {
   status: Status;
   /** From the trial. 0 without one. */
   standing: number;
-  probability: number;
+  logOdds: number;
   quality?: Quality;
 }
 
-/** Candidates within this of the likeliest are about equally likely to be right, and quality decides among them. */
-export const EQUALLY_LIKELY = 0.02;
+/**
+ * Within this of the likeliest, in log-odds, quality decides. Tidiness says little of whether a patch is right,
+ * so a wider margin makes the first pick worse.
+ */
+const EQUALLY_LIKELY = 0.02;
 
 export function compareText(first: string, second: string): number {
   return first < second ? -1 : Number(first > second);
@@ -29,14 +32,14 @@ export function byQuality(
 export function inRankOrder<T extends Merits>(candidates: readonly T[]): (T & { rank: number })[] {
   const byEvidence = (a: T, b: T): number =>
     STATUSES.indexOf(a.status) - STATUSES.indexOf(b.status) || b.standing - a.standing;
-  const byProbability = (a: T, b: T): number => b.probability - a.probability;
+  const byProbability = (a: T, b: T): number => b.logOdds - a.logOdds;
   const waiting = candidates.toSorted((a, b) => byEvidence(a, b) || byProbability(a, b) || compareText(a.id, b.id));
 
   const ranked: (T & { rank: number })[] = [];
   for (let leader = waiting[0]; leader; leader = waiting[0]) {
     const top = leader;
     const peers = waiting.filter(
-      (other) => byEvidence(top, other) === 0 && top.probability - other.probability < EQUALLY_LIKELY,
+      (other) => byEvidence(top, other) === 0 && top.logOdds - other.logOdds < EQUALLY_LIKELY,
     );
     waiting.splice(0, peers.length);
     peers.sort(byQuality).forEach((peer, index) => {

@@ -62,14 +62,14 @@ export async function rankCandidates(
         assessments.get(own),
         trial?.candidates.get(own.id)?.trial,
       ];
-      const probability = judged ? probabilityOf(judged.score.logit) : 0;
+      const logOdds = judged?.score.logit ?? 0;
       return {
         ...own,
         own,
         judged,
         assessment,
         tried,
-        probability,
+        logOdds,
         quality: assessment?.quality,
         standing: tried?.standing ?? 0,
       };
@@ -81,7 +81,7 @@ export async function rankCandidates(
     members: members.flatMap((member) => group[member] ?? []),
   }));
 
-  const ranked = entries.map(({ own, judged, assessment, tried, probability, rank }): RankedCandidate => {
+  const ranked = entries.map(({ own, judged, assessment, tried, logOdds, rank }): RankedCandidate => {
     const approach = approaches.find(({ members }) => members.some(({ facts }) => facts === judged?.facts));
     const isRanked = judged && own.status === 'ranked';
     const rivals = group.map(({ facts }) => facts).filter((facts) => facts !== judged?.facts);
@@ -90,7 +90,7 @@ export async function rankCandidates(
     return {
       id: own.id,
       rank,
-      probability: isRanked ? Number(probability.toFixed(5)) : 0,
+      probability: isRanked ? Number(probabilityOf(logOdds).toFixed(5)) : 0,
       calibrated: !!isRanked && uncalibratedBecause === undefined,
       uncalibratedBecause,
       status: own.status,

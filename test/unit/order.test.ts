@@ -1,7 +1,7 @@
 import { expect, test } from 'vitest';
 import { inRankOrder, type Merits } from '../../core/rank/order';
 
-const one = (id: string, probability: number, score = 5, more: Partial<Merits> = {}) =>
+const one = (id: string, logOdds: number, score = 5, more: Partial<Merits> = {}) =>
   ({
     id,
     status: 'ranked',
