@@ -6,7 +6,7 @@ const one = (id: string, logOdds: number, score = 5, more: Partial<Merits> = {})
     id,
     status: 'ranked',
     standing: 0,
-    probability,
+    logOdds,
     quality: { tier: score === 5 ? 1 : 2, score },
     ...more,
   }) as Merits;
