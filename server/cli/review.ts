@@ -82,5 +82,7 @@ function whyGateTrips({ status, error, findings, trial }: RankedCandidate, level
   if (gravest)
     return `${gravest.rule} in ${gravest.file} is ${gravest.severity === 'error' ? 'an error' : 'a warning'}`;
   if (status === 'does-not-apply' || status === 'unreadable') return error;
+  const unrun = trial?.checks?.find(({ outcome }) => outcome === 'not-run');
+  if (unrun) return `the check "${unrun.command}" gave no result`;
   return trial && trial.outcome !== 'passed' ? `the trial did not pass (${trial.summary})` : undefined;
 }

@@ -61,6 +61,7 @@ test('--fail-on gates by severity, and what cannot be applied does not pass', ()
     [1, 1],
   ]);
   expect(gate(outer, 'warning', 'noisy.patch')).toBe(1);
+  expect(gate(repo, 'error', '../clamp.patch', '--test', 'exit 0', '--check', 'no-such-checker')).toBe(1);
 });
 
 test('the project file is read from the base, so a patch cannot turn off its own gate', () => {
