@@ -208,6 +208,7 @@ check(
   ['warning', js('+  process.env.MODE = x;')],
   ['warning', go('+exec.Command(x).Run()\nreturn nil')],
   ['warning', rust('+std::fs::remove_file("a");\nx')],
+  ['none', rust('+out.write_bytes(x);\n+exec(x);\nx')],
   ['info', cs('+Process.Start(x);\nreturn 1;'), { issue: 'Open it in a shell' }],
   ['none', py('    requests.get(x)\n+    requests.post(x)')],
   ['none', js('+  // We used to fetch(x) here.\n+  /a/.exec(x);')],

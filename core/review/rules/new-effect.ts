@@ -1,5 +1,5 @@
 import { oldTextOf } from '../reviewed-file';
-import { anyOf, hitAt, sightings, type Rule } from '../rule';
+import { anyOf, hitAt, sightings, type Rule, type Sighting } from '../rule';
 
 const EFFECTS: { does: string; pattern: RegExp; asked: RegExp }[] = [
   {
@@ -52,9 +52,12 @@ export const newEffect: Rule = {
     const found = sightings(source, ANY_EFFECT, 'text').filter(({ line, match }) =>
       line.code.charAt(line.text.indexOf(match)).trim(),
     );
+    // In these languages such names are ordinary functions of the project.
+    const isOrdinary = ({ file, match }: Sighting): boolean =>
+      /^(rust|go|java|c#)$/.test(file.language ?? '') && /^(eval|exec|system|fetch|\.write_\w+)\($/.test(match);
     return EFFECTS.flatMap(({ does, pattern, asked }) =>
       found
-        .filter(({ line }) => pattern.test(line.text))
+        .filter((sighting) => pattern.test(sighting.line.text) && !isOrdinary(sighting))
         .filter(
           ({ file }, index, all) =>
             all[index - 1]?.file !== file &&
