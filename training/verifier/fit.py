@@ -50,7 +50,7 @@ def fit_member(issues: list[Issue], columns: Columns, settings: Settings, seed: 
     sampler = Sampler(issues, columns.from_issue, np.random.default_rng(seed))
     rows = torch.from_numpy(np.concatenate([issue.candidates for issue in issues]))
     member = Member(rows, issues[0].pairs.shape[2], columns)
-    # Explains away how strong a group's agents are, so that the member gains little from guessing it by style.
+    # Explains away how strong a group's agents are, so that guessing it from style gains little.
     strength_weight = torch.zeros(1, requires_grad=True)
     network = [weights for weights in member.parameters() if weights is not member.direct_weights]
     optimizer = torch.optim.AdamW(network, weight_decay=settings.weight_decay)
