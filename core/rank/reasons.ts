@@ -125,7 +125,11 @@ function flaws({ mine }: Standing, helps: boolean): string | undefined {
 }
 
 const SENTENCES: Record<Family, (standing: Standing, helps: boolean) => string | undefined> = {
-  agreement,
+  // Having nothing in common with any rival is no argument in favour.
+  agreement: (standing, helps) =>
+    helps && !standing.rivals.some((rival) => similarity(standing.mine.fingerprint, rival.fingerprint) > 0)
+      ? undefined
+      : agreement(standing, helps),
   place,
   issue,
   size,
