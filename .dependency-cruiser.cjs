@@ -6,6 +6,7 @@ const LAYERS = [
   'store',
   'inference',
   'agreement',
+  'locate',
   'review',
   'trial',
   'verify',

@@ -15,11 +15,23 @@ export class Workbench {
   shoot = (name: string) =>
     this.page.screenshot({ path: this.screenshots.path(`${name}.png`), animations: 'disabled' });
 
-  palette = async (text: string) => {
-    await this.page.keyboard.press('F1');
-    await this.page.keyboard.type(text);
-    await this.choice(text).click();
-  };
+  palette = (text: string) => this.pick('F1', text);
+
+  /** An editor that is still being restored takes the focus, which closes the picker. It is then opened again. */
+  private async pick(key: string, text: string) {
+    const input = this.page.locator('.quick-input-box input');
+    for (let triesLeft = 10; ; triesLeft--) {
+      try {
+        if (await input.isVisible()) await this.page.keyboard.press('Escape');
+        await this.page.keyboard.press(key);
+        await input.fill(key === 'F1' ? `>${text}` : text, { timeout: 3000 });
+        await this.choice(text).click({ timeout: 6000 });
+        return;
+      } catch (error) {
+        if (triesLeft === 0) throw error;
+      }
+    }
+  }
 
   answer = async (prompt: string, text: string) => {
     await this.page.getByText(prompt).waitFor();
@@ -42,9 +54,7 @@ export class Workbench {
   }
 
   async openFile(name: string) {
-    await this.page.keyboard.press('Control+P');
-    await this.page.keyboard.type(name);
-    await this.choice(name).click();
+    await this.pick('Control+P', name);
     await this.page.locator('.tab.active', { hasText: name }).waitFor();
   }
 }
