@@ -1,0 +1,45 @@
+/** A file, a class, or a function. The field names are those of CodeScout's `localization_finish`. */
+export interface Location {
+  file: string;
+  class_name?: string;
+  function_name?: string;
+}
+
+export interface RankedFile {
+  file: string;
+  /** That the fix changes it. */
+  probability: number;
+  /** Strongest first, and never empty. Each reads on from the name: "frame 2 of the traceback". */
+  reasons: string[];
+}
+
+export interface RankedLocation extends Location, RankedFile {
+  line: number;
+  end_line: number;
+}
+
+/** Where an issue points. Each list is best first, and all are empty if the issue matches nothing. */
+export interface Localization {
+  files: RankedFile[];
+  classes: RankedLocation[];
+  /** Functions and methods. */
+  locations: RankedLocation[];
+  /** The short set that is most likely to be exactly right. */
+  confident: Location[];
+  /** What was passed over, and why there is no answer if there is none. */
+  notes: string[];
+}
+
+export interface LocateRequest {
+  issue: string;
+  /** The revision to look in. The working tree by default. */
+  base?: string;
+  /** Text to read in place of the disk's, by path. */
+  unsaved?: ReadonlyMap<string, string>;
+  /** The file that the issue came from, which would otherwise be its own best match. */
+  issueFile?: string;
+  /** A retrained model's folder, in place of the one that ships. */
+  model?: string;
+  /** `bm25` ranks by plain BM25, as the baseline for measurements. */
+  method?: 'learned' | 'bm25';
+}
