@@ -1,6 +1,11 @@
-import { devNull } from 'node:os';
+import { mkdtempSync, rmSync } from 'node:fs';
+import { devNull, tmpdir } from 'node:os';
+import { join } from 'node:path';
 
-// Tests must not depend on the git settings of whoever runs them.
+const cache = mkdtempSync(join(tmpdir(), 'patchjury-cache-'));
+process.on('exit', () => rmSync(cache, { recursive: true, force: true }));
+
+// Tests must not depend on the git settings or the cache of whoever runs them.
 Object.assign(process.env, {
   GIT_CONFIG_GLOBAL: process.platform === 'win32' ? 'NUL' : devNull,
   GIT_CONFIG_NOSYSTEM: '1',
@@ -8,5 +13,6 @@ Object.assign(process.env, {
   GIT_AUTHOR_EMAIL: 'test@example.com',
   GIT_COMMITTER_NAME: 'Test',
   GIT_COMMITTER_EMAIL: 'test@example.com',
+  PATCHJURY_CACHE: cache,
   ORT_DISABLE_TELEMETRY: '1',
 });
