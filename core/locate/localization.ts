@@ -42,4 +42,6 @@ export interface LocateRequest {
   model?: string;
   /** `bm25` ranks by plain BM25, as the baseline for measurements. */
   method?: 'learned' | 'bm25';
+  /** Turns on the semantic stage: a text encoder's folder, or its name on the model hub, which is then downloaded. */
+  encoder?: string;
 }
