@@ -47,13 +47,14 @@ async function readGroups(file: string): Promise<LabelledIssue[]> {
   }));
 }
 
+export function tableIn(folder: string, name: string): string {
+  const file = [`${name}.jsonl`, `${name}.jsonl.gz`].map((base) => join(folder, base)).find(existsSync);
+  if (!file) throw new InputError(`${folder} has no ${name}.jsonl or ${name}.jsonl.gz`);
+  return file;
+}
+
 async function readTables(folder: string): Promise<LabelledIssue[]> {
-  const table = (name: string): string => {
-    const file = [`${name}.jsonl`, `${name}.jsonl.gz`].map((base) => join(folder, base)).find(existsSync);
-    if (!file) throw new InputError(`${folder} has no ${name}.jsonl or ${name}.jsonl.gz`);
-    return file;
-  };
-  const tasks = await readRecords(table('tasks'), taskRow);
+  const tasks = await readRecords(tableIn(folder, 'tasks'), taskRow);
   const issues = new Map(
     tasks.map((task): [string, LabelledIssue] => [task.id, { ...task, candidates: [], groups: [] }]),
   );
@@ -63,10 +64,10 @@ async function readTables(folder: string): Promise<LabelledIssue[]> {
     return issue;
   };
 
-  for (const { task, ...candidate } of await readRecords(table('candidates'), candidateRow)) {
+  for (const { task, ...candidate } of await readRecords(tableIn(folder, 'candidates'), candidateRow)) {
     issueOf(task).candidates.push(candidate);
   }
-  for (const { task, pool, candidates } of await readRecords(table('groups'), groupRow)) {
+  for (const { task, pool, candidates } of await readRecords(tableIn(folder, 'groups'), groupRow)) {
     const issue = issueOf(task);
     const members = candidates.map((id) => issue.candidates.findIndex((candidate) => candidate.id === id));
     if (members.includes(-1)) throw new InputError(`${folder}: a group of "${task}" names a candidate that it lacks`);
