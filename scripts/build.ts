@@ -1,5 +1,5 @@
 import { cp, readFile, rm, writeFile } from 'node:fs/promises';
-import { join } from 'node:path';
+import { join, resolve } from 'node:path';
 import { build, type BuildOptions, type Plugin } from 'esbuild';
 import { GRAMMARS } from '../core/repo/grammars';
 import { unlessMissing } from '../core/support/errors';
@@ -17,10 +17,34 @@ const nativeBindingAtRunTime: Plugin = {
   },
 };
 
+/**
+ * Transformers.js is bundled from its source, as its own builds hold a second ONNX Runtime.
+ * It gets ours instead, and an empty stand-in for sharp, which it needs only for images.
+ */
+const transformersOnOurRuntime: Plugin = {
+  name: 'transformers-on-our-runtime',
+  setup(plugin) {
+    plugin.onResolve({ filter: /^@huggingface\/transformers$/ }, ({ path }) => ({
+      path: resolve('node_modules', path, 'src', 'transformers.js'),
+    }));
+    plugin.onResolve({ filter: /^onnxruntime-|\/onnx-node\.js$/ }, () => ({
+      path: resolve('core', 'inference', 'runtime-for-transformers.ts'),
+    }));
+    plugin.onResolve({ filter: /^sharp$/ }, ({ path }) => ({ path, namespace: 'absent' }));
+    plugin.onLoad({ filter: /^/, namespace: 'absent' }, () => ({ contents: 'export default {};' }));
+  },
+};
+
 const BUNDLES: BuildOptions[] = [
   { entryPoints: { cli: 'server/cli/main.ts' }, banner: { js: '#!/usr/bin/env node' } },
   { entryPoints: { extension: 'extension/activate.ts' }, external: ['vscode'] },
   { entryPoints: { 'syntax-worker': 'core/repo/syntax-worker.ts', 'batch-worker': 'server/cli/batch-worker.ts' } },
+  {
+    entryPoints: { 'model-worker': 'core/inference/model-worker.ts' },
+    plugins: [transformersOnOurRuntime],
+    // The library falls back on __dirname.
+    logOverride: { 'empty-import-meta': 'silent' },
+  },
   { entryPoints: { 'onnxruntime/wasm/index': 'node_modules/onnxruntime-web/dist/ort.node.min.js' } },
   {
     entryPoints: { 'onnxruntime/native/index': 'node_modules/onnxruntime-node/dist/index.js' },

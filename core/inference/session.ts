@@ -105,7 +105,7 @@ export class ModelSession {
 
   /** A list of providers throws instead of falling back, so they are tried one at a time. */
   private async openGpu(sample: Inputs): Promise<Engine | undefined> {
-    const providers = loadRuntime().kind === 'native' ? (GPU_PROVIDERS[process.platform] ?? []) : [];
+    const providers = gpuProviders();
     const failures: string[] = [];
     for (const provider of providers) {
       let engine: Engine | undefined;
@@ -134,6 +134,11 @@ export class ModelSession {
   }
 }
 
+/** In order of preference. */
+export function gpuProviders(): string[] {
+  return loadRuntime().kind === 'native' ? (GPU_PROVIDERS[process.platform] ?? []) : [];
+}
+
 async function createEngine(model: Uint8Array, provider: string): Promise<Engine> {
   const session = await loadRuntime().ort.InferenceSession.create(model, {
     executionProviders: [provider],
@@ -158,6 +163,6 @@ async function timed<T>(work: () => Promise<T>): Promise<[T, number]> {
 }
 
 /** ONNX Runtime starts its messages with the C++ file and signature that raised them. */
-function withoutSourceLocation(message: string): string {
+export function withoutSourceLocation(message: string): string {
   return message.replace(/^.*(\[ONNXRuntimeError\] : \d+ : \w+ : |was false\. )/, '').trim();
 }
