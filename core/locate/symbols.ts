@@ -1,4 +1,4 @@
-import { isCallable, nameNodeOf } from '../repo/definitions';
+import { nameNodeOf } from '../repo/definitions';
 import { CLASS_TYPES, FUNCTION_TYPES, grammarOf, type Grammar } from '../repo/grammars';
 import type { LineRange, SyntaxReader } from '../repo/syntax';
 import { fieldOf, LinedText, type SyntaxNode, type SyntaxTree } from '../repo/syntax-tree';
@@ -16,7 +16,7 @@ const WRAPPER = /^(decorated_definition|template_declaration|export_statement)$/
 const NAME = /^([#~]?[\p{L}_$][\p{L}\d_$]*[?!=]?|operator\b.*|[-+*/%<>=!~^&|[\]@]+)$/u;
 const CPP_KEYWORD = /^(if|for|while|switch|catch|return|namespace|class|struct|enum)$/;
 const CPP_BARE_MACRO =
-  /(?<=^[ \t]*(?:template ?<.*> |(?:class|struct|static|inline|friend|explicit) )*(?:[A-Z]+_\w+ )*)[A-Z]+_[A-Z\d_]+(?= +[A-Za-z~]|\r?$)|(?<=\)(?: const)? )[A-Z]+_[A-Z\d_]+(?= [{:]|\r?$)/gm;
+  /(?<=^[ \t]*(?:template ?<.*> )?(?:(?:class|struct|static|inline|friend|explicit) )*(?:[A-Z]+_\w+ )*)[A-Z]+_[A-Z\d_]+(?= +[A-Za-z~]|\r?$)|(?<=\)(?: const)? )[A-Z]+_[A-Z\d_]+(?= [{:]|\r?$)/gm;
 
 /** A file's classes and functions, outer before inner. Undefined if it is in a known language and cannot be parsed. */
 export async function symbolsOf(syntax: SyntaxReader, path: string, text: string): Promise<CodeSymbol[] | undefined> {
@@ -44,15 +44,18 @@ function symbolsUnder(parent: SyntaxNode, owner: string | undefined, tree: Synta
     if (names?.function_name !== undefined) return [{ ...names, ...linesOf(node, tree) }];
     const inner = symbolsUnder(node, names?.class_name ?? holderNameOf(node, tree) ?? owner, tree);
     if (names) return [{ ...names, ...linesOf(node, tree) }, ...inner];
-    // An exported function with no name is only a wrapper if it defines others.
-    const exported = isScript && inner.length === 0 ? exportNameOf(node, tree) : undefined;
-    return exported === undefined ? inner : [{ function_name: exported, ...linesOf(node, tree) }];
+    const exported = isScript ? exportNameOf(node, tree) : undefined;
+    if (exported === undefined) return inner;
+    // An exported function with no name is only a wrapper if it is mostly the functions that it defines.
+    const whole = { function_name: exported, ...linesOf(node, tree) };
+    const defined = inner.reduce((sum, symbol) => sum + (symbol.function_name ? lengthOf(symbol) : 0), 0);
+    return 2 * defined >= lengthOf(whole) ? inner : [whole];
   });
 }
 
 function namesOf(node: SyntaxNode, owner: string | undefined, tree: SyntaxTree): SymbolNames | undefined {
   const isClass = CLASS_TYPES.has(node.type) && (!node.type.endsWith('_specifier') || !!fieldOf(node, 'body'));
-  if (!isClass && !(FUNCTION_TYPES.has(node.type) && isCallable(node))) return undefined;
+  if (!isClass && !FUNCTION_TYPES.has(node.type)) return undefined;
   const [name = '', qualifier] = pathOf(tree.textOf(nameNodeOf(node))).reverse();
   if (!NAME.test(name)) return undefined;
   if (isClass) return { class_name: name };
@@ -89,4 +92,8 @@ function linesOf(node: SyntaxNode, tree: SyntaxTree): Pick<CodeSymbol, 'line' | 
   for (let index = siblings.indexOf(first) - 1; /^(attribute_item|decorator)$/.test(siblings[index]?.type ?? '');)
     first = siblings[index--] ?? first;
   return { line: tree.lineOf(first), end_line: tree.endLineOf(node) };
+}
+
+function lengthOf({ line, end_line }: CodeSymbol): number {
+  return end_line - line + 1;
 }
