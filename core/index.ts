@@ -4,6 +4,7 @@ import { ONNX_RUNTIME_VERSION } from './inference/runtime';
 import type { DeviceChoice, DeviceReport } from './inference/session';
 import { evaluateRanking, type PoolReport } from './learn/evaluate';
 import type { LabelledIssue } from './learn/labelled-data';
+import { Locator } from './locate/locator';
 import { BatchRanker } from './rank/batch';
 import type { RankTools } from './rank/rank';
 import { askGit, GitMissing } from './repo/git';
@@ -23,6 +24,8 @@ export { DEVICE_CHOICES, type DeviceChoice, type DeviceReport } from './inferenc
 export type { PoolReport } from './learn/evaluate';
 export { exportFeatures } from './learn/feature-export';
 export { readLabelledData } from './learn/labelled-data';
+export { exportLocatorFeatures } from './learn/locator-features';
+export type * from './locate/localization';
 export type { Estimate } from './learn/metrics';
 export type { Approach, ChangedFile, RankedCandidate, Ranking, Reason } from './rank/ranking';
 export { percent } from './rank/verdict';
@@ -63,6 +66,7 @@ export interface Diagnosis {
 
 /** The library's way in. Models and parsers load on first use, and stay loaded until `close`. */
 export class Patchjury {
+  readonly locator = new Locator();
   private readonly syntax = new SyntaxReader();
   private readonly sources = new SourceCache();
   private readonly verifiers = new Map<string | undefined, Promise<Verifier>>();
@@ -115,7 +119,7 @@ export class Patchjury {
   }
 
   async close(): Promise<void> {
-    await this.syntax.close();
+    await Promise.all([this.syntax.close(), this.locator.close()]);
     for (const loading of await Promise.allSettled(this.verifiers.values())) {
       if (loading.status === 'fulfilled') await loading.value.close();
     }

@@ -45,6 +45,7 @@ const BUNDLES: BuildOptions[] = [
     // The library falls back on __dirname.
     logOverride: { 'empty-import-meta': 'silent' },
   },
+  { entryPoints: { 'locate-worker': 'core/locate/locate-worker.ts' } },
   { entryPoints: { 'onnxruntime/wasm/index': 'node_modules/onnxruntime-web/dist/ort.node.min.js' } },
   {
     entryPoints: { 'onnxruntime/native/index': 'node_modules/onnxruntime-node/dist/index.js' },

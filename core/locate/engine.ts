@@ -1,0 +1,112 @@
+import { realpath } from 'node:fs/promises';
+import { relative, sep } from 'node:path';
+import { GitMissing } from '../repo/git';
+import { Repository } from '../repo/repository';
+import { SyntaxReader } from '../repo/syntax';
+import type { Control } from '../support/progress';
+import { rankByBm25 } from './baseline';
+import { Survey } from './evidence/survey';
+import { CodeIndex } from './index/code-index';
+import { Query } from './issue/query';
+import type { Localization, LocateRequest } from './localization';
+import { Ranker } from './ranker';
+import { rankLocations, type Rankers } from './ranking';
+
+const MOST_INDEXES = 4;
+const FILES_PER_READ = 32;
+const NO_MATCH = 'Nothing here matches the issue. Add a name, a message or a stack trace from the code.';
+
+/** Localizes on the thread that calls it. `Locator` puts it in a worker. */
+export class LocateEngine {
+  readonly syntax = new SyntaxReader();
+  /** By the folder that was asked for, the latest last. */
+  private readonly indexes = new Map<string, { index: CodeIndex; isRepository: boolean }>();
+  private readonly rankers = new Map<string | undefined, Promise<Rankers>>();
+
+  async locate(folder: string, request: LocateRequest, control: Control): Promise<Localization> {
+    const { survey, index } = await this.survey(folder, request, control);
+    if (!survey.matchesAnything) {
+      return { files: [], classes: [], locations: [], confident: [], notes: [NO_MATCH, ...survey.view.notes] };
+    }
+    control.signal?.throwIfAborted();
+    if (request.method === 'bm25') return rankByBm25(survey, index);
+    const localization = await rankLocations(survey, index, await this.rankersOf(request.model));
+    void index.save();
+    return localization;
+  }
+
+  async survey(
+    folder: string,
+    request: LocateRequest,
+    control: Control,
+  ): Promise<{ survey: Survey; index: CodeIndex }> {
+    const query = new Query(request.issue);
+    const index = await this.indexOf(folder);
+    const view = await index.view(request, control);
+    const issueFile = request.issueFile && (await realpath(request.issueFile).catch(() => undefined));
+    const ownPath = issueFile && relative(index.root, issueFile).replaceAll(sep, '/');
+    const files = ownPath ? view.files.filter(({ facts }) => facts.path !== ownPath) : view.files;
+    return { survey: new Survey({ ...view, files }, query), index };
+  }
+
+  /** Parses all the code ahead, so that no later question waits for the parser. */
+  async prepare(folder: string, control: Control): Promise<void> {
+    const index = await this.indexOf(folder);
+    const view = await index.view({}, control);
+    const pending = view.files.filter((file) => file.facts.kind === 'code' && !index.hasSymbols(file));
+    try {
+      for (let start = 0; start < pending.length; start += FILES_PER_READ) {
+        control.onProgress?.(`Reading the symbols of file ${start + 1} of ${pending.length}`);
+        const files = pending.slice(start, start + FILES_PER_READ);
+        const contents = await view.read(files);
+        // One at a time, so that a question never queues behind many.
+        for (const [at, file] of files.entries()) {
+          control.signal?.throwIfAborted();
+          await index.symbols(file, contents[at] ?? Buffer.alloc(0));
+        }
+      }
+    } finally {
+      await index.save();
+    }
+  }
+
+  async close(): Promise<void> {
+    await this.syntax.close();
+    for (const { index } of this.indexes.values()) await index.save();
+    for (const loading of await Promise.allSettled(this.rankers.values())) {
+      if (loading.status === 'fulfilled')
+        await Promise.all([loading.value.files.close(), loading.value.functions.close()]);
+    }
+  }
+
+  private async indexOf(folder: string): Promise<CodeIndex> {
+    let known = this.indexes.get(folder);
+    // A plain folder is looked at each time, as it may have become a repository.
+    if (!known?.isRepository) {
+      const repository = await Repository.find(folder).catch((error: unknown) => {
+        if (error instanceof GitMissing) return undefined;
+        throw error;
+      });
+      const root = repository?.root ?? (await realpath(folder));
+      known = this.indexes.get(folder);
+      if (known?.isRepository !== (repository !== undefined)) {
+        known = { index: new CodeIndex(root, repository, this.syntax), isRepository: repository !== undefined };
+      }
+    }
+    this.indexes.delete(folder);
+    this.indexes.set(folder, known);
+    for (const oldest of [...this.indexes.keys()].slice(0, -MOST_INDEXES)) this.indexes.delete(oldest);
+    return known.index;
+  }
+
+  private rankersOf(folder: string | undefined): Promise<Rankers> {
+    const load = async (): Promise<Rankers> => ({
+      files: await Ranker.load('files', folder),
+      functions: await Ranker.load('functions', folder),
+    });
+    const loading = this.rankers.get(folder) ?? load();
+    this.rankers.set(folder, loading);
+    loading.catch(() => this.rankers.delete(folder));
+    return loading;
+  }
+}

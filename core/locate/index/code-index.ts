@@ -1,0 +1,134 @@
+import { existsSync } from 'node:fs';
+import { readdir, rm, stat, utimes } from 'node:fs/promises';
+import { dirname, join } from 'node:path';
+import { GitError } from '../../repo/git';
+import { grammarOf } from '../../repo/grammars';
+import type { Repository } from '../../repo/repository';
+import type { SyntaxReader } from '../../repo/syntax';
+import { cachePath } from '../../support/cache-folder';
+import { InputError } from '../../support/errors';
+import { sha256 } from '../../support/hash';
+import type { Control } from '../../support/progress';
+import { decodeProse } from '../../support/text';
+import type { LocateRequest } from '../localization';
+import { symbolsOf, type CodeSymbol } from '../symbols';
+import { snapshotOfCommit } from './commit-snapshot';
+import { DiskSnapshots } from './disk-snapshot';
+import { History, type Commit } from './history';
+import { listFolder, listWorktree } from './listing';
+import { PackStore, recordOfText, textOfRecord } from './pack-store';
+import { documentKey, type IndexedFile, type Snapshot } from './snapshot';
+
+/** Raise this when terms or symbols are made differently. The index is then built anew. */
+const FORMAT = 1;
+const UNUSED_MS = 60 * 24 * 3600_000;
+
+/** A snapshot with the commits that led to it. */
+export interface View extends Snapshot {
+  commits: Commit[];
+}
+
+/** The index of a repository or a plain folder. The worktrees of a repository share their records on disk. */
+export class CodeIndex {
+  private readonly store: PackStore;
+  private readonly disk: DiskSnapshots;
+  private readonly history: History;
+  private files: IndexedFile[] = [];
+  private turn: Promise<unknown>;
+
+  constructor(
+    readonly root: string,
+    private readonly repository: Repository | undefined,
+    private readonly syntax: SyntaxReader,
+  ) {
+    const name = `${sha256(repository?.commonDirectory ?? root).slice(0, 16)}-${FORMAT}`;
+    this.store = new PackStore(cachePath('index', name));
+    this.disk = new DiskSnapshots(root, this.store);
+    this.history = new History(root, this.store);
+    this.turn = removeUnusedBeside(this.store.folder).catch(() => undefined);
+  }
+
+  /** One at a time, so that two requests never index the same files. */
+  view(request: Pick<LocateRequest, 'base' | 'unsaved'>, control: Control): Promise<View> {
+    const taking = this.turn.then(() => this.take(request, control));
+    this.turn = taking.catch(() => undefined);
+    return taking;
+  }
+
+  hasSymbols(file: IndexedFile): boolean {
+    return !grammarOf(file.facts.path) || this.store.get(symbolsKey(file)) !== undefined;
+  }
+
+  /** Undefined if the file cannot be parsed. */
+  async symbols(file: IndexedFile, content: Buffer): Promise<CodeSymbol[] | undefined> {
+    if (!grammarOf(file.facts.path)) return [];
+    const stored = this.store.get(symbolsKey(file));
+    if (stored) return JSON.parse(textOfRecord(stored)) as CodeSymbol[];
+    const symbols = await symbolsOf(this.syntax, file.facts.path, decodeProse(content));
+    if (symbols) this.store.put(symbolsKey(file), recordOfText(JSON.stringify(symbols)));
+    return symbols;
+  }
+
+  async save(): Promise<void> {
+    await this.store.save();
+    await this.disk.save();
+    await this.store.collect(() => [
+      ...this.files.flatMap((file) => [documentKey(file.facts, file.id), symbolsKey(file)]),
+      ...this.history.keys,
+    ]);
+  }
+
+  private async take({ base, unsaved }: Pick<LocateRequest, 'base' | 'unsaved'>, control: Control): Promise<View> {
+    const { root, repository, store } = this;
+    if (!repository && base !== undefined)
+      throw new InputError(`${root} is in no git repository, so it has no ${base}.`);
+    const isOnDisk = base === undefined && !repository?.isBare;
+    const listing = isOnDisk ? (repository ? listWorktree : listFolder)(root, control) : undefined;
+    listing?.catch(() => undefined);
+    const finding = repository?.commitOf(base ?? 'HEAD');
+    await store.load();
+
+    const notes: string[] = [];
+    const readingHistory = Promise.resolve(finding).then((commit) => this.commitsUpTo(commit, notes, control));
+    const takingFiles = async (): Promise<Snapshot> => {
+      if (listing) return this.disk.take(listing, unsaved ?? new Map(), control);
+      const commit = await finding;
+      if (!commit) throw new InputError(`${base ?? 'HEAD'} is not a commit of ${root}.`);
+      return snapshotOfCommit(root, commit, store, control);
+    };
+    const [snapshot, commits] = await Promise.all([takingFiles(), readingHistory]);
+    this.files = snapshot.files;
+    await store.save();
+    if (store.problem) notes.push(`The index cannot be kept on disk, so each run builds it anew: ${store.problem}`);
+    return { ...snapshot, commits, notes: [...snapshot.notes, ...notes] };
+  }
+
+  private async commitsUpTo(commit: string | undefined, notes: string[], control: Control): Promise<Commit[]> {
+    if (!commit || !this.repository) return [];
+    if (existsSync(join(this.repository.commonDirectory, 'shallow'))) {
+      notes.push('This is a shallow clone, so its older history was passed over.');
+    }
+    try {
+      return await this.history.upTo(commit, control);
+    } catch (error) {
+      if (!(error instanceof GitError)) throw error;
+      notes.push('The history was passed over, as this clone lacks part of it.');
+      return [];
+    }
+  }
+}
+
+function symbolsKey({ facts, id }: IndexedFile): string {
+  return `s${id}${grammarOf(facts.path) ?? ''}`;
+}
+
+/** The indexes of repositories that have gone would otherwise stay for ever. */
+async function removeUnusedBeside(folder: string): Promise<void> {
+  await utimes(folder, new Date(), new Date()).catch(() => undefined);
+  for (const name of await readdir(dirname(folder))) {
+    const other = join(dirname(folder), name);
+    if (/^[0-9a-f]{16}-\d+$/.test(name) && Date.now() - (await stat(other)).mtimeMs > UNUSED_MS) {
+      await rm(other, { recursive: true, force: true });
+    }
+  }
+}

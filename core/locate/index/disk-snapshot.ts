@@ -1,0 +1,123 @@
+import { createHash } from 'node:crypto';
+import { lstatSync, readFileSync, realpathSync, type Stats } from 'node:fs';
+import { readFile } from 'node:fs/promises';
+import { join, sep } from 'node:path';
+import { writeAtomically } from '../../store/atomic-file';
+import { codeOf } from '../../support/errors';
+import { sha256 } from '../../support/hash';
+import type { Control } from '../../support/progress';
+import { asUtf8, documentOfFile, LARGEST_FILE } from './document';
+import { checkFileCount } from './listing';
+import type { PackStore } from './pack-store';
+import { pathFactsOf, type PathFacts } from './paths';
+import { documentKey, SnapshotBuilder, type IndexedFile, type Snapshot } from './snapshot';
+
+/** Some file systems tell the time in steps of two seconds, so a file this fresh could change again unnoticed. */
+const SETTLED_MS = 2000;
+
+type Seen = [stamp: number, id: string];
+
+/** The files of one folder. Those whose size and times are as they were are not read again. */
+export class DiskSnapshots {
+  private seen?: Map<string, Seen>;
+  private hasNews = false;
+  private readonly seenFile: string;
+
+  constructor(
+    private readonly root: string,
+    private readonly store: PackStore,
+  ) {
+    this.seenFile = join(store.folder, `${sha256(root).slice(0, 16)}.json`);
+  }
+
+  async take(listing: Promise<string[]>, unsaved: ReadonlyMap<string, string>, control: Control): Promise<Snapshot> {
+    listing.catch(() => undefined);
+    const before = (this.seen ??= await this.loadSeen());
+    // While git lists the folder, the files of last time are looked at.
+    const early = new Map<string, Stats | string>();
+    for (const path of before.keys()) early.set(path, this.statOf(path));
+    const paths = await listing;
+    checkFileCount(paths.length, this.root);
+
+    const builder = new SnapshotBuilder(this.store, control);
+    const seen = new Map<string, Seen>();
+    for (const [done, path] of paths.entries()) {
+      const facts = pathFactsOf(path);
+      if (!facts.kind) continue;
+      const text = unsaved.get(path);
+      const stats = early.get(path) ?? this.statOf(path);
+      if (text !== undefined && text.length <= LARGEST_FILE) this.index(builder, facts, Buffer.from(text));
+      else if (typeof stats === 'string') {
+        const isDeleted = !path.endsWith('/?') && (stats === 'ENOENT' || stats === 'ENOTDIR');
+        if (!isDeleted) builder.passOver('unreadable', path.replace(/\/\?$/, '/'));
+      } else if (stats.isSymbolicLink()) builder.passOver('link', path);
+      else if (stats.isDirectory()) builder.passOver('nested', path.replace(/\/$/, ''));
+      else if (stats.size > LARGEST_FILE) builder.passOver('large', path);
+      else if (stats.isFile()) {
+        const entry = this.addFile(builder, facts, stats, before.get(path));
+        if (entry) seen.set(facts.path, entry);
+      }
+      if (done % 16 === 0 && builder.needsPause) await builder.pause(done, paths.length);
+    }
+    this.seen = seen;
+    const contentOf = ({ facts: { path } }: IndexedFile): Buffer => {
+      const text = unsaved.get(path);
+      return asUtf8(text === undefined ? (this.read(path) ?? Buffer.alloc(0)) : Buffer.from(text));
+    };
+    return builder.finish((files) => Promise.resolve(files.map(contentOf)));
+  }
+
+  /** Losing this costs only a second reading, so a failure is no error. */
+  async save(): Promise<void> {
+    if (!this.hasNews) return;
+    this.hasNews = false;
+    const text = JSON.stringify([...(this.seen ?? [])]);
+    await writeAtomically(this.seenFile, sha256(text) + text).catch(() => undefined);
+  }
+
+  private async loadSeen(): Promise<Map<string, Seen>> {
+    const stored = await readFile(this.seenFile, 'utf8').catch(() => '');
+    const text = stored.slice(64);
+    return new Map(stored.startsWith(sha256(text)) ? (JSON.parse(text) as [string, Seen][]) : []);
+  }
+
+  private addFile(builder: SnapshotBuilder, facts: PathFacts, stats: Stats, last?: Seen): Seen | undefined {
+    const stamp = stats.ctimeMs + stats.mtimeMs / 3 + stats.size * 1009 + (stats.ino % 2 ** 32);
+    const document = last?.[0] === stamp && this.store.get(documentKey(facts, last[1]));
+    if (document) {
+      builder.add(facts, last[1], document);
+      return last;
+    }
+    const content = this.read(facts.path);
+    if (!content) return void builder.passOver('unreadable', facts.path);
+    const isSettled = Date.now() - stats.ctimeMs > SETTLED_MS;
+    this.hasNews ||= isSettled;
+    return [isSettled ? stamp : 0, this.index(builder, facts, content)];
+  }
+
+  private index(builder: SnapshotBuilder, facts: PathFacts, content: Buffer): string {
+    const id = createHash('sha1').update(`blob ${content.length}\0`).update(content).digest('hex');
+    const key = documentKey(facts, id);
+    builder.add(facts, id, this.store.get(key) ?? this.store.put(key, documentOfFile(content, facts.isCode)));
+    return id;
+  }
+
+  /** The code of the failure, if there is one. */
+  private statOf(path: string): Stats | string {
+    try {
+      return lstatSync(this.root + sep + path);
+    } catch (error) {
+      return codeOf(error) ?? 'EIO';
+    }
+  }
+
+  private read(path: string): Buffer | undefined {
+    try {
+      const location = realpathSync.native(join(this.root, path));
+      // A tracked folder may since have become a link that leads outside.
+      return location.startsWith(join(this.root, sep)) ? readFileSync(location) : undefined;
+    } catch {
+      return undefined;
+    }
+  }
+}

@@ -1,0 +1,78 @@
+import { resolve } from 'node:path';
+import { Worker } from 'node:worker_threads';
+import { assetPath } from '../support/assets';
+import { InputError, LimitError, messageOf } from '../support/errors';
+import { checkIssueSize } from '../support/limits';
+import type { Control } from '../support/progress';
+import type { Localization, LocateRequest } from './localization';
+import type { WorkerCall, WorkerReply } from './locate-worker';
+
+const ERRORS = { limit: LimitError, input: InputError, other: Error };
+
+/** Finds where an issue points. The work is done in a thread of its own, which starts on first use. */
+export class Locator {
+  private worker?: Worker;
+  private readonly waiting = new Map<number, (reply: WorkerReply) => void>();
+  private nextId = 0;
+
+  /** Paths in the answer are from the top of the folder's repository, or from the folder if it is in none. */
+  async locate(folder: string, request: LocateRequest, control: Control = {}): Promise<Localization> {
+    checkIssueSize(request.issue);
+    return (await this.ask(folder, request, control)) as Localization;
+  }
+
+  /** Indexes and parses ahead of the next question. */
+  async prepare(folder: string, control: Control = {}): Promise<void> {
+    await this.ask(folder, undefined, control);
+  }
+
+  async close(): Promise<void> {
+    const { worker } = this;
+    if (!worker) return;
+    this.worker = undefined;
+    this.send(worker, 'close');
+    worker.ref();
+    await new Promise((ended) => worker.once('exit', ended));
+  }
+
+  private async ask(
+    folder: string,
+    request: LocateRequest | undefined,
+    { signal, onProgress }: Control,
+  ): Promise<Localization | undefined> {
+    signal?.throwIfAborted();
+    const worker = (this.worker ??= this.start());
+    const id = this.nextId++;
+    const cancel = (): void => this.send(worker, { id, cancel: true });
+    signal?.addEventListener('abort', cancel);
+    worker.ref();
+    const reply = await new Promise<Exclude<WorkerReply, { progress: string }>>((answered) => {
+      this.waiting.set(id, (message) => ('progress' in message ? onProgress?.(message.progress) : answered(message)));
+      this.send(worker, { id, folder: resolve(folder), request });
+    });
+    signal?.removeEventListener('abort', cancel);
+    this.waiting.delete(id);
+    if (this.waiting.size === 0 && this.worker === worker) worker.unref();
+    signal?.throwIfAborted();
+    if ('failure' in reply) throw new ERRORS[reply.kind](reply.failure);
+    return reply.result;
+  }
+
+  private send(worker: Worker, call: WorkerCall): void {
+    worker.postMessage(call);
+  }
+
+  private start(): Worker {
+    // A thread has its own copy of the environment, which native code does not see.
+    process.env.ORT_DISABLE_TELEMETRY = '1';
+    const worker = new Worker(assetPath('dist', 'locate-worker.js'));
+    let failure = 'The localizer was stopped.';
+    worker.on('message', (reply: WorkerReply) => this.waiting.get(reply.id)?.(reply));
+    worker.on('error', (error) => (failure = `The localizer failed: ${messageOf(error)}`));
+    worker.on('exit', () => {
+      if (this.worker === worker) this.worker = undefined;
+      for (const [id, answer] of this.waiting) answer({ id, failure, kind: 'other' });
+    });
+    return worker;
+  }
+}

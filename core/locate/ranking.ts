@@ -1,0 +1,128 @@
+import { listOf } from '../support/text';
+import { confidentSet } from './confident';
+import { examineFiles, type FileEvidence } from './evidence/files';
+import { examineFunctions, type FunctionEvidence } from './evidence/functions';
+import type { Survey } from './evidence/survey';
+import { featuresOf, FILE_LAYOUT, FUNCTION_LAYOUT } from './features';
+import type { CodeIndex } from './index/code-index';
+import type { Localization, RankedLocation } from './localization';
+import type { Ranker } from './ranker';
+import { fileReasons, functionReasons, nameOf } from './reasons';
+
+const SHOWN = { files: 20, locations: 30, classes: 15 };
+const FILES_PARSED = 10;
+/** The model learnt from fixes to code alone. Tests and prose repeat an issue's words, and would lead without this. */
+const HANDICAP = { unnamed: 5, named: 1 };
+
+export interface Rankers {
+  files: Ranker;
+  functions: Ranker;
+}
+
+interface Unit {
+  file: FileEvidence;
+  unit: FunctionEvidence;
+  probability: number;
+}
+
+const probabilityOf = (logOdds = 0): number => 1 / (1 + Math.exp(-logOdds));
+const byProbability = (first: { probability: number }, second: { probability: number }): number =>
+  second.probability - first.probability;
+
+export function fileFeatures(candidates: readonly FileEvidence[], all = candidates): Float32Array {
+  const rivals = all.filter(({ isCode }) => isCode);
+  const signalsOf = (list: readonly FileEvidence[]): FileEvidence['signals'][] => list.map(({ signals }) => signals);
+  return featuresOf(FILE_LAYOUT, signalsOf(candidates), signalsOf(rivals.length > 0 ? rivals : all));
+}
+
+export function functionFeatures(units: readonly FunctionEvidence[]): Float32Array {
+  return featuresOf(
+    FUNCTION_LAYOUT,
+    units.map(({ signals }) => signals),
+  );
+}
+
+/** A function is as likely as its file, times its own chance within that file. */
+export async function rankLocations(survey: Survey, index: CodeIndex, rankers: Rankers): Promise<Localization> {
+  const { evidence, reader } = await examineFiles(survey);
+  const code = evidence.filter(({ isCode }) => isCode);
+  const rest = evidence.filter(({ isCode }) => !isCode);
+  // The model looks at the whole list, so the files that it was not trained on must not sway the others.
+  const codeOdds = await rankers.files.score(fileFeatures(code));
+  const restOdds = (await rankers.files.score(fileFeatures([...rest, ...code]))).subarray(0, rest.length);
+  const files = [
+    ...code.map((file, at) => ({ file, probability: probabilityOf(codeOdds[at]) })),
+    ...rest.map((file, at) => {
+      const isNamed = file.signals.pathNamed > 0.4 && file.file.facts.kind !== 'test';
+      return { file, probability: probabilityOf((restOdds[at] ?? 0) - HANDICAP[isNamed ? 'named' : 'unnamed']) };
+    }),
+  ].sort(byProbability);
+
+  const units: Unit[] = [];
+  const unparsed: string[] = [];
+  const symbolsOf = ({ file }: (typeof files)[number]): ReturnType<CodeIndex['symbols']> =>
+    index.symbols(file.file, file.reading.bytes);
+  const parsing = files.slice(0, FILES_PARSED).map(symbolsOf);
+  for (const [rank, entry] of files.entries()) {
+    if (rank >= FILES_PARSED && units.filter(({ unit }) => unit.symbol.function_name).length >= SHOWN.locations) break;
+    const { file } = entry;
+    const symbols = await (parsing[rank] ?? symbolsOf(entry));
+    if (!symbols) unparsed.push(file.file.facts.path);
+    const found = examineFunctions(file, symbols ?? [], reader);
+    const odds = await rankers.functions.score(functionFeatures(found));
+    units.push(...found.map((unit, at) => ({ file, unit, probability: entry.probability * probabilityOf(odds[at]) })));
+  }
+  units.sort(byProbability);
+
+  const shown = ({ file, unit, probability }: Unit): RankedLocation => ({
+    file: file.file.facts.path,
+    ...unit.symbol,
+    probability,
+    reasons: functionReasons(unit, file.reading, survey),
+  });
+  const ranked = {
+    files: files.slice(0, SHOWN.files).map(({ file, probability }) => ({
+      file: file.file.facts.path,
+      probability,
+      reasons: fileReasons(file, survey),
+    })),
+    classes: classesOf(units, new Map(files.map(({ file, probability }) => [file, probability])), shown),
+    locations: distinct(units.filter(({ unit }) => unit.symbol.function_name))
+      .slice(0, SHOWN.locations)
+      .map(shown),
+  };
+  const notes = unparsed.length > 0 ? [`The functions of ${listOf(unparsed)} are missing, as parsing failed.`] : [];
+  return { ...ranked, confident: confidentSet(ranked), notes: [...survey.view.notes, ...notes] };
+}
+
+/** Overloads, and a property's getter and setter, have one name. */
+function distinct(units: readonly Unit[]): Unit[] {
+  const seen = new Set<string>();
+  return units.filter(({ file, unit }) => seen.size < seen.add(`${file.index} ${nameOf(unit.symbol)}`).size);
+}
+
+/** A class is changed if any of its members is. `units` are best first. */
+function classesOf(
+  units: readonly Unit[],
+  files: ReadonlyMap<FileEvidence, number>,
+  shown: (unit: Unit) => RankedLocation,
+): RankedLocation[] {
+  const classes = new Map<string, { best: Unit; own?: Unit; probability: number }>();
+  for (const member of units) {
+    const { class_name: owner, function_name: name } = member.unit.symbol;
+    if (owner === undefined) continue;
+    const key = `${member.file.index} ${owner}`;
+    const entry = classes.get(key) ?? { best: member, probability: 0 };
+    entry.probability += member.probability * (1 - entry.probability / (files.get(member.file) ?? 1));
+    if (name === undefined) entry.own ??= member;
+    classes.set(key, entry);
+  }
+  return [...classes.values()]
+    .sort(byProbability)
+    .slice(0, SHOWN.classes)
+    .map(({ best, own = best, probability }) => {
+      const { file, class_name, line, end_line, reasons } = shown(own);
+      const holds = best.unit.symbol.function_name ? [`holds \`${best.unit.symbol.function_name}\``] : [];
+      return { file, class_name, line, end_line, probability, reasons: [...holds, ...reasons] };
+    });
+}
