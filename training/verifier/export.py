@@ -1,12 +1,10 @@
 """Writes a verifier as ONNX, with the metadata that the runtime checks."""
 
-import logging
-import warnings
 from pathlib import Path
 
-import onnx
 import torch
 
+from onnx_file import write_onnx
 from verifier.data import Issue
 from verifier.model import Verifier
 
@@ -22,24 +20,9 @@ def measured_languages(issues: list[Issue]) -> list[str]:
 def export(verifier: Verifier, issues: list[Issue], feature_version: int, path: Path) -> None:
     candidate_width, pair_width = issues[0].candidates.shape[1], issues[0].pairs.shape[2]
     groups, size = torch.export.Dim("groups"), torch.export.Dim("size")
-    logging.getLogger("torch.onnx").setLevel(logging.ERROR)
-    with warnings.catch_warnings(action="ignore"):
-        program = torch.onnx.export(
-            verifier,
-            (torch.zeros(2, 3, candidate_width), torch.zeros(2, 3, 3, pair_width)),
-            input_names=["candidates", "pairs"],
-            output_names=["logits"],
-            dynamic_shapes=({0: groups, 1: size}, {0: groups, 1: size, 2: size}),
-            opset_version=18,
-            verbose=False,
-        )
-    assert program is not None
-    model = program.model_proto
-    # The exporter notes the source path of every node, which would tie the file to where it was trained.
-    graph = model.graph
-    for annotated in (graph, *graph.node, *graph.value_info, *graph.input, *graph.output, *graph.initializer):
-        del annotated.metadata_props[:]
+    inputs = {
+        "candidates": (torch.zeros(2, 3, candidate_width), {0: groups, 1: size}),
+        "pairs": (torch.zeros(2, 3, 3, pair_width), {0: groups, 1: size, 2: size}),
+    }
     metadata = {"feature_version": str(feature_version), "languages": ",".join(measured_languages(issues))}
-    onnx.helper.set_model_props(model, metadata)
-    path.parent.mkdir(parents=True, exist_ok=True)
-    onnx.save(model, path)
+    write_onnx(verifier, inputs, metadata, path)

@@ -1,0 +1,1 @@
+"""Trains the localizer: one model ranks files, and one the functions of a file."""
