@@ -3,8 +3,10 @@ import { Workspace, type WorkspaceOptions } from './case/workspace';
 import { ONNX_RUNTIME_VERSION } from './inference/runtime';
 import type { DeviceChoice, DeviceReport } from './inference/session';
 import { evaluateRanking, type PoolReport } from './learn/evaluate';
+import { evaluateLocalizers, type LocateEvaluation, type LocateReport } from './learn/evaluate-locate';
 import type { LabelledIssue } from './learn/labelled-data';
 import { Locator } from './locate/locator';
+import type { LocatedTask } from './learn/located-tasks';
 import { BatchRanker } from './rank/batch';
 import type { RankTools } from './rank/rank';
 import { askGit, GitMissing } from './repo/git';
@@ -26,6 +28,11 @@ export { exportFeatures } from './learn/feature-export';
 export { readLabelledData } from './learn/labelled-data';
 export { exportLocatorFeatures } from './learn/locator-features';
 export type * from './locate/localization';
+export type { GroupReport, Localizer, LocateReport, TaskToLocate } from './learn/evaluate-locate';
+export { LOCATE_METRICS } from './learn/locate-scores';
+export { selectTasks, SLICE_NAMES, type Slice } from './learn/locate-slices';
+export { readLocatedTasks, type LocatedTask } from './learn/located-tasks';
+export { locateRowReader } from './locate/batch';
 export type { Estimate } from './learn/metrics';
 export type { Approach, ChangedFile, RankedCandidate, Ranking, Reason } from './rank/ranking';
 export { percent } from './rank/verdict';
@@ -96,6 +103,14 @@ export class Patchjury {
       return ranker;
     };
     return evaluateRanking(issues, rankerFor, control);
+  }
+
+  evaluateLocalizers(
+    tasks: readonly LocatedTask[],
+    evaluation: LocateEvaluation,
+    control?: Control,
+  ): Promise<LocateReport> {
+    return evaluateLocalizers(tasks, evaluation, this.syntax, control);
   }
 
   async diagnose(): Promise<Diagnosis> {

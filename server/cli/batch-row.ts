@@ -1,12 +1,26 @@
-import { InputError, messageOf, type BatchRanker, type JsonLine } from '../../core';
+import { InputError, messageOf, readJsonLines, type BatchRanker, type Control, type JsonLine } from '../../core';
+
+export async function* rowsOf(file: string, { signal }: Control): AsyncGenerator<JsonLine> {
+  for await (const row of readJsonLines(file === '-' ? process.stdin : file)) {
+    signal?.throwIfAborted();
+    yield row;
+  }
+}
 
 /** The line of JSON that answers one row. A bad row is answered too. */
-export async function answerRow(ranker: BatchRanker, { line, value, error }: JsonLine): Promise<string> {
+export async function answerRow(
+  { line, value, error }: JsonLine,
+  work: (value: unknown, where: string) => Promise<object>,
+): Promise<string> {
   const id = typeof value === 'object' && value !== null && 'id' in value ? value.id : null;
   try {
     if (error !== undefined) throw new InputError(error);
-    return JSON.stringify({ id, ...(await ranker.rank(value, `line ${line}`)) });
+    return JSON.stringify({ id, ...(await work(value, `line ${line}`)) });
   } catch (failure) {
     return JSON.stringify({ id, error: messageOf(failure) });
   }
+}
+
+export function rankRow(ranker: BatchRanker, row: JsonLine): Promise<string> {
+  return answerRow(row, (value, where) => ranker.rank(value, where));
 }

@@ -1,8 +1,8 @@
 import { availableParallelism } from 'node:os';
 import { join } from 'node:path';
 import { Worker } from 'node:worker_threads';
-import { readJsonLines, type BatchRanker, type JsonLine, type Patchjury, type PatchjuryOptions } from '../../core';
-import { answerRow } from './batch-row';
+import { type BatchRanker, type JsonLine, type Patchjury, type PatchjuryOptions } from '../../core';
+import { rankRow, rowsOf } from './batch-row';
 import { control, warnOfFallback } from './shared';
 import { printLines } from './terminal';
 
@@ -23,7 +23,7 @@ class Helper {
     this.worker.on('message', (answer: string) => this.waiting.shift()?.resolve(answer));
     this.worker.on('error', () => {
       this.isAlive = false;
-      for (const { row, resolve } of this.waiting.splice(0)) resolve(answerRow(ranker, row));
+      for (const { row, resolve } of this.waiting.splice(0)) resolve(rankRow(ranker, row));
     });
   }
 
@@ -56,15 +56,13 @@ export async function rankBatch(
   const printing: Promise<void>[] = [];
   let count = 0;
   try {
-    for await (const row of readJsonLines(file === '-' ? process.stdin : file)) {
-      control.signal?.throwIfAborted();
+    for await (const row of rowsOf(file, control)) {
       if (++count === ROWS_BEFORE_THREADS)
         helpers = Array.from(
           { length: threads },
           () => new Helper({ device: device.requested === 'auto' ? 'auto' : 'cpu', verifier }, ranker),
         );
-      const answer =
-        helpers.find(({ hasRoom }) => hasRoom)?.answer(row) ?? Promise.resolve(await answerRow(ranker, row));
+      const answer = helpers.find(({ hasRoom }) => hasRoom)?.answer(row) ?? Promise.resolve(await rankRow(ranker, row));
       printing.push(Promise.all([answer, printing.at(-1)]).then(([text]) => printLines([text])));
       if (printing.length > MOST_ROWS_UNPRINTED) await printing.shift();
     }

@@ -1,26 +1,8 @@
-import { plural, type Estimate, type PoolReport } from '../../core';
+import { plural, type PoolReport } from '../../core';
+import { inPercent, table, withInterval } from './figures-text';
 import type { Line } from './terminal';
 
 const MOST_REPOSITORIES = 6;
-
-function inPercent(value: number): string {
-  return Number.isFinite(value) ? (100 * value).toFixed(1) : 'n/a';
-}
-
-function withInterval(estimate: Estimate | undefined, format = inPercent): string {
-  if (!estimate) return '';
-  return Number.isFinite(estimate.value)
-    ? `${format(estimate.value)} [${format(estimate.low)}, ${format(estimate.high)}]`
-    : 'n/a';
-}
-
-function table(rows: readonly string[][]): Line[] {
-  const width = (column: number): number => Math.max(...rows.map((row) => row[column]?.length ?? 0));
-  return rows.map((row, index): Line => {
-    const text = `  ${row.map((cell, column) => cell.padEnd(width(column))).join('   ')}`.trimEnd();
-    return index === 0 ? [['dim', text]] : text;
-  });
-}
 
 export function evaluationText({ pools }: { pools: readonly PoolReport[] }): Line[] {
   const sections = pools.flatMap((pool): Line[] => [

@@ -1,6 +1,7 @@
 import { Command } from 'commander';
 import { exportFeatures, InputError, readLabelledData, type PatchjuryOptions } from '../../core';
 import { evaluationText } from './evaluation-text';
+import { evalLocateCommand } from './locate-evaluation';
 import { control, options, print, withPatchjury, type FormatOption } from './shared';
 import { warn } from './terminal';
 
@@ -42,7 +43,10 @@ export function evalCommand(): Command {
         await print(settings, { outOfFold, pools }, evaluationText);
       }),
     );
-  return new Command('eval').description('measure Patchjury on labelled data').addCommand(rank);
+  return new Command('eval')
+    .description('measure Patchjury on labelled data')
+    .addCommand(rank)
+    .addCommand(evalLocateCommand());
 }
 
 export function featuresCommand(): Command {

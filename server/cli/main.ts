@@ -3,6 +3,7 @@ import { codeOf, InputError, messageOf } from '../../core';
 import { description, version } from '../../package.json';
 import { applyCommand, undoCommand } from './apply';
 import { evalCommand, featuresCommand } from './learn';
+import { locateCommand } from './locate';
 import { rankCommand } from './rank';
 import { reviewCommand } from './review';
 import { doctorCommand, lspCommand } from './service';
@@ -12,6 +13,7 @@ import { clearProgress, warn } from './terminal';
 const COMMANDS = [
   rankCommand,
   reviewCommand,
+  locateCommand,
   applyCommand,
   undoCommand,
   doctorCommand,

@@ -26,8 +26,8 @@ export const options = {
   repos: (): Option => new Option('--repos <dir>', "read each row's repository from <dir>/owner/name"),
   data: (): Option =>
     new Option('--data <path>', 'labelled groups: a JSON Lines file, or a folder of tables').makeOptionMandatory(),
-  device: (): Option =>
-    new Option('--device <device>', 'where the verifier runs').choices(DEVICE_CHOICES).default('auto'),
+  device: (what = 'the verifier runs'): Option =>
+    new Option('--device <device>', `where ${what}`).choices(DEVICE_CHOICES).default('auto'),
   verifier: (): Option => new Option('--verifier <file>', 'a retrained ONNX model to rank with'),
 };
 
