@@ -1,6 +1,8 @@
+import { readFile } from 'node:fs/promises';
 import { availableParallelism } from 'node:os';
-import { posix } from 'node:path';
+import { join, posix } from 'node:path';
 import { env, LogLevel, type PretrainedModelOptions } from '@huggingface/transformers';
+import { withoutBom } from '../support/text';
 import type { ModelFiles } from './model-files';
 import { firstLineOf, loadRuntime } from './runtime';
 import { gpuProviders, withoutSourceLocation, type DeviceChoice, type DeviceReport } from './session';
@@ -43,6 +45,18 @@ function optionsFor({ precision, subfolder, externalData }: ModelFiles, provider
   };
 }
 
+/** The library would not say which file is at fault. */
+async function checkJsonFiles({ folder, files }: ModelFiles): Promise<void> {
+  for (const { path } of files.filter((file) => file.path.endsWith('.json'))) {
+    const text = await readFile(join(folder, path), 'utf8');
+    try {
+      JSON.parse(withoutBom(text));
+    } catch {
+      throw new Error(`${join(folder, path)} is not valid JSON`);
+    }
+  }
+}
+
 /** A pretrained model on the best device that works. These are large enough that `auto` takes a GPU at once. */
 export class PretrainedModel<Input, Output> {
   private model?: LoadedModel<Input, Output>;
@@ -79,6 +93,7 @@ export class PretrainedModel<Input, Output> {
   }
 
   private async openBest(): Promise<LoadedModel<Input, Output>> {
+    await checkJsonFiles(this.files);
     if (this.device.requested === 'cpu') return this.openCpu('the CPU was asked for');
     for (const provider of gpuProviders()) {
       try {

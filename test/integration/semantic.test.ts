@@ -52,6 +52,7 @@ test('an encoder that fails only adds a note, and a cancel is not taken for a fa
     const note = expect.stringContaining(`Ranked without the encoder: ${encoder} `);
     expect(await rerank(encoder)).toEqual({ ...FOUND, notes: [...FOUND.notes, note] });
   }
+  expect((await rerank(broken.root)).notes[1]).toContain('tokenizer.json is not valid JSON');
   hub.requests.length = 0;
   await expect(rerank('test/absent', { signal: AbortSignal.abort() })).rejects.toMatchObject({ name: 'AbortError' });
   const nothing = { ...FOUND, files: [], locations: [] };
