@@ -22,6 +22,8 @@ export { otherWorktrees } from './case/load-sources';
 export * from './case/editor-api';
 export type { Source } from './case/source';
 export type { Workspace } from './case/workspace';
+export { encoderStatus } from './inference/encoder';
+export type { ModelStatus } from './inference/model-files';
 export { DEVICE_CHOICES, type DeviceChoice, type DeviceReport } from './inference/session';
 export type { PoolReport } from './learn/evaluate';
 export { exportFeatures } from './learn/feature-export';
@@ -73,12 +75,14 @@ export interface Diagnosis {
 
 /** The library's way in. Models and parsers load on first use, and stay loaded until `close`. */
 export class Patchjury {
-  readonly locator = new Locator();
+  readonly locator: Locator;
   private readonly syntax = new SyntaxReader();
   private readonly sources = new SourceCache();
   private readonly verifiers = new Map<string | undefined, Promise<Verifier>>();
 
-  constructor(private readonly options: PatchjuryOptions = {}) {}
+  constructor(private readonly options: PatchjuryOptions = {}) {
+    this.locator = new Locator(options.device);
+  }
 
   openWorkspace(folder: string, options: WorkspaceOptions = {}): Promise<Workspace> {
     return Workspace.open(folder, options, () => this.tools());

@@ -1,11 +1,14 @@
 import { resolve } from 'node:path';
 import { Worker } from 'node:worker_threads';
+import type { DeviceChoice } from '../inference/session';
 import { assetPath } from '../support/assets';
 import { InputError, LimitError, messageOf } from '../support/errors';
 import { checkIssueSize } from '../support/limits';
 import type { Control } from '../support/progress';
 import type { Localization, LocateRequest } from './localization';
 import type { WorkerCall, WorkerReply } from './locate-worker';
+import { SemanticStage } from './semantic';
+import { readerFor } from './semantic-sources';
 
 const ERRORS = { limit: LimitError, input: InputError, other: Error };
 
@@ -14,11 +17,19 @@ export class Locator {
   private worker?: Worker;
   private readonly waiting = new Map<number, (reply: WorkerReply) => void>();
   private nextId = 0;
+  private readonly semantic: SemanticStage;
+
+  /** `device` is for the encoder. The rankers are too small to gain from a GPU. */
+  constructor(device?: DeviceChoice) {
+    this.semantic = new SemanticStage(device);
+  }
 
   /** Paths in the answer are from the top of the folder's repository, or from the folder if it is in none. */
   async locate(folder: string, request: LocateRequest, control: Control = {}): Promise<Localization> {
     checkIssueSize(request.issue);
-    return (await this.ask(folder, request, control)) as Localization;
+    const found = (await this.ask(folder, request, control)) as Localization;
+    if (!request.encoder || request.method === 'bm25') return found;
+    return this.semantic.rerank(found, request.issue, request.encoder, readerFor(folder, request), control);
   }
 
   /** Indexes and parses ahead of the next question. */
@@ -27,6 +38,7 @@ export class Locator {
   }
 
   async close(): Promise<void> {
+    await this.semantic.close();
     const { worker } = this;
     if (!worker) return;
     this.worker = undefined;

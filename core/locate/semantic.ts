@@ -4,16 +4,17 @@ import { LinedText } from '../repo/syntax-tree';
 import { messageOf } from '../support/errors';
 import type { Control } from '../support/progress';
 import { readable } from '../support/text';
+import { confidentSet } from './confident';
+import { writtenPart } from './issue/clean';
 import type { Localization, RankedLocation } from './localization';
 import { blend } from './semantic-blend';
+import type { TextReader } from './semantic-sources';
 
 const [TOP_FILES, TOP_FUNCTIONS] = [8, 20];
 const [ISSUE_TOKENS, CODE_TOKENS] = [256, 128];
 /** Text past this cannot be within the limit of tokens, and would only slow the tokenizer. */
 const CHARACTERS_PER_TOKEN = 10;
-export const WEIGHTS = { files: 0.5, locations: 0.5 };
-
-export type TextReader = (path: string) => Promise<string | undefined>;
+const WEIGHTS = { files: 0.5, locations: 0.5 };
 
 /** To the issue, for the head of each list and in its order. */
 export interface Similarities {
@@ -28,16 +29,16 @@ function condensed(text: string, tokens: number): string {
   return readable(text.replace(/\s+/g, ' ').slice(0, tokens * CHARACTERS_PER_TOKEN)).trim();
 }
 
-/** Templates put their instructions in comments, often ahead of the first word about the problem. */
-function withoutComments(issue: string): string {
-  const [start = '', ...rest] = issue.split('<!--');
-  return [start, ...rest.map((part) => part.slice(part.indexOf('-->') + 1).replace(/^->/, ''))].join(' ');
-}
-
-function wordsOf({ file, class_name, function_name, line = 1, end_line }: Passage, source: LinedText): string {
+function wordsOf({ file, class_name, function_name, line = 1, end_line }: Passage, source = new LinedText('')): string {
   const name = [class_name, function_name].filter(Boolean).join('.');
   const code = source.text.slice(source.startOf(line), end_line && source.startOf(end_line + 1));
   return condensed(`${file} ${name} ${code}`, CODE_TOKENS);
+}
+
+export function blended(found: Localization, similarities: Similarities, weights = WEIGHTS): Localization {
+  const files = blend(found.files, similarities.files, weights.files);
+  const locations = blend(found.locations, similarities.locations, weights.locations);
+  return { ...found, files, locations, confident: confidentSet({ files, locations }) };
 }
 
 /** Re-ranks the best files and functions by how close a text encoder finds them to the issue. */
@@ -48,7 +49,7 @@ export class SemanticStage {
     this.encoders = new Encoders(device);
   }
 
-  /** The caller chooses the confident set again. If the encoder fails, only a note is added. */
+  /** If the encoder fails, only a note is added. */
   async rerank(
     found: Localization,
     issue: string,
@@ -58,14 +59,10 @@ export class SemanticStage {
   ): Promise<Localization> {
     if (found.files.length === 0) return found;
     try {
-      const { files, locations, device } = await this.similarities(found, issue, encoder, read, control);
-      const where = device ? `, on ${device.provider}: ${device.reason}` : ', from stored embeddings';
-      return {
-        ...found,
-        files: blend(found.files, files, WEIGHTS.files),
-        locations: blend(found.locations, locations, WEIGHTS.locations),
-        notes: [...found.notes, `Re-ranked with ${encoder}${where}.`],
-      };
+      const similarities = await this.similarities(found, issue, encoder, read, control);
+      const { device } = similarities;
+      const where = device ? `on ${device.provider}: ${device.reason}` : 'from stored embeddings';
+      return { ...blended(found, similarities), notes: [...found.notes, `Re-ranked with ${encoder}, ${where}.`] };
     } catch (error) {
       control.signal?.throwIfAborted();
       const problem = messageOf(error).replace(/\.$/, '');
@@ -87,14 +84,10 @@ export class SemanticStage {
       .filter((file) => !functions.some((one) => one.file === file))
       .map((file): Passage => found.locations.find((one) => one.file === file) ?? { file });
     const passages = [...functions, ...others];
-    const sources = new Map<string, LinedText>();
-    const texts: string[] = [];
-    for (const passage of passages) {
-      const source = sources.get(passage.file) ?? new LinedText((await read(passage.file)) ?? '');
-      sources.set(passage.file, source);
-      texts.push(wordsOf(passage, source));
-    }
-    const question = condensed(withoutComments(issue), ISSUE_TOKENS);
+    const sources = await read([...new Set(passages.map(({ file }) => file))]);
+    const lined = new Map([...sources].map(([file, text]) => [file, new LinedText(text)]));
+    const texts = passages.map((passage) => wordsOf(passage, lined.get(passage.file)));
+    const question = condensed(writtenPart(issue), ISSUE_TOKENS);
     const [asked = new Float32Array()] = (await this.encoders.embed(encoder, [question], ISSUE_TOKENS, control))
       .vectors;
     const { vectors, device } = await this.encoders.embed(encoder, texts, CODE_TOKENS, control);

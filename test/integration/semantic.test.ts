@@ -1,7 +1,9 @@
 import { expect, onTestFinished, test } from 'vitest';
-import type { Localization } from '../../core/locate/localization';
+import { Patchjury } from '../../core';
+import type { Localization, LocateRequest } from '../../core/locate/localization';
 import { SemanticStage } from '../../core/locate/semantic';
 import { blend } from '../../core/locate/semantic-blend';
+import { readerFor } from '../../core/locate/semantic-sources';
 import { scratch } from '../support/fixtures';
 import { standInHub } from '../support/hub';
 import { tinyEncoder } from '../support/tiny-encoder';
@@ -29,7 +31,7 @@ const FOUND: Localization = {
 function rerank(encoder: string, control = {}, found = FOUND) {
   const stage = new SemanticStage('cpu');
   onTestFinished(() => stage.close());
-  return stage.rerank(found, ISSUE, encoder, async (path) => SOURCES[path], control);
+  return stage.rerank(found, ISSUE, encoder, readerFor(scratch().write(SOURCES).root, {}), control);
 }
 
 test('lifts what means the same in other words, and says why and on which device', async () => {
@@ -68,4 +70,27 @@ test('blending keeps the total probability, and does not overturn a sure answer 
   expect(blend(ranked, [0.5, 0.5, 0.50001], 0.5).map(({ file }) => file)).toEqual(ranked.map(({ file }) => file));
   const extremes = blend([file('all', 1), file('none', 0)], [0, 1], 0.5);
   expect(extremes.map(({ probability }) => probability)).toEqual([expect.closeTo(1), expect.closeTo(0)]);
+});
+
+test('the localizer uses an encoder only when asked, and on the text that the request means', async () => {
+  const hub = await standInHub({ 'test/tiny': tinyEncoder() });
+  const sources = (first: string, second: string) => ({
+    'shop/orders.py': `def first(order):\n    return order.${first}\n\ndef second(order):\n    return order.${second}\n`,
+  });
+  const repo = scratch().init(sources('image', 'refund')).write(sources('refund', 'image'));
+  const patchjury = new Patchjury({ device: 'cpu' });
+  onTestFinished(() => patchjury.close());
+  const oddsOfFirst = async (request: Partial<LocateRequest>) => {
+    const { locations } = await patchjury.locator.locate(repo.path('shop'), { issue: ISSUE, ...request });
+    const [first, second] = ['first', 'second'].map((name) => locations.find((one) => one.function_name === name)!);
+    return first.probability / second.probability;
+  };
+  const gain = async (request: Partial<LocateRequest>) =>
+    (await oddsOfFirst({ ...request, encoder: 'test/tiny' })) / (await oddsOfFirst(request));
+
+  await oddsOfFirst({});
+  expect(hub.requests).toEqual([]);
+  expect(await gain({})).toBeGreaterThan(1);
+  expect(await gain({ base: 'HEAD' })).toBeLessThan(1);
+  expect(await gain({ unsaved: new Map(Object.entries(sources('image', 'refund'))) })).toBeLessThan(1);
 });
