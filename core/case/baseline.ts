@@ -32,6 +32,7 @@ export class Baseline {
       return {
         id: source.id,
         patch,
+        traceId: 'traceId' in source ? source.traceId : undefined,
         bases: this.basesOf(loaded),
         notes: startsDiffer && baseCommit ? [...notes, note] : notes,
       };

@@ -6,7 +6,7 @@ import type { Loaded, Source } from './source';
 
 const storedSource = z.union([
   z.object({ id: z.string(), location: z.string() }),
-  z.object({ id: z.string(), blob: z.string() }),
+  z.object({ id: z.string(), blob: z.string(), traceId: z.optional(z.string()) }),
 ]);
 
 const caseSchema = z.object({
@@ -45,11 +45,13 @@ type StoredSource = CaseRecord['sources'][number];
 export const CASES: Collection<CaseRecord> = { name: 'cases', format: 1, schema: caseSchema };
 
 export async function storeSource(store: Store, source: Source): Promise<StoredSource> {
-  return 'text' in source ? { id: source.id, blob: await store.putBlob(encodeExactly(source.text)) } : source;
+  if (!('text' in source)) return source;
+  return { id: source.id, blob: await store.putBlob(encodeExactly(source.text)), traceId: source.traceId };
 }
 
 export async function restoreSource(store: Store, source: StoredSource): Promise<Source> {
-  return 'blob' in source ? { id: source.id, text: decodeExactly(await store.getBlob(source.blob)) } : source;
+  if (!('blob' in source)) return source;
+  return { id: source.id, text: decodeExactly(await store.getBlob(source.blob)), traceId: source.traceId };
 }
 
 export async function storeResult(

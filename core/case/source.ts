@@ -4,8 +4,8 @@ import type { InputError } from '../support/errors';
 export type Source =
   /** A patch file, a folder of them, a worktree, or a git revision or range. A path is relative to the working folder. */
   | { id: string; location: string }
-  /** A patch given as text, from a pipe or the clipboard. */
-  | { id: string; text: string };
+  /** A patch given as text, from a pipe, the clipboard or the generator, whose stored trace the grader then reads. */
+  | { id: string; text: string; traceId?: string };
 
 /** A candidate as its source gave it, before any reading of the patch. */
 export interface Loaded {

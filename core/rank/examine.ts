@@ -29,6 +29,8 @@ export interface Candidate {
   /** In order of preference. With none, the patch is judged on its text alone. */
   bases: readonly Base[];
   notes?: readonly string[];
+  /** The run of the generator that wrote it. */
+  traceId?: string;
 }
 
 /** What reading and applying a candidate showed. */
