@@ -7,6 +7,7 @@ import { evaluateLocalizers, type LocateEvaluation, type LocateReport } from './
 import type { LabelledIssue } from './learn/labelled-data';
 import { Locator } from './locate/locator';
 import type { LocatedTask } from './learn/located-tasks';
+import { symbolsOf, type CodeSymbol } from './locate/symbols';
 import { BatchRanker } from './rank/batch';
 import type { RankTools } from './rank/rank';
 import { askGit, GitMissing } from './repo/git';
@@ -36,6 +37,7 @@ export { selectTasks, SLICE_NAMES, type Slice } from './learn/locate-slices';
 export { readLocatedTasks, type LocatedTask } from './learn/located-tasks';
 export { locateRowReader } from './locate/batch';
 export type { Estimate } from './learn/metrics';
+export type { CodeSymbol } from './locate/symbols';
 export type { Approach, ChangedFile, RankedCandidate, Ranking, Reason } from './rank/ranking';
 export { percent } from './rank/verdict';
 export type * from './review/assessment';
@@ -115,6 +117,11 @@ export class Patchjury {
     control?: Control,
   ): Promise<LocateReport> {
     return evaluateLocalizers(tasks, evaluation, this.syntax, control);
+  }
+
+  /** Empty for a text that cannot be parsed. */
+  async symbolsOf(path: string, text: string): Promise<CodeSymbol[]> {
+    return (await symbolsOf(this.syntax, path, text)) ?? [];
   }
 
   async diagnose(): Promise<Diagnosis> {

@@ -1,5 +1,4 @@
 import * as vscode from 'vscode';
-import { LSPErrorCodes, ResponseError } from 'vscode-languageclient';
 import { DoctorRequest, SCHEME } from '../server/protocol';
 import { applyCandidate, undoApply } from './apply-commands';
 import { addCandidates, addFiles, addFromClipboard, addWorktrees, candidatesOf } from './candidate-commands';
@@ -9,8 +8,14 @@ import { chooseFolder, newCase, setBase } from './case-commands';
 import { CaseModel } from './case-model';
 import { createCaseView } from './case-view';
 import { ChangesReview } from './changes-review';
+import { setIssueFromGitHub } from './github-commands';
 import { setIssue, setIssueFromFile, setIssueFromSelection } from './issue-commands';
-import { forNotification } from './plain-text';
+import { locationCommands } from './location-commands';
+import { createLocationMarks } from './location-marks';
+import { LocationsModel } from './locations-model';
+import { createLocationsView } from './locations-view';
+import { forNotification, messageOf } from './plain-text';
+import { isCancellation } from './progress';
 import { dismiss, dropClutter, dropFile, revertEdits, runServerCommand } from './revise-commands';
 import { ServerConnection } from './server-connection';
 import { runTests } from './trial-commands';
@@ -38,6 +43,7 @@ export function activate(context: vscode.ExtensionContext): void {
   const files = new CandidateFiles(model);
   const review = new ChangesReview(model, server);
   const trialPage = new TrialPage(model);
+  const locations = new LocationsModel(model, log);
   // Findings last only as long as their server, and their absence would pass for a clean review.
   const resume = (): void => void model.refresh().catch((error: unknown) => log.error(String(error)));
 
@@ -45,6 +51,8 @@ export function activate(context: vscode.ExtensionContext): void {
     setIssue,
     setIssueFromSelection,
     setIssueFromFile,
+    setIssueFromGitHub,
+    ...locationCommands(locations),
     addCandidates,
     addFiles,
     addFromClipboard,
@@ -84,10 +92,17 @@ export function activate(context: vscode.ExtensionContext): void {
   context.subscriptions.push(
     log,
     createCaseView(model),
+    locations,
+    createLocationsView(model, locations),
+    createLocationMarks(model, locations),
     review,
     vscode.workspace.registerFileSystemProvider(SCHEME, files, { isCaseSensitive: true }),
     vscode.workspace.onDidChangeConfiguration((change) => {
-      if (change.affectsConfiguration('patchjury') && server.isStarted) void server.stop().then(resume);
+      if (!change.affectsConfiguration('patchjury') || !server.isStarted) return;
+      void server.stop().then(() => {
+        resume();
+        locations.restart();
+      });
     }),
     ...Object.entries(commands).map(([name, command]) =>
       vscode.commands.registerCommand(`patchjury.${name}`, (...args: unknown[]) =>
@@ -101,8 +116,8 @@ async function reportingErrors(work: () => Promise<unknown>, log: vscode.LogOutp
   try {
     return await work();
   } catch (error) {
-    if (error instanceof ResponseError && error.code === LSPErrorCodes.RequestCancelled) return undefined;
-    const message = error instanceof Error ? error.message : String(error);
+    if (isCancellation(error)) return undefined;
+    const message = messageOf(error);
     log.error(message);
     void vscode.window.showErrorMessage(forNotification(message));
     return undefined;

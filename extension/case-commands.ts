@@ -11,13 +11,15 @@ export async function setBase(model: CaseModel, given?: unknown): Promise<CaseVi
 
 export async function newCase(model: CaseModel): Promise<CaseView | undefined> {
   // A case that cannot be read is the one that most needs replacing.
-  const hasCandidates = await model.view().then(
-    ({ candidateIds }) => candidateIds.length > 0,
+  const hasWork = await model.refresh().then(
+    ({ candidateIds, focus }) => candidateIds.length + focus.pinned.length + focus.excluded.length > 0,
     () => false,
   );
-  const options = { modal: true, detail: 'The issue and the list of candidates are cleared. No file is changed.' };
-  if (hasCandidates && !(await vscode.window.showWarningMessage('Start a new case?', options, 'New Case')))
-    return undefined;
+  const options = {
+    modal: true,
+    detail: 'The issue, its pins and exclusions, and the list of candidates are cleared. No file is changed.',
+  };
+  if (hasWork && !(await vscode.window.showWarningMessage('Start a new case?', options, 'New Case'))) return undefined;
   return model.edit({ reset: true });
 }
 

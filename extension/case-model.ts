@@ -12,14 +12,12 @@ import {
   type RevisionRequest,
   type TrialOptions,
 } from '../server/protocol';
-import { forNotification } from './plain-text';
+import { withProgress } from './progress';
 import type { RequestControl, ServerConnection } from './server-connection';
 
 export const VIEW_ID = 'patchjury.case';
 const CommandRequest = new RequestType<ExecuteCommandParams, unknown, void>('workspace/executeCommand');
 const FOLDER_KEY = 'folder';
-// Most rankings are done sooner, and need no more than the view's own progress bar.
-const NOTIFY_AFTER_MS = 1000;
 
 /** The case of the chosen workspace folder, as the server last described it. */
 export class CaseModel {
@@ -36,6 +34,15 @@ export class CaseModel {
   get folder(): vscode.WorkspaceFolder | undefined {
     const folders = vscode.workspace.workspaceFolders ?? [];
     return folders.find(({ uri }) => uri.fsPath === this.memory.get(FOLDER_KEY)) ?? folders[0];
+  }
+
+  /** Says which folder a view is of, where there are several. */
+  get folderLabel(): string | undefined {
+    return (vscode.workspace.workspaceFolders?.length ?? 0) > 1 ? this.folder?.name : undefined;
+  }
+
+  get hasCase(): boolean {
+    return this.current !== undefined;
   }
 
   get folderPath(): string {
@@ -62,14 +69,19 @@ export class CaseModel {
   }
 
   async refresh(): Promise<CaseView> {
-    return this.show(await this.ask(CaseRequest, {}));
+    const folder = this.folderPath;
+    const view = await this.ask(CaseRequest, {});
+    // Another folder may have been chosen in the meantime.
+    return folder === this.folderPath ? this.show(view) : this.refresh();
   }
 
   /** Changes the case and ranks it again. */
   async edit(edit: CaseEdit & { issueFile?: string }): Promise<CaseView> {
     this.show(
-      await withProgress('Reading candidates', new vscode.CancellationTokenSource(), (control) =>
-        this.ask(EditCaseRequest, edit, control),
+      await withProgress(
+        { title: 'Reading candidates', viewId: VIEW_ID },
+        new vscode.CancellationTokenSource(),
+        (control) => this.ask(EditCaseRequest, edit, control),
       ),
     );
     return this.rank();
@@ -78,8 +90,10 @@ export class CaseModel {
   /** Runs the candidates' code if given a trial. */
   async rank(trial?: TrialOptions): Promise<CaseView> {
     const cancellation = this.takeOver();
-    const view = await withProgress(trial ? 'Running tests' : 'Ranking', cancellation, (control) =>
-      trial ? this.ask(TrialRequest, { trial }, control) : this.ask(RankRequest, {}, control),
+    const view = await withProgress(
+      { title: trial ? 'Running tests' : 'Ranking', viewId: VIEW_ID },
+      cancellation,
+      (control) => (trial ? this.ask(TrialRequest, { trial }, control) : this.ask(RankRequest, {}, control)),
     );
     return cancellation.token.isCancellationRequested ? this.view() : this.show(view);
   }
@@ -101,7 +115,7 @@ export class CaseModel {
     title: string,
     cancellation = new vscode.CancellationTokenSource(),
   ): Promise<unknown> {
-    return withProgress(title, cancellation, (control) =>
+    return withProgress({ title, viewId: VIEW_ID }, cancellation, (control) =>
       this.server.request(CommandRequest, { command, arguments: [argument] }, control),
     );
   }
@@ -118,36 +132,5 @@ export class CaseModel {
     void vscode.commands.executeCommand('setContext', 'patchjury.hasCandidates', view.candidateIds.length > 0);
     this.changed.fire(view);
     return view;
-  }
-}
-
-async function withProgress<T>(
-  title: string,
-  cancellation: vscode.CancellationTokenSource,
-  work: (control: RequestControl) => Promise<T>,
-): Promise<T> {
-  let notification: vscode.Progress<{ message: string }> | undefined;
-  const result = work({
-    token: cancellation.token,
-    onProgress: (message) => notification?.report({ message: forNotification(message) }),
-  });
-  const settled = Promise.allSettled([result]);
-  void vscode.window.withProgress({ location: { viewId: VIEW_ID } }, () => settled);
-  const timer = setTimeout(() => {
-    void vscode.window.withProgress(
-      { location: vscode.ProgressLocation.Notification, title, cancellable: true },
-      (progress, token) => {
-        notification = progress;
-        token.onCancellationRequested(() => {
-          cancellation.cancel();
-        });
-        return settled;
-      },
-    );
-  }, NOTIFY_AFTER_MS);
-  try {
-    return await result;
-  } finally {
-    clearTimeout(timer);
   }
 }

@@ -1,6 +1,7 @@
 import * as vscode from 'vscode';
 import { VIEW_ID, type CaseModel } from './case-model';
 import { rowsOf } from './case-rows';
+import { messageOf } from './plain-text';
 import type { Row } from './row';
 
 /** The server is first asked for the case when the view is first shown. */
@@ -11,26 +12,29 @@ export function createCaseView(model: CaseModel): vscode.Disposable {
       getTreeItem: (row) => row,
       getChildren: async (parent) => {
         if (parent || !model.folder) return parent?.children ?? [];
-        tree.description = (vscode.workspace.workspaceFolders?.length ?? 0) > 1 ? model.folder.name : undefined;
+        tree.description = model.folderLabel;
         try {
           const view = await model.view();
           tree.message = view.ranking?.summary;
           return rowsOf(view);
         } catch (error) {
-          tree.message = error instanceof Error ? error.message : String(error);
+          tree.message = messageOf(error);
           return [];
         }
       },
     },
   });
+  const reread = (): void => {
+    if (model.folder) model.refresh().catch(() => undefined);
+  };
   // The command line may have applied or undone something in the meantime.
   const refresh = (): void => {
-    if (tree.visible && model.folder) model.refresh().catch(() => undefined);
+    if (tree.visible) reread();
   };
   return vscode.Disposable.from(
     tree,
     tree.onDidChangeVisibility(refresh),
     vscode.window.onDidChangeWindowState(({ focused }) => focused && refresh()),
-    vscode.workspace.onDidChangeWorkspaceFolders(refresh),
+    vscode.workspace.onDidChangeWorkspaceFolders(() => (tree.visible || model.hasCase) && reread()),
   );
 }

@@ -1,6 +1,10 @@
 import * as vscode from 'vscode';
 import type { CaseView } from '../server/protocol';
 import type { CaseModel } from './case-model';
+import { setIssueFromGitHub } from './github-commands';
+import { namesIssue } from './github-issue';
+
+const PROSE = ['markdown', 'plaintext', 'restructuredtext', 'log'];
 
 export async function setIssue(model: CaseModel, text?: unknown): Promise<CaseView | undefined> {
   if (typeof text === 'string') return model.edit({ issue: text });
@@ -9,10 +13,8 @@ export async function setIssue(model: CaseModel, text?: unknown): Promise<CaseVi
     { label: '$(edit) Type it', run: () => typeIssue(model) },
     ...(hasSelection ? [{ label: '$(selection) Use the selection', run: () => setIssueFromSelection(model) }] : []),
     { label: '$(file) Read a file', run: () => setIssueFromFile(model) },
-    {
-      label: '$(clippy) Use the clipboard',
-      run: async () => model.edit({ issue: await vscode.env.clipboard.readText() }),
-    },
+    { label: '$(clippy) Use the clipboard', run: async () => take(model, await vscode.env.clipboard.readText()) },
+    { label: '$(github) Read it from GitHub', run: () => setIssueFromGitHub(model) },
   ];
   return (await vscode.window.showQuickPick(ways, { title: 'Set the issue' }))?.run();
 }
@@ -26,13 +28,20 @@ async function typeIssue(model: CaseModel): Promise<CaseView | undefined> {
     value: current.includes('\n') ? '' : current,
     ignoreFocusOut: true,
   });
-  return issue === undefined ? undefined : model.edit({ issue });
+  return issue === undefined ? undefined : take(model, issue);
+}
+
+function take(model: CaseModel, issue: string): Promise<CaseView | undefined> {
+  return namesIssue(issue) ? setIssueFromGitHub(model, issue) : model.edit({ issue });
 }
 
 export function setIssueFromSelection(model: CaseModel): Promise<CaseView> {
   const editor = vscode.window.activeTextEditor;
   if (!editor || editor.selection.isEmpty) throw new Error("Select the issue's text first.");
-  return model.edit({ issue: editor.document.getText(editor.selection) });
+  const { document, selection } = editor;
+  // A comment selected in source may well be where the fix goes.
+  const isProse = document.uri.scheme === 'file' && PROSE.includes(document.languageId);
+  return model.edit({ issue: document.getText(selection), issueFrom: isProse ? document.uri.fsPath : undefined });
 }
 
 export async function setIssueFromFile(model: CaseModel, given?: unknown): Promise<CaseView | undefined> {
@@ -42,5 +51,5 @@ export async function setIssueFromFile(model: CaseModel, given?: unknown): Promi
   const unsaved = vscode.workspace.textDocuments.find(
     ({ uri, isDirty }) => isDirty && uri.toString() === file.toString(),
   );
-  return model.edit(unsaved ? { issue: unsaved.getText() } : { issueFile: file.fsPath });
+  return model.edit(unsaved ? { issue: unsaved.getText(), issueFrom: file.fsPath } : { issueFile: file.fsPath });
 }

@@ -1,6 +1,7 @@
 import { ThemeColor, ThemeIcon, TreeItem, TreeItemCollapsibleState, type Command } from 'vscode';
+import type { Place } from '../server/protocol';
 
-/** A row of the Patchjury view. Commands started from a row's menu receive it. */
+/** A row of a Patchjury view. Commands started from a row's menu receive it. */
 export class Row extends TreeItem {
   children: Row[] = [];
   /** Several where candidates are identical. */
@@ -9,6 +10,8 @@ export class Row extends TreeItem {
   path?: string;
   /** On the row of a finding. */
   fingerprint?: string;
+  /** On a row of the Locations view. */
+  place?: Place;
 
   constructor(label: string, icon: ThemeIcon, fields: Partial<Row> = {}) {
     super(label);

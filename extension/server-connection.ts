@@ -81,6 +81,7 @@ export class ServerConnection {
     const initializationOptions: InitializationOptions = {
       device: settings.get<DeviceChoice>('device'),
       verifier: settings.get<string>('verifier') || undefined,
+      encoder: settings.get<string>('locate.encoder')?.trim() || undefined,
       storage: (this.context.storageUri ?? this.context.globalStorageUri).fsPath,
       reviewChanges: this.reviewsChanges,
     };

@@ -4,8 +4,11 @@ import type {
   CandidateContent,
   CaseEdit,
   CaseView,
+  CodeSymbol,
   DeviceChoice,
+  Location,
   RankedCandidate,
+  Remote,
   RevisionRequest,
   Suggestion,
   TrialOptions,
@@ -19,6 +22,7 @@ export type {
   CaseView,
   ChangedFile,
   CandidateTrial,
+  CodeSymbol,
   CrossExaminedTest,
   CrossResult,
   DeviceChoice,
@@ -28,6 +32,7 @@ export type {
   Ranking,
   Reason,
   Reference,
+  Remote,
   RevisionRequest,
   Source,
   Suggestion,
@@ -39,6 +44,8 @@ export type {
 export interface InitializationOptions {
   device?: DeviceChoice;
   verifier?: string;
+  /** Turns on the localizer's semantic stage: a model's name on the hub, which is downloaded, or its folder. */
+  encoder?: string;
   /** Where cases are kept for folders that are in no repository. */
   storage?: string;
   /** Whether the user's own changes are reviewed from the start. They are, unless this is false. */
@@ -84,6 +91,51 @@ export const UndoRequest = new RequestType<FolderParams, WriteResult, void>('pat
 export const DoctorRequest = new RequestType<WorkDoneProgressParams, { report: string; processId: number }, void>(
   'patchjury/doctor',
 );
+
+/** A file, a class or a function, with what is known of it. */
+export interface Place extends Location {
+  uri: string;
+  /** Where it was when it was ranked. */
+  line?: number;
+  /** Absent for a place that the ranking lacks. */
+  probability?: number;
+  reasons: string[];
+  isConfident: boolean;
+  mark: 'pinned' | 'excluded' | 'none';
+  children: Place[];
+}
+
+export interface LocationsView {
+  outcome: 'found' | 'no-match' | 'not-located';
+  /** Files: those with a pin, and then the best first. */
+  places: Place[];
+  excluded: Place[];
+  notes: string[];
+}
+
+export interface LocateParams extends FolderParams {
+  /** Documents that differ from the disk. */
+  unsaved?: { uri: string; text: string }[];
+}
+
+export interface MarkParams extends FolderParams {
+  /** Without a place, and with the mark `none`, every pin and exclusion is taken back. */
+  place?: Pick<Place, 'uri' | 'class_name' | 'function_name'>;
+  mark: Place['mark'];
+}
+
+/** Searches the working tree for the issue of the case. */
+export const LocateRequest = new RequestType<LocateParams, LocationsView, void>('patchjury/locate');
+/** The last search's answer under the present pins. */
+export const LocationsRequest = new RequestType<FolderParams, LocationsView, void>('patchjury/locations');
+export const MarkRequest = new RequestType<MarkParams, LocationsView, void>('patchjury/mark');
+/** Finishes the index, so that later searches are fast. */
+export const PrepareRequest = new RequestType<FolderParams, void, void>('patchjury/prepare');
+/** The path only tells the language. */
+export const SymbolsRequest = new RequestType<FolderParams & { path: string; text: string }, CodeSymbol[], void>(
+  'patchjury/symbols',
+);
+export const RemotesRequest = new RequestType<FolderParams, Remote[], void>('patchjury/remotes');
 
 /** The commands of `workspace/executeCommand`, each with its one argument. */
 export interface Commands {

@@ -9,8 +9,16 @@ const storedSource = z.union([
   z.object({ id: z.string(), blob: z.string(), traceId: z.optional(z.string()) }),
 ]);
 
+const places = z.array(
+  z.object({ file: z.string(), class_name: z.optional(z.string()), function_name: z.optional(z.string()) }),
+);
+
 const caseSchema = z.object({
   issue: z.string(),
+  /** The absolute path of the file that the issue came from. */
+  issueFile: z.optional(z.string()),
+  /** The places that the user has pinned and excluded. */
+  focus: z.optional(z.object({ pinned: places, excluded: places })),
   /** The revision that the user named as the base. */
   base: z.optional(z.string()),
   sources: z.array(storedSource),

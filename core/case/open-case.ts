@@ -1,7 +1,9 @@
+import { changeFocus, NO_FOCUS, type Focus, type FocusChange } from '../locate/focus';
 import { whyUnsafe } from '../patch/safe-path';
 import { isFile } from '../patch/tree';
 import { pairsOf, writePatch, type FilePair } from '../patch/write';
 import type { Ranking } from '../rank/ranking';
+import { askGit } from '../repo/git';
 import { qualityOf } from '../review/quality';
 import type { Store } from '../store/store';
 import { InputError } from '../support/errors';
@@ -32,6 +34,7 @@ export interface CaseView {
   root: string;
   issue: string;
   base?: string;
+  focus: Focus;
   candidateIds: string[];
   /** Absent until the case as it now stands has been ranked. */
   ranking?: Ranking;
@@ -45,6 +48,8 @@ export interface CaseEdit {
   /** Starts from an empty case. */
   reset?: boolean;
   issue?: string;
+  /** The absolute path of the file that `issue` was taken from, which is then no place to look. */
+  issueFrom?: string;
   /** An empty string goes back to HEAD. */
   base?: string;
   add?: Source[];
@@ -55,6 +60,11 @@ export interface Suggestion {
   kind: 'worktree' | 'branch' | 'stash';
   source: Source;
   detail: string;
+}
+
+export interface Remote {
+  name: string;
+  url: string;
 }
 
 export interface RevisionRequest {
@@ -83,13 +93,14 @@ export class OpenCase {
   }
 
   async view(): Promise<CaseView> {
-    const { issue, base, sources, revisions = [], result } = await this.read();
+    const { issue, base, focus = NO_FOCUS, sources, revisions = [], result } = await this.read();
     const { folder: root, canApply } = this.workspace;
     const lastApplied = canApply ? await this.workspace.journal().lastApplied() : undefined;
     return {
       root,
       issue,
       base,
+      focus,
       candidateIds: sources.map(({ id }) => id),
       ranking: result?.ranking,
       revised: revisions.map(({ id, steps }) => ({ id, steps })),
@@ -112,7 +123,28 @@ export class OpenCase {
       checkCandidateCount(sources.length);
       const base = edit.base === '' ? undefined : (edit.base ?? record.base);
       const revisions = record.revisions?.filter(({ id }) => !edit.remove?.includes(id));
-      await this.store.write(CASES, this.id, { issue: edit.issue ?? record.issue, base, sources, revisions });
+      const { issue, issueFile } = edit.issue === undefined ? record : { issue: edit.issue, issueFile: edit.issueFrom };
+      await this.store.write(CASES, this.id, { issue, issueFile, focus: record.focus, base, sources, revisions });
+    });
+  }
+
+  /** What the case asks of the localizer. */
+  async question(): Promise<{ issue: string; issueFile?: string; focus: Focus }> {
+    const { issue, issueFile, focus = NO_FOCUS } = await this.read();
+    return { issue, issueFile, focus };
+  }
+
+  /** Pins or excludes a place, or takes that back. The ranking and its test results stand. */
+  async refocus(change: FocusChange | 'clear'): Promise<void> {
+    if (change !== 'clear') {
+      const { file } = change.location;
+      const problem = whyUnsafe(file);
+      if (problem) throw new InputError(`The path ${file} ${problem}.`);
+    }
+    await this.store.withLock(this.id, async () => {
+      const record = await this.read();
+      const focus = change === 'clear' ? undefined : changeFocus(record.focus ?? NO_FOCUS, change);
+      await this.store.write(CASES, this.id, { ...record, focus });
     });
   }
 
@@ -236,6 +268,13 @@ export class OpenCase {
     ];
   }
 
+  /** Where an issue's number may be looked up. */
+  async remotes(): Promise<Remote[]> {
+    const { repository } = this.workspace;
+    const listing = repository && (await askGit(repository.root, ['remote', '--verbose']));
+    return [...(listing ?? '').matchAll(/^(.+)\t(\S+) \(fetch\)/gm)].map(([, name = '', url = '']) => ({ name, url }));
+  }
+
   private async read(): Promise<CaseRecord> {
     return (await this.store.read(CASES, this.id)) ?? EMPTY;
   }
@@ -263,8 +302,10 @@ export class OpenCase {
     return this.store.withLock(this.id, async () => {
       control.signal?.throwIfAborted();
       // If the case was edited meanwhile, this ranking is of something else.
-      if (inputsOf(await this.read()) !== inputsOf(from)) return false;
-      if (next.result) await this.store.write(CASES, this.id, next);
+      const now = await this.read();
+      if (inputsOf(now) !== inputsOf(from)) return false;
+      if (next.result)
+        await this.store.write(CASES, this.id, { ...now, revisions: next.revisions, result: next.result });
       return true;
     });
   }

@@ -23,6 +23,7 @@ import {
 import { doctorReport } from '../doctor-report';
 import * as protocol from '../protocol';
 import { COMMANDS } from './commands';
+import { Locating } from './locating';
 import { Requests } from './requests';
 import { Session } from './session';
 
@@ -86,7 +87,8 @@ export function serve(connection: Connection): void {
 
   handle(protocol.CaseRequest, ({ show }) => show());
   handle(protocol.EditCaseRequest, async ({ openCase, control, show }, { issueFile, ...edit }) => {
-    await openCase.edit(issueFile === undefined ? edit : { ...edit, issue: await readIssue(issueFile) }, control);
+    const read = issueFile === undefined ? {} : { issue: await readIssue(issueFile), issueFrom: issueFile };
+    await openCase.edit({ ...edit, ...read }, control);
     return show();
   });
   handle(protocol.RankRequest, ({ openCase, control, show }) => openCase.rank(control).then(show));
@@ -100,6 +102,16 @@ export function serve(connection: Connection): void {
   handle(protocol.UntouchedRequest, ({ openCase }, { id, path }) => openCase.untouchedText(id, path));
   handle(protocol.ApplyRequest, ({ openCase }, { id }) => openCase.apply(id).finally(() => session().review.soon()));
   handle(protocol.UndoRequest, ({ workspace }) => workspace.undo().finally(() => session().review.soon()));
+
+  const locating = new Locating(session);
+  handle(protocol.LocateRequest, (context, params) => locating.locate(context, params));
+  handle(protocol.LocationsRequest, (context, { folder }) => locating.view(context, folder));
+  handle(protocol.MarkRequest, (context, params) => locating.mark(context, params));
+  handle(protocol.PrepareRequest, ({ control }, { folder }) => session().patchjury.locator.prepare(folder, control));
+  handle(protocol.RemotesRequest, ({ openCase }) => openCase.remotes());
+  // Asked as the user types, so it opens no repository.
+  connection.onRequest(protocol.SymbolsRequest, ({ path, text }) => session().patchjury.symbolsOf(path, text));
+
   connection.onRequest(protocol.DoctorRequest, ({ workDoneToken }, token) =>
     requests.answer(token, connection.window.attachWorkDoneProgress(workDoneToken), async () => ({
       report: doctorReport(await session().patchjury.diagnose()).join('\n'),

@@ -14,7 +14,7 @@ export class Session {
   readonly client: ClientCapabilities;
   readonly board: Board;
   readonly review: LiveReview;
-  private readonly options: InitializationOptions;
+  readonly options: InitializationOptions;
   private readonly folderUris: Set<string>;
   private readonly recovered = new Set<string>();
   /** The folder whose case the client last asked for. A client that never asks cannot open candidates. */

@@ -48,6 +48,7 @@ export async function reviewWalkThrough(workbench: Workbench, outer: Folder) {
 
   const repo = shopIn(outer);
   await workbench.open(repo);
+  await workbench.expand('Locations', false);
   await button('Set Issue').click();
   await choice('Type it').click();
   await answer('What should the patches fix?', 'Cart.total is negative when the voucher is worth more than the goods');
@@ -88,6 +89,7 @@ export async function reviewWalkThrough(workbench: Workbench, outer: Folder) {
   await row(/agent-3.*tests failed/).waitFor();
   await shoot('trial');
 
+  await workbench.header('Case').hover();
   await button(/^Run Tests/).click();
   await choice('Type a command').click();
   await answer('The command that runs the tests', 'sleep 100');

@@ -1,4 +1,5 @@
 // Runs the editor tests against the packaged .vsix: under code-server if CODE_SERVER_PREFIX names one, else on the desktop.
+// Name parts to run only those: `npm run test:editor -- locate review`.
 import assert from 'node:assert/strict';
 import { execFileSync } from 'node:child_process';
 import { existsSync } from 'node:fs';
@@ -8,6 +9,7 @@ import '../support/environment';
 import { cartRepository, VERSIONS } from '../support/cart';
 import { Folder, PROJECT } from '../support/folder';
 import { runSuiteInPage, withCodeServer } from './code-server';
+import { locateWalkThrough } from './locate-walk-through';
 import { reviewWalkThrough } from './review-walk-through';
 import { CLUTTERED, withDebugLine } from './versions';
 import { walkThrough } from './walk-through';
@@ -39,6 +41,20 @@ function workspaceIn(outer: Folder) {
   outer.folder('agent').write({ 'cart.py': VERSIONS.swapped, 'test_cart.py': 'def test_total():\n    pass\n' });
   return repo;
 }
+
+/** The parts that drive the interface, and so need code-server. Each has a folder of its own, and needs no other part. */
+const WALK_THROUGHS: Record<string, (workbench: Workbench, outer: Folder) => Promise<void>> = {
+  ranking(workbench, outer) {
+    const shop = workspaceIn(outer).branch('clamp-total', { 'cart.py': VERSIONS.clamp });
+    shop.branch('my-attempt', { 'cart.py': VERSIONS.clamp });
+    for (const name of ['stray', 'broken']) shop.write({ [`patches/${name}.patch`]: outer.read(`${name}.patch`) });
+    return walkThrough(workbench, shop);
+  },
+  review: reviewWalkThrough,
+  locate: locateWalkThrough,
+};
+const PARTS = ['suite', ...Object.keys(WALK_THROUGHS)];
+const chosen = process.argv.length > 2 ? process.argv.slice(2) : PARTS;
 
 /** The suite is hosted by an empty extension, so that the Patchjury under test is the installed one. */
 function buildSuite() {
@@ -72,18 +88,16 @@ async function onDesktop(profileFlags: string[], repo: Folder) {
 async function underCodeServer(prefix: string, profileFlags: string[], repo: Folder, outer: Folder) {
   const flags = [...profileFlags, '--config', outer.path('code-server.yaml')];
   await withCodeServer(prefix, flags, vsix, async (page, address) => {
-    assert.equal(await runSuiteInPage(page, address, repo.root, buildSuite()), 0, 'The editor suite failed.');
+    if (chosen.includes('suite'))
+      assert.equal(await runSuiteInPage(page, address, repo.root, buildSuite()), 0, 'The editor suite failed.');
 
-    const second = outer.folder('second');
-    const shop = workspaceIn(second).branch('clamp-total', { 'cart.py': VERSIONS.clamp });
-    shop.branch('my-attempt', { 'cart.py': VERSIONS.clamp });
-    for (const name of ['stray', 'broken']) shop.write({ [`patches/${name}.patch`]: second.read(`${name}.patch`) });
-    const workbench = new Workbench(page, address, build.folder('screenshots'));
+    const workbench = new Workbench(page, address, build.folder('screenshots'), outer.folder('user/User'));
     try {
-      await walkThrough(workbench, shop);
-      console.log('ok      the interface, from the welcome view to applied, reloaded and undone');
-      await reviewWalkThrough(workbench, outer.folder('third'));
-      console.log('ok      the interface, from squiggles to fixes, trust, tests and a review of my changes');
+      for (const part of chosen.filter((name) => name !== 'suite')) {
+        const start = Date.now();
+        await WALK_THROUGHS[part](workbench, outer.folder(part));
+        console.log(`ok      the interface: ${part} (${Math.round((Date.now() - start) / 1000)} s)`);
+      }
     } catch (error) {
       await workbench.shoot('failure');
       throw error;
@@ -92,6 +106,9 @@ async function underCodeServer(prefix: string, profileFlags: string[], repo: Fol
 }
 
 async function main() {
+  for (const part of chosen)
+    assert.ok(PARTS.includes(part), `There is no part ${part}. Choose from ${PARTS.join(', ')}.`);
+  assert.ok(process.env.CODE_SERVER_PREFIX ?? chosen.includes('suite'), 'Only the suite runs without code-server.');
   const outer = Folder.temporary().write({ 'user/User/settings.json': JSON.stringify(SETTINGS) });
   const profileFlags = ['--user-data-dir', outer.path('user'), '--extensions-dir', outer.path('extensions')];
   const prefix = process.env.CODE_SERVER_PREFIX;

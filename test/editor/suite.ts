@@ -4,7 +4,7 @@ import { writeFileSync } from 'node:fs';
 import { setTimeout as sleep } from 'node:timers/promises';
 import Mocha from 'mocha';
 import * as vscode from 'vscode';
-import { candidateUri, type CaseView } from '../../server/protocol';
+import { candidateUri, type CaseView, type LocationsView } from '../../server/protocol';
 import { CART, VERSIONS } from '../support/cart';
 import { CLUTTERED, DEBUG_AT, DEBUG_LINE, withDebugLine } from './versions';
 
@@ -55,6 +55,22 @@ const STEPS: Record<string, () => Promise<void>> = {
     editor.selection = new vscode.Selection(0, 2, 0, 24);
     assert.equal((await command('setIssueFromSelection')).issue, 'Cart.total is negative');
     assert.equal((await command('setIssueFromFile', file('../issue.md'))).issue, await read('../issue.md'));
+  },
+
+  async 'keeps the lens on a suspected function, and jumps to it, as lines move'() {
+    const place = (await command<LocationsView>('locate')).places[0].children[0].children[0];
+    assert.deepEqual([place.file, place.class_name, place.function_name], ['cart.py', 'Cart', 'total']);
+    const editor = await vscode.window.showTextDocument(file('cart.py'));
+    await editor.edit((edit) => edit.insert(new vscode.Position(0, 0), 'def first():\n    pass\n'));
+    const lenses = await vscode.commands.executeCommand<vscode.CodeLens[]>(
+      'vscode.executeCodeLensProvider',
+      file('cart.py'),
+    );
+    await command('openPlace', { place });
+    const { line } = vscode.window.activeTextEditor!.selection.active;
+    assert.match(editor.document.lineAt(line).text, /def total/);
+    assert.ok(lenses.some(({ command, range }) => command?.title.includes('Suspected') && range.start.line === line));
+    await vscode.commands.executeCommand('workbench.action.revertAndCloseActiveEditor');
   },
 
   async 'ranks candidates from the Explorer, worktrees and the clipboard'() {

@@ -8,6 +8,7 @@ export async function walkThrough(workbench: Workbench, repo: Folder) {
   const { page, row, choice, button, shoot, palette, answer } = workbench;
   await workbench.open(repo);
   await shoot('welcome');
+  await workbench.expand('Locations', false);
 
   await button('Set Issue').click();
   await choice('Type it').click();
@@ -29,7 +30,6 @@ export async function walkThrough(workbench: Workbench, repo: Folder) {
   await row('clamp-total').getByRole('button', { name: 'Open Diff' }).click();
   await page.locator('.multiDiffEditor .line-insert').first().waitFor();
   await page.mouse.move(900, 700);
-  await page.waitForTimeout(1500);
   await shoot('ranking');
 
   await workbench.openFile('cart.py');

@@ -7,9 +7,11 @@ export class Workbench {
     readonly page: Page,
     private readonly address: URL,
     private readonly screenshots: Folder,
+    private readonly profile: Folder,
   ) {}
 
   row = (text: string | RegExp) => this.page.locator('.sidebar .monaco-list-row').filter({ hasText: text }).first();
+  header = (view: string) => this.page.locator('.sidebar .pane-header').filter({ hasText: view });
   choice = (text: string) => this.page.locator('.quick-input-list .monaco-list-row').filter({ hasText: text }).first();
   button = (name: string | RegExp) => this.page.getByRole('button', { name }).first();
   shoot = (name: string) =>
@@ -40,10 +42,24 @@ export class Workbench {
     await input.press('Enter');
   };
 
-  /** Opens a folder that has no case yet, with the Patchjury view wide enough to read. */
-  async open(folder: Folder) {
+  /** Adds to the user's settings, for the next window that opens. */
+  configure(settings: object) {
+    const earlier = JSON.parse(this.profile.read('settings.json'));
+    this.profile.write({ 'settings.json': JSON.stringify({ ...earlier, ...settings }) });
+  }
+
+  /** A list draws only the rows in sight, so a view that is not being tested should give up its room. */
+  async expand(view: string, isExpanded: boolean) {
+    const header = this.header(view);
+    if ((await header.getAttribute('aria-expanded')) !== String(isExpanded)) await header.locator('.title').click();
+    await header.and(this.page.locator(`[aria-expanded="${isExpanded}"]`)).waitFor();
+  }
+
+  /** Opens a folder or a `.code-workspace` that has no case yet, with the Patchjury views wide enough to read. */
+  async open(place: Folder | string) {
     const { page } = this;
-    await page.goto(`${this.address.href}?${new URLSearchParams({ folder: folder.root })}`);
+    const query = new URLSearchParams(typeof place === 'string' ? { workspace: place } : { folder: place.root });
+    await page.goto(`${this.address.href}?${query}`);
     await page.locator('.activitybar [aria-label^="Patchjury"]').first().click();
     await this.button('Set Issue').waitFor();
     const sash = (await page.locator('.part.sidebar').boundingBox())!;
