@@ -1,12 +1,42 @@
+import { InputError } from '../support/errors';
+
 export const PROVIDERS = ['openai', 'ollama', 'anthropic', 'local', 'editor'] as const;
 export type Provider = (typeof PROVIDERS)[number];
 
 /** The user's choice of a model. Nothing in a repository may supply any of it. */
 export interface ModelSpec {
-  /** `PROVIDER:NAME` */
+  /** `PROVIDER:NAME`, or `PROVIDER:NAME@URL` with an endpoint of its own. */
   model: string;
+  /** `URL`, or `URL#VARIABLE` to name the environment variable that holds its key. */
   endpoint?: string;
-  /** Without it, the provider's usual environment variable is read. */
+  /** For `endpoint`, or the provider's own host. Without it the environment is read. */
   apiKey?: string;
   contextTokens?: number;
+  /** How many requests its endpoint gets at a time. */
+  concurrency?: number;
+  /** The user agreed that a `local` model be downloaded. */
+  download?: boolean;
+}
+
+export interface ModelName {
+  provider: Provider;
+  name: string;
+  ownEndpoint?: string;
+}
+
+export function isServed(provider: Provider): provider is 'openai' | 'ollama' | 'anthropic' {
+  return provider !== 'local' && provider !== 'editor';
+}
+
+export function parseModelName(model: string): ModelName {
+  const provider = PROVIDERS.find((known) => model.startsWith(`${known}:`));
+  const rest = model.slice(`${provider ?? ''}:`.length);
+  const at = provider && isServed(provider) ? rest.search(/@https?:\/\//i) : -1;
+  const name = (at < 0 ? rest : rest.slice(0, at)).trim();
+  if (!provider || !name) {
+    throw new InputError(
+      `A model is named PROVIDER:NAME, such as ollama:qwen3-coder. The providers are ${PROVIDERS.join(', ')}.`,
+    );
+  }
+  return { provider, name, ownEndpoint: at < 0 ? undefined : rest.slice(at + 1) };
 }

@@ -1,0 +1,32 @@
+import type { Control } from '../support/progress';
+import type { ChatRequest, Usage } from './chat';
+
+/** A reply as it came, with any thinking and calls still in its text. */
+export interface RawReply {
+  text: string;
+  reasoning?: string;
+  /** `input` may be a string of JSON. */
+  calls?: { id?: string; name: string; input: unknown }[];
+  isCut?: boolean;
+  usage?: Partial<Usage>;
+}
+
+export interface Attempt extends Control {
+  signal: AbortSignal;
+  /** To be called as parts of the reply arrive. Silence after one is a stall much sooner than silence before any. */
+  onPart: (mayPause?: boolean) => void;
+}
+
+/** One way to reach a model. It makes one attempt; retries, timeouts and clean-up are added around it. */
+export interface Backend {
+  contextTokens?: number;
+  /** It bounds its own silence, or cannot fall silent. */
+  neverStalls?: boolean;
+  /** Throws a `ModelError` for a fault that it can name. */
+  send(request: ChatRequest, attempt: Attempt): Promise<RawReply>;
+}
+
+/** Code has about three characters to a token, and prose about four. */
+export function estimateTokens(value: unknown): number {
+  return Math.ceil((typeof value === 'string' ? value : JSON.stringify(value)).length / 3.5);
+}

@@ -1,0 +1,51 @@
+import { InputError } from '../support/errors';
+import type { Control } from '../support/progress';
+import type { Backend } from './backend';
+import type { ChatModel } from './chat';
+import { endpointOf } from './endpoint';
+import { Gate } from './gate';
+import { isServed, parseModelName, type ModelSpec } from './model-spec';
+import { OllamaBackend } from './providers/ollama';
+import { SteadyModel } from './steady-model';
+
+/** Makes the backend for `editor:NAME`. It throws an `InputError` if the editor has no such model. */
+export type EditorModels = (name: string, control: Control) => Backend | Promise<Backend>;
+
+/** Ollama answers one request at a time unless told otherwise, and those in its queue would look stalled. */
+const CONCURRENCY = { openai: 4, anthropic: 4, ollama: 1, editor: 2, local: 1 };
+
+/** Opens language models. No server hears anything until a model is asked to complete. */
+export class Models {
+  private readonly gates = new Map<string, Gate>();
+  private editorModels?: EditorModels;
+
+  registerEditor(factory: EditorModels): void {
+    this.editorModels = factory;
+  }
+
+  async open(spec: ModelSpec, control: Control = {}): Promise<ChatModel> {
+    for (const key of ['contextTokens', 'concurrency'] as const) {
+      const value = spec[key] ?? 1;
+      if (!Number.isSafeInteger(value) || value < 1) throw new InputError(`${key} must be a whole number above 0`);
+    }
+    const parsed = parseModelName(spec.model);
+    const { provider, name } = parsed;
+    const gateOf = (place: string): Gate => {
+      const gate = this.gates.get(place) ?? new Gate(CONCURRENCY[provider]);
+      gate.limit = spec.concurrency ?? gate.limit;
+      this.gates.set(place, gate);
+      return gate;
+    };
+    if (!isServed(provider)) {
+      if (provider === 'local') throw new InputError('This build cannot run a model in process.');
+      if (!this.editorModels) throw new InputError("The editor's own models can be used only in the editor.");
+      return new SteadyModel(`${provider}:${name}`, await this.editorModels(name, control), gateOf(provider));
+    }
+    const endpoint = endpointOf(provider, parsed, spec);
+    const backend =
+      provider === 'ollama'
+        ? new OllamaBackend(name, endpoint, spec.contextTokens)
+        : new (await import('./providers/sdk')).SdkBackend(provider, name, endpoint, spec.contextTokens);
+    return new SteadyModel(endpoint.id, backend, gateOf(endpoint.url.origin), endpoint.redact);
+  }
+}

@@ -1,0 +1,109 @@
+// The only file that holds the AI SDK. It is loaded when such a model is opened.
+import { Readable } from 'node:stream';
+import { createAnthropic } from '@ai-sdk/anthropic';
+import { createOpenAICompatible } from '@ai-sdk/openai-compatible';
+import {
+  AISDKError,
+  type LanguageModelV3,
+  type LanguageModelV3StreamPart,
+  type SharedV3ProviderMetadata,
+} from '@ai-sdk/provider';
+import type { Attempt, Backend, RawReply } from '../backend';
+import { ModelError, type ChatRequest } from '../chat';
+import type { Endpoint } from '../endpoint';
+import { cutStream, faultOf, malformed, overfull } from '../faults';
+import { post } from './http';
+import { toPrompt } from './sdk-prompt';
+
+/** What some servers and models refuse. A request can do without, and the server's refusal says which. */
+const OPTIONAL_FIELDS = ['max_completion_tokens', 'stream_options', 'temperature', 'seed'];
+/** Anthropic wants a limit, and counts it against the window. */
+const ANTHROPIC_REPLY_TOKENS = 8192;
+
+export class SdkBackend implements Backend {
+  private readonly refusedFields = new Set<string>();
+  private readonly attached = new Map<string, SharedV3ProviderMetadata>();
+
+  constructor(
+    private readonly provider: 'openai' | 'anthropic',
+    private readonly name: string,
+    private readonly endpoint: Endpoint,
+    readonly contextTokens?: number,
+  ) {}
+
+  async send(request: ChatRequest, attempt: Attempt): Promise<RawReply> {
+    const refusedBefore = new Set(this.refusedFields);
+    try {
+      const { stream } = await this.model(attempt.signal).doStream({
+        prompt: toPrompt(request.messages, this.attached),
+        tools: request.tools.map(({ parameters, ...tool }) => ({ type: 'function', ...tool, inputSchema: parameters })),
+        temperature: request.temperature,
+        seed: request.seed,
+        maxOutputTokens: request.maxTokens ?? (this.provider === 'anthropic' ? ANTHROPIC_REPLY_TOKENS : undefined),
+      });
+      return await this.read(stream, attempt);
+    } catch (error) {
+      const fault = this.faultIn(error);
+      const field = OPTIONAL_FIELDS.find((name) => !refusedBefore.has(name) && fault.message.includes(name));
+      if (fault.fault !== 'refused' || !field) throw fault;
+      this.refusedFields.add(field);
+      return this.send(request, attempt);
+    }
+  }
+
+  private model(signal: AbortSignal): LanguageModelV3 {
+    const { endpoint, provider } = this;
+    const fetch = async (_url: unknown, init?: RequestInit): Promise<Response> => {
+      const headers = Object.fromEntries([...new Headers(init?.headers)].filter(([, value]) => value));
+      const path = provider === 'openai' ? '/chat/completions' : '/messages';
+      const { type, chunks } = await post(endpoint, path, { headers, body: this.adapted(init?.body), signal });
+      if (/json|html/.test(type)) throw malformed(endpoint);
+      return new Response(Readable.toWeb(Readable.from(chunks)) as ReadableStream<Uint8Array>);
+    };
+    // With both given, the SDK reads neither from the environment.
+    const settings = { baseURL: endpoint.url.origin + endpoint.url.pathname, apiKey: endpoint.key ?? '', fetch };
+    return provider === 'openai'
+      ? createOpenAICompatible({ ...settings, name: 'google', includeUsage: true }).chatModel(this.name)
+      : createAnthropic(settings).languageModel(this.name);
+  }
+
+  private adapted(body: unknown): string {
+    const fields = Object.entries(JSON.parse(body as string) as object).filter(([key]) => !this.refusedFields.has(key));
+    // OpenAI's reasoning models refuse the older name, and name the newer one when they do.
+    const limit = this.refusedFields.has('max_completion_tokens') ? 'max_completion_tokens' : 'max_tokens';
+    return JSON.stringify(Object.fromEntries(fields.map(([key, value]) => [key === 'max_tokens' ? limit : key, value])));
+  }
+
+  private async read(stream: AsyncIterable<LanguageModelV3StreamPart>, { onPart }: Attempt): Promise<RawReply> {
+    const { endpoint } = this;
+    const reply: Required<Omit<RawReply, 'isCut' | 'usage'>> = { text: '', reasoning: '', calls: [] };
+    for await (const part of stream) {
+      if (part.type.endsWith('-delta')) onPart();
+      if (part.type === 'text-delta') reply.text += part.delta;
+      if (part.type === 'reasoning-delta') reply.reasoning += part.delta;
+      if (part.type === 'error') throw this.faultIn(part.error);
+      if (part.type === 'tool-call') {
+        reply.calls.push({ id: part.toolCallId, name: part.toolName, input: part.input });
+        if (part.providerMetadata) this.attached.set(part.toolCallId, part.providerMetadata);
+      }
+      if (part.type !== 'finish') continue;
+      const { finishReason, usage } = part;
+      if (finishReason.raw === 'model_context_window_exceeded') throw overfull(endpoint.id, 'the reply filled it');
+      if (finishReason.unified === 'content-filter') {
+        throw new ModelError('refused', `${endpoint.id} declined to answer. Reword the issue, or use another model.`);
+      }
+      const tokens = { inputTokens: usage.inputTokens.total, outputTokens: usage.outputTokens.total };
+      return { ...reply, isCut: finishReason.unified === 'length', usage: tokens };
+    }
+    throw cutStream(endpoint);
+  }
+
+  /** The SDK's own messages are never shown: they quote whole requests and replies. */
+  private faultIn(error: unknown): ModelError {
+    for (let cause = error; cause instanceof Error; cause = cause.cause) if (cause instanceof ModelError) return cause;
+    if (!(error instanceof Error)) return faultOf(this.endpoint, undefined, error);
+    if (error.message.includes('without a finish reason')) return cutStream(this.endpoint);
+    const isFromServer = AISDKError.isInstance(error) && 'responseBody' in error && error.responseBody;
+    return isFromServer ? faultOf(this.endpoint, undefined, error.message) : malformed(this.endpoint);
+  }
+}
