@@ -5,6 +5,7 @@ import type { DeviceChoice, DeviceReport } from './inference/session';
 import { evaluateRanking, type PoolReport } from './learn/evaluate';
 import { evaluateLocalizers, type LocateEvaluation, type LocateReport } from './learn/evaluate-locate';
 import type { LabelledIssue } from './learn/labelled-data';
+import { Models } from './llm/models';
 import { Locator } from './locate/locator';
 import type { LocatedTask } from './learn/located-tasks';
 import { symbolsOf, type CodeSymbol } from './locate/symbols';
@@ -30,6 +31,11 @@ export type { PoolReport } from './learn/evaluate';
 export { exportFeatures } from './learn/feature-export';
 export { readLabelledData } from './learn/labelled-data';
 export { exportLocatorFeatures } from './learn/locator-features';
+export type { AgentLimits } from './llm/agent';
+export type { Attempt, Backend, RawReply } from './llm/backend';
+export * from './llm/chat';
+export * from './llm/model-spec';
+export type { EditorModels, Models } from './llm/models';
 export type * from './locate/localization';
 export type { GroupReport, Localizer, LocateReport, TaskToLocate } from './learn/evaluate-locate';
 export { LOCATE_METRICS } from './learn/locate-scores';
@@ -78,6 +84,7 @@ export interface Diagnosis {
 /** The library's way in. Models and parsers load on first use, and stay loaded until `close`. */
 export class Patchjury {
   readonly locator: Locator;
+  readonly models = new Models();
   private readonly syntax = new SyntaxReader();
   private readonly sources = new SourceCache();
   private readonly verifiers = new Map<string | undefined, Promise<Verifier>>();

@@ -43,7 +43,9 @@ export class SteadyModel implements ChatModel {
   async complete(request: ChatRequest, control: Control): Promise<ChatReply> {
     const raw = await this.gate.pass(() => this.retrying(request, control), control.signal);
     // A server may echo the key, and replies are kept in traces.
-    const redacted = JSON.stringify(raw, (_, value: unknown) => (typeof value === 'string' ? this.redact(value) : value));
+    const redacted = JSON.stringify(raw, (_, value: unknown) =>
+      typeof value === 'string' ? this.redact(value) : value,
+    );
     return cleanReply(JSON.parse(redacted) as RawReply, request);
   }
 

@@ -8,7 +8,17 @@ interface Found {
   end: number;
 }
 
-const OPENERS = ['<tool_call>', '<tools>', '<|python_tag|>', '[TOOL_CALLS]', '```json', '```tool_call', '```xml', '```', '['];
+const OPENERS = [
+  '<tool_call>',
+  '<tools>',
+  '<|python_tag|>',
+  '[TOOL_CALLS]',
+  '```json',
+  '```tool_call',
+  '```xml',
+  '```',
+  '[',
+];
 const CLOSERS = ['</tool_call>', '</tools>', '</function>', '```json', '```xml', '```', ']', ','];
 
 function callsIn(value: unknown, tools: readonly ToolSpec[]): Calls {

@@ -51,8 +51,13 @@ function models(flag: string, description: string): Option {
 export function addModelOptions(command: Command, roles: readonly Role[]): Command {
   const repeat = roles.includes('generator') ? '; repeat it to generate with several' : '';
   const added = [
-    models('--model', `openai:, ollama:, anthropic: or local: and a name, with @URL for an endpoint of its own${repeat}`),
-    ...roles.map((role) => models(`--${role}-model`, `the ${role}'s model (default: --model)`).hideHelp(roles.length < 2)),
+    models(
+      '--model',
+      `openai:, ollama:, anthropic: or local: and a name, with @URL for an endpoint of its own${repeat}`,
+    ),
+    ...roles.map((role) =>
+      models(`--${role}-model`, `the ${role}'s model (default: --model)`).hideHelp(roles.length < 2),
+    ),
     new Option('--endpoint <url>', "the model's server; end it in #VARIABLE to name the variable that holds its key"),
     count('--context-tokens', "the size of the model's window (default: 32768)"),
     new Option('--download', 'download a local: model without asking'),

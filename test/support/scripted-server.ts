@@ -93,7 +93,11 @@ export const FAULTS = {
     says: /context window/,
     passes: false,
   },
-  malformed: { respond: (response) => void streaming(response).end('data: {"choi\n\n'), says: /malformed/, passes: true },
+  malformed: {
+    respond: (response) => void streaming(response).end('data: {"choi\n\n'),
+    says: /malformed/,
+    passes: true,
+  },
 } satisfies Record<string, Reply & { says: RegExp; passes: boolean }>;
 
 /** Set in this process when this file is imported, and so in the command lines that it starts. */
@@ -160,6 +164,10 @@ export async function withScriptedServer<T>(script: Script, work: (server: Scrip
 export async function runCli(folder: Folder, args: string[], { input, env }: { input?: string; env?: object } = {}) {
   const child = spawn(process.execPath, [CLI, ...args], { cwd: folder.root, env: { ...process.env, ...env } });
   child.stdin.on('error', () => undefined).end(input);
-  const [stdout, stderr, [status]] = await Promise.all([textOf(child.stdout), textOf(child.stderr), once(child, 'close')]);
+  const [stdout, stderr, [status]] = await Promise.all([
+    textOf(child.stdout),
+    textOf(child.stderr),
+    once(child, 'close'),
+  ]);
   return { status: status as number | null, stdout, stderr };
 }

@@ -28,7 +28,9 @@ function toOllama(message: Message): object {
   const base = { role: message.role, content: message.text.toWellFormed() };
   if (message.role === 'tool') return { ...base, tool_name: message.name };
   if (message.role !== 'assistant' || message.calls.length === 0) return base;
-  const calls = message.calls.map(({ name, input }) => ({ function: { name, arguments: isRecord(input) ? input : {} } }));
+  const calls = message.calls.map(({ name, input }) => ({
+    function: { name, arguments: isRecord(input) ? input : {} },
+  }));
   return { ...base, tool_calls: calls };
 }
 

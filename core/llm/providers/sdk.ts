@@ -71,7 +71,9 @@ export class SdkBackend implements Backend {
     const fields = Object.entries(JSON.parse(body as string) as object).filter(([key]) => !this.refusedFields.has(key));
     // OpenAI's reasoning models refuse the older name, and name the newer one when they do.
     const limit = this.refusedFields.has('max_completion_tokens') ? 'max_completion_tokens' : 'max_tokens';
-    return JSON.stringify(Object.fromEntries(fields.map(([key, value]) => [key === 'max_tokens' ? limit : key, value])));
+    return JSON.stringify(
+      Object.fromEntries(fields.map(([key, value]) => [key === 'max_tokens' ? limit : key, value])),
+    );
   }
 
   private async read(stream: AsyncIterable<LanguageModelV3StreamPart>, { onPart }: Attempt): Promise<RawReply> {
