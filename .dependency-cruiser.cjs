@@ -41,8 +41,8 @@ module.exports = {
       { path: '^core/', dependencyTypesNot: ['type-only'] },
     ),
     forbid(
-      'only-two-start-processes',
-      { path: '^(core|server|extension)/', pathNot: '^core/(repo/git|trial/processes)\\.ts' },
+      'only-three-start-processes',
+      { path: '^(core|server|extension)/', pathNot: '^core/(repo/git|trial/processes|locate/terminal/ripgrep)\\.ts' },
       { path: 'child_process' },
     ),
     forbid('core-folders-are-listed', { path: `^core/(?!(${LAYERS.join('|')})/|index\\.ts)` }, {}),

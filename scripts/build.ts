@@ -6,6 +6,7 @@ import { unlessMissing } from '../core/support/errors';
 import { thirdPartyNotices } from './notices';
 
 const NATIVE_BINARIES = join('bin', 'napi-v6', process.platform, process.arch);
+const RIPGREP = `@vscode/ripgrep-${process.platform}-${process.arch}`;
 
 /** Left as it is, esbuild would try to bundle the binary of every platform. */
 const nativeBindingAtRunTime: Plugin = {
@@ -72,6 +73,18 @@ async function copyBinaries(): Promise<void> {
   }
   // Some platforms have no native binary. WebAssembly serves there.
   await unlessMissing(copy('onnxruntime-node', 'onnxruntime', NATIVE_BINARIES));
+  // Where there is no ripgrep, only the agents' terminal is lost.
+  await unlessMissing(copyRipgrep());
+}
+
+async function copyRipgrep(): Promise<void> {
+  await cp(join('node_modules', RIPGREP, 'bin'), join('dist', 'ripgrep'), { recursive: true });
+  const notice = [
+    'ripgrep, by Andrew Gallant, is under the Unlicense or the MIT licence: https://github.com/BurntSushi/ripgrep',
+    'It holds PCRE2, by Philip Hazel and Zoltan Herczeg, under the BSD licence: https://github.com/PCRE2Project/pcre2',
+    await thirdPartyNotices([`node_modules/${RIPGREP}`]),
+  ];
+  await writeFile(join('dist', 'ripgrep', 'NOTICE.txt'), notice.join('\n\n'));
 }
 
 async function main(): Promise<void> {

@@ -6,7 +6,7 @@ import { codeOf } from '../support/errors';
 
 const PATIENCE_MS = 15_000;
 
-function isRunning(pid: number): boolean {
+export function isRunning(pid: number): boolean {
   try {
     process.kill(pid, 0);
     return true;

@@ -72,7 +72,7 @@ export async function snapshotOfCommit(
   );
 }
 
-async function sizesOf(root: string, ids: readonly string[]): Promise<number[]> {
+export async function sizesOf(root: string, ids: readonly string[]): Promise<number[]> {
   if (ids.length === 0) return [];
   const output = await git(root, ['cat-file', '--batch-check=%(objectsize)', '--buffer'], { input: ids.join('\n') });
   return output.toString().split('\n').map(Number);
