@@ -27,6 +27,16 @@ export type { Workspace } from './case/workspace';
 export { encoderStatus } from './inference/encoder';
 export type { ModelStatus } from './inference/model-files';
 export { DEVICE_CHOICES, type DeviceChoice, type DeviceReport } from './inference/session';
+export { MOST_SAMPLES } from './judges/consult';
+export {
+  JUDGE_KINDS,
+  type GroupVerdict,
+  type JudgeKind,
+  type Judgement,
+  type JudgeReport,
+  type JudgeRequest,
+} from './judges/judgement';
+export { DEFAULT_SAMPLES } from './judges/reason';
 export type { PoolReport } from './learn/evaluate';
 export { exportFeatures } from './learn/feature-export';
 export { readLabelledData } from './learn/labelled-data';
@@ -48,7 +58,7 @@ export type { Approach, ChangedFile, RankedCandidate, Ranking, Reason } from './
 export { percent } from './rank/verdict';
 export type * from './review/assessment';
 export * from './review/finding';
-export { CHECK_RULE, RULES } from './review/rules';
+export { CHECK_RULE, MODEL_RULE, RULES } from './review/rules';
 export type * from './trial/report';
 export { CONSENT, suggestCommands } from './trial/suggest';
 export { codeOf, InputError, messageOf } from './support/errors';

@@ -198,8 +198,8 @@ export class OpenCase {
       const ranking = record.result?.ranking;
       if (!ranking?.candidates.some(({ findings }) => findings.some((one) => one.fingerprint === fingerprint)))
         return false;
-      if (!ranking.trial) return true;
-      // Ranking again would throw away test results that still hold.
+      if (!ranking.trial && !ranking.judge?.ran) return true;
+      // Ranking again would throw away test results and judgements that still hold.
       for (const candidate of ranking.candidates) {
         const kept = candidate.findings.filter((finding) => finding.fingerprint !== fingerprint);
         candidate.dismissed = (candidate.dismissed ?? 0) + candidate.findings.length - kept.length;

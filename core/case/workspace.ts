@@ -1,3 +1,4 @@
+import type { JudgeRequest } from '../judges/judgement';
 import { readPatch } from '../patch/read';
 import type { FileChange } from '../patch/tree';
 import { fitToBase } from '../rank/examine';
@@ -36,6 +37,8 @@ export interface RankRequest {
   base?: string;
   /** Runs the candidates' code. Set it only on the user's explicit request. */
   trial?: TrialOptions;
+  /** Sends the issue, the patches and code to a language model. The grader may run the trial's test command again. */
+  judge?: JudgeRequest;
   /** Changes a candidate once it is loaded. */
   amend?: (candidate: Loaded) => Promise<Loaded>;
 }
@@ -72,14 +75,21 @@ export class Workspace {
     return { loaded: request.amend ? await Promise.all(loaded.map(request.amend)) : loaded, baseline };
   }
 
-  /** Ranks, and stores nothing. */
+  /** Ranks, and stores nothing but a judge's traces. */
   async assess(request: RankRequest, control: Control = {}): Promise<{ loaded: Loaded[]; ranking: Ranking }> {
     checkIssueSize(request.issue ?? '');
     const { loaded, baseline } = await this.load(request, control);
     if (request.trial && !this.repository)
       throw new InputError('Tests and checks need a git repository to make checkouts from.');
     const issue = request.issue ?? loaded.find(({ description }) => description)?.description ?? '';
-    const options = { ...control, trial: request.trial, dismissed: await dismissedIn(this.store) };
+    const store = this.repository?.isBare ? undefined : this.store;
+    const options = {
+      ...control,
+      trial: request.trial,
+      judge: request.judge,
+      store,
+      dismissed: await dismissedIn(this.store),
+    };
     const ranking = await rankCandidates(issue, baseline.toCandidates(loaded), await this.tools(), options);
     if (!this.repository) {
       ranking.notes.push('No git repository was found, so whether the patches apply and parse was not checked.');

@@ -3,7 +3,7 @@ import type { DeviceReport } from '../inference/session';
 import { RepositoriesFolder, type FoundCommit } from '../repo/repositories-folder';
 import { parseWith } from '../support/schema';
 import type { Base } from './examine';
-import { rankCandidates, type RankTools } from './rank';
+import { rankCandidates, type RankOptions, type RankTools } from './rank';
 import type { Ranking } from './ranking';
 
 const batchRow = z.object({
@@ -32,12 +32,12 @@ export class BatchRanker {
   }
 
   /** Throws an `InputError` for a bad row. */
-  async rank(value: unknown, where: string): Promise<Ranking> {
+  async rank(value: unknown, where: string, options: Omit<RankOptions, 'trial'> = {}): Promise<Ranking> {
     const row = parseWith(batchRow, value, where);
     const base = row.repo ? await this.baseOf(row.repo, row.base_commit) : undefined;
     const bases = typeof base === 'object' ? [base] : [];
     const candidates = row.candidates.map(({ id, patch }) => ({ id: String(id), patch: patch ?? '', bases }));
-    const ranking = await rankCandidates(row.issue ?? '', candidates, this.tools);
+    const ranking = await rankCandidates(row.issue ?? '', candidates, this.tools, options);
     if (typeof base === 'string') ranking.notes.push(`Ranked on the patch text alone: ${base}.`);
     return ranking;
   }

@@ -43,6 +43,7 @@ export interface Examined {
   checked: boolean;
   recoveries: Recovery[];
   notes: string[];
+  traceId?: string;
   files?: ReviewedFile[];
   /** What it does to the base that it fits. */
   fitted?: { changes: FileChange[]; base: Base };
@@ -88,7 +89,7 @@ export async function examineAll(
 
   const examined: Examined[] = [];
   const filesByHash = new Map<string | undefined, Promise<ReviewedFile[]>>();
-  for (const [index, { id, bases, notes = [] }] of candidates.entries()) {
+  for (const [index, { id, bases, notes = [], traceId }] of candidates.entries()) {
     control.signal?.throwIfAborted();
     control.onProgress?.(`Checking ${id}`);
     const patch = patches[index];
@@ -98,6 +99,7 @@ export async function examineAll(
       checked: false,
       recoveries: [],
       notes: [...notes],
+      traceId,
       preferredBase: bases[0],
     };
     examined.push(result);

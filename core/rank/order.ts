@@ -1,4 +1,5 @@
 import type { Quality } from '../review/assessment';
+import { betterQualityFirst, type Mark } from '../review/quality';
 import { STATUSES, type Status } from './ranking';
 
 /** All that decides a candidate's place. */
@@ -7,6 +8,8 @@ export interface Merits {
   status: Status;
   /** From the trial. 0 without one. */
   standing: number;
+  /** From the grader. Either all usable candidates have one, or none. */
+  grade?: Mark;
   logOdds: number;
   quality?: Quality;
 }
@@ -25,13 +28,15 @@ export function byQuality(
   { quality: first }: Pick<Merits, 'quality'>,
   { quality: second }: Pick<Merits, 'quality'>,
 ): number {
-  return first && second ? first.tier - second.tier || second.score - first.score : 0;
+  return betterQualityFirst(first, second);
 }
 
-/** The one rule: applying, then tests, then probability, then quality among those about equally likely. */
+/** The one rule: applying, then tests, then grades, then probability, then quality among those about equally likely. */
 export function inRankOrder<T extends Merits>(candidates: readonly T[]): (T & { rank: number })[] {
   const byEvidence = (a: T, b: T): number =>
-    STATUSES.indexOf(a.status) - STATUSES.indexOf(b.status) || b.standing - a.standing;
+    STATUSES.indexOf(a.status) - STATUSES.indexOf(b.status) ||
+    b.standing - a.standing ||
+    betterQualityFirst(a.grade, b.grade);
   const byProbability = (a: T, b: T): number => b.logOdds - a.logOdds;
   const waiting = candidates.toSorted((a, b) => byEvidence(a, b) || byProbability(a, b) || compareText(a.id, b.id));
 

@@ -1,6 +1,9 @@
 import { clusterApproaches, commonPlaces } from '../agreement/approaches';
+import { checkJudgeRequest } from '../judges/consult';
+import type { JudgeRequest } from '../judges/judgement';
 import { roleOf } from '../patch/file-roles';
 import { countLines, PatchError, type Patch } from '../patch/model';
+import type { Store } from '../store/store';
 import { InputError } from '../support/errors';
 import { checkCandidateCount, checkIssueSize, checkPatchSize } from '../support/limits';
 import type { Control } from '../support/progress';
@@ -11,10 +14,11 @@ import type { EditFacts } from '../verify/edit-facts';
 import { probabilityOf, type Verifier } from '../verify/verifier';
 import { examineAll, type Candidate, type Examined } from './examine';
 import { inspectAll, type ReviewTools } from './inspect';
-import { judge } from './judge';
+import { judge, type Judged } from './judge';
 import { inRankOrder } from './order';
 import type { Approach, ChangedFile, RankedCandidate, Ranking } from './ranking';
 import { reasonsFor } from './reasons';
+import { withSecondOpinion, type Entry } from './second-opinion';
 import { verdictOf } from './verdict';
 
 export interface RankTools extends ReviewTools {
@@ -25,9 +29,13 @@ export interface RankOptions extends Control {
   /** Fingerprints of findings to leave out. */
   dismissed?: ReadonlySet<string>;
   trial?: TrialOptions;
+  judge?: JudgeRequest;
+  /** Where the judge keeps its traces, and finds the generator's. */
+  store?: Store;
 }
 
 const MOST_RECOVERY_NOTES = 3;
+const WITH_VOTES = "the weight of the judge's votes was not fitted to this model";
 
 /** Gathers all the evidence on a group of candidates, and puts them in order. */
 export async function rankCandidates(
@@ -39,6 +47,7 @@ export async function rankCandidates(
   if (candidates.length === 0) throw new InputError('There are no candidates to rank.');
   checkCandidateCount(candidates.length);
   checkIssueSize(issue);
+  if (options.judge) checkJudgeRequest(options.judge);
   for (const { id, patch } of candidates) if (typeof patch === 'string') checkPatchSize(id, patch.length);
 
   const { verifier } = tools;
@@ -49,14 +58,11 @@ export async function rankCandidates(
   const judgements = await judge(issue, examined, verifier, options.signal);
   const trial = options.trial && (await tryAll(examined, options.trial, options));
   const edits = new Map([...judgements].map(([candidate, { facts }]) => [candidate, facts.edit]));
-  const assessments = await inspectAll(
-    { issue, edits, dismissed: options.dismissed ?? new Set(), trial },
-    tools,
-    options,
-  );
+  const { dismissed = new Set<string>() } = options;
+  const assessments = await inspectAll({ issue, edits, dismissed, trial }, tools, options);
 
-  const entries = inRankOrder(
-    examined.map((own) => {
+  const embedded = inRankOrder(
+    examined.map((own): Entry & { judged?: Judged } => {
       const [judged, assessment, tried] = [
         judgements.get(own),
         assessments.get(own),
@@ -75,22 +81,28 @@ export async function rankCandidates(
       };
     }),
   );
+  const opinion = options.judge && (await withSecondOpinion(issue, embedded, options.judge, { ...options, dismissed }));
+  const entries = opinion?.entries ?? embedded;
   const group = entries.flatMap(({ id, judged }) => (judged ? [{ id, ...judged }] : []));
   const approaches = clusterApproaches(group.map(({ facts }) => facts.fingerprint)).map((members, index) => ({
     label: labelOf(index),
     members: members.flatMap((member) => group[member] ?? []),
   }));
 
-  const ranked = entries.map(({ own, judged, assessment, tried, logOdds, rank }): RankedCandidate => {
+  const ranked = entries.map(({ own, judged, assessment, tried, judgement, logOdds, rank }): RankedCandidate => {
     const approach = approaches.find(({ members }) => members.some(({ facts }) => facts === judged?.facts));
     const isRanked = judged && own.status === 'ranked';
     const rivals = group.map(({ facts }) => facts).filter((facts) => facts !== judged?.facts);
     const allies = approach?.members.map(({ facts }) => facts) ?? [];
-    const uncalibratedBecause = isRanked ? whyUncalibrated(judged.facts, rivals.length, verifier) : undefined;
+    const hasVotes = judgement?.effect !== undefined;
+    const uncalibratedBecause = isRanked
+      ? (whyUncalibrated(judged.facts, rivals.length, verifier) ?? (hasVotes ? WITH_VOTES : undefined))
+      : undefined;
     return {
       id: own.id,
       rank,
-      probability: isRanked ? Number(probabilityOf(logOdds).toFixed(5)) : 0,
+      probability: isRanked ? roundedProbability(logOdds) : 0,
+      verifierProbability: isRanked && hasVotes ? roundedProbability(judged.score.logit) : undefined,
       calibrated: !!isRanked && uncalibratedBecause === undefined,
       uncalibratedBecause,
       status: own.status,
@@ -106,6 +118,7 @@ export async function rankCandidates(
       findings: [],
       ...assessment,
       trial: tried ?? (trial && notRun()),
+      judgement,
       files: own.patch ? changedFiles(own.patch) : [],
     };
   });
@@ -120,9 +133,14 @@ export async function rankCandidates(
     ...verdictOf(ranked),
     notes: [],
     trial: trial?.report,
+    judge: opinion?.report,
     verifier: verifier.info,
     device: verifier.device,
   };
+}
+
+function roundedProbability(logOdds: number): number {
+  return Number(probabilityOf(logOdds).toFixed(5));
 }
 
 function tryAll(examined: readonly Examined[], options: TrialOptions, control: Control): Promise<TrialResult> {

@@ -1,4 +1,5 @@
 import type { DeviceReport } from '../inference/session';
+import type { Judgement, JudgeReport } from '../judges/judgement';
 import type { FilePatch } from '../patch/model';
 import type { Quality, SymbolImpact } from '../review/assessment';
 import type { Finding } from '../review/finding';
@@ -19,6 +20,8 @@ export interface Ranking {
   noneLooksRight: boolean;
   notes: string[];
   trial?: TrialReport;
+  /** Absent if no language model was asked. */
+  judge?: JudgeReport;
   verifier: VerifierInfo;
   device: DeviceReport;
 }
@@ -33,6 +36,8 @@ export interface RankedCandidate {
   rank: number;
   /** That it fixes the issue. 0 unless the status is `ranked`. */
   probability: number;
+  /** The embedded verifier's own figure, where a judge's votes have been added to `probability`. */
+  verifierProbability?: number;
   calibrated: boolean;
   uncalibratedBecause?: string;
   status: Status;
@@ -58,6 +63,8 @@ export interface RankedCandidate {
   impact?: SymbolImpact[];
   /** Absent if no tests or checks were asked for. */
   trial?: CandidateTrial;
+  /** Absent unless a judge ran and the candidate is usable. */
+  judgement?: Judgement;
   files: ChangedFile[];
 }
 

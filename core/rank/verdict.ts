@@ -1,3 +1,4 @@
+import { betterQualityFirst } from '../review/quality';
 import { listOf } from '../support/text';
 import { byQuality } from './order';
 import type { RankedCandidate, Ranking } from './ranking';
@@ -18,14 +19,22 @@ export function verdictOf(
   if (!best) return { summary: 'No candidate can be used as it is.', tossUp: false, noneLooksRight: true };
 
   const others = usable.filter((candidate) => candidate.hash !== best.hash);
-  const peers = others.filter((candidate) => candidate.trial?.standing === best.trial?.standing);
+  const level = others.filter((candidate) => candidate.trial?.standing === best.trial?.standing);
+  const grade = best.judgement?.grade;
+  const peers = level.filter(
+    ({ judgement }) =>
+      !grade || (judgement?.note === best.judgement?.note && betterQualityFirst(grade, judgement?.grade) === 0),
+  );
   const close = peers.filter((candidate) => best.probability - candidate.probability < TOSS_UP_MARGIN);
   const failsTests = best.trial?.outcome === 'failed';
-  const isUnlikely = best.probability < LOOKS_WRONG_BELOW && !best.trial?.fixed.length;
+  // A grade can put an unlikely candidate above a likely one.
+  const isUnlikely =
+    [best, ...level].every(({ probability }) => probability < LOOKS_WRONG_BELOW) && !best.trial?.fixed.length;
   const noneLooksRight = failsTests || isUnlikely;
   const sentences: string[] = [];
   if (failsTests) sentences.push('None looks right: even the best fails the trial.');
-  else if (isUnlikely) sentences.push(`None looks right: the best has ${percent(best.probability)}.`);
+  else if (isUnlikely)
+    sentences.push(`None looks right: the best${grade ? ' graded' : ''} has ${percent(best.probability)}.`);
   if (close.length) {
     const contenders = [best, ...close];
     const alike = contenders.every((candidate) => candidate.approach === best.approach);
@@ -38,7 +47,12 @@ export function verdictOf(
       usable.length > 1 ? `All ${usable.length} ${kind}s are identical.` : `${best.id} is the only ${kind}.`,
     );
   } else if (!noneLooksRight) {
-    sentences.push(`${best.id} ${peers.length ? 'is the most likely to be right' : 'does best in the trial'}.`);
+    const likeliest =
+      peers.length === level.length
+        ? 'is the most likely to be right'
+        : 'is the likeliest of those with the best grade';
+    const merit = level.length === 0 ? 'does best in the trial' : peers.length === 0 ? 'has the best grade' : likeliest;
+    sentences.push(`${best.id} ${merit}.`);
   }
   return { summary: sentences.join(' '), tossUp: close.length > 0, noneLooksRight };
 }

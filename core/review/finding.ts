@@ -32,6 +32,8 @@ export interface Observation {
   evidence: string;
   related?: RelatedLocation[];
   fix?: Fix;
+  /** The language model that said it. The message is then its own words, and only the line was checked. */
+  model?: string;
 }
 
 export interface Finding extends Observation {

@@ -14,7 +14,7 @@ const WORKAROUNDS = new Set(['special-cased-literal', 'skipped-test', 'loosened-
 
 /** Each rule costs its criterion once, by its gravest finding, and a point more if it warns three times or more. */
 export function qualityOf(findings: readonly Finding[], breaksTests: boolean): Quality {
-  const counted = findings.filter(({ severity }) => severity !== 'info');
+  const counted = findings.filter(({ severity, model }) => severity !== 'info' && model === undefined);
   const scoreOf = (criterion: Criterion): number => {
     const own = counted.filter((finding) => finding.criterion === criterion);
     const costs = [...new Set(own.map(({ rule }) => rule))].map((rule) => {
@@ -29,12 +29,24 @@ export function qualityOf(findings: readonly Finding[], breaksTests: boolean): Q
   };
   const scores = Object.fromEntries(CRITERIA.map((criterion) => [criterion, scoreOf(criterion)])) as Quality['scores'];
   const isRewrite = counted.some(({ rule, severity }) => rule === 'placeholder' && severity === 'error');
-  const isWorst =
-    isRewrite ||
-    counted.some(({ rule }) => WORKAROUNDS.has(rule)) ||
-    scores.approach === 1 ||
-    (scores.minimality <= 2 && scores['side-effects'] <= 2);
-  const isBest = !breaksTests && CRITERIA.every((criterion) => scores[criterion] >= 4);
+  const isUnfit = isRewrite || counted.some(({ rule }) => WORKAROUNDS.has(rule));
+  return qualityFrom(scores, { isUnfit, regresses: breaksTests });
+}
+
+/** `isUnfit`: a rewrite that nobody asked for, or a workaround aimed at the tests. */
+export function qualityFrom(
+  scores: Quality['scores'],
+  { isUnfit, regresses }: { isUnfit: boolean; regresses: boolean },
+): Quality {
+  const isWorst = isUnfit || scores.approach === 1 || (scores.minimality <= 2 && scores['side-effects'] <= 2);
+  const isBest = !regresses && CRITERIA.every((criterion) => scores[criterion] >= 4);
   const score = CRITERIA.reduce((sum, criterion) => sum + WEIGHTS[criterion] * scores[criterion], 0);
   return { scores, score: Number(score.toFixed(2)), tier: isWorst ? 3 : isBest ? 1 : 2 };
+}
+
+export type Mark = Pick<Quality, 'tier' | 'score'>;
+
+/** By tier, then score. Equal where either is missing. */
+export function betterQualityFirst(first: Mark | undefined, second: Mark | undefined): number {
+  return first && second ? first.tier - second.tier || second.score - first.score : 0;
 }

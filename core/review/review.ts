@@ -81,6 +81,10 @@ function bySeverity(first: Observation, second: Observation): number {
   return SEVERITIES.indexOf(first.severity) - SEVERITIES.indexOf(second.severity);
 }
 
+export function inFindingOrder(a: Observation, b: Observation): number {
+  return bySeverity(a, b) || (a.file < b.file ? -1 : Number(a.file > b.file)) || a.line - b.line;
+}
+
 /** Applies the project's settings and the user's dismissals to what rules and checks observed, and scores the rest. */
 export function assess(
   { observations, impact }: Review,
@@ -95,15 +99,14 @@ export function assess(
       observation.rule,
       observation.file,
       observation.evidence.replace(/\s+/g, ''),
-      observation.message.replace(/\d+/g, ''),
+      // A model words the same finding differently on each run.
+      observation.model === undefined ? observation.message.replace(/\d+/g, '') : observation.criterion,
     ].join('\0');
     repeats.set(key, (repeats.get(key) ?? 0) + 1);
     return severity === 'off'
       ? []
       : [{ ...observation, severity, fingerprint: sha256(`${key}\0${repeats.get(key) ?? 0}`).slice(0, 16) }];
   });
-  const findings = all
-    .filter(({ fingerprint }) => !dismissed.has(fingerprint))
-    .sort((a, b) => bySeverity(a, b) || (a.file < b.file ? -1 : Number(a.file > b.file)) || a.line - b.line);
+  const findings = all.filter(({ fingerprint }) => !dismissed.has(fingerprint)).sort(inFindingOrder);
   return { findings, dismissed: all.length - findings.length, quality: qualityOf(findings, breaksTests), impact };
 }

@@ -82,3 +82,11 @@ export const CHECK_RULE: Omit<Rule, 'check'> = {
   severity: 'error',
   summary: "The project's type checker or linter reports something that it does not on the base.",
 };
+
+/** Reported by the grader. Each finding has the criterion and severity that the model gave it. */
+export const MODEL_RULE: Omit<Rule, 'check'> = {
+  name: 'model-finding',
+  criterion: 'precision',
+  severity: 'warning',
+  summary: 'A language model that was asked to grade the patch objects to this line.',
+};
