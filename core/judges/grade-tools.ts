@@ -25,13 +25,13 @@ export interface GradingWorkspace {
 const MOST_TEST_RUNS = 8;
 const LONGEST_LINE = 400;
 
-const described = <T extends z.ZodMiniType>(schema: T, description: string): T =>
-  schema.register(z.globalRegistry, { description } as never);
 const patchNumber = z.coerce.number();
 const startLine = z.nullish(z.coerce.number());
 const version = {
   patch: patchNumber,
-  before: described(z.nullish(z.boolean()), 'true for the code as it was before this patch'),
+  before: z
+    .nullish(z.boolean())
+    .register(z.globalRegistry, { description: 'true for the code as it was before this patch' }),
 };
 
 export function entrantAt({ entrants }: GradingWorkspace, patch: number): Entrant {
@@ -62,13 +62,13 @@ export function evidenceTools(workspace: GradingWorkspace, room: number): Tool<n
     return { output: asData(label, shown.join('\n')) + more };
   };
 
-  const readPatch = defineTool(
+  const readPatch: Tool<never> = defineTool(
     'read_patch',
     'Shows a patch.',
     z.object({ patch: patchNumber, start_line: startLine }),
     (input) => page('patch', numberedText(entrantAt(workspace, input.patch).patch).split('\n'), input.start_line),
   );
-  const view = defineTool(
+  const view: Tool<never> = defineTool(
     'view',
     'Shows a file of the repository as it is after a patch, or lists a folder.',
     z.object({ ...version, path: z.string(), start_line: startLine }),
@@ -83,14 +83,14 @@ export function evidenceTools(workspace: GradingWorkspace, room: number): Tool<n
       return page('file', lines, input.start_line);
     },
   );
-  const search = defineTool(
+  const search: Tool<never> = defineTool(
     'search',
     'Finds the lines that hold an exact text, in the repository as it is after a patch.',
     z.object({ ...version, text: z.string(), start_line: startLine }),
     async (input, { signal }) =>
       page('matches', await reader.search(codeOf(input), input.text, signal), input.start_line),
   );
-  const readTrace = defineTool(
+  const readTrace: Tool<never> = defineTool(
     'read_trace',
     'Shows the steps by which a patch was written.',
     z.object({ patch: patchNumber, start_line: startLine }),

@@ -1,4 +1,5 @@
-import { CRITERIA, percent, type RankedCandidate, type Ranking, type TrialReport } from '../../core';
+import { CRITERIA, percent, type JudgeReport, type RankedCandidate, type Ranking, type TrialReport } from '../../core';
+import { judgeFootnotes, judgementSentences } from './judge-text';
 import { rowsOf } from './ranking-text';
 import { callersText, testsText, untested } from './review-text';
 
@@ -52,8 +53,14 @@ export function markdownOf(ranking: Ranking): string[] {
           ...table(['Rank', 'Candidate', 'Likely right', 'Tier', 'Tests'], overview),
         ]
       : []),
-    ...rows.flatMap((row) => [`### ${row.id === '.' ? 'Your changes' : row.names}`, '', ...details(row, isGroup)]),
+    ...rows.flatMap((row) => [
+      `### ${row.id === '.' ? 'Your changes' : row.names}`,
+      '',
+      ...details(row, isGroup),
+      ...judgementSection(row),
+    ]),
     ...(ranking.trial ? trialSection(ranking.trial) : []),
+    ...(ranking.judge ? judgeSection(ranking.judge) : []),
     ...ranking.notes.map((note) => `- Note: ${plain(note)}`),
   ];
 }
@@ -99,8 +106,8 @@ function details(
         : [],
     ),
     ...list(
-      findings.flatMap(({ severity, file, line, message, rule, evidence, related = [] }) => [
-        `- **${severity}** ${code(`${file}:${line}`)} ${sentence(message)} (${rule})`,
+      findings.flatMap(({ severity, file, line, message, rule, evidence, related = [], model }) => [
+        `- **${severity}** ${code(`${file}:${line}`)} ${model ? `${plain(model)} says: ` : ''}${sentence(message)} (${rule})`,
         `  - Evidence: ${code(evidence)}`,
         ...related.slice(0, 10).map((other) => `  - ${code(`${other.file}:${other.line}`)} ${sentence(other.message)}`),
       ]),
@@ -111,6 +118,17 @@ function details(
       quality ? [[quality.tier, ...CRITERIA.map((criterion) => quality.scores[criterion])].map(String)] : [],
     ),
   ];
+}
+
+function judgementSection(candidate: RankedCandidate): string[] {
+  const reasoning = candidate.judgement?.reasoning;
+  const quoted = reasoning ? [`> The model says: ${plain(reasoning)}`] : [];
+  return [...judgementSentences(candidate).map(plain), ...quoted].flatMap((paragraph) => [paragraph, '']);
+}
+
+function judgeSection(report: JudgeReport): string[] {
+  const items = judgeFootnotes(report).map((note) => `- ${plain(note)}`);
+  return [`### Judge: ${report.kind}`, '', plain(report.summary), '', ...items, ''];
 }
 
 function trialSection({ crossExamination = [], behaviourChanges = [], notes }: TrialReport): string[] {

@@ -8,22 +8,25 @@ import {
   type Workspace,
 } from '../../core';
 import { rankBatch } from './batch';
+import { addJudgeOptions, judgeOf, tracesOption, type JudgeFlags } from './judge-options';
+import { addModelOptions } from './model-options';
 import { issueOf, printReport, reportFormat, requireReadable, type ReportOptions } from './report';
 import { rankingText } from './ranking-text';
 import { control, openWorkspace, options, toSource, warnOfFallback, withPatchjury } from './shared';
 import { addTrialOptions, trialOptionsOf, type TrialFlags } from './trial-options';
 
-interface RankOptions extends ReportOptions, PatchjuryOptions, TrialFlags {
+interface RankOptions extends ReportOptions, PatchjuryOptions, TrialFlags, JudgeFlags {
   issue?: string;
   repo?: string;
   base?: string;
   worktrees?: string | true;
   batch?: string;
   repos?: string;
+  traces?: string;
 }
 
 export function rankCommand(): Command {
-  return addTrialOptions(new Command('rank'))
+  return addModelOptions(addJudgeOptions(addTrialOptions(new Command('rank'))), ['judge'])
     .description('put candidate patches in order, best first, with the reasons')
     .argument(
       '[candidates...]',
@@ -42,16 +45,17 @@ export function rankCommand(): Command {
       ]),
     )
     .addOption(options.repos())
+    .addOption(tracesOption())
     .addOption(reportFormat())
     .addOption(options.device())
     .addOption(options.verifier())
     .action((candidates: string[], settings: RankOptions) =>
-      withPatchjury(settings, (patchjury) => {
+      withPatchjury(settings, async (patchjury) => {
         if (settings.batch === undefined) return rankGroup(patchjury, candidates, settings);
         if (candidates.length > 0)
           throw new InputError('--batch takes its candidates from the file, not from arguments.');
         if (trialOptionsOf(settings)) throw new InputError('--batch runs no tests or checks.');
-        return rankBatch(patchjury, settings.batch, settings);
+        return rankBatch(patchjury, settings.batch, settings, await judgeOf(patchjury, settings));
       }),
     );
 }
@@ -59,6 +63,7 @@ export function rankCommand(): Command {
 async function rankGroup(patchjury: Patchjury, candidates: string[], settings: RankOptions): Promise<void> {
   const { issue: issueFile, worktrees, base } = settings;
   if (settings.repos !== undefined) throw new InputError('--repos goes with --batch. For one repository, use --repo.');
+  if (settings.traces !== undefined) throw new InputError('--traces goes with --batch. A repository keeps its own.');
   if (candidates.length === 0 && worktrees === undefined) {
     throw new InputError('Name at least one candidate, or use --worktrees. See "patchjury rank --help".');
   }
@@ -68,7 +73,8 @@ async function rankGroup(patchjury: Patchjury, candidates: string[], settings: R
   if (worktrees !== undefined)
     sources.push(...(await worktreeSources(workspace, worktrees === true ? undefined : worktrees)));
 
-  const ranking = await workspace.rank({ issue, issueFile, sources, base, trial: trialOptionsOf(settings) }, control);
+  const [trial, judge] = [trialOptionsOf(settings), await judgeOf(patchjury, settings)];
+  const ranking = await workspace.rank({ issue, issueFile, sources, base, trial, judge }, control);
   if (issue?.trim() === '') ranking.notes.push('The issue is empty, so the candidates were ranked without it.');
   warnOfFallback(ranking.device);
   await printReport(settings, ranking, rankingText);

@@ -1,4 +1,5 @@
 import { percent, plural, type RankedCandidate, type Ranking } from '../../core';
+import { judgementText, judgeText } from './judge-text';
 import { findingLine } from './review-text';
 import { indented, type Line } from './terminal';
 import { candidateTrialText, trialText } from './trial-text';
@@ -28,14 +29,15 @@ export function rankingText(ranking: Ranking): Line[] {
   const footer = [...[...caveats].map((caveat) => `~ Uncalibrated: ${caveat}.`), ...ranking.notes];
   return [
     [['bold', ranking.summary]],
-    ...rows.flatMap((row) => ['', ...rowText(row)]),
+    ...rows.flatMap((row, index) => ['', ...rowText(row, rows.slice(0, index).flat())]),
     ...(rows.length > 1 ? approachesText(ranking) : []),
     ...(ranking.trial ? ['', ...trialText(ranking.trial)] : []),
+    ...(ranking.judge ? ['', ...judgeText(ranking.judge)] : []),
     ...(footer.length ? ['', ...footer.map((note): Line => [['dim', note]])] : []),
   ];
 }
 
-function rowText(row: readonly RankedCandidate[]): Line[] {
+function rowText(row: readonly RankedCandidate[], earlier: readonly RankedCandidate[]): Line[] {
   const [candidate] = row;
   if (!candidate) return [];
   const { status, files, approach, quality, trial, findings } = candidate;
@@ -44,11 +46,12 @@ function rowText(row: readonly RankedCandidate[]): Line[] {
   const facts = [
     row.length > 1 && 'identical',
     approach && `approach ${approach}`,
-    status === 'ranked' && quality && `tier ${quality.tier}`,
+    status === 'ranked' && quality && `tier ${quality.tier}${candidate.judgement?.grade ? ' by the rules' : ''}`,
     files.length > 0 && `+${total('added')} -${total('removed')} in ${plural(files.length, 'file')}`,
   ].filter(Boolean);
   const loud = findings.filter(
-    ({ severity, rule }) => severity !== 'info' && !(rule === 'broken-syntax' && status === 'breaks-syntax'),
+    ({ severity, rule, model }) =>
+      !model && severity !== 'info' && !(rule === 'broken-syntax' && status === 'breaks-syntax'),
   );
   const notes = row.flatMap(({ id, notes }) =>
     notes.map((note) => (row.every((twin) => twin.notes.includes(note)) ? note : `${id}: ${note}`)),
@@ -72,6 +75,9 @@ function rowText(row: readonly RankedCandidate[]): Line[] {
     ...(loud.length > MOST_FINDINGS
       ? [`${INDENT}and ${loud.length - MOST_FINDINGS} more, which "patchjury review" lists`]
       : []),
+    ...[...judgementText(candidate, earlier), ...findings.filter(({ model }) => model).map(findingLine)].map((line) =>
+      indented(INDENT, line),
+    ),
     ...[...new Set(notes)].map((note): Line => [INDENT, ['yellow', '!'], ` ${note}`]),
   ];
 }

@@ -2,7 +2,7 @@ import { Option } from 'commander';
 import { InputError, readIssue, type Ranking } from '../../core';
 import { markdownOf } from './markdown';
 import { sarifOf } from './sarif';
-import { printJson, printLines, type Line } from './terminal';
+import { printJson, printLines, warn, type Line } from './terminal';
 
 // What rank and review have in common.
 
@@ -21,6 +21,8 @@ export function printReport(
   ranking: Ranking,
   asText: (ranking: Ranking) => Line[],
 ): Promise<void> {
+  // These formats are seldom read by the person who runs the command.
+  if (format !== 'text' && ranking.judge?.ran === false) warn(ranking.judge.summary);
   if (format === 'json' || format === 'sarif') return printJson(format === 'json' ? ranking : sarifOf(ranking), 2);
   return printLines(format === 'markdown' ? markdownOf(ranking) : asText(ranking));
 }

@@ -1,14 +1,14 @@
 import {
-  CRITERIA,
   listOf,
   plural,
   type Finding,
-  type Quality,
   type RankedCandidate,
   type Ranking,
   type Reference,
   type SymbolImpact,
 } from '../../core';
+import { judgementText, judgeText } from './judge-text';
+import { scoresText } from './scores-text';
 import { indented, type Line, type Style } from './terminal';
 import { candidateTrialText, trialText } from './trial-text';
 
@@ -16,12 +16,12 @@ const STYLES: Record<Finding['severity'], Style> = { error: 'red', warning: 'yel
 const MOST_SYMBOLS = 15;
 const MOST_RELATED = 5;
 
-export function findingLine({ severity, file, line, message, rule }: Finding): Line {
-  return [[STYLES[severity], severity], ` ${file}:${line}  ${message} `, ['dim', `[${rule}]`]];
-}
-
-export function scoresText({ scores }: Quality): string {
-  return CRITERIA.map((criterion) => `${criterion.replace('-', ' ')} ${scores[criterion]}`).join(', ');
+export function findingLine({ severity, file, line, message, rule, model }: Finding): Line {
+  return [
+    [STYLES[severity], severity],
+    ` ${file}:${line}  ${model ? `${model} says: ` : ''}${message} `,
+    ['dim', `[${rule}]`],
+  ];
 }
 
 export function untested(impact: readonly SymbolImpact[]): SymbolImpact[] {
@@ -44,8 +44,9 @@ export function testsText({ tests, testCount = 0 }: SymbolImpact): string {
 
 export function reviewText(ranking: Ranking): Line[] {
   const sections = [
-    ...ranking.candidates.flatMap(candidateSections),
+    ...ranking.candidates.flatMap((candidate) => [...candidateSections(candidate), judgementText(candidate)]),
     ranking.trial ? trialText(ranking.trial) : [],
+    ranking.judge ? judgeText(ranking.judge) : [],
     ranking.notes.map((note): Line => [['dim', note]]),
   ];
   return sections.filter((lines) => lines.length > 0).flatMap((lines, index) => (index ? ['', ...lines] : lines));

@@ -9,13 +9,15 @@ import {
   type Source,
   type Workspace,
 } from '../../core';
+import { addJudgeOptions, judgeOf, type JudgeFlags } from './judge-options';
+import { addModelOptions } from './model-options';
 import { issueOf, printReport, reportFormat, requireReadable, type ReportOptions } from './report';
 import { reviewText } from './review-text';
 import { control, EXIT, openWorkspace, options, toSource, withPatchjury } from './shared';
 import { warn } from './terminal';
 import { addTrialOptions, trialOptionsOf, type TrialFlags } from './trial-options';
 
-interface ReviewOptions extends ReportOptions, PatchjuryOptions, TrialFlags {
+interface ReviewOptions extends ReportOptions, PatchjuryOptions, TrialFlags, JudgeFlags {
   issue?: string;
   repo?: string;
   base?: string;
@@ -41,7 +43,8 @@ export function reviewCommand(): Command {
     .addOption(reportFormat())
     .addOption(options.device())
     .addOption(options.verifier());
-  return addTrialOptions(command).action((candidate: string | undefined, settings: ReviewOptions) =>
+  addModelOptions(addJudgeOptions(addTrialOptions(command)), ['judge']);
+  return command.action((candidate: string | undefined, settings: ReviewOptions) =>
     withPatchjury(settings, async (patchjury) => {
       const issue = await issueOf(settings.issue, candidate === undefined ? [] : [candidate]);
       const workspace = await openWorkspace(patchjury, settings.repo);
@@ -54,13 +57,15 @@ export function reviewCommand(): Command {
         sources: [source],
         base: settings.base,
         trial: trialOptionsOf(settings),
+        judge: await judgeOf(patchjury, settings),
       };
       const { ranking } = await workspace.assess(request, control);
       await printReport(settings, ranking, reviewText);
       requireReadable(ranking);
 
       const { failOn } = settings;
-      const cause = failOn && ranking.candidates.map((one) => whyGateTrips(one, failOn)).find(Boolean);
+      const unjudged = ranking.judge?.ran === false ? 'the judge did not run' : undefined;
+      const cause = failOn && (ranking.candidates.map((one) => whyGateTrips(one, failOn)).find(Boolean) ?? unjudged);
       if (cause) {
         warn(`Failed: ${cause}.`);
         process.exitCode = EXIT.gateTripped;

@@ -1,0 +1,61 @@
+import { Option, type Command } from 'commander';
+import {
+  DEFAULT_SAMPLES,
+  InputError,
+  JUDGE_KINDS,
+  MOST_SAMPLES,
+  type JudgeKind,
+  type JudgeRequest,
+  type Patchjury,
+} from '../../core';
+import { limitsOf, modelsFor, type ModelFlags } from './model-options';
+
+export interface JudgeFlags extends ModelFlags {
+  judge?: JudgeKind;
+  judgeSamples?: string;
+  judgeSeed?: string;
+}
+
+/** The command must also have the options of `addModelOptions`, with the role `judge`. */
+export function addJudgeOptions(command: Command): Command {
+  const about = 'also ask a language model: to reason on which patches are right, or to read the code and grade them';
+  return command
+    .addOption(new Option('--judge <kind>', about).choices(JUDGE_KINDS))
+    .option(
+      '--judge-samples <n>',
+      `how often --judge reason asks about each patch in a round (default: ${DEFAULT_SAMPLES})`,
+    )
+    .option('--judge-seed <n>', 'sets the order in which the judge sees the patches, and its sampling (default: 0)');
+}
+
+/** For batches, whose repositories are only read. */
+export function tracesOption(): Option {
+  return new Option('--traces <dir>', "keep the model's traces under <dir>/patchjury/traces (default: not kept)");
+}
+
+/** Undefined if no judge was asked for. `hasOtherAgents` says that `--model` has a use without one. */
+export async function judgeOf(
+  patchjury: Patchjury,
+  flags: JudgeFlags,
+  hasOtherAgents = false,
+): Promise<JudgeRequest | undefined> {
+  const { judge: kind, judgeSamples, judgeSeed, judgeModel, model: shared, endpoint, concurrency } = flags;
+  if (kind === undefined) {
+    const own = { 'judge-samples': judgeSamples, 'judge-seed': judgeSeed, 'judge-model': judgeModel };
+    const given = Object.entries(hasOtherAgents ? own : { ...own, model: shared, endpoint });
+    const [stray] = given.find(([, value]) => value !== undefined) ?? [];
+    if (stray) throw new InputError(`--${stray} has no effect without --judge.`);
+    return undefined;
+  }
+  if (kind === 'grade' && judgeSamples !== undefined) throw new InputError('--judge-samples goes with --judge reason.');
+  const samples = wholeNumber('--judge-samples', judgeSamples, 1, MOST_SAMPLES);
+  const seed = wholeNumber('--judge-seed', judgeSeed, 0, 1e9);
+  const [model] = await modelsFor(patchjury, flags, 'judge');
+  return model && { kind, model, samples, seed, concurrency, ...limitsOf(flags) };
+}
+
+export function wholeNumber(flag: string, text: string | undefined, least: number, most: number): number | undefined {
+  if (text === undefined) return undefined;
+  if (/^\d+$/.test(text) && Number(text) >= least && Number(text) <= most) return Number(text);
+  throw new InputError(`${flag} must be a whole number from ${least} to ${most}, not "${text}".`);
+}
