@@ -9,7 +9,7 @@ import { Models } from './llm/models';
 import { Locator } from './locate/locator';
 import type { LocatedTask } from './learn/located-tasks';
 import { symbolsOf, type CodeSymbol } from './locate/symbols';
-import { BatchRanker } from './rank/batch';
+import { BatchRanker, type BatchJudging } from './rank/batch';
 import type { RankTools } from './rank/rank';
 import { askGit, GitMissing } from './repo/git';
 import { SourceCache } from './repo/source-texts';
@@ -38,6 +38,7 @@ export {
 } from './judges/judgement';
 export { DEFAULT_SAMPLES } from './judges/reason';
 export type { PoolReport } from './learn/evaluate';
+export { sampleOfGroups } from './learn/evaluate-judge';
 export { exportFeatures } from './learn/feature-export';
 export { readLabelledData } from './learn/labelled-data';
 export { exportLocatorFeatures } from './learn/locator-features';
@@ -62,7 +63,7 @@ export { CHECK_RULE, MODEL_RULE, RULES } from './review/rules';
 export type * from './trial/report';
 export { CONSENT, suggestCommands } from './trial/suggest';
 export { codeOf, InputError, messageOf } from './support/errors';
-export type { BatchRanker } from './rank/batch';
+export { checkTraceFolder, type BatchJudging, type BatchRanker } from './rank/batch';
 export { readJsonLines, type JsonLine } from './support/json-lines';
 export type { Control } from './support/progress';
 export { listOf, plural } from './support/text';
@@ -73,7 +74,7 @@ export interface PatchjuryOptions {
   verifier?: string;
 }
 
-export interface EvaluationOptions {
+export interface EvaluationOptions extends Pick<BatchJudging, 'judge' | 'traces'> {
   /** Holds `fold-N.onnx`, trained without fold N. Each issue is then scored by a model that never saw its fold. */
   foldModels?: string;
   repositories?: string;
@@ -116,7 +117,7 @@ export class Patchjury {
     options: EvaluationOptions = {},
     control?: Control,
   ): Promise<PoolReport[]> {
-    const { foldModels, repositories } = options;
+    const { foldModels, repositories, ...judging } = options;
     const rankers = new Map<string | undefined, BatchRanker>();
     const rankerFor = async ({ id, fold }: LabelledIssue): Promise<BatchRanker> => {
       if (foldModels !== undefined && typeof fold !== 'number') throw new InputError(`The issue ${id} has no fold.`);
@@ -125,7 +126,7 @@ export class Patchjury {
       rankers.set(file, ranker);
       return ranker;
     };
-    return evaluateRanking(issues, rankerFor, control);
+    return evaluateRanking(issues, rankerFor, { ...control, ...judging });
   }
 
   evaluateLocalizers(

@@ -1,8 +1,9 @@
-import type { BatchRanker } from '../rank/batch';
+import type { JudgeReport } from '../judges/judgement';
+import type { BatchJudging, BatchRanker } from '../rank/batch';
 import type { Ranking } from '../rank/ranking';
-import type { Control } from '../support/progress';
 import { issueTermsOf } from '../verify/issue-terms';
 import { BASELINES, baselineScores } from './baselines';
+import { JUDGE_RANKERS, judgeOutcomes, judgeTotals, type JudgeTotals } from './evaluate-judge';
 import { factsIfReadable } from './feature-export';
 import type { LabelledIssue } from './labelled-data';
 import { estimate, resamples, Tally, type Estimate, type Outcome } from './metrics';
@@ -30,6 +31,8 @@ export interface PoolReport {
   /** Candidates that were sent to the bottom, and how many of those were in fact right. */
   setAside: { candidates: number; resolved: number };
   byRepository: { repository: string; groups: number; gapClosed: number; agreement: number; accuracy: number }[];
+  /** If a language model was measured too. `rankers` then has it alone, and joined with the verifier. */
+  judge?: JudgeTotals;
 }
 
 interface JudgedGroup {
@@ -37,6 +40,7 @@ interface JudgedGroup {
   verdict: string;
   setAside: boolean[];
   outcomes: Record<'verifier' | 'without findings' | keyof typeof BASELINES, Outcome>;
+  byModel?: { report: JudgeReport; outcomes: ReturnType<typeof judgeOutcomes> };
 }
 
 const BASELINE_NAMES = Object.keys(BASELINES) as (keyof typeof BASELINES)[];
@@ -45,13 +49,13 @@ const BASELINE_NAMES = Object.keys(BASELINES) as (keyof typeof BASELINES)[];
 export async function evaluateRanking(
   issues: readonly LabelledIssue[],
   rankerFor: (issue: LabelledIssue) => Promise<BatchRanker>,
-  control: Control = {},
+  control: BatchJudging = {},
 ): Promise<PoolReport[]> {
   const judged: (JudgedGroup & { pool: string })[] = [];
   const noIssue = issueTermsOf('');
   for (const [done, issue] of issues.entries()) {
     control.signal?.throwIfAborted();
-    if (done % 100 === 0) control.onProgress?.(`Issue ${done + 1} of ${issues.length}`);
+    if (control.judge ?? done % 100 === 0) control.onProgress?.(`Issue ${done + 1} of ${issues.length}`);
     const used = new Set(issue.groups.flatMap(({ members }) => members));
     const facts = issue.candidates.map(({ patch }, index) =>
       used.has(index) ? factsIfReadable(patch, noIssue) : undefined,
@@ -59,8 +63,10 @@ export async function evaluateRanking(
     for (const { pool, members } of issue.groups) {
       const group = members.flatMap((member) => issue.candidates[member] ?? []);
       const row = { ...issue, candidates: group.map(({ patch }, id) => ({ id, patch })) };
-      const ranking = await (await rankerFor(issue)).rank(row, issue.id);
-      const entries = ranking.candidates.toSorted((a, b) => Number(a.id) - Number(b.id));
+      const ranker = await rankerFor(issue);
+      const ranking = await ranker.rank(row, issue.id);
+      const second = control.judge && (await ranker.rank(row, issue.id, { ...control, onProgress: undefined }));
+      const entries = asGiven(ranking);
       const resolved = group.map((candidate) => candidate.resolved);
       const groupFacts = members.map((member) => facts[member]);
       const outcomes = {
@@ -78,12 +84,20 @@ export async function evaluateRanking(
         pool,
         issue,
         outcomes,
+        byModel: second?.judge && {
+          report: second.judge,
+          outcomes: judgeOutcomes(resolved, asGiven(second), second.judge),
+        },
         verdict: verdictName(ranking),
         setAside: entries.map((e) => e.status !== 'ranked'),
       });
     }
   }
   return groupBy(judged, ({ pool }) => pool).map(([pool, groups]) => reportOn(pool, groups));
+}
+
+function asGiven({ candidates }: Ranking): Ranking['candidates'] {
+  return candidates.toSorted((a, b) => Number(a.id) - Number(b.id));
 }
 
 function verdictName({ noneLooksRight, tossUp }: Ranking): string {
@@ -114,8 +128,13 @@ function reportOn(pool: string, groups: readonly JudgedGroup[]): PoolReport {
   const whole = tallyOf(groups);
   const labels = groups.flatMap(({ outcomes }) => outcomes.random.resolved);
   const baseRate = labels.filter(Boolean).length / labels.length;
+  const reports = groups.flatMap(({ byModel }) => byModel?.report ?? []);
   const samples = new Map([
     ['verifier', resampled(({ outcomes }) => outcomes.verifier)],
+    ...(reports.length > 0 ? JUDGE_RANKERS : []).map((name): [string, Tally[]] => [
+      name,
+      resampled(({ byModel, outcomes }) => byModel?.outcomes[name] ?? outcomes.random),
+    ]),
     [
       'constant',
       resampled(({ outcomes: { random } }) => ({ ...random, probabilities: random.scores.map(() => baseRate) })),
@@ -126,7 +145,10 @@ function reportOn(pool: string, groups: readonly JudgedGroup[]): PoolReport {
     ]),
   ]);
   const gaps = (ranker: string): number[] => samples.get(ranker)?.map((tally) => tally.gapClosed) ?? [];
-  const agreementGaps = gaps('agreement');
+  const lead = (ranker: string, over: string): Estimate => {
+    const theirs = gaps(over);
+    return estimate(gaps(ranker).map((gap, index) => gap - (theirs[index] ?? NaN)));
+  };
   const setAside = groups.flatMap((group) =>
     group.outcomes.verifier.resolved.filter((_, index) => group.setAside[index]),
   );
@@ -145,7 +167,7 @@ function reportOn(pool: string, groups: readonly JudgedGroup[]): PoolReport {
         calibrationError: estimate(tallies.map((tally) => tally.calibrationError)),
       }),
     })),
-    overAgreement: estimate(gaps('verifier').map((gap, index) => gap - (agreementGaps[index] ?? NaN))),
+    overAgreement: lead('verifier', 'agreement'),
     verdicts: groupBy(groups, ({ verdict }) => verdict).map(([verdict, some]) => ({
       verdict,
       groups: some.length,
@@ -159,5 +181,6 @@ function reportOn(pool: string, groups: readonly JudgedGroup[]): PoolReport {
       agreement: tallyOf(some, 'agreement').gapClosed,
       accuracy: tallyOf(some).accuracy,
     })),
+    judge: judgeTotals(reports, lead('joined', 'verifier')),
   };
 }

@@ -1,9 +1,15 @@
+import { resolve } from 'node:path';
 import * as z from 'zod/mini';
 import type { DeviceReport } from '../inference/session';
+import type { JudgeRequest } from '../judges/judgement';
 import { RepositoriesFolder, type FoundCommit } from '../repo/repositories-folder';
+import { Store } from '../store/store';
+import { InputError } from '../support/errors';
+import type { Control } from '../support/progress';
 import { parseWith } from '../support/schema';
+import { pathWithin } from '../trial/copy-tree';
 import type { Base } from './examine';
-import { rankCandidates, type RankOptions, type RankTools } from './rank';
+import { rankCandidates, type RankTools } from './rank';
 import type { Ranking } from './ranking';
 
 const batchRow = z.object({
@@ -12,6 +18,22 @@ const batchRow = z.object({
   base_commit: z.nullish(z.string()),
   candidates: z.array(z.object({ id: z.union([z.string(), z.number()]), patch: z.nullish(z.string()) })),
 });
+
+export interface BatchJudging extends Control {
+  judge?: JudgeRequest;
+  /** The folder of a store for the judge's traces. Without it they are not kept. */
+  traces?: string;
+}
+
+/** Throws if traces would be written among the repositories, which are only read. */
+export function checkTraceFolder(traces: string | undefined, repositories: string | undefined): void {
+  if (
+    traces !== undefined &&
+    repositories !== undefined &&
+    pathWithin(resolve(repositories), resolve(traces)) !== undefined
+  )
+    throw new InputError(`Traces cannot be kept in ${traces}: nothing is written among the repositories.`);
+}
 
 /** Ranks groups that come as data. Their repositories lie under one folder as `owner/name`, and are only read. */
 export class BatchRanker {
@@ -32,12 +54,13 @@ export class BatchRanker {
   }
 
   /** Throws an `InputError` for a bad row. */
-  async rank(value: unknown, where: string, options: Omit<RankOptions, 'trial'> = {}): Promise<Ranking> {
+  async rank(value: unknown, where: string, { traces, ...judging }: BatchJudging = {}): Promise<Ranking> {
     const row = parseWith(batchRow, value, where);
     const base = row.repo ? await this.baseOf(row.repo, row.base_commit) : undefined;
     const bases = typeof base === 'object' ? [base] : [];
     const candidates = row.candidates.map(({ id, patch }) => ({ id: String(id), patch: patch ?? '', bases }));
-    const ranking = await rankCandidates(row.issue ?? '', candidates, this.tools, options);
+    const store = traces === undefined ? undefined : new Store(traces);
+    const ranking = await rankCandidates(row.issue ?? '', candidates, this.tools, { ...judging, store });
     if (typeof base === 'string') ranking.notes.push(`Ranked on the patch text alone: ${base}.`);
     return ranking;
   }

@@ -1,4 +1,12 @@
-import { InputError, messageOf, readJsonLines, type BatchRanker, type Control, type JsonLine } from '../../core';
+import {
+  InputError,
+  messageOf,
+  readJsonLines,
+  type BatchJudging,
+  type BatchRanker,
+  type Control,
+  type JsonLine,
+} from '../../core';
 
 export async function* rowsOf(file: string, { signal }: Control): AsyncGenerator<JsonLine> {
   for await (const row of readJsonLines(file === '-' ? process.stdin : file)) {
@@ -21,6 +29,6 @@ export async function answerRow(
   }
 }
 
-export function rankRow(ranker: BatchRanker, row: JsonLine): Promise<string> {
-  return answerRow(row, (value, where) => ranker.rank(value, where));
+export function rankRow(ranker: BatchRanker, row: JsonLine, judging?: BatchJudging): Promise<string> {
+  return answerRow(row, (value, where) => ranker.rank(value, where, judging));
 }

@@ -1,7 +1,7 @@
 import { availableParallelism } from 'node:os';
 import { join } from 'node:path';
 import { Worker } from 'node:worker_threads';
-import { type BatchRanker, type JsonLine, type Patchjury, type PatchjuryOptions } from '../../core';
+import { type BatchJudging, type BatchRanker, type JsonLine, type Patchjury, type PatchjuryOptions } from '../../core';
 import { rankRow, rowsOf } from './batch-row';
 import { control, warnOfFallback } from './shared';
 import { printLines } from './terminal';
@@ -45,13 +45,16 @@ export async function rankBatch(
   patchjury: Patchjury,
   file: string,
   { repos, verifier }: PatchjuryOptions & { repos?: string },
+  judging: BatchJudging,
 ): Promise<void> {
   const ranker = await patchjury.batchRanker(repos);
   const { device } = ranker;
   warnOfFallback(device);
-  // With repositories, git and the parser already keep the other cores busy.
+  // With repositories, git and the parser already keep the other cores busy. A judge's model is on this thread.
   const threads =
-    repos === undefined && device.provider === 'cpu' ? Math.min(availableParallelism() - 1, MOST_THREADS) : 0;
+    repos === undefined && !judging.judge && device.provider === 'cpu'
+      ? Math.min(availableParallelism() - 1, MOST_THREADS)
+      : 0;
   let helpers: Helper[] = [];
   const printing: Promise<void>[] = [];
   let count = 0;
@@ -62,7 +65,10 @@ export async function rankBatch(
           { length: threads },
           () => new Helper({ device: device.requested === 'auto' ? 'auto' : 'cpu', verifier }, ranker),
         );
-      const answer = helpers.find(({ hasRoom }) => hasRoom)?.answer(row) ?? Promise.resolve(await rankRow(ranker, row));
+      const answer =
+        helpers.find(({ hasRoom }) => hasRoom)?.answer(row) ??
+        Promise.resolve(await rankRow(ranker, row, judging.judge && { ...judging, ...control }));
+      control.signal?.throwIfAborted();
       printing.push(Promise.all([answer, printing.at(-1)]).then(([text]) => printLines([text])));
       if (printing.length > MOST_ROWS_UNPRINTED) await printing.shift();
     }

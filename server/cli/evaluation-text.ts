@@ -1,5 +1,6 @@
 import { plural, type PoolReport } from '../../core';
 import { inPercent, table, withInterval } from './figures-text';
+import { usageLine } from './model-options';
 import type { Line } from './terminal';
 
 const MOST_REPOSITORIES = 6;
@@ -20,6 +21,7 @@ export function evaluationText({ pools }: { pools: readonly PoolReport[] }): Lin
       ]),
     ]),
     `  Gap closed, verifier less agreement: ${withInterval(pool.overAgreement)}`,
+    ...judgeLines(pool),
     `  First pick right: ${pool.verdicts.map((v) => `${inPercent(v.firstPickRight)} of ${v.groups} "${v.verdict}"`).join(', ')}`,
     `  Sent to the bottom: ${pool.setAside.candidates}, of which ${pool.setAside.resolved} were right`,
     ...table([
@@ -35,4 +37,15 @@ export function evaluationText({ pools }: { pools: readonly PoolReport[] }): Lin
     '',
   ]);
   return [...sections, 'Figures are in percent, but for ECE. Intervals are 95%, from a bootstrap over issues.'];
+}
+
+function judgeLines({ judge, groups }: PoolReport): Line[] {
+  if (!judge) return [];
+  return [
+    `  Gap closed, joined less verifier: ${withInterval(judge.overVerifier)}`,
+    `  The judge (${judge.kind}, ${judge.model}) ran on ${judge.ran} of ${plural(groups, 'group')}. ${usageLine(judge.usage)}`,
+    ...judge.problems.map(({ problem, groups: count }): Line => [
+      ['yellow', `  It did not run on ${count}: ${problem}`],
+    ]),
+  ];
 }

@@ -1,9 +1,11 @@
 import { Option, type Command } from 'commander';
 import {
+  checkTraceFolder,
   DEFAULT_SAMPLES,
   InputError,
   JUDGE_KINDS,
   MOST_SAMPLES,
+  type BatchJudging,
   type JudgeKind,
   type JudgeRequest,
   type Patchjury,
@@ -14,6 +16,7 @@ export interface JudgeFlags extends ModelFlags {
   judge?: JudgeKind;
   judgeSamples?: string;
   judgeSeed?: string;
+  traces?: string;
 }
 
 /** The command must also have the options of `addModelOptions`, with the role `judge`. */
@@ -42,7 +45,7 @@ export async function judgeOf(
   const { judge: kind, judgeSamples, judgeSeed, judgeModel, model: shared, endpoint, concurrency } = flags;
   if (kind === undefined) {
     const own = { 'judge-samples': judgeSamples, 'judge-seed': judgeSeed, 'judge-model': judgeModel };
-    const given = Object.entries(hasOtherAgents ? own : { ...own, model: shared, endpoint });
+    const given = Object.entries(hasOtherAgents ? own : { ...own, model: shared, endpoint, traces: flags.traces });
     const [stray] = given.find(([, value]) => value !== undefined) ?? [];
     if (stray) throw new InputError(`--${stray} has no effect without --judge.`);
     return undefined;
@@ -52,6 +55,15 @@ export async function judgeOf(
   const seed = wholeNumber('--judge-seed', judgeSeed, 0, 1e9);
   const [model] = await modelsFor(patchjury, flags, 'judge');
   return model && { kind, model, samples, seed, concurrency, ...limitsOf(flags) };
+}
+
+/** The same for rows whose repositories lie under `repos`. */
+export async function batchJudgingOf(
+  patchjury: Patchjury,
+  flags: JudgeFlags & { repos?: string },
+): Promise<BatchJudging> {
+  checkTraceFolder(flags.traces, flags.repos);
+  return { judge: await judgeOf(patchjury, flags), traces: flags.traces };
 }
 
 export function wholeNumber(flag: string, text: string | undefined, least: number, most: number): number | undefined {

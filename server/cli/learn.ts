@@ -1,31 +1,38 @@
 import { Command } from 'commander';
-import { exportFeatures, InputError, readLabelledData, type PatchjuryOptions } from '../../core';
+import { exportFeatures, InputError, readLabelledData, sampleOfGroups, type PatchjuryOptions } from '../../core';
 import { evaluationText } from './evaluation-text';
+import { addJudgeOptions, batchJudgingOf, tracesOption, wholeNumber, type JudgeFlags } from './judge-options';
 import { evalLocateCommand } from './locate-evaluation';
+import { addModelOptions } from './model-options';
 import { control, options, print, withPatchjury, type FormatOption } from './shared';
 import { warn } from './terminal';
 
-interface EvalOptions extends FormatOption, PatchjuryOptions {
+interface EvalOptions extends FormatOption, PatchjuryOptions, JudgeFlags {
   data: string;
   folds?: string;
   repos?: string;
   pool?: string[];
   withoutIssue?: true;
+  sample?: string;
 }
 
 export function evalCommand(): Command {
-  const rank = new Command('rank')
+  const rank = addModelOptions(addJudgeOptions(new Command('rank')), ['judge'])
     .description('measure the ranking on labelled groups, beside simple baselines')
     .addOption(options.data())
     .option('--folds <dir>', 'score each issue with <dir>/fold-N.onnx, the model that never saw its fold')
     .option('--pool <names...>', 'only these pools')
     .option('--without-issue', 'hide the issues from the verifier')
+    .option('--sample <n>', 'only this many groups, the same ones on every run')
+    .addOption(tracesOption())
     .addOption(options.repos())
     .addOption(options.format())
     .addOption(options.device())
     .addOption(options.verifier().conflicts('folds'))
     .action((settings: EvalOptions) =>
       withPatchjury(settings, async (patchjury) => {
+        const sample = wholeNumber('--sample', settings.sample, 1, 1e9);
+        const judging = await batchJudgingOf(patchjury, settings);
         const issues = (await readLabelledData(settings.data)).map((issue) => ({
           ...issue,
           issue: settings.withoutIssue ? '' : issue.issue,
@@ -36,8 +43,8 @@ export function evalCommand(): Command {
         const outOfFold = settings.folds !== undefined;
         if (!outOfFold) warn('Without --folds, the figures are too good for any issue that the model was trained on.');
         const pools = await patchjury.evaluate(
-          issues,
-          { foldModels: settings.folds, repositories: settings.repos },
+          sample === undefined ? issues : sampleOfGroups(issues, sample),
+          { foldModels: settings.folds, repositories: settings.repos, ...judging },
           control,
         );
         await print(settings, { outOfFold, pools }, evaluationText);

@@ -8,7 +8,7 @@ import {
   type Workspace,
 } from '../../core';
 import { rankBatch } from './batch';
-import { addJudgeOptions, judgeOf, tracesOption, type JudgeFlags } from './judge-options';
+import { addJudgeOptions, batchJudgingOf, judgeOf, tracesOption, type JudgeFlags } from './judge-options';
 import { addModelOptions } from './model-options';
 import { issueOf, printReport, reportFormat, requireReadable, type ReportOptions } from './report';
 import { rankingText } from './ranking-text';
@@ -22,7 +22,6 @@ interface RankOptions extends ReportOptions, PatchjuryOptions, TrialFlags, Judge
   worktrees?: string | true;
   batch?: string;
   repos?: string;
-  traces?: string;
 }
 
 export function rankCommand(): Command {
@@ -55,7 +54,7 @@ export function rankCommand(): Command {
         if (candidates.length > 0)
           throw new InputError('--batch takes its candidates from the file, not from arguments.');
         if (trialOptionsOf(settings)) throw new InputError('--batch runs no tests or checks.');
-        return rankBatch(patchjury, settings.batch, settings, await judgeOf(patchjury, settings));
+        return rankBatch(patchjury, settings.batch, settings, await batchJudgingOf(patchjury, settings));
       }),
     );
 }
