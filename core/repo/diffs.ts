@@ -64,7 +64,7 @@ export function diffWorktree(
 }
 
 /** Git rereads a file changed in the same instant as the index. The copy must keep that instant, or edits go unseen. */
-async function copyIndex(from: string, to: string): Promise<void> {
+export async function copyIndex(from: string, to: string): Promise<void> {
   const stats = await unlessMissing(stat(from));
   if (!stats) return;
   await copyFile(from, to);
@@ -72,7 +72,7 @@ async function copyIndex(from: string, to: string): Promise<void> {
 }
 
 /** Settings that turn off each filter and configured hook by name, as git has no switch for all of them. */
-async function withoutConfiguredPrograms({ root }: Repository): Promise<Record<string, string>> {
+export async function withoutConfiguredPrograms({ root }: Repository): Promise<Record<string, string>> {
   const config: Record<string, string> = { 'core.splitIndex': 'false', 'core.safecrlf': 'false' };
   const keys = await askGit(root, ['config', '-z', '--name-only', '--get-regexp', String.raw`^(filter|hook)\..*\.`]);
   for (const key of splitOnNul(keys)) {
