@@ -1,4 +1,5 @@
 import { join } from 'node:path';
+import { Solver } from './case/solve';
 import { Workspace, type WorkspaceOptions } from './case/workspace';
 import { ONNX_RUNTIME_VERSION } from './inference/runtime';
 import type { DeviceChoice, DeviceReport } from './inference/session';
@@ -22,6 +23,7 @@ export { readIssue, readPatchText } from './case/file-sources';
 export type { WriteResult } from './case/journal';
 export { otherWorktrees } from './case/load-sources';
 export * from './case/editor-api';
+export * from './case/solve-api';
 export type { Source } from './case/source';
 export type { Workspace } from './case/workspace';
 export { encoderStatus } from './inference/encoder';
@@ -66,7 +68,8 @@ export { codeOf, InputError, messageOf } from './support/errors';
 export { checkTraceFolder, type BatchJudging, type BatchRanker } from './rank/batch';
 export { readJsonLines, type JsonLine } from './support/json-lines';
 export type { Control } from './support/progress';
-export { listOf, plural } from './support/text';
+export { LIMITS } from './support/limits';
+export { encodeExactly, listOf, plural } from './support/text';
 
 export interface PatchjuryOptions {
   device?: DeviceChoice;
@@ -106,6 +109,10 @@ export class Patchjury {
 
   openWorkspace(folder: string, options: WorkspaceOptions = {}): Promise<Workspace> {
     return Workspace.open(folder, options, () => this.tools());
+  }
+
+  solver(workspace: Workspace): Solver {
+    return new Solver(workspace, this.locator, this.syntax);
   }
 
   async batchRanker(repositories?: string): Promise<BatchRanker> {

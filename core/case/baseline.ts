@@ -1,3 +1,4 @@
+import { provenanceOf } from '../generate/provenance';
 import type { Base, Candidate } from '../rank/examine';
 import { CommitTree } from '../repo/commit-tree';
 import type { Repository } from '../repo/repository';
@@ -32,7 +33,7 @@ export class Baseline {
       return {
         id: source.id,
         patch,
-        traceId: 'traceId' in source ? source.traceId : undefined,
+        traceId: ('traceId' in source ? source.traceId : undefined) ?? provenanceOf(String(patch))?.traceId,
         bases: this.basesOf(loaded),
         notes: startsDiffer && baseCommit ? [...notes, note] : notes,
       };

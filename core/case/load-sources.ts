@@ -1,6 +1,8 @@
 import { realpath, stat } from 'node:fs/promises';
 import { basename, join, relative, resolve, sep } from 'node:path';
 import picomatch from 'picomatch';
+import { keptCandidate } from '../generate/kept';
+import { provenanceOf } from '../generate/provenance';
 import { GitError, GitOutputTooLarge } from '../repo/git';
 import { Repository, type Worktree } from '../repo/repository';
 import { InputError, LimitError } from '../support/errors';
@@ -33,7 +35,16 @@ export async function loadSources(sources: readonly Source[], context: LoadConte
   for (const [source, loaded] of results) {
     if (loaded.length === 0) results.set(source, await orCause(source, loader.loadFromGit(source)));
   }
-  return withoutRepeats([...results.values()].flat());
+  return Promise.all(withoutRepeats([...results.values()].flat()).map((one) => withRecordedBase(one, context.git)));
+}
+
+/** A generated patch names the commit that it starts from, which holds the user's uncommitted work of that time. */
+async function withRecordedBase(loaded: Loaded, git: LoadContext['git']): Promise<Loaded> {
+  const base = typeof loaded.patch === 'string' ? provenanceOf(loaded.patch)?.base : undefined;
+  if (!base || !git || git.targetWasNamed || base === git.target) return loaded;
+  const baseCommit = await git.repository.commitOf(base);
+  const note = `It starts from the files as they were when it was generated (${base.slice(0, 10)}), not from HEAD.`;
+  return baseCommit ? { ...loaded, baseCommit, notes: [...loaded.notes, note] } : loaded;
 }
 
 class SourceLoader {
@@ -76,6 +87,8 @@ class SourceLoader {
     }
     const revision = git && source.location !== '' ? await loadRevision(source.location, git) : undefined;
     if (revision) return [{ source, notes: [], ...revision }];
+    const generated = git && (await keptCandidate(git.repository, source.location));
+    if (generated) return loadText(source, generated.patch);
     if (source.location !== '' && (await stat(path).catch(() => undefined))) {
       throw new InputError('this folder holds no .patch or .diff file, and is not the top of a worktree');
     }

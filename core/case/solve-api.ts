@@ -1,0 +1,7 @@
+// What the ways in need to generate candidates and show traces. The facade passes it on as it is.
+export type { AttemptFacts, GenerationMode } from '../generate/attempts';
+export type { FailedAttempt, GeneratedCandidate, Generation, GenerationOptions } from '../generate/generate';
+export { agentPrompt, oneShotPrompt, type Briefing } from '../generate/prompts';
+export { provenanceOf, type Provenance } from '../generate/provenance';
+export { partsOf, readTrace, traceMarkdown, tracesOf } from '../llm/trace-reading';
+export type { GenerateRequest, RefineRequest, Solution, Solver } from './solve';
