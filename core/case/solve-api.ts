@@ -3,5 +3,6 @@ export type { AttemptFacts, GenerationMode } from '../generate/attempts';
 export type { FailedAttempt, GeneratedCandidate, Generation, GenerationOptions } from '../generate/generate';
 export { agentPrompt, oneShotPrompt, type Briefing } from '../generate/prompts';
 export { provenanceOf, type Provenance } from '../generate/provenance';
+export { TRACES, type Trace } from '../llm/trace';
 export { partsOf, readTrace, traceMarkdown, tracesOf } from '../llm/trace-reading';
 export type { GenerateRequest, RefineRequest, Solution, Solver } from './solve';

@@ -53,7 +53,9 @@ export class Solver {
     private readonly syntax: SyntaxReader,
   ) {
     if (!workspace.repository)
-      throw new InputError(`${workspace.folder} is in no git repository, which generating needs. Run "git init" there.`);
+      throw new InputError(
+        `${workspace.folder} is in no git repository, which generating needs. Run "git init" there.`,
+      );
     this.repository = workspace.repository;
   }
 
@@ -113,11 +115,16 @@ export class Solver {
     const focus = await withMarks(untouched, pinned, 'excluded', request.exclude ?? []);
     const localization =
       request.localization ??
-      (await this.locator.locate(this.workspace.folder, { issue, issueFile, base, unsaved, ...request.locator }, options));
+      (await this.locator.locate(
+        this.workspace.folder,
+        { issue, issueFile, base, unsaved, ...request.locator },
+        options,
+      ));
     if (mode === 'one-shot' && !earlier && localization.files.length + focus.pinned.length === 0)
       throw new InputError('No code matches the issue, and the one-shot mode cannot search. Pin the place to change.');
     const assignment = { issue, project, localization, focus, mode, wantsTest, earlier };
-    return generateCandidates(assignment, { ...options, keepTrace: tracesIn(this.workspace.store) });
+    const keepTrace = this.repository.isBare ? undefined : tracesIn(this.workspace.store);
+    return generateCandidates(assignment, { ...options, keepTrace });
   }
 }
 

@@ -6,7 +6,7 @@ import { isFile, sameState, type FileChange, type Tree, type TreeEntry } from '.
 import { InputError } from '../support/errors';
 import { listOf } from '../support/text';
 import { holdsSecrets, isIgnored } from './access';
-import { textOf, withText } from './file-text';
+import { canHold, withText } from './file-text';
 import { nearest } from './near-misses';
 import { nameOf, readableText, type Project } from './project';
 import { newSyntaxError } from './syntax-check';
@@ -84,7 +84,9 @@ export class Draft implements Tree {
     const paths = await this.paths();
     const names = nearest(baseName(path), paths.map(baseName));
     const alike = names.flatMap((name) => paths.filter((one) => baseName(one) === name));
-    return new InputError(`${path} does not exist.${alike.length ? ` Did you mean ${listOf(alike, 5)}?` : ''}${advice}`);
+    return new InputError(
+      `${path} does not exist.${alike.length ? ` Did you mean ${listOf(alike, 5)}?` : ''}${advice}`,
+    );
   }
 
   /** Gives files new text, or deletes them. If one is refused, none is changed. */
@@ -95,9 +97,10 @@ export class Draft implements Tree {
       await this.checkExclusions(path, current ?? '', text ?? '');
       const [original, entry] = [(await this.project.tree.read([path])).get(path), (await this.read([path])).get(path)];
       const [before, state] = [original, entry].map((one) => (isFile(one) ? one : undefined));
-      const after = text === undefined ? undefined : { mode: state?.mode ?? '100644', content: withText(state?.content, text) };
-      if (after && text !== undefined) {
-        if (textOf(after.content) !== text || text.includes('\0'))
+      const after =
+        text === undefined ? undefined : { mode: state?.mode ?? '100644', content: withText(state?.content, text) };
+      if (text !== undefined) {
+        if (!canHold(state?.content, text))
           throw new InputError(`${path} is in an encoding that cannot hold all these characters. Use ASCII escapes.`);
         const error = await newSyntaxError(this.project.syntax, path, current ?? '', text);
         if (error) throw new InputError(`The edit was not made, as it would leave ${path} with ${error}`);

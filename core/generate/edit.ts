@@ -29,7 +29,9 @@ export async function edit(draft: Draft, path: string, oldText: string, newText:
   if (start === undefined) throw new InputError(`old_str is not in ${path}. ${hintFor(path, text, from)}`);
   if (starts.length > 1) {
     const lines = listOf([...new Set(starts.map((at) => String(source.lineAt(at))))], 8);
-    throw new InputError(`old_str is in ${path} more than once, at lines ${lines}. Add the lines around the one you mean.`);
+    throw new InputError(
+      `old_str is in ${path} more than once, at lines ${lines}. Add the lines around the one you mean.`,
+    );
   }
   const edited = text.slice(0, start) + to + text.slice(start + from.length);
   await draft.write(new Map([[path, edited]]));

@@ -12,7 +12,10 @@ export interface Excerpt {
 
 /** As many whole lines of the range as fit. They carry no numbers, which models would copy into their edits. */
 export function excerptOf(path: string, fileText: string, first: number, last: number, room: number): Excerpt {
-  const lines = fileText.replace(/\n$/, '').split('\n').slice(first - 1, last);
+  const lines = fileText
+    .replace(/\n$/, '')
+    .split('\n')
+    .slice(first - 1, last);
   let used = 0;
   const kept = lines.filter((line, index) => (used += line.length + 1) <= room || index === 0);
   const endsAt = kept.length < lines.length ? first + lines.length - 1 : undefined;

@@ -14,9 +14,18 @@ export function withText(content: Buffer | undefined, text: string): Buffer {
   const { head, tail } = sharedEnds(current, wanted);
   const [start, end] = [rawOffset(raw, head), rawOffset(raw, current.length - tail)];
   const nearestBreak = raw.includes('\n', start) ? raw.indexOf('\n', start) : raw.lastIndexOf('\n');
-  const middle = wanted.slice(head, wanted.length - tail).replaceAll('\n', raw[nearestBreak - 1] === '\r' ? '\r\n' : '\n');
+  const middle = wanted
+    .slice(head, wanted.length - tail)
+    .replaceAll('\n', raw[nearestBreak - 1] === '\r' ? '\r\n' : '\n');
   const encoded = raw.isWellFormed() ? middle : toLatin1Bytes(middle);
   return encode((decoded.startsWith(BOM) ? BOM : '') + raw.slice(0, start) + encoded + raw.slice(end));
+}
+
+/** False where the text has a NUL, or brings a character beyond Latin-1 into a file that is not Unicode. */
+export function canHold(content: Buffer | undefined, text: string): boolean {
+  if (text.includes('\0')) return false;
+  const current = content ? decodeFile(content).text : '';
+  return current.isWellFormed() || (text.match(/[\u0100-\uFFFF]/g) ?? []).every((one) => current.includes(one));
 }
 
 /** How many characters two texts share at the start, and how many more at the end. */

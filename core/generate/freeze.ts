@@ -69,7 +69,8 @@ async function stageDisk(root: string, run: Git, leaveOut: readonly string[]): P
   const changed = async (filter: string): Promise<string[]> =>
     splitOnNul(await run(['diff-files', '-z', '--name-only', '--ignore-submodules', `--diff-filter=${filter}`]));
   const update = async (flags: string[], paths: readonly string[]): Promise<void> => {
-    if (paths.length > 0) await run(['update-index', ...flags, '-z', '--stdin'], encodeExactly(`${paths.join('\0')}\0`));
+    if (paths.length > 0)
+      await run(['update-index', ...flags, '-z', '--stdin'], encodeExactly(`${paths.join('\0')}\0`));
   };
   // Patch files are candidates, and a name that ends in a slash is another repository.
   const untracked = splitOnNul(await run(['ls-files', '-z', '--others', '--exclude-standard'])).filter(

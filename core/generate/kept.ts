@@ -11,7 +11,8 @@ const GENERATED: Collection<KeptCandidate> = { name: 'generated', format: 1, sch
 const ID = /^gen-(\d+)$/;
 
 /** Stores a candidate under the next free id, by which every command can then name it. */
-export function keepCandidate(repository: Repository, candidate: KeptCandidate): Promise<string> {
+export async function keepCandidate(repository: Repository, candidate: KeptCandidate): Promise<string> {
+  if (repository.isBare) throw new Error('a bare repository is never written to');
   const store = new Store(repository.commonDirectory);
   return store.withLock(GENERATED.name, async () => {
     const ids = await store.ids(GENERATED);

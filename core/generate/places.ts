@@ -20,7 +20,12 @@ export function keyOf(place: Location): string {
 }
 
 /** Adds marks that the user typed as keys or folders. One that names nothing is an error, as it would be passed over unseen. */
-export async function withMarks(draft: Draft, focus: Focus, mark: keyof Focus, keys: readonly string[]): Promise<Focus> {
+export async function withMarks(
+  draft: Draft,
+  focus: Focus,
+  mark: keyof Focus,
+  keys: readonly string[],
+): Promise<Focus> {
   let result = focus;
   for (const key of keys) {
     for (const location of await placesNamed(draft, key)) result = changeFocus(result, { location, mark });

@@ -80,7 +80,8 @@ function conversation(rules: string[], briefing: Briefing, contextTokens: number
       ? [
           `An earlier attempt made these edits, and the files already hold them. Improve on it.\n${data('patch', earlier.patch, 0.1)}`,
           earlier.findings.length > 0 && `Its review found:\n${data('findings', earlier.findings.join('\n'), 0.05)}`,
-          earlier.failingTests.length > 0 && `It fails these tests:\n${data('tests', earlier.failingTests.join('\n'), 0.02)}`,
+          earlier.failingTests.length > 0 &&
+            `It fails these tests:\n${data('tests', earlier.failingTests.join('\n'), 0.02)}`,
           earlier.log && `The tests printed:\n${data('log', earlier.log, 0.05)}`,
           earlier.instruction && `The user asks: ${earlier.instruction}`,
         ]

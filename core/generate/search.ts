@@ -10,7 +10,8 @@ import { nearest } from './near-misses';
 import { nameOf } from './project';
 
 const MOST = { query: 500, filesRead: 200, filesParsed: 40, shownWhole: 3, listed: 20, hitsInFile: 4 };
-const ENTITY = /^(?:(?:async |def |class |function |func |fn )*)((?:[\p{L}_$][\p{L}\d_$]*(?:\.|::|#))*[\p{L}_$][\p{L}\d_$]*[?!]?)(?:\(\))?$/u;
+const ENTITY =
+  /^(?:(?:async |def |class |function |func |fn )*)((?:[\p{L}_$][\p{L}\d_$]*(?:\.|::|#))*[\p{L}_$][\p{L}\d_$]*[?!]?)(?:\(\))?$/u;
 const DEFINES = String.raw`(?:\b(?:def|class|function|func|fn|struct|interface|enum|trait|type|const)\b[^=\n]{0,60}\bNAME\b|\bNAME\s*\([^;\n]{0,300}\{$)`;
 const ROLE_ORDER = ['source', 'test', 'config', 'docs', 'scratch', 'generated'];
 
@@ -20,7 +21,10 @@ export async function search(draft: Draft, query: string, room: number, signal?:
   if (wanted === '' || wanted.length > MOST.query || wanted.includes('\0'))
     throw new InputError('Give a name such as total or Cart.total, or a short piece of text.');
   const [, file = '', entity = wanted] = /^(\S+\.\w+)::?([^:].*)$/.exec(wanted) ?? [];
-  const [name, owner] = ENTITY.exec(entity)?.[1]?.split(/\.|::|#/).reverse() ?? [];
+  const [name, owner] =
+    ENTITY.exec(entity)?.[1]
+      ?.split(/\.|::|#/)
+      .reverse() ?? [];
   const find = (args: string[]): Promise<string[]> => filesWith(draft, args, signal);
 
   const mentions = name === undefined ? [] : await find(['-w', '-F', '-e', name]);
@@ -33,7 +37,8 @@ export async function search(draft: Draft, query: string, room: number, signal?:
   const paths = (await draft.paths()).filter((path) => `/${path}`.endsWith(`/${wanted}`));
   const alike = hits.length + paths.length + found.length > 0 || !name ? [] : await namesLike(draft, name, find);
   const answers = [
-    found.length > 0 && `${owner ?? ''} has no ${name ?? ''} of its own. These have that name:\n${definitionsText(found, room)}`,
+    found.length > 0 &&
+      `${owner ?? ''} has no ${name ?? ''} of its own. These have that name:\n${definitionsText(found, room)}`,
     hits.length > 0 && `No definition has that name. The text is in these lines:\n${hits.join('\n')}`,
     paths.length > 0 && `Files of that name, which view can show: ${listOf(paths, MOST.listed)}`,
     alike.length > 0 && `Nothing was found. Did you mean ${alike.join(', ')}?`,
@@ -56,10 +61,17 @@ async function filesWith(draft: Draft, args: string[], signal: AbortSignal | und
 }
 
 async function definitions(draft: Draft, paths: string[], name: string, owner?: string): Promise<Definition[]> {
-  const defines = new RegExp(DEFINES.replaceAll('NAME', () => name.replace(/[$?]/g, '\\$&')), 'm');
+  const defines = new RegExp(
+    DEFINES.replaceAll('NAME', () => name.replace(/[$?]/g, '\\$&')),
+    'm',
+  );
   // A common name is in more files than can be parsed, so those that seem to define it go first.
   const promising = [...(await draft.texts(paths.slice(0, 10 * MOST.filesRead)))]
-    .map(([path, text]) => ({ path, text, promise: 2 * Number(defines.test(text)) + Number(text.includes(owner ?? '')) }))
+    .map(([path, text]) => ({
+      path,
+      text,
+      promise: 2 * Number(defines.test(text)) + Number(text.includes(owner ?? '')),
+    }))
     .sort((first, second) => second.promise - first.promise);
   const found: Definition[] = [];
   for (const { path, text } of promising.slice(0, MOST.filesParsed)) {

@@ -1,5 +1,5 @@
 import * as z from 'zod/mini';
-import { defineTool, type Tool } from '../llm/episode';
+import { defineTool, type Step, type Tool } from '../llm/episode';
 import { safePath } from '../patch/safe-path';
 import { InputError } from '../support/errors';
 import { listOf } from '../support/text';
@@ -37,8 +37,12 @@ export function toolsFor(draft: Draft, room: number): Tool<Submission>[] {
       z.object({ path: z.string(), old_str: z.optional(z.nullable(z.string())), new_str: z.string() }),
       async ({ path, old_str, new_str }) => ({ output: await edit(draft, safePath(path), old_str ?? '', new_str) }),
     ),
-    defineTool('submit', TOOL_HELP.submit, z.object({ diagnosis: z.optional(z.string()) }), ({ diagnosis = '' }) =>
-      draft.isEdited ? { result: { diagnosis } } : { output: NOTHING_EDITED },
+    defineTool(
+      'submit',
+      TOOL_HELP.submit,
+      z.object({ diagnosis: z.optional(z.string()) }),
+      ({ diagnosis = '' }): Step<Submission> =>
+        draft.isEdited ? { result: { diagnosis } } : { output: NOTHING_EDITED },
     ),
   ];
 }

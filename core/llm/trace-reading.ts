@@ -57,7 +57,8 @@ function partsOfMessage(message: Message): TracePart[] {
 }
 
 function argumentsOf(input: unknown): string[] {
-  const entries: [string, unknown][] = typeof input === 'object' && input ? Object.entries(input) : [['input', input ?? null]];
+  const entries: [string, unknown][] =
+    typeof input === 'object' && input ? Object.entries(input) : [['input', input ?? null]];
   return entries.map(([name, value]) => {
     const text = typeof value === 'string' ? value : JSON.stringify(value);
     return `${name}:${text.includes('\n') ? '\n' : ' '}${text}`;

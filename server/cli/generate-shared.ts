@@ -66,7 +66,15 @@ export async function requiredIssue({ issue }: GenerateFlags): Promise<string> {
 export function requestOf(flags: GenerateFlags): Omit<GenerateRequest, 'issue'> {
   const { issue, base, pin, exclude, oneShot, addTest } = flags;
   const issueFile = issue === undefined || issue === '-' ? undefined : resolve(issue);
-  return { issueFile, base, pin, exclude, mode: oneShot ? 'one-shot' : 'tools', wantsTest: addTest, locator: modelsOf(flags) };
+  return {
+    issueFile,
+    base,
+    pin,
+    exclude,
+    mode: oneShot ? 'one-shot' : 'tools',
+    wantsTest: addTest,
+    locator: modelsOf(flags),
+  };
 }
 
 /** Opens the models, and reports each attempt on stderr as it ends. `files` fills with the patch file of each id. */
@@ -95,5 +103,7 @@ export async function generationOptions(
 
 export function requireCandidates({ candidates, failures, isCancelled }: Generation): void {
   if (candidates.length > 0 || isCancelled) return;
-  throw new Error(`No candidate came of ${plural(failures.length, 'attempt')}. "patchjury traces" shows what was said.`);
+  throw new Error(
+    `No candidate came of ${plural(failures.length, 'attempt')}. "patchjury traces" shows what was said.`,
+  );
 }

@@ -27,7 +27,9 @@ export function generationText({ candidates, failures, usage, notes, isCancelled
       '',
       [['bold', candidate.id], candidate.file ? `  ${candidate.file}` : '', ['dim', `  (${listOf(candidate.files)})`]],
       `  ${diagnosisOf(candidate)}`,
-      ...(candidate.problem ? [['  ', ['yellow', '!'], ` It was not submitted. ${candidate.problem}`] satisfies Line] : []),
+      ...(candidate.problem
+        ? [['  ', ['yellow', '!'], ` It was not submitted. ${candidate.problem}`] satisfies Line]
+        : []),
       [['dim', `  ${factsText(candidate)}`]],
     ]),
     ...failures.flatMap((failure): Line[] => [

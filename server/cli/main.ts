@@ -2,18 +2,25 @@ import { Command, CommanderError } from 'commander';
 import { codeOf, InputError, messageOf } from '../../core';
 import { description, version } from '../../package.json';
 import { applyCommand, undoCommand } from './apply';
+import { generateCommand, refineCommand } from './generate';
 import { evalCommand, featuresCommand } from './learn';
 import { locateCommand } from './locate';
 import { rankCommand } from './rank';
 import { reviewCommand } from './review';
 import { doctorCommand, lspCommand } from './service';
 import { EXIT, interruption } from './shared';
+import { solveCommand } from './solve';
 import { clearProgress, warn } from './terminal';
+import { tracesCommand } from './traces';
 
 const COMMANDS = [
   rankCommand,
   reviewCommand,
   locateCommand,
+  generateCommand,
+  solveCommand,
+  refineCommand,
+  tracesCommand,
   applyCommand,
   undoCommand,
   doctorCommand,

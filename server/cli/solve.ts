@@ -52,7 +52,9 @@ function printSolution(flags: ReportOptions, ranking: Ranking, generation: Print
   const notes = [
     ...ranking.notes,
     ...generation.notes,
-    ...generation.failures.map(({ attempt, model, problem }) => `Attempt ${attempt}, by ${model}, gave nothing. ${problem}`),
+    ...generation.failures.map(
+      ({ attempt, model, problem }) => `Attempt ${attempt}, by ${model}, gave nothing. ${problem}`,
+    ),
     `Generating: ${usageLine(generation.usage)}`,
   ];
   const solved = { ...ranking, candidates, notes, generation };
