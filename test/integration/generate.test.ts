@@ -29,7 +29,7 @@ test('generate writes differing candidates that git applies, keeps their traces,
     const { status, stdout } = await runCli(repo, args);
     const { candidates, failures, usage } = JSON.parse(stdout);
     expect(status).toBe(0);
-    expect(candidates.map(({ temperature }: any) => temperature).sort()).toEqual([0.2, 0.6]);
+    expect(candidates.map(({ temperature }: { temperature: number }) => temperature).sort()).toEqual([0.2, 0.6]);
     expect(candidates[0].start).not.toBe(candidates[1].start);
     expect(failures).toMatchObject([{ model: 'openai:weak', problem: expect.stringContaining('one-shot') }]);
     expect(usage).toEqual({ inputTokens: 700, outputTokens: 70 });
