@@ -47,6 +47,7 @@ export { exportLocatorFeatures } from './learn/locator-features';
 export type { AgentLimits } from './llm/agent';
 export type { Attempt, Backend, RawReply } from './llm/backend';
 export * from './llm/chat';
+export type { ModelCheck } from './llm/check';
 export * from './llm/model-spec';
 export type { EditorModels, Models } from './llm/models';
 export type * from './locate/localization';
@@ -98,12 +99,13 @@ export interface Diagnosis {
 /** The library's way in. Models and parsers load on first use, and stay loaded until `close`. */
 export class Patchjury {
   readonly locator: Locator;
-  readonly models = new Models();
+  readonly models: Models;
   private readonly syntax = new SyntaxReader();
   private readonly sources = new SourceCache();
   private readonly verifiers = new Map<string | undefined, Promise<Verifier>>();
 
   constructor(private readonly options: PatchjuryOptions = {}) {
+    this.models = new Models(options.device);
     this.locator = new Locator(options.device);
   }
 
@@ -170,7 +172,7 @@ export class Patchjury {
   }
 
   async close(): Promise<void> {
-    await Promise.all([this.syntax.close(), this.locator.close()]);
+    await Promise.all([this.syntax.close(), this.locator.close(), this.models.close()]);
     for (const loading of await Promise.allSettled(this.verifiers.values())) {
       if (loading.status === 'fulfilled') await loading.value.close();
     }

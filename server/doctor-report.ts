@@ -1,4 +1,4 @@
-import { listOf, type DeviceReport, type Diagnosis } from '../core';
+import { listOf, type DeviceReport, type Diagnosis, type ModelCheck } from '../core';
 
 export function describeDevice({ runtime, provider, reason }: DeviceReport): string {
   const name =
@@ -31,5 +31,18 @@ export function doctorReport({ node, platform, git, onnxRuntime, verifier, devic
     `GPU        ${gpu.fellBack && ['cpu', 'wasm'].includes(gpu.provider) ? gpu.reason : `available through ${gpu.provider}`}`,
     ...gpuProblems.map((problem) => `           ${problem}`),
     ...(advice.length ? ['', ...advice] : []),
+  ];
+}
+
+export function modelReport({ model, milliseconds, fault, callsTools, problem, device }: ModelCheck): string[] {
+  const answered = `answered in ${(milliseconds / 1000).toFixed(1)} s${callsTools ? ', and calls tools' : ''}`;
+  const details = [
+    ...(device ? [`On the ${describeDevice(device)}`, ...device.problems] : []),
+    ...(problem ? [problem] : []),
+  ];
+  return [
+    '',
+    `Model      ${model} ${fault ? 'did not answer' : answered}`,
+    ...details.map((line) => `           ${line}`),
   ];
 }

@@ -1,12 +1,13 @@
 // The only bundle that holds Transformers.js. Nothing loads it until a pretrained model is used.
 import { parentPort, workerData } from 'node:worker_threads';
+import { chatTask } from './chat-task';
 import { embeddingTask } from './embedding-task';
 import type { ModelFiles } from './model-files';
 import { PretrainedModel } from './pretrained';
 import { firstLineOf } from './runtime';
 import { withoutSourceLocation, type DeviceChoice, type DeviceReport } from './session';
 
-const TASKS = { embed: embeddingTask };
+const TASKS = { embed: embeddingTask, chat: chatTask };
 export type Tasks = typeof TASKS;
 
 export interface ModelSetup {

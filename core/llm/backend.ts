@@ -1,3 +1,4 @@
+import type { DeviceReport } from '../inference/session';
 import type { Control } from '../support/progress';
 import type { ChatRequest, Usage } from './chat';
 
@@ -20,7 +21,9 @@ export interface Attempt extends Control {
 /** One way to reach a model. It makes one attempt; retries, timeouts and clean-up are added around it. */
 export interface Backend {
   contextTokens?: number;
-  /** It bounds its own silence, or cannot fall silent. */
+  /** Where it ran, if that is in this process. */
+  readonly device?: DeviceReport;
+  /** It cannot fall silent, so it needs no timeout. */
   neverStalls?: boolean;
   /** Throws a `ModelError` for a fault that it can name. */
   send(request: ChatRequest, attempt: Attempt): Promise<RawReply>;

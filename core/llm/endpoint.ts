@@ -61,7 +61,10 @@ export function endpointOf(provider: Served, { name, ownEndpoint }: ModelName, s
   }
   // The error for a bad header would quote it.
   if (key && /[^!-~]/.test(key)) throw new InputError(`${variable ?? 'The key'} holds characters that no key has`);
-  const secrets = [key ?? '', encodeURIComponent(key ?? ''), ...url.searchParams.values()].filter(
+  const inQuery = [...url.searchParams].flatMap(([field, value]) =>
+    /key|token|secret|sig|code/i.test(field) ? [value] : [],
+  );
+  const secrets = [key ?? '', encodeURIComponent(key ?? ''), ...inQuery].filter(
     (secret) => secret.length >= SHORTEST_SECRET,
   );
   const keyAdvice = key

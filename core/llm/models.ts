@@ -1,10 +1,14 @@
+import type { ModelStatus } from '../inference/model-files';
+import type { DeviceChoice } from '../inference/session';
 import { InputError } from '../support/errors';
 import type { Control } from '../support/progress';
 import type { Backend } from './backend';
 import type { ChatModel } from './chat';
+import { checkModel, type ModelCheck } from './check';
 import { endpointOf } from './endpoint';
 import { Gate } from './gate';
 import { isServed, parseModelName, type ModelSpec } from './model-spec';
+import { LocalModels } from './providers/local';
 import { OllamaBackend } from './providers/ollama';
 import { SteadyModel } from './steady-model';
 
@@ -17,13 +21,38 @@ const CONCURRENCY = { openai: 4, anthropic: 4, ollama: 1, editor: 2, local: 1 };
 /** Opens language models. No server hears anything until a model is asked to complete. */
 export class Models {
   private readonly gates = new Map<string, Gate>();
+  private readonly local: LocalModels;
   private editorModels?: EditorModels;
+
+  constructor(device: DeviceChoice = 'auto') {
+    this.local = new LocalModels(device);
+  }
 
   registerEditor(factory: EditorModels): void {
     this.editorModels = factory;
   }
 
-  async open(spec: ModelSpec, control: Control = {}): Promise<ChatModel> {
+  /** Whether a `local` model is here, and how large it is. Undefined for any other. It may ask the hub for a listing. */
+  async status({ model }: ModelSpec, control: Control = {}): Promise<ModelStatus | undefined> {
+    const { provider, name } = parseModelName(model);
+    return provider === 'local' ? this.local.status(name, control) : undefined;
+  }
+
+  open(spec: ModelSpec, control: Control = {}): Promise<ChatModel> {
+    return this.openSteady(spec, control);
+  }
+
+  /** Makes one small request, and says what is wrong. */
+  async check(spec: ModelSpec, control: Control = {}): Promise<ModelCheck> {
+    const model = await this.openSteady(spec, control);
+    return { ...(await checkModel(model, control)), device: model.device };
+  }
+
+  close(): Promise<void> {
+    return this.local.close();
+  }
+
+  private async openSteady(spec: ModelSpec, control: Control): Promise<SteadyModel> {
     for (const key of ['contextTokens', 'concurrency'] as const) {
       const value = spec[key] ?? 1;
       if (!Number.isSafeInteger(value) || value < 1) throw new InputError(`${key} must be a whole number above 0`);
@@ -37,9 +66,11 @@ export class Models {
       return gate;
     };
     if (!isServed(provider)) {
-      if (provider === 'local') throw new InputError('This build cannot run a model in process.');
-      if (!this.editorModels) throw new InputError("The editor's own models can be used only in the editor.");
-      return new SteadyModel(`${provider}:${name}`, await this.editorModels(name, control), gateOf(provider));
+      const backend = await (provider === 'local'
+        ? this.local.open(name, spec, control)
+        : this.editorModels?.(name, control));
+      if (!backend) throw new InputError("The editor's own models can be used only in the editor.");
+      return new SteadyModel(`${provider}:${name}`, backend, gateOf(provider));
     }
     const endpoint = endpointOf(provider, parsed, spec);
     const backend =

@@ -1,4 +1,5 @@
 import { setTimeout as sleep } from 'node:timers/promises';
+import type { DeviceReport } from '../inference/session';
 import { InputError, messageOf } from '../support/errors';
 import type { Control } from '../support/progress';
 import type { Backend, RawReply } from './backend';
@@ -38,6 +39,10 @@ export class SteadyModel implements ChatModel {
     private readonly redact: (text: string) => string = (text) => text,
   ) {
     this.contextTokens = backend.contextTokens;
+  }
+
+  get device(): DeviceReport | undefined {
+    return this.backend.device;
   }
 
   async complete(request: ChatRequest, control: Control): Promise<ChatReply> {
@@ -91,7 +96,7 @@ export class SteadyModel implements ChatModel {
       });
     } catch (error) {
       if (error instanceof ModelError || signal.aborted) throw error;
-      throw new ModelError('refused', `${this.id} failed (${messageOf(error)}). Try again, or use another model.`);
+      throw new ModelError('refused', `${this.id} failed (${messageOf(error)}). Check the model, or use another.`);
     } finally {
       clearTimeout(timer);
       outer?.removeEventListener('abort', cancel);

@@ -1,3 +1,4 @@
+import { createInterface } from 'node:readline/promises';
 import { InvalidArgumentError, Option, type Command } from 'commander';
 import {
   InputError,
@@ -10,7 +11,8 @@ import {
   type Sampling,
   type Usage,
 } from '../../core';
-import { control } from './shared';
+import { control, interruption } from './shared';
+import { warn } from './terminal';
 
 export type Role = 'locator' | 'generator' | 'judge';
 
@@ -90,6 +92,25 @@ export function specsFor(flags: ModelFlags, role: Role): ModelSpec[] {
   return names.map((name) => ({ model: name, endpoint, contextTokens, concurrency, download }));
 }
 
+/** On a terminal, asks before a model is downloaded. Elsewhere only `--download` allows it. */
+export async function withConsent(patchjury: Patchjury, spec: ModelSpec): Promise<ModelSpec> {
+  const { stdin: input, stderr: output } = process;
+  if (spec.download || !input.isTTY || !output.isTTY || input.readableEnded) return spec;
+  const status = await patchjury.models.status(spec, control);
+  if (!status || status.ready) return spec;
+  warn(`${spec.model} is not on this machine. It would be kept in ${status.folder}.`);
+  // The terminal edits the line itself, so Ctrl+C stays a signal.
+  const lines = createInterface({ input, output, terminal: false });
+  try {
+    const question = `Download ${Math.ceil(status.bytesToDownload / 1e6)} MB? [y/N] `;
+    const ended = new Promise<string>((resolve) => lines.once('close', () => resolve('')));
+    const answer = await Promise.race([lines.question(question, { signal: interruption.signal }), ended]);
+    return { ...spec, download: /^y(es)?$/i.test(answer.trim()) };
+  } finally {
+    lines.close();
+  }
+}
+
 /** Never empty. */
 export async function modelsFor(patchjury: Patchjury, flags: ModelFlags, role: Role): Promise<ChatModel[]> {
   const specs = specsFor(flags, role);
@@ -99,7 +120,7 @@ export async function modelsFor(patchjury: Patchjury, flags: ModelFlags, role: R
     );
   }
   const opened: ChatModel[] = [];
-  for (const spec of specs) opened.push(await patchjury.models.open(spec, control));
+  for (const spec of specs) opened.push(await patchjury.models.open(await withConsent(patchjury, spec), control));
   return opened;
 }
 

@@ -1,17 +1,26 @@
 import { Command } from 'commander';
-import type { PatchjuryOptions } from '../../core';
-import { doctorReport } from '../doctor-report';
-import { options, print, withPatchjury, type FormatOption } from './shared';
+import type { ModelCheck, PatchjuryOptions } from '../../core';
+import { doctorReport, modelReport } from '../doctor-report';
+import { addModelOptions, specsFor, withConsent, type ModelFlags } from './model-options';
+import { control, EXIT, options, print, withPatchjury, type FormatOption } from './shared';
 
 export function doctorCommand(): Command {
-  return new Command('doctor')
-    .description('show which device the verifier runs on, and why')
+  const command = new Command('doctor')
+    .description('show which device the verifier runs on, and why; with --model, try that model')
     .addOption(options.format())
     .addOption(options.device())
-    .addOption(options.verifier())
-    .action((settings: FormatOption & PatchjuryOptions) =>
-      withPatchjury(settings, async (patchjury) => print(settings, await patchjury.diagnose(), doctorReport)),
-    );
+    .addOption(options.verifier());
+  return addModelOptions(command, []).action((settings: FormatOption & PatchjuryOptions & ModelFlags) =>
+    withPatchjury(settings, async (patchjury) => {
+      const models: ModelCheck[] = [];
+      for (const spec of specsFor(settings, 'generator')) {
+        models.push(await patchjury.models.check(await withConsent(patchjury, spec), control));
+      }
+      const diagnosis = { ...(await patchjury.diagnose()), ...(models.length > 0 && { models }) };
+      await print(settings, diagnosis, () => [...doctorReport(diagnosis), ...models.flatMap(modelReport)]);
+      if (models.some(({ fault }) => fault)) process.exitCode = EXIT.failure;
+    }),
+  );
 }
 
 export function lspCommand(): Command {

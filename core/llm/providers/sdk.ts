@@ -62,6 +62,7 @@ export class SdkBackend implements Backend {
     };
     // With both given, the SDK reads neither from the environment.
     const settings = { baseURL: endpoint.url.origin + endpoint.url.pathname, apiKey: endpoint.key ?? '', fetch };
+    // The SDK files a thought signature under the provider's name, and looks for it under `google`.
     return provider === 'openai'
       ? createOpenAICompatible({ ...settings, name: 'google', includeUsage: true }).chatModel(this.name)
       : createAnthropic(settings).languageModel(this.name);
