@@ -7,6 +7,9 @@ import { evaluateRanking, type PoolReport } from './learn/evaluate';
 import { evaluateLocalizers, type LocateEvaluation, type LocateReport } from './learn/evaluate-locate';
 import type { LabelledIssue } from './learn/labelled-data';
 import { Models } from './llm/models';
+import type { ChatModel } from './llm/chat';
+import { locateWithAgent, type LocatorAgentOptions } from './locate/agent/locate-with-agent';
+import type { Localization, LocateRequest } from './locate/localization';
 import { Locator } from './locate/locator';
 import type { LocatedTask } from './learn/located-tasks';
 import { symbolsOf, type CodeSymbol } from './locate/symbols';
@@ -136,6 +139,15 @@ export class Patchjury {
       return ranker;
     };
     return evaluateRanking(issues, rankerFor, { ...control, ...judging });
+  }
+
+  locateWithAgent(
+    folder: string,
+    request: LocateRequest,
+    model: ChatModel,
+    options?: LocatorAgentOptions,
+  ): Promise<Localization> {
+    return locateWithAgent({ locator: this.locator, syntax: this.syntax }, folder, request, model, options);
   }
 
   evaluateLocalizers(

@@ -24,7 +24,7 @@ export function scoreTask(answer: Localization | undefined, gold: GoldKeys): Tas
   const { files = [], classes = [], locations = [], confident = [] } = answer ?? {};
   // A module is a class or a top-level function, so its list is merged from two.
   const modules = [...classes, ...locations].sort((a, b) => b.probability - a.probability);
-  const ranked = { file: files, module: modules, function: locations };
+  const ranked = { file: files, module: [...(answer?.agent?.chosen ?? []), ...modules], function: locations };
   const scores: TaskScores = {};
   for (const level of LEVELS.filter((each) => gold[each].length > 0)) {
     const keys = keysOf(ranked[level], level);

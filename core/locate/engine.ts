@@ -8,13 +8,12 @@ import { rankByBm25 } from './baseline';
 import { Survey } from './evidence/survey';
 import { CodeIndex } from './index/code-index';
 import { Query } from './issue/query';
-import type { Localization, LocateRequest } from './localization';
+import { NO_MATCH, type Localization, type LocateRequest } from './localization';
 import { Ranker } from './ranker';
 import { rankLocations, type Rankers } from './ranking';
 
 const MOST_INDEXES = 4;
 const FILES_PER_READ = 32;
-const NO_MATCH = 'Nothing here matches the issue. Add a name, a message or a stack trace from the code.';
 
 /** Localizes on the thread that calls it. `Locator` puts it in a worker. */
 export class LocateEngine {

@@ -1,3 +1,8 @@
+import type { Usage } from '../llm/chat';
+import type { Ending } from '../llm/trace';
+
+export const NO_MATCH = 'Nothing here matches the issue. Add a name, a message or a stack trace from the code.';
+
 /** A file, a class, or a function. The field names are those of CodeScout's `localization_finish`. */
 export interface Location {
   file: string;
@@ -28,6 +33,20 @@ export interface Localization {
   confident: Location[];
   /** What was passed over, and why there is no answer if there is none. */
   notes: string[];
+  /** Present if the agent was asked for. */
+  agent?: LocatorRun;
+}
+
+export interface LocatorRun {
+  model: string;
+  ending: Ending | 'not-run';
+  /** Why it did not finish, and what would mend that. */
+  problem?: string;
+  /** Those of the model's locations that exist. They lead the lists. */
+  chosen: Location[];
+  usage: Usage;
+  /** The id of its trace, if that was stored. */
+  trace?: string;
 }
 
 export interface LocateRequest {

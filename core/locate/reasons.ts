@@ -65,7 +65,7 @@ export function functionReasons(unit: FunctionEvidence, reading: Reading, survey
   );
 }
 
-export function nameOf({ class_name: owner, function_name: name }: CodeSymbol): string {
+export function nameOf({ class_name: owner, function_name: name }: Partial<CodeSymbol>): string {
   return [owner, name].filter(Boolean).join('.');
 }
 

@@ -12,11 +12,19 @@ import {
   type TaskToLocate,
 } from '../../core';
 import { addLocatorOptions, modelsOf, type LocatorFlags } from './locate';
+import {
+  addAgentOptions,
+  agentMethods,
+  agentRunsText,
+  locateFor,
+  type AgentFlags,
+  type AgentRuns,
+} from './locate-agent';
 import { locateEvaluationText } from './locate-evaluation-text';
 import { control, options, print, withPatchjury, type FormatOption } from './shared';
 import { warn } from './terminal';
 
-interface EvalLocateOptions extends FormatOption, LocatorFlags {
+interface EvalLocateOptions extends FormatOption, LocatorFlags, AgentFlags {
   data: string;
   repos: string;
   folds?: string;
@@ -46,7 +54,7 @@ export function evalLocateCommand(): Command {
     .option('--repository <names...>', 'only tasks of these repositories, as owner/name')
     .option('--sample <n>', 'only this many tasks, the same ones every time', toCount)
     .addOption(options.format());
-  return addLocatorOptions(command).action((settings: EvalLocateOptions) =>
+  return addAgentOptions(addLocatorOptions(command)).action((settings: EvalLocateOptions) =>
     withPatchjury(settings, (patchjury) => evaluate(patchjury, settings)),
   );
 }
@@ -72,10 +80,15 @@ async function evaluate(patchjury: Patchjury, settings: EvalLocateOptions): Prom
     patchjury.locator.locate(folder, { issue, base, encoder, model: modelFor(task) }, quietly);
   const bm25: Localizer = ({ folder, issue, base_commit: base }) =>
     patchjury.locator.locate(folder, { issue, base, method: 'bm25' }, quietly);
-  const report = await patchjury.evaluateLocalizers(
-    tasks,
-    { methods: { learned, bm25 }, repositories: settings.repos, slices },
-    control,
-  );
-  await print(settings, { outOfFold: folds !== undefined, ...report }, locateEvaluationText);
+  const locate = await locateFor(patchjury, settings);
+  const withAgent: Localizer = ({ folder, issue, base_commit: base, ...task }) =>
+    locate(folder, { issue, base, encoder, model: modelFor(task) }, quietly);
+  const agentRuns: AgentRuns | undefined = settings.agent ? [] : undefined;
+  // The last is the baseline. The agent has to beat the embedded ranking.
+  const methods = agentRuns ? { ...agentMethods(withAgent, agentRuns), bm25, learned } : { learned, bm25 };
+  const report = await patchjury.evaluateLocalizers(tasks, { methods, repositories: settings.repos, slices }, control);
+  await print(settings, { outOfFold: folds !== undefined, ...report, agentRuns }, (result) => [
+    ...locateEvaluationText(result),
+    ...(agentRuns ? agentRunsText(agentRuns) : []),
+  ]);
 }

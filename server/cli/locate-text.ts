@@ -1,4 +1,5 @@
 import { percent, type Localization, type Location, type RankedFile, type RankedLocation } from '../../core';
+import { usageLine } from './model-options';
 import type { Line } from './terminal';
 
 const MOST_SHOWN = { files: 10, classes: 5, functions: 10 };
@@ -18,13 +19,13 @@ function section(title: string, entries: readonly (RankedFile | RankedLocation)[
   const lines = entries
     .slice(0, most)
     .flatMap((entry): Line[] => [
-      [`  ${percent(entry.probability).padStart(4)}  `, ...describe(entry)],
+      [`  ${(entry.probability === 0 ? '-' : percent(entry.probability)).padStart(4)}  `, ...describe(entry)],
       [['dim', `        ${entry.reasons.slice(0, MOST_REASONS).join('; ')}`]],
     ]);
   return lines.length === 0 ? [] : [title, ...lines];
 }
 
-export function localizationText({ files, classes, locations, confident, notes }: Localization): Line[] {
+export function localizationText({ files, classes, locations, confident, notes, agent }: Localization): Line[] {
   const known = [...locations, ...classes];
   const starts = confident.map((location): Line => {
     const ranked = known.find((other) => other.file === location.file && nameOf(other) === nameOf(location));
@@ -36,6 +37,7 @@ export function localizationText({ files, classes, locations, confident, notes }
     section('Classes', classes, MOST_SHOWN.classes),
     section('Functions', locations, MOST_SHOWN.functions),
     notes.map((note): Line => [['yellow', note]]),
+    agent ? [usageLine(agent.usage) + (agent.trace ? ` Trace: ${agent.trace}` : '')] : [],
   ];
   return sections.filter((lines) => lines.length > 0).flatMap((lines, index) => (index === 0 ? lines : ['', ...lines]));
 }

@@ -1,14 +1,8 @@
 import { resolve } from 'node:path';
 import { Command, Option } from 'commander';
-import {
-  InputError,
-  locateRowReader,
-  readIssue,
-  type LocateRequest,
-  type Patchjury,
-  type PatchjuryOptions,
-} from '../../core';
+import { InputError, locateRowReader, readIssue, type LocateRequest, type PatchjuryOptions } from '../../core';
 import { answerRow, rowsOf } from './batch-row';
+import { addAgentOptions, locateFor, type AgentFlags, type Locate } from './locate-agent';
 import { localizationText } from './locate-text';
 import { control, options, print, withPatchjury, type FormatOption } from './shared';
 import { printLines } from './terminal';
@@ -18,7 +12,7 @@ export interface LocatorFlags extends PatchjuryOptions {
   encoder?: string;
 }
 
-interface LocateOptions extends FormatOption, LocatorFlags {
+interface LocateOptions extends FormatOption, LocatorFlags, AgentFlags {
   issue?: string;
   repo?: string;
   base?: string;
@@ -51,31 +45,32 @@ export function locateCommand(): Command {
     )
     .addOption(options.repos().conflicts('repo'))
     .addOption(options.format());
-  return addLocatorOptions(command).action((settings: LocateOptions) =>
-    withPatchjury(settings, (patchjury) =>
-      settings.batch === undefined
-        ? locateIssue(patchjury, settings)
-        : locateBatch(patchjury, settings.batch, settings),
-    ),
+  return addAgentOptions(addLocatorOptions(command)).action((settings: LocateOptions) =>
+    withPatchjury(settings, async (patchjury) => {
+      const locate = await locateFor(patchjury, settings);
+      await (settings.batch === undefined
+        ? locateIssue(locate, settings)
+        : locateBatch(locate, settings.batch, settings));
+    }),
   );
 }
 
-async function locateIssue({ locator }: Patchjury, settings: LocateOptions): Promise<void> {
+async function locateIssue(locate: Locate, settings: LocateOptions): Promise<void> {
   const { issue: file, repo = '.', base } = settings;
   if (settings.repos !== undefined) throw new InputError('--repos goes with --batch. For one repository, use --repo.');
   if (file === undefined) throw new InputError('Give the issue with --issue FILE, or --issue - for stdin.');
   const issue = await readIssue(file === '-' ? process.stdin : file);
   const request = { issue, issueFile: file === '-' ? undefined : resolve(file), base, ...modelsOf(settings) };
-  await print(settings, await locator.locate(resolve(repo), request, control), localizationText);
+  await print(settings, await locate(resolve(repo), request, control), localizationText);
 }
 
-async function locateBatch({ locator }: Patchjury, file: string, settings: LocateOptions): Promise<void> {
+async function locateBatch(locate: Locate, file: string, settings: LocateOptions): Promise<void> {
   const readRow = await locateRowReader(settings.repos, resolve(settings.repo ?? '.'));
   const issueFile = file === '-' ? undefined : resolve(file);
   for await (const row of rowsOf(file, control)) {
     const answer = await answerRow(row, async (value, where) => {
       const { folder, request } = await readRow(value, where);
-      return locator.locate(folder, { ...request, issueFile, ...modelsOf(settings) }, control);
+      return locate(folder, { ...request, issueFile, ...modelsOf(settings) }, control);
     });
     // An interruption is not the row's fault.
     control.signal?.throwIfAborted();

@@ -3,6 +3,7 @@ import { lstat, mkdtemp, readdir, rm } from 'node:fs/promises';
 import { tmpdir } from 'node:os';
 import { join } from 'node:path';
 import { isRunning } from '../../store/lock';
+import { InputError, messageOf } from '../../support/errors';
 
 const PREFIX = 'patchjury-terminal-';
 const EVERYTHING = { recursive: true, force: true, maxRetries: 3 };
@@ -14,8 +15,10 @@ export interface Scratch {
 
 /** A folder that only this user can read. It goes when the process exits, or after a kill, when the next is made. */
 export async function makeScratch(): Promise<Scratch> {
-  await removeAbandoned();
-  const folder = await mkdtemp(join(tmpdir(), `${PREFIX}${process.pid}-`));
+  await removeAbandoned().catch(() => undefined);
+  const folder = await mkdtemp(join(tmpdir(), `${PREFIX}${process.pid}-`)).catch((error: unknown) => {
+    throw new InputError(`The terminal needs a temporary folder that it can write to: ${messageOf(error)}`);
+  });
   if (open.size === 0) process.once('exit', removeOpen);
   open.add(folder);
   const remove = async (): Promise<void> => {
