@@ -47,6 +47,7 @@ test('a fresh clone starts, and its tarball installs and ranks elsewhere', { tim
   copy.remove();
   run(outer, 'npm', 'install', '--global', '--prefix', outer.path('global'), outer.path(tarball));
   expectToRank(repo, outer.path('global/bin/patchjury'));
+  expect(run(repo, outer.path('global/lib/node_modules/patchjury/dist/ripgrep/rg'), '--version')).toContain('ripgrep');
 });
 
 test('a git URL installs and ranks', { timeout: 5 * MINUTES }, () => {
