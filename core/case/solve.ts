@@ -21,6 +21,8 @@ import type { RankRequest, Workspace } from './workspace';
 export interface GenerateRequest extends Pick<LocateRequest, 'issue' | 'issueFile' | 'base' | 'unsaved'> {
   /** Without it, the embedded localizer is asked. */
   localization?: Localization;
+  /** In place of the embedded localizer, as the locator agent is. It is not asked if the request is refused. */
+  locate?: Locator['locate'];
   locator?: Pick<LocateRequest, 'model' | 'encoder'>;
   focus?: Focus;
   /** Further marks as a user types them: a folder, a file, or `file:Class.method`. */
@@ -113,13 +115,10 @@ export class Solver {
     const untouched = new Draft(project, NO_FOCUS, earlier?.changes);
     const pinned = await withMarks(untouched, request.focus ?? NO_FOCUS, 'pinned', request.pin ?? []);
     const focus = await withMarks(untouched, pinned, 'excluded', request.exclude ?? []);
-    const localization =
-      request.localization ??
-      (await this.locator.locate(
-        this.workspace.folder,
-        { issue, issueFile, base, unsaved, ...request.locator },
-        options,
-      ));
+    const locate = request.locate ?? this.locator.locate.bind(this.locator);
+    const question = { issue, issueFile, base, unsaved, ...request.locator };
+    const control = { signal: options.signal, onProgress: options.onProgress };
+    const localization = request.localization ?? (await locate(this.workspace.folder, question, control));
     if (mode === 'one-shot' && !earlier && localization.files.length + focus.pinned.length === 0)
       throw new InputError('No code matches the issue, and the one-shot mode cannot search. Pin the place to change.');
     const assignment = { issue, project, localization, focus, mode, wantsTest, earlier };

@@ -1,3 +1,5 @@
+import { isExcluded, type Focus } from '../locate/focus';
+import type { Location } from '../locate/localization';
 import { askGit, git, GitError, splitOnNul } from '../repo/git';
 import type { Repository } from '../repo/repository';
 
@@ -6,6 +8,13 @@ const SECRETS = /(^|\/)\.env(\.(?!(example|sample|template|dist)$)[^/]*)?$/i;
 /** Kept from the model even where the repository forgot to ignore it. */
 export function holdsSecrets(path: string): boolean {
   return SECRETS.test(path);
+}
+
+/** An excluded path that ends in a slash is a folder, with the files that are yet to be made in it. */
+export function isForbidden(focus: Focus, place: Location): boolean {
+  return (
+    isExcluded(focus, place) || focus.excluded.some(({ file }) => file.endsWith('/') && place.file.startsWith(file))
+  );
 }
 
 /** Whether git would ignore a file here. A path that git cannot answer for, as behind a link, counts as ignored. */

@@ -1,11 +1,11 @@
-import { covers, isExcluded, type Focus } from '../locate/focus';
+import { covers, type Focus } from '../locate/focus';
 import type { Location } from '../locate/localization';
 import { SYMLINK } from '../patch/model';
 import { ancestorsOf, safePath } from '../patch/safe-path';
 import { isFile, sameState, type FileChange, type Tree, type TreeEntry } from '../patch/tree';
 import { InputError } from '../support/errors';
 import { listOf } from '../support/text';
-import { holdsSecrets, isIgnored } from './access';
+import { holdsSecrets, isForbidden, isIgnored } from './access';
 import { canHold, withText } from './file-text';
 import { nearest } from './near-misses';
 import { nameOf, readableText, type Project } from './project';
@@ -113,7 +113,7 @@ export class Draft implements Tree {
   private async checkExclusions(path: string, before: string, after: string): Promise<void> {
     const refuse = (what: string): InputError =>
       new InputError(`The user has excluded ${what} from changes. Make the fix somewhere else.`);
-    if (isExcluded(this.focus, { file: path })) throw refuse(path);
+    if (isForbidden(this.focus, { file: path })) throw refuse(path);
     for (const place of this.focus.excluded.filter(({ file }) => file === path)) {
       const [then, now] = [await this.codeAt(place, before), await this.codeAt(place, after)];
       if (then === undefined || then !== now) throw refuse(`${nameOf(place)} in ${path}`);

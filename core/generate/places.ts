@@ -1,7 +1,8 @@
-import { applyFocus, changeFocus, covers, isExcluded, type Focus } from '../locate/focus';
+import { applyFocus, changeFocus, covers, type Focus } from '../locate/focus';
 import type { Localization, Location } from '../locate/localization';
 import { safePath } from '../patch/safe-path';
 import { InputError } from '../support/errors';
+import { isForbidden } from './access';
 import type { Draft } from './draft';
 import { excerptOf, type Excerpt } from './excerpt';
 import { nearest } from './near-misses';
@@ -28,16 +29,17 @@ export async function withMarks(
 ): Promise<Focus> {
   let result = focus;
   for (const key of keys) {
-    for (const location of await placesNamed(draft, key)) result = changeFocus(result, { location, mark });
+    for (const location of await placesNamed(draft, key, mark)) result = changeFocus(result, { location, mark });
   }
   return result;
 }
 
-async function placesNamed(draft: Draft, key: string): Promise<Location[]> {
+async function placesNamed(draft: Draft, key: string, mark: keyof Focus): Promise<Location[]> {
   const [, given = key, name] = /^(.+?\.\w+)::?([^/]+)$/.exec(key) ?? [];
   const path = safePath(given);
   const files = (await draft.paths()).filter((one) => one === path || one.startsWith(`${path}/`));
   if (files.length === 0) throw await draft.missing(path, ' Paths are from the top of the repository.');
+  if (mark === 'excluded' && !files.includes(path)) return [{ file: `${path}/` }];
   if (name === undefined) return files.map((file) => ({ file }));
   const symbols = (await draft.project.symbols(path, (await draft.open(path)) ?? '')) ?? [];
   const found = symbols.filter((symbol) => nameOf(symbol) === name || symbol.function_name === name);
@@ -53,9 +55,12 @@ export function placesFor(localization: Localization, focus: Focus, start: numbe
     const inside = place.function_name ? [] : locations.filter((one) => covers(place, one)).slice(0, 2);
     return inside.length > 0 ? inside : [place];
   };
-  const pins = focus.pinned.filter((pin) => !isExcluded(focus, pin)).flatMap(within);
+  const pins = focus.pinned.filter((pin) => !isForbidden(focus, pin)).flatMap(within);
   const ranked = [...confident.flatMap(within), ...locations.slice(0, 4), ...files.slice(0, 3).flatMap(within)];
-  const others = distinct([...pins, ...ranked]).slice(distinct(pins).length, MOST_PLACES);
+  const others = distinct([...pins, ...ranked.filter((place) => !isForbidden(focus, place))]).slice(
+    distinct(pins).length,
+    MOST_PLACES,
+  );
   const leading = (places: Location[]): Location[] => {
     const at = start % (places.length || 1);
     return [...places.slice(at, at + 1), ...places.filter((_, index) => index !== at)];

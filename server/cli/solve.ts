@@ -9,6 +9,7 @@ import {
   type GenerateFlags,
 } from './generate-shared';
 import { diagnosisOf, factsText, generationText, withFiles, type PrintedGeneration } from './generate-text';
+import { addJudgeOptions, judgeOf, type JudgeFlags } from './judge-options';
 import { addModelOptions, usageLine } from './model-options';
 import { rankingText } from './ranking-text';
 import { printReport, reportFormat, type ReportOptions } from './report';
@@ -16,12 +17,12 @@ import { openWorkspace, options, warnOfFallback, withPatchjury } from './shared'
 import { printJson, printLines, type Line } from './terminal';
 import { addTrialOptions, trialOptionsOf, type TrialFlags } from './trial-options';
 
-interface SolveOptions extends GenerateFlags, ReportOptions, TrialFlags {}
+interface SolveOptions extends GenerateFlags, ReportOptions, TrialFlags, JudgeFlags {}
 
 export function solveCommand(): Command {
   const command = new Command('solve').description('locate an issue, generate candidates, and rank and review them');
   addTrialOptions(addGenerateOptions(command, 4)).addOption(reportFormat()).addOption(options.verifier());
-  return addModelOptions(command, ['locator', 'generator', 'judge']).action((flags: SolveOptions) =>
+  return addModelOptions(addJudgeOptions(command), ['locator', 'generator', 'judge']).action((flags: SolveOptions) =>
     withPatchjury(flags, (patchjury) => solve(patchjury, flags)),
   );
 }
@@ -30,7 +31,8 @@ async function solve(patchjury: Patchjury, flags: SolveOptions): Promise<void> {
   const request = { ...requestOf(flags), trial: trialOptionsOf(flags), issue: await requiredIssue(flags) };
   const solver = patchjury.solver(await openWorkspace(patchjury, flags.repo));
   const { files, ...settings } = await generationOptions(patchjury, flags);
-  const { ranking, ...solution } = await solver.solve(request, settings);
+  const judge = await judgeOf(patchjury, flags, true);
+  const { ranking, ...solution } = await solver.solve({ ...request, judge }, settings);
   const generation = withFiles(solution.generation, files);
   if (ranking) {
     warnOfFallback(ranking.device);

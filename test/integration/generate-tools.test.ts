@@ -130,9 +130,9 @@ test('pinned places lead the prompt, and excluded ones cannot be edited', async 
   const localization = { files: [ranked], classes: [], locations: [], confident: [], notes: [] };
   const request = { localization, pin: ['tax.py:rate'], exclude: ['shop.py:Cart', 'lib'] };
   const outside = edit('shop.py', 'class Invoice:', 'class Invoice(object):');
-  const { answers, requests } = await answersTo(repo, [CLAMP, edit('lib/a.py', '1', '2'), outside], request);
-  expect(answers).toEqual(matching(/excluded Cart in shop.py/, /excluded lib\/a.py/, /^Edited/));
-  expect(requests[0]?.text).toMatch(/def rate[^]*class Cart[^]*forbids changes here:\n.*\nshop.py:Cart\nlib\/a.py/);
+  const { answers, requests } = await answersTo(repo, [CLAMP, edit('lib/b.py', '', 'b = 1'), outside], request);
+  expect(answers).toEqual(matching(/excluded Cart in shop.py/, /excluded lib\/b.py/, /^Edited/));
+  expect(requests[0]?.text).toMatch(/def rate[^]*class Cart[^]*forbids changes here:\n.*\nshop.py:Cart\nlib\/\n/);
   await expect(generateIn(repo, [], { pin: ['shop.py:Cart.totl'] })).rejects.toThrow(/Did you mean Cart.total/);
 });
 
