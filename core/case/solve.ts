@@ -45,6 +45,9 @@ export interface Solution {
   ranking?: Ranking;
 }
 
+/** A candidate can be refined from its findings alone, with no issue to locate. */
+const NOWHERE: Localization = { files: [], classes: [], locations: [], confident: [], notes: [] };
+
 /** Writes candidates for an issue in one workspace. No file of the user's is changed. */
 export class Solver {
   private readonly repository: Repository;
@@ -63,6 +66,7 @@ export class Solver {
 
   async generate(request: GenerateRequest, options: GenerationOptions): Promise<Generation> {
     checkRequest(request.issue, options);
+    if (request.issue.trim() === '') throw new InputError('The issue is empty, so there is nothing to write a fix for.');
     const { commit, notes } = await this.startingPoint(request, options.signal);
     const generation = await this.run(request, new Project(this.repository, commit, this.syntax), options);
     return { ...generation, notes: [...notes, ...generation.notes] };
@@ -118,7 +122,8 @@ export class Solver {
     const locate = request.locate ?? this.locator.locate.bind(this.locator);
     const question = { issue, issueFile, base, unsaved, ...request.locator };
     const control = { signal: options.signal, onProgress: options.onProgress };
-    const localization = request.localization ?? (await locate(this.workspace.folder, question, control));
+    const localization =
+ request.localization ?? (issue.trim() === '' ? NOWHERE : await locate(this.workspace.folder, question, control));
     if (mode === 'one-shot' && !earlier && localization.files.length + focus.pinned.length === 0)
       throw new InputError('No code matches the issue, and the one-shot mode cannot search. Pin the place to change.');
     const assignment = { issue, project, localization, focus, mode, wantsTest, earlier };
@@ -129,7 +134,6 @@ export class Solver {
 
 function checkRequest(issue: string, { models, count }: GenerationOptions): void {
   checkIssueSize(issue);
-  if (issue.trim() === '') throw new InputError('There is no issue to write a fix for: it is empty, or was not given.');
   if (models.length === 0) throw new InputError('Choose a language model to generate with.');
   if (!Number.isInteger(count) || count < 1) throw new InputError('The number of candidates must be 1 or more.');
   checkCandidateCount(count);

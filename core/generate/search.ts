@@ -1,3 +1,4 @@
+import { pathFactsOf } from '../locate/index/paths';
 import type { CodeSymbol } from '../locate/symbols';
 import { roleOf } from '../patch/file-roles';
 import { grammarOf } from '../repo/grammars';
@@ -12,6 +13,7 @@ import { nameOf } from './project';
 const MOST = { query: 500, filesRead: 200, filesParsed: 40, shownWhole: 3, listed: 20, hitsInFile: 4 };
 const ENTITY =
   /^(?:(?:async |def |class |function |func |fn )*)((?:[\p{L}_$][\p{L}\d_$]*(?:\.|::|#))*[\p{L}_$][\p{L}\d_$]*[?!]?)(?:\(\))?$/u;
+const GO_RECEIVER = /^(?:func )?\((?:\w+ )?\*?(\w+)\)[. ]/;
 const DEFINES = String.raw`(?:\b(?:def|class|function|func|fn|struct|interface|enum|trait|type|const)\b[^=\n]{0,60}\bNAME\b|\bNAME\s*\([^;\n]{0,300}\{$)`;
 const ROLE_ORDER = ['source', 'test', 'config', 'docs', 'scratch', 'generated'];
 
@@ -22,7 +24,7 @@ export async function search(draft: Draft, query: string, room: number, signal?:
     throw new InputError('Give a name such as total or Cart.total, or a short piece of text.');
   const [, file = '', entity = wanted] = /^(\S+\.\w+)::?([^:].*)$/.exec(wanted) ?? [];
   const [name, owner] =
-    ENTITY.exec(entity)?.[1]
+    ENTITY.exec(entity.replace(GO_RECEIVER, '$1.'))?.[1]
       ?.split(/\.|::|#/)
       .reverse() ?? [];
   const find = (args: string[]): Promise<string[]> => filesWith(draft, args, signal);
@@ -33,7 +35,7 @@ export async function search(draft: Draft, query: string, room: number, signal?:
   const exact = found.filter(({ symbol, path }) => !owner || symbol.class_name === owner || path.includes(owner));
   if (exact.length > 0) return definitionsText(exact, room) + (await usesText(draft, mentions, name ?? ''));
 
-  const hits = await textHits(draft, await find(['-F', '-e', wanted]), wanted);
+  const hits = await textHits(draft, await find(['-F', '-e', wanted]), (line) => line.includes(wanted));
   const paths = (await draft.paths()).filter((path) => `/${path}`.endsWith(`/${wanted}`));
   const alike = hits.length + paths.length + found.length > 0 || !name ? [] : await namesLike(draft, name, find);
   const answers = [
@@ -52,17 +54,26 @@ interface Definition {
   symbol: CodeSymbol;
 }
 
-/** Source before tests. The edited files are always among them, as git has not seen their text. */
+/** Source before tests, and vendored code last. The edited files are always among them, as git has not seen their text. */
 async function filesWith(draft: Draft, args: string[], signal: AbortSignal | undefined): Promise<string[]> {
   const { repository, commit } = draft.project;
-  const order = (path: string): number => ROLE_ORDER.indexOf(roleOf({ path, kind: 'modify' }));
+  const order = (path: string): number =>
+    isOwn(path) ? ROLE_ORDER.indexOf(roleOf({ path, kind: 'modify' })) : ROLE_ORDER.length;
   const paths = [...draft.changes.map(({ path }) => path), ...(await grepFiles(repository, commit, args, signal))];
   return [...new Set(paths)].sort((first, second) => order(first) - order(second));
 }
 
+function isOwn(path: string): boolean {
+  return pathFactsOf(path).kind !== undefined;
+}
+
+function patternOf(name: string): string {
+  return name.replace(/[$?]/g, '\\$&');
+}
+
 async function definitions(draft: Draft, paths: string[], name: string, owner?: string): Promise<Definition[]> {
   const defines = new RegExp(
-    DEFINES.replaceAll('NAME', () => name.replace(/[$?]/g, '\\$&')),
+    DEFINES.replaceAll('NAME', () => patternOf(name)),
     'm',
   );
   // A common name is in more files than can be parsed, so those that seem to define it go first.
@@ -70,7 +81,7 @@ async function definitions(draft: Draft, paths: string[], name: string, owner?: 
     .map(([path, text]) => ({
       path,
       text,
-      promise: 2 * Number(defines.test(text)) + Number(text.includes(owner ?? '')),
+      promise: 2 * Number(defines.test(text)) + Number(text.includes(owner ?? '')) - 2 * Number(!isOwn(path)),
     }))
     .sort((first, second) => second.promise - first.promise);
   const found: Definition[] = [];
@@ -92,15 +103,16 @@ function definitionsText(found: readonly Definition[], room: number): string {
 }
 
 async function usesText(draft: Draft, paths: string[], name: string): Promise<string> {
-  const hits = await textHits(draft, paths, name);
+  const word = new RegExp(`(?<![\\w$])${patternOf(name)}(?![\\w$])`);
+  const hits = await textHits(draft, paths, (line) => word.test(line));
   return hits.length > 1 ? `\n\nLines that name it:\n${hits.slice(0, MOST.listed / 2).join('\n')}` : '';
 }
 
-async function textHits(draft: Draft, paths: string[], wanted: string): Promise<string[]> {
+async function textHits(draft: Draft, paths: string[], matches: (line: string) => boolean): Promise<string[]> {
   const hits = [...(await draft.texts(paths.slice(0, MOST.filesRead)))].flatMap(([path, text]) =>
     text
       .split('\n')
-      .flatMap((line, index) => (line.includes(wanted) ? `${path}:${index + 1}: ${excerpt(line, 160)}` : []))
+      .flatMap((line, index) => (matches(line) ? `${path}:${index + 1}: ${excerpt(line, 160)}` : []))
       .slice(0, MOST.hitsInFile),
   );
   return hits.length > MOST.listed ? [...hits.slice(0, MOST.listed), 'There are more.'] : hits;
