@@ -14,6 +14,7 @@ import type { Repository } from '../repo/repository';
 import type { SyntaxReader } from '../repo/syntax';
 import { InputError } from '../support/errors';
 import { checkCandidateCount, checkIssueSize } from '../support/limits';
+import type { Control } from '../support/progress';
 import { Baseline } from './baseline';
 import { earlierAttempt, reviewedCandidate, type CandidateToRefine } from './solve-refine';
 import type { RankRequest, Workspace } from './workspace';
@@ -22,7 +23,7 @@ export interface GenerateRequest extends Pick<LocateRequest, 'issue' | 'issueFil
   /** Without it, the embedded localizer is asked. */
   localization?: Localization;
   /** In place of the embedded localizer, as the locator agent is. It is not asked if the request is refused. */
-  locate?: Locator['locate'];
+  locate?: (folder: string, request: LocateRequest, control: Control) => Promise<Localization>;
   locator?: Pick<LocateRequest, 'model' | 'encoder'>;
   focus?: Focus;
   /** Further marks as a user types them: a folder, a file, or `file:Class.method`. */
@@ -66,7 +67,8 @@ export class Solver {
 
   async generate(request: GenerateRequest, options: GenerationOptions): Promise<Generation> {
     checkRequest(request.issue, options);
-    if (request.issue.trim() === '') throw new InputError('The issue is empty, so there is nothing to write a fix for.');
+    if (request.issue.trim() === '')
+      throw new InputError('The issue is empty, so there is nothing to write a fix for.');
     const { commit, notes } = await this.startingPoint(request, options.signal);
     const generation = await this.run(request, new Project(this.repository, commit, this.syntax), options);
     return { ...generation, notes: [...notes, ...generation.notes] };
@@ -123,7 +125,7 @@ export class Solver {
     const question = { issue, issueFile, base, unsaved, ...request.locator };
     const control = { signal: options.signal, onProgress: options.onProgress };
     const localization =
- request.localization ?? (issue.trim() === '' ? NOWHERE : await locate(this.workspace.folder, question, control));
+      request.localization ?? (issue.trim() === '' ? NOWHERE : await locate(this.workspace.folder, question, control));
     if (mode === 'one-shot' && !earlier && localization.files.length + focus.pinned.length === 0)
       throw new InputError('No code matches the issue, and the one-shot mode cannot search. Pin the place to change.');
     const assignment = { issue, project, localization, focus, mode, wantsTest, earlier };

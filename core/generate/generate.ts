@@ -1,5 +1,6 @@
 import type { AgentOptions } from '../llm/agent';
 import { totalUsage, type ChatModel, type Usage } from '../llm/chat';
+import type { LocatorRun } from '../locate/localization';
 import { messageOf } from '../support/errors';
 import { inParallel } from '../trial/parallel';
 import { runAttempt, variationsOf, type Assignment, type AttemptFacts } from './attempts';
@@ -28,6 +29,8 @@ export interface Generation {
   failures: FailedAttempt[];
   /** Of all attempts. */
   usage: Usage;
+  /** The run of the locator agent, if there was one. */
+  locator?: LocatorRun;
   isCancelled: boolean;
   notes: string[];
 }
@@ -54,6 +57,9 @@ export async function generateCandidates(
   const { repository, commit } = assignment.project;
   const base = commit === (await repository.commitOf('HEAD')) ? undefined : commit;
   const [candidates, failures, notes]: [GeneratedCandidate[], FailedAttempt[], string[]] = [[], [], []];
+  const { agent: locator } = assignment.localization;
+  if (locator?.chosen.length === 0)
+    notes.push(`The locator agent gave no place, so the embedded ranking was used. ${locator.problem ?? ''}`.trim());
   let reporting = Promise.resolve();
   const showProgress = (): void =>
     onProgress?.(`Writing candidates: ${candidates.length + failures.length} of ${count} attempts have ended`);
@@ -82,5 +88,5 @@ export async function generateCandidates(
     showProgress();
   });
   const usage = totalUsage([...candidates, ...failures].map((attempt) => attempt.usage));
-  return { candidates, failures, usage, isCancelled: signal?.aborted ?? false, notes };
+  return { candidates, failures, usage, locator, isCancelled: signal?.aborted ?? false, notes };
 }

@@ -71,7 +71,9 @@ function conversation(rules: string[], briefing: Briefing, contextTokens: number
   const data = (label: string, text: string, share: number): string =>
     asData(label, shortened(text, roomFor(share, contextTokens)));
   const parts = [
-    issue.trim() === '' ? 'No issue was given. Keep to what the earlier attempt set out to do.' : `The issue:\n${data('issue', issue.trim(), 0.2)}`,
+    issue.trim() === ''
+      ? 'No issue was given. Keep to what the earlier attempt set out to do.'
+      : `The issue:\n${data('issue', issue.trim(), 0.2)}`,
     code.length > 0 && 'This code may be where the fault lies. Consider the first place first.',
     ...code.map((excerpt) => `${headingOf(excerpt)}:\n${asData('code', excerpt.text)}`),
     pinned.length > 0 && `The user wants the fix made here:\n${data('places', pinned.join('\n'), 0.02)}`,

@@ -19,7 +19,12 @@ export function diagnosisOf({ diagnosis }: GeneratedCandidate): string {
   return diagnosis.replace(/\s+/g, ' ') || 'The model gave no diagnosis.';
 }
 
-export function generationText({ candidates, failures, usage, notes, isCancelled }: PrintedGeneration): Line[] {
+export function usageNotes({ locator, usage }: Generation): string[] {
+  return [...(locator ? [`${usageLine(locator.usage)} (locator)`] : []), `${usageLine(usage)} (generator)`];
+}
+
+export function generationText(generation: PrintedGeneration): Line[] {
+  const { candidates, failures, notes, isCancelled } = generation;
   const attempts = plural(candidates.length + failures.length, 'attempt');
   return [
     [['bold', `${plural(candidates.length, 'candidate')} from ${attempts}${isCancelled ? ', then cancelled' : ''}.`]],
@@ -38,6 +43,6 @@ export function generationText({ candidates, failures, usage, notes, isCancelled
       [['dim', `  ${factsText(failure)}`]],
     ]),
     '',
-    ...[...notes, usageLine(usage)].map((note): Line => [['dim', note]]),
+    ...[...notes, ...usageNotes(generation)].map((note): Line => [['dim', note]]),
   ];
 }

@@ -1,5 +1,5 @@
 import { Command } from 'commander';
-import type { Patchjury, Ranking } from '../../core';
+import { InputError, type Patchjury, type Ranking } from '../../core';
 import {
   addGenerateOptions,
   generationOptions,
@@ -8,31 +8,35 @@ import {
   requiredIssue,
   type GenerateFlags,
 } from './generate-shared';
-import { diagnosisOf, factsText, generationText, withFiles, type PrintedGeneration } from './generate-text';
+import { diagnosisOf, factsText, generationText, usageNotes, withFiles, type PrintedGeneration } from './generate-text';
 import { addJudgeOptions, judgeOf, type JudgeFlags } from './judge-options';
-import { addModelOptions, usageLine } from './model-options';
+import { locateFor, type AgentFlags } from './locate-agent';
+import { addModelOptions } from './model-options';
 import { rankingText } from './ranking-text';
 import { printReport, reportFormat, type ReportOptions } from './report';
 import { openWorkspace, options, warnOfFallback, withPatchjury } from './shared';
 import { printJson, printLines, type Line } from './terminal';
 import { addTrialOptions, trialOptionsOf, type TrialFlags } from './trial-options';
 
-interface SolveOptions extends GenerateFlags, ReportOptions, TrialFlags, JudgeFlags {}
+interface SolveOptions extends GenerateFlags, ReportOptions, TrialFlags, JudgeFlags, AgentFlags {}
 
 export function solveCommand(): Command {
   const command = new Command('solve').description('locate an issue, generate candidates, and rank and review them');
   addTrialOptions(addGenerateOptions(command, 4)).addOption(reportFormat()).addOption(options.verifier());
+  command.option('--agent', 'first let a language model search the repository in a read-only terminal');
   return addModelOptions(addJudgeOptions(command), ['locator', 'generator', 'judge']).action((flags: SolveOptions) =>
     withPatchjury(flags, (patchjury) => solve(patchjury, flags)),
   );
 }
 
 async function solve(patchjury: Patchjury, flags: SolveOptions): Promise<void> {
+  if (flags.locatorModel && !flags.agent) throw new InputError('--locator-model has no effect without --agent.');
   const request = { ...requestOf(flags), trial: trialOptionsOf(flags), issue: await requiredIssue(flags) };
   const solver = patchjury.solver(await openWorkspace(patchjury, flags.repo));
   const { files, ...settings } = await generationOptions(patchjury, flags);
   const judge = await judgeOf(patchjury, flags, true);
-  const { ranking, ...solution } = await solver.solve({ ...request, judge }, settings);
+  const locate = flags.agent ? await locateFor(patchjury, flags) : undefined;
+  const { ranking, ...solution } = await solver.solve({ ...request, judge, locate }, settings);
   const generation = withFiles(solution.generation, files);
   if (ranking) {
     warnOfFallback(ranking.device);
@@ -57,7 +61,7 @@ function printSolution(flags: ReportOptions, ranking: Ranking, generation: Print
     ...generation.failures.map(
       ({ attempt, model, problem }) => `Attempt ${attempt}, by ${model}, gave nothing. ${problem}`,
     ),
-    `Generating: ${usageLine(generation.usage)}`,
+    ...usageNotes(generation),
   ];
   const solved = { ...ranking, candidates, notes, generation };
   return printReport(flags, solved, () => [...rankingText(solved), '', ...diagnosesText(ranking, generation)]);

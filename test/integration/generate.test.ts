@@ -111,6 +111,24 @@ test('bad usage costs no tokens, and no candidate at all is a failure', async ()
   });
 });
 
+test('solve starts where the locator agent says, gives the grader the trace, and stands if the grader fails', async () => {
+  const { repo } = cart();
+  repo.commit({ 'far.py': 'def floor():\n    return -1\n' });
+  const script: Script = ({ tools, turn }) => {
+    if (tools.includes('terminal'))
+      return { calls: [['localization_finish', { locations: [{ file: 'far.py', function_name: 'floor' }] }]] };
+    if (tools.includes('edit')) return fixWith(CLAMP);
+    return turn === 0 ? { calls: [['read_trace', { patch: 1 }]] } : FAULTS.unauthorized;
+  };
+  await withScriptedServer(script, async ({ flags, requests }) => {
+    const args = ['solve', '--issue', '../issue.md', '-n', '1', '--agent', '--judge', 'grade', ...flags];
+    const { status, stdout } = await runCli(repo, args);
+    expect(status).toBe(0);
+    expect(stdout).toMatch(/1\. .*gen-1[^]*did not run[^]*\(locator\)[^]*was not clamped.\n.*from far.py:floor/);
+    expect(requests.at(-1)?.last).toContain('max(subtotal - self.voucher, 0)');
+  });
+});
+
 const FLOOR = { floor: 'cart.total(1, 2) === 0' };
 
 test('solve ranks with the uncommitted tests, refine hears of the failures, and apply takes an id', async () => {
@@ -159,14 +177,13 @@ test("a candidate made on unsaved text holds only the model's edits, through ran
   await withScriptedServer(script, async ({ spec, requests }) => {
     const onCandidate = ({ id, patch }: { id: string; patch: string }) => open.edit({ add: [{ id, text: patch }] });
     const options = { models: [await patchjury.models.open(spec, {})], count: 1, onCandidate };
-    await open.edit({ issue: 'The total is negative.' });
     await solver.generate({ issue: 'The total is negative.', unsaved, localization: NOWHERE }, options);
     await open.rank({}, { test: NODE_TEST });
     expect((await open.view()).ranking?.candidates).toMatchObject([
       { recovered: false, files: [{ path: 'cart.js', added: 1, removed: 1 }, {}], trial: { outcome: 'passed' } },
     ]);
-    await solver.refine({ candidate: { inCase: 'gen-1' }, localization: NOWHERE }, options);
-    expect(requests[1]?.last).toMatch(/Its review found:\n[^]*debug_it.js:1/);
+    await solver.refine({ candidate: { inCase: 'gen-1' } }, options);
+    expect(requests[1]?.last).toMatch(/No issue was given[^]*Its review found:\n[^]*debug_it.js:1/);
   });
   await open.rank();
   expect(stateOf()).toEqual(before);
