@@ -18,7 +18,7 @@ const RETRIES: Partial<Record<Fault, number>> = {
   stalled: 1,
 };
 /** A local model reads a long prompt slowly, and may have to be loaded first. */
-const FIRST_PART_FACTOR = 5;
+const LEAST_FIRST_PART_SECONDS = 30;
 
 function secondsFrom(variable: string, usual: number): number {
   const seconds = Number(process.env[variable] || usual);
@@ -29,6 +29,7 @@ function secondsFrom(variable: string, usual: number): number {
 /** What every provider shares: a bound on concurrency, a stall timeout, retries, and the clean-up of replies. */
 export class SteadyModel implements ChatModel {
   private readonly stallSeconds = secondsFrom('PATCHJURY_STALL_SECONDS', 120);
+  private readonly firstPartSeconds = Math.max(this.stallSeconds * 5, LEAST_FIRST_PART_SECONDS);
   private readonly retrySeconds = secondsFrom('PATCHJURY_RETRY_SECONDS', 1);
   readonly contextTokens?: number;
 
@@ -81,7 +82,7 @@ export class SteadyModel implements ChatModel {
     outer?.addEventListener('abort', cancel);
     let timer: NodeJS.Timeout | undefined;
     const onPart = (mayPause = false): void => {
-      const seconds = this.stallSeconds * (mayPause ? FIRST_PART_FACTOR : 1);
+      const seconds = mayPause ? this.firstPartSeconds : this.stallSeconds;
       clearTimeout(timer);
       if (this.backend.neverStalls || ended.signal.aborted) return;
       timer = setTimeout(() => ended.abort(stalled(this.id, seconds)), seconds * 1000);

@@ -8,10 +8,10 @@ const MEANINGS = [
 ];
 const WORDS = ['[PAD]', '[UNK]', ...MEANINGS.flat()];
 const WIDTH = MEANINGS.length + 1;
-const [FLOAT, INT64] = [1, 7];
+export const [FLOAT, INT64] = [1, 7];
 
 /** A Protocol Buffers message from its field numbers, which are those of onnx.proto. */
-function message(...fields: [number, number | string | Uint8Array][]) {
+export function message(...fields: [number, number | string | Uint8Array][]) {
   const writer = Writer.create();
   for (const [field, value] of fields) {
     if (typeof value === 'number') writer.uint32(field << 3).int64(value);
@@ -20,7 +20,7 @@ function message(...fields: [number, number | string | Uint8Array][]) {
   return Buffer.from(writer.finish());
 }
 
-function port(name: string, type: number, shape: (string | number)[]) {
+export function port(name: string, type: number, shape: (string | number)[]) {
   const sizes = shape.map((size): [number, Buffer] => [1, message([typeof size === 'number' ? 1 : 2, size])]);
   return message([1, name], [2, message([1, message([1, type], [2, message(...sizes)])])]);
 }

@@ -1,9 +1,10 @@
 // The only file that holds the AI SDK. It is loaded when such a model is opened.
 import { Readable } from 'node:stream';
+import { text as textOf } from 'node:stream/consumers';
 import { createAnthropic } from '@ai-sdk/anthropic';
 import { createOpenAICompatible } from '@ai-sdk/openai-compatible';
 import {
-  AISDKError,
+  APICallError,
   type LanguageModelV3,
   type LanguageModelV3StreamPart,
   type SharedV3ProviderMetadata,
@@ -12,8 +13,10 @@ import type { Attempt, Backend, RawReply } from '../backend';
 import { ModelError, type ChatRequest } from '../chat';
 import type { Endpoint } from '../endpoint';
 import { cutStream, faultOf, malformed, overfull } from '../faults';
+import { isRecord, parsedOrSame } from '../loose-json';
 import { post } from './http';
 import { toPrompt } from './sdk-prompt';
+import { asEvent } from './whole-reply';
 
 /** What some servers and models refuse. A request can do without, and the server's refusal says which. */
 const OPTIONAL_FIELDS = ['max_completion_tokens', 'stream_options', 'temperature', 'seed'];
@@ -34,8 +37,12 @@ export class SdkBackend implements Backend {
   async send(request: ChatRequest, attempt: Attempt): Promise<RawReply> {
     const refusedBefore = new Set(this.refusedFields);
     try {
+      const prompt = toPrompt(request.messages, this.attached);
+      const last = prompt.at(-1);
+      // Anthropic keeps a prompt only if asked to, and an agent's next turn repeats all of this one.
+      if (last && request.tools.length > 0) last.providerOptions = { anthropic: { cacheControl: { type: 'ephemeral' } } };
       const { stream } = await this.model(attempt.signal).doStream({
-        prompt: toPrompt(request.messages, this.attached),
+        prompt,
         tools: request.tools.map(({ parameters, ...tool }) => ({ type: 'function', ...tool, inputSchema: parameters })),
         temperature: request.temperature,
         seed: request.seed,
@@ -57,6 +64,7 @@ export class SdkBackend implements Backend {
       const headers = Object.fromEntries([...new Headers(init?.headers)].filter(([, value]) => value));
       const path = provider === 'openai' ? '/chat/completions' : '/messages';
       const { type, chunks } = await post(endpoint, path, { headers, body: this.adapted(init?.body), signal });
+      if (type.includes('json') && provider === 'openai') return new Response(asEvent(endpoint, await textOf(chunks)));
       if (/json|html/.test(type)) throw malformed(endpoint);
       return new Response(Readable.toWeb(Readable.from(chunks)) as ReadableStream<Uint8Array>);
     };
@@ -106,7 +114,8 @@ export class SdkBackend implements Backend {
     for (let cause = error; cause instanceof Error; cause = cause.cause) if (cause instanceof ModelError) return cause;
     if (!(error instanceof Error)) return faultOf(this.endpoint, undefined, error);
     if (error.message.includes('without a finish reason')) return cutStream(this.endpoint);
-    const isFromServer = AISDKError.isInstance(error) && 'responseBody' in error && error.responseBody;
-    return isFromServer ? faultOf(this.endpoint, undefined, error.message) : malformed(this.endpoint);
+    // An error in Anthropic's first event, be it the server's or the parser's, comes as a failed call.
+    const said = APICallError.isInstance(error) ? parsedOrSame(error.responseBody) : undefined;
+    return isRecord(said) && said.type ? faultOf(this.endpoint, undefined, said) : malformed(this.endpoint);
   }
 }
