@@ -3,11 +3,13 @@ import { join } from 'node:path';
 import { expect, test } from 'vitest';
 import { Encoders } from '../../core/inference/encoder';
 import { ModelSession } from '../../core/inference/session';
+import { Models } from '../../core/llm/models';
 import { sampleInputs } from '../../core/verify/verifier';
 import { swiftShaderManifest } from '../support/chromium';
 import { expectAgreementWithCpu } from '../support/devices';
 import { scratch } from '../support/fixtures';
 import { PROJECT } from '../support/folder';
+import { tinyChatModel } from '../support/tiny-chat-model';
 import { tinyEncoder } from '../support/tiny-encoder';
 
 test('WebGPU on SwiftShader agrees with the CPU', () => {
@@ -37,4 +39,12 @@ test('an encoder takes the GPU unasked, and agrees with the CPU', async () => {
   expect(results.map(({ device }) => device?.provider)).toEqual(['webgpu', 'cpu']);
   const [onGpu, onCpu] = results.map(({ vectors }) => [...vectors[0]]);
   expect(onGpu).toEqual(onCpu.map((value) => expect.closeTo(value, 5)));
+});
+
+test('a language model takes the GPU unasked', async () => {
+  process.env.VK_ICD_FILENAMES = swiftShaderManifest();
+  const models = new Models();
+  const check = await models.check({ model: `local:${scratch().write(tinyChatModel()).root}` });
+  await models.close();
+  expect(check).toMatchObject({ callsTools: true, device: { provider: 'webgpu' } });
 });
