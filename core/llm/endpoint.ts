@@ -51,7 +51,8 @@ export function endpointOf(provider: Served, { name, ownEndpoint }: ModelName, s
   const named = ownEndpoint ?? (spec.endpoint?.trim() || undefined);
   const url = parseAddress(named ?? usualAddress(provider), provider);
   const given = ownEndpoint === undefined ? spec.apiKey?.trim() : undefined;
-  const variable = given ? undefined : keyVariableFor(provider, url, named !== undefined && ownEndpoint === undefined);
+  const isTheEndpoint = named !== undefined && ownEndpoint === undefined;
+  const variable = given ? undefined : keyVariableFor(provider, url, isTheEndpoint);
   const key = (variable ? process.env[variable]?.trim() : given) || undefined;
   url.hash = '';
   const id = `${provider}:${name}`;
@@ -69,7 +70,7 @@ export function endpointOf(provider: Served, { name, ownEndpoint }: ModelName, s
   );
   const keyAdvice = key
     ? `Check the key${variable ? ` in ${variable}` : ''}.`
-    : 'No key was sent. Set PATCHJURY_API_KEY, or end the endpoint in #VARIABLE to name the variable that holds it.';
+    : `No key was sent. ${isTheEndpoint ? 'Set PATCHJURY_API_KEY, or end' : 'End'} the endpoint in #VARIABLE to name the variable that holds it.`;
   const redact = (text: string): string => secrets.reduce((rest, secret) => rest.replaceAll(secret, '[key]'), text);
   return { id, host: url.host, url, key, keyAdvice, redact };
 }

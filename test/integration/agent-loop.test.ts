@@ -70,10 +70,17 @@ describe('the loop of agents', () => {
   });
 
   it('answers every call, also the bad ones and those past the limit', async () => {
-    const calls: [string, unknown][] = [['shout', {}], ['look', '{"at'], ['look', { at: 1 }], ['look', { at: 2 }]];
+    const calls: [string, unknown][] = [
+      ['shout', {}],
+      ['look', '{"at'],
+      ['look', { at: 1 }],
+      ['look', { at: 2 }],
+    ];
     const { requests } = await run([{ calls }, finish], { limits: { callsPerTurn: 3 } });
     const answers = requests[1].messages.filter(({ role }) => role === 'tool').map(({ content }) => content);
-    expect(answers).toEqual([/no such tool/, /arguments of look/, /seen 1/, /Not run/].map((text) => expect.stringMatching(text)));
+    expect(answers).toEqual(
+      [/no such tool/, /arguments of look/, /seen 1/, /Not run/].map((text) => expect.stringMatching(text)),
+    );
   });
 
   it('drops the oldest output when the window is full, and keeps it in the trace', async () => {

@@ -43,7 +43,9 @@ describe('a language model in process', () => {
   });
 
   it('writes tools as text for a template that knows neither them nor a system message', async () => {
-    const model = await open(`{% if messages[0].role == 'system' %}{{ raise_exception('no') }}{% endif %}${PLAIN_TEMPLATE}`);
+    const model = await open(
+      `{% if messages[0].role == 'system' %}{{ raise_exception('no') }}{% endif %}${PLAIN_TEMPLATE}`,
+    );
     expect((await model.complete({ messages: AFTER_A_CALL, tools: [VIEW] }, {})).text).toBe('thanks');
   });
 
@@ -65,7 +67,10 @@ describe('a language model in process', () => {
     const [spec, folder] = [{ model: 'local:acme/tiny' }, scratch()];
     expect(await models().status(spec)).toMatchObject({ ready: false, source: 'hub' });
     const doctor = ['doctor', '--device', 'cpu', '--model', spec.model];
-    expect(await runCli(folder, doctor)).toMatchObject({ status: 2, stderr: expect.stringMatching(/1 MB.*--download/) });
+    expect(await runCli(folder, doctor)).toMatchObject({
+      status: 2,
+      stderr: expect.stringMatching(/1 MB.*--download/),
+    });
     expect(hub.requests.filter(({ url }) => url.includes('/resolve/'))).toEqual([]);
 
     const { stdout } = await runCli(folder, [...doctor, '--download']);

@@ -40,7 +40,10 @@ describe('keys', () => {
     const script: Script = [failure(401, `${'x'.repeat(230)} ${KEY}`), { text: KEY, calls: [['view', { path: KEY }]] }];
     await withScriptedServer(script, async ({ spec }) => {
       await expect(ask({ ...spec, apiKey: KEY })).rejects.toThrow(/x \[key\]/);
-      expect(await ask({ ...spec, apiKey: KEY })).toMatchObject({ text: '[key]', calls: [{ input: { path: '[key]' } }] });
+      expect(await ask({ ...spec, apiKey: KEY })).toMatchObject({
+        text: '[key]',
+        calls: [{ input: { path: '[key]' } }],
+      });
     });
   });
 
@@ -76,7 +79,9 @@ describe('opening a model', () => {
     const script: Script = (_, index) => (index < 2 ? new Promise((resolve) => held.push(() => resolve({}))) : {});
     await withScriptedServer(script, async ({ endpoint, requests }) => {
       const models = new Models();
-      const opened = await Promise.all(['a', 'b'].map((name) => models.open({ model: `openai:${name}`, endpoint, concurrency: 2 })));
+      const opened = await Promise.all(
+        ['a', 'b'].map((name) => models.open({ model: `openai:${name}`, endpoint, concurrency: 2 })),
+      );
       const stop = new AbortController();
       const signals = [undefined, undefined, stop.signal, undefined];
       const replies = signals.map((signal, index) => opened[index % 2].complete(asking(`${index}`), { signal }));
@@ -111,7 +116,9 @@ describe('opening a model', () => {
 describe('the command line', () => {
   it('gives each role its models', () => {
     const flags = { model: ['openai:a', 'ollama:b'], locatorModel: ['local:c'], maxTurns: 3, replyTokens: 9 };
-    const names = (['generator', 'judge', 'locator'] as const).map((role) => specsFor(flags, role).map(({ model }) => model));
+    const names = (['generator', 'judge', 'locator'] as const).map((role) =>
+      specsFor(flags, role).map(({ model }) => model),
+    );
     expect(names).toEqual([['openai:a', 'ollama:b'], ['openai:a'], ['local:c']]);
     expect(limitsOf(flags)).toStrictEqual({ limits: { turns: 3 }, maxTokens: 9 });
     expect(() => specsFor({ ...flags, endpoint: 'unused' }, 'judge')).toThrow(/PROVIDER:NAME@URL/);
@@ -129,9 +136,13 @@ describe('the command line', () => {
       async ({ endpoint, requests }) => {
         const models = Object.keys(replies).flatMap((name) => ['--model', `openai:${name}`]);
         const env = { PATCHJURY_API_KEY: KEY };
-        const { status, stdout, stderr } = await runCli(scratch(), ['doctor', ...models, '--endpoint', endpoint], { env });
+        const { status, stdout, stderr } = await runCli(scratch(), ['doctor', ...models, '--endpoint', endpoint], {
+          env,
+        });
         expect([status, requests.length]).toEqual([3, 4]);
-        expect(stdout).toMatch(/good .*calls tools.*weak .*did not call.*blind .*left the tools out.*locked .*PATCHJURY_API_KEY/s);
+        expect(stdout).toMatch(
+          /good .*calls tools.*weak .*did not call.*blind .*left the tools out.*locked .*PATCHJURY_API_KEY/s,
+        );
         expect(stdout + stderr).not.toContain(KEY);
       },
     );

@@ -26,9 +26,13 @@ function exchange(model: string, script: Script, request = asking('Hi'), spec: P
 const sending = (type: string, text: string): Reply => ({
   respond: (response) => response.writeHead(200, { 'content-type': type }).end(text),
 });
-const lines = (...values: object[]) => sending('application/x-ndjson', values.map((value) => `${JSON.stringify(value)}\n`).join(''));
+const lines = (...values: object[]) =>
+  sending('application/x-ndjson', values.map((value) => `${JSON.stringify(value)}\n`).join(''));
 const events = (...values: any[]) =>
-  sending('text/event-stream', values.map((value) => `${value.type ? `event: ${value.type}\n` : ''}data: ${JSON.stringify(value)}\n\n`).join(''));
+  sending(
+    'text/event-stream',
+    values.map((value) => `${value.type ? `event: ${value.type}\n` : ''}data: ${JSON.stringify(value)}\n\n`).join(''),
+  );
 
 describe('an OpenAI-compatible server', () => {
   it('is spoken to in its protocol', async () => {
@@ -36,7 +40,13 @@ describe('an OpenAI-compatible server', () => {
     const { outcome, requests } = await exchange('openai:org/m:7b', [answer], FULL);
     expect(outcome).toMatchObject(REPLY);
     expect(requests).toMatchObject([{ url: '/v1/chat/completions', headers: { authorization: `Bearer ${KEY}` } }]);
-    expect(requests[0].body).toMatchObject({ model: 'org/m:7b', stream: true, temperature: 0.5, seed: 7, max_tokens: 50 });
+    expect(requests[0].body).toMatchObject({
+      model: 'org/m:7b',
+      stream: true,
+      temperature: 0.5,
+      seed: 7,
+      max_tokens: 50,
+    });
     expect(requests[0].body.tools).toEqual([{ type: 'function', function: VIEW }]);
     expect(requests[0].messages.slice(2)).toMatchObject([
       { role: 'assistant', tool_calls: [{ id: 'c1', function: { name: 'view', arguments: '{"path":"a.py"}' } }] },
@@ -99,12 +109,23 @@ describe('an OpenAI-compatible server', () => {
 });
 
 describe('Ollama', () => {
-  const done = (count: number, reason = 'stop') => ({ done: true, done_reason: reason, prompt_eval_count: count, eval_count: 9 });
+  const done = (count: number, reason = 'stop') => ({
+    done: true,
+    done_reason: reason,
+    prompt_eval_count: count,
+    eval_count: 9,
+  });
   const said = (message: object) => ({ message: { role: 'assistant', content: '', ...message }, done: false });
 
   it('is spoken to on its native route, with the window set', async () => {
     const call = { tool_calls: [{ function: { name: 'view', arguments: { path: 'b.py' } } }] };
-    const reply = lines(said({ thinking: 'hm' }), said({ content: 'Nä' }), said({ content: 'xt' }), said(call), done(120));
+    const reply = lines(
+      said({ thinking: 'hm' }),
+      said({ content: 'Nä' }),
+      said({ content: 'xt' }),
+      said(call),
+      done(120),
+    );
     const { outcome, requests } = await exchange('ollama:m:7b', [reply], FULL, { contextTokens: 9000 });
     expect(outcome).toMatchObject(REPLY);
     const options = { num_ctx: 9000, temperature: 0.5, seed: 7, num_predict: 50 };
@@ -160,7 +181,12 @@ describe('Anthropic', () => {
     const { outcome, requests } = await exchange('anthropic:m', [reply], FULL);
     expect(outcome).toMatchObject(REPLY);
     const headers = { 'x-api-key': KEY, 'anthropic-version': '2023-06-01' };
-    const body = { model: 'm', max_tokens: 50, system: [{ text: 'Be brief.' }], tools: [{ input_schema: VIEW.parameters }] };
+    const body = {
+      model: 'm',
+      max_tokens: 50,
+      system: [{ text: 'Be brief.' }],
+      tools: [{ input_schema: VIEW.parameters }],
+    };
     expect(requests).toMatchObject([{ url: '/v1/messages', headers, body }]);
     expect(requests[0].messages.slice(1)).toMatchObject([
       { role: 'assistant', content: [{ type: 'tool_use', id: 'c1', input: { path: 'a.py' } }] },

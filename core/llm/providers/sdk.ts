@@ -40,7 +40,8 @@ export class SdkBackend implements Backend {
       const prompt = toPrompt(request.messages, this.attached);
       const last = prompt.at(-1);
       // Anthropic keeps a prompt only if asked to, and an agent's next turn repeats all of this one.
-      if (last && request.tools.length > 0) last.providerOptions = { anthropic: { cacheControl: { type: 'ephemeral' } } };
+      if (last && request.tools.length > 0)
+        last.providerOptions = { anthropic: { cacheControl: { type: 'ephemeral' } } };
       const { stream } = await this.model(attempt.signal).doStream({
         prompt,
         tools: request.tools.map(({ parameters, ...tool }) => ({ type: 'function', ...tool, inputSchema: parameters })),
