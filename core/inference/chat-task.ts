@@ -70,7 +70,7 @@ export const chatTask: ModelTask<ChatInput, ChatOutput> = {
         }
         if (isCancelled()) return { inputTokens };
 
-        random.seed(seed);
+        (random as { seed: (value?: number) => void }).seed(seed);
         const written = await extend(prompt, {
           max_new_tokens: Math.min(mostTokens, room),
           ...(temperature !== undefined && { do_sample: temperature > 0, temperature: temperature || 1 }),

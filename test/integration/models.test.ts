@@ -68,9 +68,9 @@ describe('opening a model', () => {
     [(endpoint) => ({ endpoint: `${endpoint}#${KEY}` }), /is not set/],
   ])('refuses bad input and quotes no key (%#)', (change, says) =>
     withScriptedServer([{}], async ({ spec, endpoint }) => {
-      const error: any = await new Models().open({ ...spec, ...change(endpoint) }).catch((thrown: unknown) => thrown);
+      const error = await new Models().open({ ...spec, ...change(endpoint) }).catch((thrown: unknown) => thrown);
       expect(error).toMatchObject({ name: 'InputError', message: expect.stringMatching(says) });
-      expect(error.message).not.toContain(KEY);
+      expect(String(error)).not.toContain(KEY);
     }),
   );
 

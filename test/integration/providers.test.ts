@@ -2,7 +2,7 @@ import { describe, expect, it } from 'vitest';
 import type { ChatRequest, ModelSpec } from '../../core';
 import { Models } from '../../core/llm/models';
 import { AFTER_A_CALL, asking, VIEW } from '../support/chat';
-import { failure, FAULTS, withScriptedServer, type Reply, type Script } from '../support/scripted-server';
+import { failure, FAULTS, withScriptedServer, type Json, type Reply, type Script } from '../support/scripted-server';
 
 const KEY = 'sk-test-0123456789';
 const FULL: ChatRequest = { messages: AFTER_A_CALL, tools: [VIEW], temperature: 0.5, seed: 7, maxTokens: 50 };
@@ -18,7 +18,7 @@ function exchange(model: string, script: Script, request = asking('Hi'), spec: P
   return withScriptedServer(script, async ({ endpoint, requests }) => {
     const opened = await new Models().open({ model, endpoint, apiKey: KEY, ...spec });
     expect(requests).toEqual([]);
-    const outcome: any = await opened.complete(request, {}).catch((error: unknown) => error);
+    const outcome: Json = await opened.complete(request, {}).catch((error: unknown) => error);
     return { outcome, requests };
   });
 }
@@ -28,7 +28,7 @@ const sending = (type: string, text: string): Reply => ({
 });
 const lines = (...values: object[]) =>
   sending('application/x-ndjson', values.map((value) => `${JSON.stringify(value)}\n`).join(''));
-const events = (...values: any[]) =>
+const events = (...values: Record<string, unknown>[]) =>
   sending(
     'text/event-stream',
     values.map((value) => `${value.type ? `event: ${value.type}\n` : ''}data: ${JSON.stringify(value)}\n\n`).join(''),

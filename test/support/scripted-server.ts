@@ -5,12 +5,15 @@ import { connect, type AddressInfo } from 'node:net';
 import { text as textOf } from 'node:stream/consumers';
 import { CLI, type Folder } from './folder';
 
+/** Left unchecked: it is what tests make their assertions about. */
+export type Json = ReturnType<typeof JSON.parse>;
+
 export interface SeenRequest {
   url: string;
   headers: IncomingHttpHeaders;
   /** As it was sent. */
-  body: any;
-  messages: { role: string; content: string | null; tool_calls?: any[]; tool_call_id?: string }[];
+  body: Json;
+  messages: { role: string; content: string | null; tool_calls?: Json[]; tool_call_id?: string }[];
   /** The names of the tools on offer. */
   tools: string[];
   /** The content of every message, joined. */
@@ -113,10 +116,10 @@ export interface ScriptedServer {
   flags: string[];
 }
 
-function seen(url: string, headers: IncomingHttpHeaders, body: any): SeenRequest {
+function seen(url: string, headers: IncomingHttpHeaders, body: Json): SeenRequest {
   const messages: SeenRequest['messages'] = body.messages ?? [];
   const contents = messages.map(({ content }) => content ?? '');
-  const tools = (body.tools ?? []).map((tool: any) => tool.function?.name ?? tool.name);
+  const tools = (body.tools ?? []).map((tool: Json) => tool.function?.name ?? tool.name);
   const turn = messages.filter(({ role }) => role === 'assistant').length;
   return { url, headers, body, messages, tools, text: contents.join('\n'), last: contents.at(-1) ?? '', turn };
 }
