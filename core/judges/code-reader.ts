@@ -1,3 +1,4 @@
+import { isPrivate } from '../locate/terminal/sources';
 import { isBinary } from '../patch/from-changes';
 import { SYMLINK } from '../patch/model';
 import { safePath } from '../patch/safe-path';
@@ -12,7 +13,7 @@ export type Fitted = NonNullable<Entrant['fitted']>;
 
 const LARGEST_SEARCH = 4 * 2 ** 20;
 
-/** Reads a base with a patch laid over it, with no checkout. What git ignores, such as .env, is not there. */
+/** Reads a base with a patch laid over it, with no checkout. Files that git ignores, and .env, are not there. */
 export class CodeReader {
   private readonly listings = new Map<Fitted['base'], Promise<string[]>>();
 
@@ -29,6 +30,7 @@ export class CodeReader {
       if (!after) paths.delete(path);
       else if (!before) paths.add(path);
     }
+    for (const path of paths) if (isPrivate(path)) paths.delete(path);
     return paths;
   }
 
@@ -59,7 +61,7 @@ export class CodeReader {
     }
     for (const row of output.toString().split('\n').slice(0, -1)) {
       const [path = '', ...rest] = row.slice(commit ? commit.length + 1 : 0).split('\0');
-      if (!changed.has(path)) matches.push([path, ...rest].join(':'));
+      if (!changed.has(path) && !isPrivate(path)) matches.push([path, ...rest].join(':'));
     }
     return matches;
   }
