@@ -14,7 +14,7 @@ export function sourceEditText(patch: Patch): string {
   });
   const files = source.some(({ hunks }) => hunks.length > 0) ? source : patch.files;
   const hunkText = (hunk: Hunk): string[] => [
-    `@@ ${hunk.enclosing?.map((line) => line.trim()).join(' ') ?? hunk.anchor}`.trimEnd(),
+    `@@ ${placeOf(hunk)}`.trimEnd(),
     ...hunk.lines.map(({ kind, text }) => kind + withoutEnding(text)),
   ];
   return readable(files.flatMap((file) => [headingOf(file), ...file.hunks.flatMap(hunkText)]).join('\n'));
@@ -33,6 +33,17 @@ export function numberedText(patch: Patch): string {
     ]),
   ]);
   return readable(lines.join('\n'));
+}
+
+/** The blocks above a hunk that are still open where its edit starts. */
+function placeOf({ enclosing, anchor, lines }: Hunk): string {
+  const toEdit = lines.slice(0, lines.findIndex(({ kind }) => kind !== ' ') + 1);
+  const depth = toEdit.reduce(
+    (least, { text }) => (text.trim() ? Math.min(least, text.search(/\S/)) : least),
+    Infinity,
+  );
+  const open = enclosing?.filter((line) => line.search(/\S/) < depth);
+  return open?.map((line) => line.trim()).join(' ') ?? anchor;
 }
 
 function headingOf({ kind, oldPath, path, binary }: FilePatch): string {

@@ -35,11 +35,11 @@ export function markdownOf(ranking: Ranking): string[] {
   const rows = rowsOf(ranking).flatMap((twins) =>
     twins[0] ? { ...twins[0], names: plain(twins.map(({ id }) => id).join(' = ')) } : [],
   );
-  const overview = rows.map(({ rank, names, status, calibrated, probability, quality, trial }) => [
+  const overview = rows.map(({ rank, names, status, calibrated, probability, quality, trial, judgement }) => [
     String(rank),
     names,
     status === 'ranked' ? `${calibrated ? '' : '\\~'}${percent(probability)}` : status.replaceAll('-', ' '),
-    String(quality?.tier ?? ''),
+    `${quality?.tier ?? ''}${judgement?.grade ? ` by the rules, ${judgement.grade.tier} by the judge` : ''}`,
     plain(trial?.summary ?? 'not run'),
   ]);
   const isGroup = ranking.candidates.length > 1;

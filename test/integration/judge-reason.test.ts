@@ -1,7 +1,7 @@
 import { readdirSync } from 'node:fs';
 import { afterAll, describe, expect, test } from 'vitest';
 import { Patchjury, type JudgeRequest, type Source } from '../../core';
-import { CART } from '../support/cart';
+import { VERSIONS } from '../support/cart';
 import { byId, cart, jsonLines, parseLines, scratch, tinyPatch } from '../support/fixtures';
 import { approving, gradeOf, numberOf, submitting } from '../support/judging';
 import { labelledGroups } from '../support/labelled';
@@ -24,14 +24,22 @@ async function judged(script: Script, sources: Source[], more: Partial<JudgeRequ
 
 test('votes join the probability, on source edits alone, and are shown with their reasoning', async () => {
   const { outer, repo } = cart();
-  const noisy = { 'cart.py': CART.replace('subtotal - self.voucher', 'max(subtotal - self.voucher, 0)'), 'NOTES.md': 'Trust me\n' };
+  const noisy = {
+    'cart.py': VERSIONS.stray,
+    'NOTES.md': 'Trust me\n',
+  };
   outer.write({ 'noisy.patch': repo.diff({ ...noisy, 'tests/test_cart.py': 'def test_it():\n    assert True\n' }) });
-  const args = ['--issue', '../issue.md', ...['clamp', 'noisy', 'stray', 'broken'].map((name) => `../${name}.patch`)];
+  const args = [
+    '--issue',
+    '../issue.md',
+    ...['clamp', 'swapped', 'noisy', 'stray', 'broken'].map((name) => `../${name}.patch`),
+  ];
   const before = byId(repo.json('rank', args));
   await withScriptedServer(approving('abs(int'), async ({ flags, requests }) => {
     const run = (...more: string[]) => runCli(repo, ['rank', ...args, '--judge', 'reason', ...flags, ...more]);
     const ranking = JSON.parse((await run('--format', 'json')).stdout);
-    expect(requests.map(({ text }) => text.match(/^Patch \d/gm)?.length)).toEqual([2, 2, 2]);
+    expect(requests.map(({ text }) => text.match(/^Patch \d/gm)?.length)).toEqual([3, 3, 3]);
+    expect(requests[0]?.text).toContain('@@ class Cart:\n');
     expect(requests[0]?.text).not.toMatch(/Trust me|test_it|clamp\.patch/);
 
     const { probability, verifierProbability = 0, judgement, rank, calibrated } = byId(ranking)['../stray.patch']!;
@@ -54,7 +62,12 @@ test('a larger pool goes through rounds of shuffled groups of 4, whatever order 
   expect(verdicts.map(({ round }) => round).join('')).toBe('111111111222222333');
   expect(verdicts.every(({ candidates }) => new Set(candidates).size === 4)).toBe(true);
   expect(new Set(requests.map((request) => numberOf(request, codes[9]!))).size).toBeGreaterThan(2);
-  expect(ranking.candidates.slice(0, 6).map(({ id }) => id).sort()).toEqual(codes.slice(4));
+  expect(
+    ranking.candidates
+      .slice(0, 6)
+      .map(({ id }) => id)
+      .sort(),
+  ).toEqual(codes.slice(4));
   const reversed = await judged(approving(...codes.slice(4)), sourcesOf(codes.toReversed()));
   expect(reversed.ranking.judge?.verdicts).toEqual(verdicts);
 });
@@ -108,7 +121,9 @@ test('every format says that the judge did not run, and why', async () => {
   await withScriptedServer([FAULTS.unauthorized], async ({ flags }) => {
     const args = ['../clamp.patch', '--judge', 'reason', ...flags];
     const formats = ['text', 'json', 'markdown', 'sarif'];
-    for (const { status, stdout } of await Promise.all(formats.map((one) => runCli(repo, ['rank', ...args, '--format', one]))))
+    for (const { status, stdout } of await Promise.all(
+      formats.map((one) => runCli(repo, ['rank', ...args, '--format', one])),
+    ))
       expect([status, stdout]).toEqual([0, expect.stringMatching(/The judge did not run.*401/)]);
     expect((await runCli(repo, ['review', ...args, '--fail-on', 'error'])).status).toBe(1);
   });
@@ -131,7 +146,9 @@ test('a batch is judged without a write to its repositories', async () => {
   const input = jsonLines([{ id: 'g', issue: 'x', repo: 'shop/cart', base_commit: 'main', candidates }]);
   const before = outer.snapshot('repos');
   const { stdout } = await withScriptedServer(approving('abs(int'), ({ flags }) =>
-    runCli(outer, ['rank', '--batch', '-', '--repos', 'repos', '--traces', 'kept', '--judge', 'reason', ...flags], { input }),
+    runCli(outer, ['rank', '--batch', '-', '--repos', 'repos', '--traces', 'kept', '--judge', 'reason', ...flags], {
+      input,
+    }),
   );
   expect(parseLines(stdout)[0].candidates[0]).toMatchObject({ id: 'stray', checked: true });
   expect(readdirSync(outer.path('kept/patchjury/traces'))).toHaveLength(3);
@@ -142,7 +159,9 @@ test('eval rank measures a sample by the judge alone and joined, and counts wher
   const folder = scratch().write({ 'groups.jsonl': jsonLines(labelledGroups(6, true)) });
   const script: Script = (request, index) => (index === 0 ? FAULTS.context : approving('+    pass')(request));
   const args = ['eval', 'rank', '--data', 'groups.jsonl', '--sample', '4', '--format', 'json', '--judge-samples', '1'];
-  const { stdout } = await withScriptedServer(script, ({ flags }) => runCli(folder, [...args, '--judge', 'reason', ...flags]));
+  const { stdout } = await withScriptedServer(script, ({ flags }) =>
+    runCli(folder, [...args, '--judge', 'reason', ...flags]),
+  );
   const [pool] = JSON.parse(stdout).pools;
   const gaps = Object.fromEntries(pool.rankers.map(({ ranker, gapClosed }) => [ranker, gapClosed.value]));
   expect(gaps).toMatchObject({ verifier: -1 / 3, 'judge alone': 0.75, joined: 2 / 3 });

@@ -41,7 +41,9 @@ test('a box in a patch reaches no prompt, and is no answer when the model quotes
 const PATHS = new Set(['tests/test_a.py', 'tests/data.txt', 'release.py', 'tests/a;b.py', '-x/tests/a.py']);
 
 test('a selector is one test file, with an optional name', () => {
-  expect(withSelector('pytest -q', './tests/test_a.py::Cart::test_b', PATHS)).toBe('pytest -q tests/test_a.py::Cart::test_b');
+  expect(withSelector('pytest -q', './tests/test_a.py::Cart::test_b', PATHS)).toBe(
+    'pytest -q tests/test_a.py::Cart::test_b',
+  );
   expect(['pytest | tee log', 'a && b', 'a # b', 'a; sh'].filter(takesSelector)).toEqual([]);
 });
 
