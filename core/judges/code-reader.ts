@@ -6,7 +6,7 @@ import { isFile, type FileState } from '../patch/tree';
 import { git, GitError, GitOutputTooLarge, splitOnNul } from '../repo/git';
 import { LinedText } from '../repo/syntax-tree';
 import { InputError } from '../support/errors';
-import { decodeProse } from '../support/text';
+import { decodeExactly, decodeProse } from '../support/text';
 import type { Entrant } from './judgement';
 
 export type Fitted = NonNullable<Entrant['fitted']>;
@@ -15,23 +15,27 @@ const LARGEST_SEARCH = 4 * 2 ** 20;
 
 /** Reads a base with a patch laid over it, with no checkout. Files that git ignores, and .env, are not there. */
 export class CodeReader {
-  private readonly listings = new Map<Fitted['base'], Promise<string[]>>();
+  private readonly listings = new Map<Fitted['base'], Promise<ReadonlySet<string>>>();
+  private readonly overlaid = new WeakMap<Fitted, ReadonlySet<string>>();
 
-  async paths({ base, changes }: Fitted): Promise<Set<string>> {
-    const { root, commit } = base.origin;
-    const command = commit
-      ? ['ls-tree', '-r', '-z', '--name-only', '--full-tree', commit]
-      : ['ls-files', '-z', '--cached', '--others', '--exclude-standard'];
-    const listing = this.listings.get(base) ?? git(root, command).then(splitOnNul);
-    this.listings.set(base, listing);
-    const paths = new Set(await listing);
-    for (const { path, before, after } of changes) {
-      // A patch may fit an ignored file on disk, which does not make that file readable.
-      if (!after) paths.delete(path);
-      else if (!before) paths.add(path);
+  async paths(fitted: Fitted): Promise<ReadonlySet<string>> {
+    const known = this.overlaid.get(fitted);
+    if (known) return known;
+    const paths = new Set(await this.listing(fitted.base));
+    for (const { path, after } of fitted.changes) {
+      if (after && !isPrivate(path)) paths.add(path);
+      else paths.delete(path);
     }
-    for (const path of paths) if (isPrivate(path)) paths.delete(path);
+    this.overlaid.set(fitted, paths);
     return paths;
+  }
+
+  /** A file that is not to be read, and whose lines a diff of these changes would show. */
+  async privateFileIn({ base, changes }: Fitted): Promise<string | undefined> {
+    const read = changes.flatMap(({ path, before, movedFrom }) => (before ? path : (movedFrom ?? [])));
+    if (base.origin.commit) return read.find(isPrivate);
+    const listing = await this.listing(base);
+    return read.find((path) => !listing.has(path));
   }
 
   /** Throws an `InputError` unless the path is that of a text file. */
@@ -64,6 +68,20 @@ export class CodeReader {
       if (!changed.has(path) && !isPrivate(path)) matches.push([path, ...rest].join(':'));
     }
     return matches;
+  }
+
+  private listing(base: Fitted['base']): Promise<ReadonlySet<string>> {
+    const { root, commit } = base.origin;
+    const command = commit
+      ? ['ls-tree', '-r', '-z', '--name-only', '--full-tree', commit]
+      : ['ls-files', '-z', '--cached', '--others', '--exclude-standard'];
+    const listing =
+      this.listings.get(base) ??
+      git(root, command).then(
+        (output) => new Set(splitOnNul(decodeExactly(output)).filter((path) => !isPrivate(path))),
+      );
+    this.listings.set(base, listing);
+    return listing;
   }
 }
 

@@ -169,3 +169,22 @@ test('on patch text alone: ties, twins, a second try, and no reward for addressi
     expect(byId(ranking).b?.findings).toMatchObject([{ line: 2, evidence: 'return height * width' }]);
   });
 });
+
+test.each(['reason', 'grade'] as const)('--judge %s is not shown a patch that copies an ignored file', async (kind) => {
+  const { outer, repo } = shop();
+  repo.write({ 'local.cfg': 'hunter2\n' });
+  const copy = 'diff --git a/local.cfg b/copy.cfg\nsimilarity index 100%\ncopy from local.cfg\ncopy to copy.cfg\n';
+  const sources = [
+    { id: 'copy', text: copy },
+    { id: 'max', text: outer.read('max.patch') },
+  ];
+  await withScriptedServer(
+    [kind === 'grade' ? submitting(gradeOf(1, 4)) : { text: '\\boxed{1}' }],
+    async ({ spec, requests }) => {
+      const workspace = await patchjury.openWorkspace(repo.root);
+      const ranking = await workspace.rank({ sources, judge: { kind, model: await patchjury.models.open(spec) } });
+      expect(requests[0]?.text).not.toContain('hunter2');
+      expect(byId(ranking).copy?.judgement).toEqual({ note: expect.stringContaining('local.cfg, which is ignored') });
+    },
+  );
+});

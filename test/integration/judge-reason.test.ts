@@ -44,7 +44,7 @@ test('votes join the probability, on source edits alone, and are shown with thei
 
     const { probability, verifierProbability = 0, judgement, rank, calibrated } = byId(ranking)['../stray.patch']!;
     const odds = (chance: number) => Math.log(chance / (1 - chance));
-    expect([before['../stray.patch']?.rank, rank, calibrated]).toEqual([3, 1, false]);
+    expect([before['../stray.patch']?.rank, rank, calibrated]).toEqual([2, 1, false]);
     expect(verifierProbability).toBe(before['../stray.patch']?.probability);
     expect(odds(probability) - odds(verifierProbability)).toBeCloseTo(2, 2);
     expect(judgement?.votes).toEqual({ correct: 3, of: 3 });
