@@ -41,6 +41,9 @@ export class Draft implements Tree {
     for (const { path, after } of this.edits.values()) {
       if (!after) entries.delete(path);
       else if (paths.includes(path)) entries.set(path, after);
+      for (const folder of after ? ancestorsOf(path) : []) {
+        if (paths.includes(folder)) entries.set(folder, { mode: 'directory' });
+      }
     }
     return entries;
   }

@@ -71,7 +71,7 @@ export async function generateCandidates(
     if (fix) {
       const { diff, diagnosis, files } = fix;
       const patch = withProvenance(diff, { ...facts, diagnosis, base });
-      await (reporting = reporting.then(async () => {
+      const report = reporting.then(async () => {
         const id = await keepCandidate(repository, { issue: assignment.issue, patch }).catch((error: unknown) => {
           notes.push(`Attempt ${facts.attempt} could not be stored in the repository: ${messageOf(error)}`);
           return `attempt-${facts.attempt}`;
@@ -79,7 +79,10 @@ export async function generateCandidates(
         const candidate = { id, ...facts, diagnosis, files, patch };
         candidates.push(candidate);
         await options.onCandidate?.(candidate);
-      }));
+      });
+      // If the caller fails on one candidate, those that are still being written are stored all the same.
+      reporting = report.catch(() => undefined);
+      await report;
     } else {
       const failure = { ...facts, problem: facts.problem ?? '' };
       failures.push(failure);

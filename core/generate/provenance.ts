@@ -1,3 +1,5 @@
+import { toLines } from '../patch/wrapping';
+
 /** What a generated patch says of itself, in comment lines above the diff, which `git apply` passes over. */
 export interface Provenance {
   diagnosis: string;
@@ -20,8 +22,9 @@ export function withProvenance(diff: string, { diagnosis, model, traceId, base }
 
 /** Undefined for a patch from elsewhere. Anyone can write these lines, so they are claims. */
 export function provenanceOf(patch: string): Provenance | undefined {
-  if (!patch.startsWith(TITLE)) return undefined;
-  const lines = patch.slice(0, LONGEST_HEADER).split(/\r?\n/);
+  // A patch that went through a mail or a web page has other spaces and line endings.
+  const lines = toLines(patch.slice(0, LONGEST_HEADER).replaceAll('\u00A0', ' ')).map((line) => line.trimEnd());
+  if (lines[0] !== TITLE) return undefined;
   const end = lines.findIndex((line) => !line.startsWith('#'));
   const comment = lines.slice(1, end).map((line) => line.slice(2));
   const [fields = '', ...paragraphs] = comment.join('\n').split('\n\n');

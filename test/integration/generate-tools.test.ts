@@ -69,6 +69,8 @@ test('edit says why it refuses, and holds only new syntax errors against an edit
     edit('a.json', '1', '1,'),
     edit('broken.js', 'return 2;', 'return (2;'),
     edit('broken.js', 'return 2;', 'return 3;'),
+    edit('new/a.txt', '', 'a'),
+    edit('new', '', 'a'),
     ['edit', { path: 'shop.py' }],
     ['bash', { command: 'ls' }],
   ]);
@@ -84,11 +86,13 @@ test('edit says why it refuses, and holds only new syntax errors against an edit
       /invalid JSON/,
       /syntax error at line 7/,
       /^Edited[^]*return 3/,
+      /^Created/,
+      /is a folder/,
       /"new_str" must be of type string/,
       /no such tool/,
     ),
   );
-  expect(candidates[0]?.files).toEqual(['broken.js']);
+  expect(candidates[0]?.files).toEqual(['broken.js', 'new/a.txt']);
   expect(repo.snapshot()).toEqual(before);
 });
 

@@ -43,6 +43,7 @@ test('generate writes differing candidates that git applies, keeps their traces,
   expect(outer.read('out/gen-1.patch')).toBe('mine');
 
   const { traceId = '', diagnosis: kept } = provenanceOf(outer.read('out/gen-2.patch'))!;
+  expect(provenanceOf(outer.read('out/gen-2.patch').replaceAll('\n', ' \r\n'))?.traceId).toBe(traceId);
   expect(kept).toMatch(/^No floor.\ndiff --git/);
   const { workspace } = await solverIn(repo);
   const { changes, notes } = await workspace.changesOf(
