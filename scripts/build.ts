@@ -36,6 +36,13 @@ const transformersOnOurRuntime: Plugin = {
   },
 };
 
+const sdkInItsOwnBundle: Plugin = {
+  name: 'sdk-in-its-own-bundle',
+  setup(plugin) {
+    plugin.onResolve({ filter: /^\.\/ai-sdk$/ }, () => ({ path: './ai-sdk.js', external: true }));
+  },
+};
+
 const BUNDLES: BuildOptions[] = [
   { entryPoints: { cli: 'server/cli/main.ts' }, banner: { js: '#!/usr/bin/env node' } },
   { entryPoints: { extension: 'extension/activate.ts' }, external: ['vscode'] },
@@ -46,6 +53,7 @@ const BUNDLES: BuildOptions[] = [
     // The library falls back on __dirname.
     logOverride: { 'empty-import-meta': 'silent' },
   },
+  { entryPoints: { 'ai-sdk': 'core/llm/providers/ai-sdk.ts' } },
   { entryPoints: { 'locate-worker': 'core/locate/locate-worker.ts' } },
   { entryPoints: { 'onnxruntime/wasm/index': 'node_modules/onnxruntime-web/dist/ort.node.min.js' } },
   {
@@ -92,7 +100,9 @@ async function main(): Promise<void> {
   const shared = { bundle: true, platform: 'node', target: 'node20', outdir: 'dist', minifySyntax: true } as const;
   // The CommonJS build of jsonc-parser hides its imports from bundlers.
   const alias = { 'jsonc-parser': 'jsonc-parser/lib/esm/main.js' };
-  const results = await Promise.all(BUNDLES.map((bundle) => build({ ...shared, ...bundle, alias, metafile: true })));
+  const results = await Promise.all(
+    BUNDLES.map((bundle) => build({ ...shared, plugins: [sdkInItsOwnBundle], ...bundle, alias, metafile: true })),
+  );
   await copyBinaries();
   const inputs = results.flatMap(({ metafile }) => Object.keys(metafile.inputs));
   await writeFile(join('dist', 'THIRD-PARTY-NOTICES.txt'), await thirdPartyNotices(inputs));

@@ -1,19 +1,12 @@
-// The only file that holds the AI SDK. It is loaded when such a model is opened.
 import { Readable } from 'node:stream';
 import { text as textOf } from 'node:stream/consumers';
-import { createAnthropic } from '@ai-sdk/anthropic';
-import { createOpenAICompatible } from '@ai-sdk/openai-compatible';
-import {
-  APICallError,
-  type LanguageModelV3,
-  type LanguageModelV3StreamPart,
-  type SharedV3ProviderMetadata,
-} from '@ai-sdk/provider';
+import type { LanguageModelV3, LanguageModelV3StreamPart, SharedV3ProviderMetadata } from '@ai-sdk/provider';
 import type { Attempt, Backend, RawReply } from '../backend';
 import { ModelError, type ChatRequest } from '../chat';
 import type { Endpoint } from '../endpoint';
 import { cutStream, faultOf, malformed, overfull } from '../faults';
 import { isRecord, parsedOrSame } from '../loose-json';
+import { APICallError, createAnthropic, createOpenAICompatible } from './ai-sdk';
 import { post } from './http';
 import { toPrompt } from './sdk-prompt';
 import { asEvent } from './whole-reply';
