@@ -48,17 +48,20 @@ export async function reasonAbout(
     // Votes on only some patches would move those against the others for no reason.
     if (contenders.some(({ votes }) => votes.length === 0)) throw new NoJudgement(sitting.outage ?? problems[0]);
     if (field.length <= GROUP_SIZE || sitting.outage) break;
-    field = contenders
+    const next = contenders
       .filter((one) => field.includes(one) && shareOf(one) > 0)
       .sort((a, b) => shareOf(b) - shareOf(a))
       .slice(0, Math.max(GROUP_SIZE, Math.ceil(field.length / 2)));
-    if (field.length < 2) break;
+    if (next.length < 2) break;
+    field = next;
   }
   if (problems.length > 0) {
     const count = `${problems.length} of ${plural(problems.length + verdicts.length, 'request')}`;
     sitting.notes.push(`${count} gave no verdict that counts. ${sitting.outage ?? problems[0] ?? ''}`);
   }
-  const judgements = all.flatMap((one) => one.entrants.map((entrant) => [entrant, judgementOf(one)] as const));
+  // One that went out early has met fewer doubts, which must not put it above the winner.
+  const ceiling = Math.max(...field.map(shareOf));
+  const judgements = all.flatMap((one) => one.entrants.map((entrant) => [entrant, judgementOf(one, ceiling)] as const));
   return { judgements: new Map(judgements), verdicts };
 }
 
@@ -117,14 +120,14 @@ function shareOf({ votes }: Contender): number {
   return votes.filter(({ isCorrect }) => isCorrect).length / votes.length;
 }
 
-function judgementOf(contender: Contender): Judgement {
+function judgementOf(contender: Contender, ceiling: number): Judgement {
   const { votes } = contender;
   if (votes.length === 0) return { note: TOO_LONG };
   const share = shareOf(contender);
   const typical = votes.findLast(({ isCorrect }) => isCorrect === share >= 0.5);
   return {
     votes: { correct: votes.filter(({ isCorrect }) => isCorrect).length, of: votes.length },
-    effect: Number((UNANIMOUS * (2 * share - 1)).toFixed(4)),
+    effect: Number((UNANIMOUS * (2 * Math.min(share, ceiling) - 1)).toFixed(4)),
     reasoning: typical?.reasoning,
     shownAs: typical?.shownAs,
   };
