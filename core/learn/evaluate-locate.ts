@@ -1,7 +1,6 @@
 import { goldLocations } from '../locate/gold';
 import { keysOf, locationOfKey } from '../locate/levels';
 import type { Localization } from '../locate/localization';
-import { askGit } from '../repo/git';
 import { RepositoriesFolder, type FoundCommit } from '../repo/repositories-folder';
 import type { SyntaxReader } from '../repo/syntax';
 import { InputError, messageOf } from '../support/errors';
@@ -9,6 +8,7 @@ import type { Control } from '../support/progress';
 import { reportLevels, scoreTask, type GoldKeys, type LevelReport, type TaskScores } from './locate-scores';
 import { SLICE_NAMES, SLICES, type Slice } from './locate-slices';
 import type { LocatedTask } from './located-tasks';
+import { placeTasks, type SkippedTask } from './placed-tasks';
 
 /** What a localizer may see of a task. `folder` is its repository. */
 export type TaskToLocate = Pick<LocatedTask, 'id' | 'repo' | 'fold' | 'base_commit' | 'issue'> & { folder: string };
@@ -37,12 +37,11 @@ export interface SliceReport extends GroupReport {
 export interface LocateReport {
   slices: SliceReport[];
   /** Tasks that are in no figure. */
-  skipped: { id: string; reason: string }[];
+  skipped: SkippedTask[];
   /** Each counts as a miss. */
   failures: { id: string; method: string; reason: string }[];
 }
 
-type PlacedTask = FoundCommit & { task: LocatedTask; time: number };
 type ScoredTask = LocatedTask & { scores: TaskScores[] };
 
 /** Measures any localizers side by side, on the same tasks. */
@@ -52,7 +51,7 @@ export async function evaluateLocalizers(
   syntax: SyntaxReader,
   control: Control = {},
 ): Promise<LocateReport> {
-  const { placed, skipped } = await place(tasks, await RepositoriesFolder.open(repositories), control);
+  const { placed, skipped } = await placeTasks(tasks, await RepositoriesFolder.open(repositories), control);
   const failures: LocateReport['failures'] = [];
   const scored: ScoredTask[] = [];
   for (const [index, { task, repository, commit }] of placed.entries()) {
@@ -81,28 +80,6 @@ export async function evaluateLocalizers(
   if (first && scored.length === 0) throw new InputError(`No task could be measured. ${first.id}: ${first.reason}`);
   const names = Object.keys(methods);
   return { slices: slices.flatMap((slice) => reportSlice(slice, scored, names)), skipped, failures };
-}
-
-/** By repository and then by date, so that each commit's index is a small change to the one before. */
-async function place(
-  tasks: readonly LocatedTask[],
-  repositories: RepositoriesFolder,
-  control: Control,
-): Promise<{ placed: PlacedTask[]; skipped: LocateReport['skipped'] }> {
-  const placed: PlacedTask[] = [];
-  const skipped: LocateReport['skipped'] = [];
-  for (const task of tasks) {
-    control.signal?.throwIfAborted();
-    control.onProgress?.(`Finding the commit of ${task.id}`);
-    const found = await repositories.find(task.repo, task.base_commit);
-    if (typeof found === 'string') {
-      skipped.push({ id: task.id, reason: found });
-      continue;
-    }
-    const time = await askGit(found.repository.root, ['rev-list', '--timestamp', '--max-count=1', found.commit]);
-    placed.push({ ...found, task, time: parseInt(time ?? '0') });
-  }
-  return { placed: placed.sort((a, b) => a.task.repo.localeCompare(b.task.repo) || a.time - b.time), skipped };
 }
 
 /** The gold that the task lists, and that of its patch for the rest. Or why it has none. */

@@ -7,10 +7,11 @@ import { columnsOf, FILE_LAYOUT, FUNCTION_LAYOUT, HISTORY_SIGNALS, LOCATOR_FEATU
 import { goldLocations } from '../locate/gold';
 import type { Location } from '../locate/localization';
 import { fileFeatures, functionFeatures } from '../locate/ranking';
-import { Repository } from '../repo/repository';
+import { RepositoriesFolder } from '../repo/repositories-folder';
 import { InputError } from '../support/errors';
 import type { Control } from '../support/progress';
 import type { LocatedTask } from './located-tasks';
+import { placeTasks, type PlacedTask, type SkippedTask } from './placed-tasks';
 
 const MOST_GOLD_FILES_PARSED = 4;
 
@@ -25,29 +26,30 @@ interface List {
 
 /**
  * Writes what the localizer's training reads: `features.f32` with each list's rows back to back, and `manifest.json`.
- * Returns why tasks were left out.
  */
 export async function exportLocatorFeatures(
   tasks: readonly LocatedTask[],
   repositories: string,
   folder: string,
   control: Control,
-): Promise<string[]> {
+): Promise<SkippedTask[]> {
+  const { placed, skipped } = await placeTasks(tasks, await RepositoriesFolder.open(repositories), control);
   await mkdir(folder, { recursive: true });
   const rows = await open(join(folder, 'features.f32'), 'w');
   const engine = new LocateEngine();
-  const [lists, leftOut]: [unknown[], string[]] = [[], []];
+  const lists: unknown[] = [];
   try {
-    for (const [done, task] of tasks.entries()) {
-      control.onProgress?.(`Features of issue ${done + 1} of ${tasks.length}`);
+    for (const [done, entry] of placed.entries()) {
+      const { task } = entry;
+      control.onProgress?.(`Features of issue ${done + 1} of ${placed.length}`);
       try {
-        for (const { features, ...list } of await listsOf(task, join(repositories, task.repo), engine, control)) {
+        for (const { features, ...list } of await listsOf(entry, engine, control)) {
           await rows.appendFile(new Uint8Array(features.buffer));
           lists.push({ id: task.id, repo: task.repo, fold: task.fold ?? null, ...list });
         }
       } catch (error) {
         if (!(error instanceof InputError)) throw error;
-        leftOut.push(`${task.id}: ${error.message}`);
+        skipped.push({ id: task.id, reason: error.message });
       }
     }
   } finally {
@@ -57,15 +59,17 @@ export async function exportLocatorFeatures(
   const columns = { files: columnsOf(FILE_LAYOUT), functions: columnsOf(FUNCTION_LAYOUT) };
   const manifest = { featureVersion: LOCATOR_FEATURE_VERSION, columns, fromHistory: HISTORY_SIGNALS, lists };
   await writeFile(join(folder, 'manifest.json'), JSON.stringify(manifest));
-  return leftOut;
+  return skipped;
 }
 
-async function listsOf(task: LocatedTask, folder: string, engine: LocateEngine, { signal }: Control): Promise<List[]> {
-  const repository = await Repository.at(folder);
-  if (!repository) throw new InputError(`there is no repository at ${folder}`);
-  const { survey, index } = await engine.survey(folder, { issue: task.issue, base: task.base_commit }, { signal });
+async function listsOf(
+  { task, repository, commit }: PlacedTask,
+  engine: LocateEngine,
+  { signal }: Control,
+): Promise<List[]> {
+  const { survey, index } = await engine.survey(repository.root, { issue: task.issue, base: commit }, { signal });
   const { evidence, reader } = await examineFiles(survey);
-  const gold = await goldLocations(task.gold_patch ?? '', repository.treeAt(task.base_commit), engine.syntax).catch(
+  const gold = await goldLocations(task.gold_patch ?? '', repository.treeAt(commit), engine.syntax).catch(
     (error: unknown): Location[] => {
       if (error instanceof InputError) return [];
       throw error;

@@ -4,6 +4,7 @@ import { examineFiles, type FileEvidence } from './evidence/files';
 import { examineFunctions, type FunctionEvidence } from './evidence/functions';
 import type { Survey } from './evidence/survey';
 import { featuresOf, FILE_LAYOUT, FUNCTION_LAYOUT } from './features';
+import { handicapOf } from './handicap';
 import type { CodeIndex } from './index/code-index';
 import type { Localization, RankedLocation } from './localization';
 import type { Ranker } from './ranker';
@@ -11,8 +12,6 @@ import { fileReasons, functionReasons, nameOf } from './reasons';
 
 const SHOWN = { files: 20, locations: 30, classes: 15 };
 const FILES_PARSED = 10;
-/** The model learnt from fixes to code alone. Tests and prose repeat an issue's words, and would lead without this. */
-const HANDICAP = { unnamed: 5, named: 1 };
 
 export interface Rankers {
   files: Ranker;
@@ -50,13 +49,10 @@ export async function rankLocations(survey: Survey, index: CodeIndex, rankers: R
   // The model looks at the whole list, so the files that it was not trained on must not sway the others.
   const codeOdds = await rankers.files.score(fileFeatures(code));
   const restOdds = (await rankers.files.score(fileFeatures([...rest, ...code]))).subarray(0, rest.length);
-  const files = [
-    ...code.map((file, at) => ({ file, probability: probabilityOf(codeOdds[at]) })),
-    ...rest.map((file, at) => {
-      const isNamed = file.signals.pathNamed > 0.4 && file.file.facts.kind !== 'test';
-      return { file, probability: probabilityOf((restOdds[at] ?? 0) - HANDICAP[isNamed ? 'named' : 'unnamed']) };
-    }),
-  ].sort(byProbability);
+  const odds = [...codeOdds, ...restOdds];
+  const files = [...code, ...rest]
+    .map((file, at) => ({ file, probability: probabilityOf((odds[at] ?? 0) - handicapOf(file, code, survey)) }))
+    .sort(byProbability);
 
   const units: Unit[] = [];
   const unparsed: string[] = [];

@@ -24,7 +24,7 @@ export function fileReasons(
   const pathWords = query.terms.filter(({ term, kind }) => kind === KIND.word && hasTerm(survey, index, term));
   return strongest(
     [
-      signals.pathNamed > 0.3 && 'is named in the issue',
+      signals.pathNamed > 0.4 && 'is named in the issue',
       frame && frame.certainty > 0.3 && frameReason(frame),
       quotationReason(quotation),
       names.length > 0 && `defines ${listOf(names.slice(0, 3))}`,
@@ -39,11 +39,7 @@ export function fileReasons(
       signals.changedWith > 0.15 && `often changes with ${pathOf(leads.partner)}`,
       leads.importer !== undefined && `is imported by ${pathOf(leads.importer)}`,
     ],
-    signals.pathWords > 0
-      ? 'has words of the issue in its path'
-      : signals.churn > 0
-        ? 'changes often'
-        : 'is near the files that match',
+    signals.pathWords > 0 ? 'has words of the issue in its path' : 'nothing in the issue points here',
   );
 }
 

@@ -1,5 +1,13 @@
 import { Command } from 'commander';
-import { exportFeatures, InputError, readLabelledData, sampleOfGroups, type PatchjuryOptions } from '../../core';
+import {
+  exportFeatures,
+  exportLocatorFeatures,
+  InputError,
+  readLabelledData,
+  readLocatedTasks,
+  sampleOfGroups,
+  type PatchjuryOptions,
+} from '../../core';
 import { evaluationText } from './evaluation-text';
 import { addJudgeOptions, batchJudgingOf, tracesOption, wholeNumber, type JudgeFlags } from './judge-options';
 import { evalLocateCommand } from './locate-evaluation';
@@ -61,7 +69,12 @@ export function featuresCommand(): Command {
     .description("write the verifier's features of labelled groups, for training")
     .addOption(options.data())
     .requiredOption('--out <dir>', 'where to write them')
-    .action(async ({ data, out }: { data: string; out: string }) => {
-      await exportFeatures(await readLabelledData(data), out, control);
+    .option('--locate', "write the localizer's instead, from the tasks that eval locate reads")
+    .addOption(options.repos())
+    .action(async ({ data, out, locate, repos }: { data: string; out: string; locate?: true; repos?: string }) => {
+      if (!locate) return exportFeatures(await readLabelledData(data), out, control);
+      if (repos === undefined) throw new InputError('--locate needs the repositories, with --repos.');
+      const skipped = await exportLocatorFeatures(await readLocatedTasks(data), repos, out, control);
+      for (const { id, reason } of skipped) warn(`Left out ${id}: ${reason}`);
     });
 }

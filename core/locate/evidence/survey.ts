@@ -24,6 +24,9 @@ const ROUGH = {
   named: 1,
 };
 
+/** Above zero, so that a short list of matches is filled up with other files. */
+const ALWAYS_LISTED = 1e-6;
+
 /** What the index alone says about every file. */
 export class Survey {
   readonly files: IndexedFile[];
@@ -83,10 +86,11 @@ export class Survey {
       named,
     };
 
-    const rough = (this.rough = new Float32Array(files.length));
+    const rough = (this.rough = new Float32Array(files.length).fill(ALWAYS_LISTED));
     for (const [name, weight] of Object.entries(ROUGH)) {
       const scores = this.scores[name as keyof typeof ROUGH];
-      const best = name === 'named' ? 1 : (scores[topOf(scores, 1, isCode)[0] ?? -1] ?? Infinity);
+      const [leader = -1] = [...topOf(scores, 1, isCode), ...topOf(scores, 1)];
+      const best = name === 'named' ? 1 : (scores[leader] ?? Infinity);
       scores.forEach((score, index) => (rough[index] = (rough[index] ?? 0) + weight * Math.min(1.5, score / best)));
     }
   }

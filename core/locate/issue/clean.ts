@@ -1,8 +1,9 @@
 import { stripVTControlCharacters } from 'node:util';
 import { withoutBom } from '../../support/text';
 
-// A long issue is mostly logs. Its start says what is wrong, and its end often holds the error.
-const READ = { head: 16_000, tail: 6000, line: 2000 };
+// A long issue is mostly logs. Its start says what is wrong, and the error is at its end or in a line that cries out.
+const READ = { head: 16_000, tail: 6000, alarms: 4000, line: 2000 };
+const ALARM = /error|exception|panic|fatal|fail|File "|^\s*at /i;
 
 /** What the reporter wrote: no template comments, colours or invisible marks. */
 export function writtenPart(issue: string): string {
@@ -28,8 +29,10 @@ export function tellingLines(text: string): string[] {
     return isNoise || isRepeat ? [] : [line];
   });
   const joined = lines.join('\n');
-  const fits = joined.length <= READ.head + READ.tail;
-  return fits ? lines : `${joined.slice(0, READ.head)}\n${joined.slice(-READ.tail)}`.split('\n');
+  if (joined.length <= READ.head + READ.tail) return lines;
+  const middle = joined.slice(READ.head, -READ.tail).split('\n');
+  const alarms = middle.filter((line, index) => ALARM.test(line) || middle[index - 1]?.includes('File "')).join('\n');
+  return [joined.slice(0, READ.head), alarms.slice(0, READ.alarms), joined.slice(-READ.tail)].join('\n').split('\n');
 }
 
 /** Of a link, only the part that can name code: a file in a repository, or the last step and anchor of a manual. */

@@ -1,0 +1,30 @@
+import { roleOf } from '../patch/file-roles';
+import type { FileEvidence } from './evidence/files';
+import type { Survey } from './evidence/survey';
+
+/** In log-odds. */
+const HANDICAP = { slight: 1, some: 2.5, heavy: 5, unmatched: 7 };
+
+/**
+ * The model learnt from fixes to code, among files that all match somewhat. This is for the files that it never saw.
+ * Tests and prose repeat an issue's words, and would otherwise lead.
+ */
+export function handicapOf(evidence: FileEvidence, code: readonly FileEvidence[], survey: Survey): number {
+  const { isCode, signals, index, file } = evidence;
+  if (!isMatched(evidence)) return HANDICAP.unmatched;
+  if (isCode) return 0;
+  if (!code.some(isMatched)) return HANDICAP.slight;
+  if (file.facts.kind === 'test') return HANDICAP.heavy;
+  if (signals.pathNamed > 0.4) return HANDICAP.slight;
+  const { matches, weights } = survey;
+  const role = roleOf({ path: file.facts.path, kind: 'modify' });
+  const hasNameThatCodeLacks = matches
+    .placesIn(index)
+    .some((place) => (weights.compounds[place] ?? 0) >= 1 && matches.holders[place] === 0);
+  return hasNameThatCodeLacks && role !== 'docs' && role !== 'test' ? HANDICAP.some : HANDICAP.heavy;
+}
+
+export function isMatched({ signals }: FileEvidence): boolean {
+  const { all, pathWords, named, defines, similar, called, calledInTests, importedInTests } = signals;
+  return all + pathWords + named + defines + similar + called + calledInTests + importedInTests > 0;
+}
