@@ -9,8 +9,7 @@ import { Survey } from './evidence/survey';
 import { CodeIndex } from './index/code-index';
 import { Query } from './issue/query';
 import { NO_MATCH, type Localization, type LocateRequest } from './localization';
-import { Ranker } from './ranker';
-import { rankLocations, type Rankers } from './ranking';
+import { rankLocations, type Scorer } from './ranking';
 
 const MOST_INDEXES = 4;
 const FILES_PER_READ = 32;
@@ -20,16 +19,15 @@ export class LocateEngine {
   readonly syntax = new SyntaxReader();
   /** By the folder that was asked for, the latest last. */
   private readonly indexes = new Map<string, { index: CodeIndex; isRepository: boolean }>();
-  private readonly rankers = new Map<string | undefined, Promise<Rankers>>();
 
-  async locate(folder: string, request: LocateRequest, control: Control): Promise<Localization> {
+  async locate(folder: string, request: LocateRequest, score: Scorer, control: Control): Promise<Localization> {
     const { survey, index } = await this.survey(folder, request, control);
     if (!survey.matchesAnything) {
       return { files: [], classes: [], locations: [], confident: [], notes: [NO_MATCH, ...survey.view.notes] };
     }
     control.signal?.throwIfAborted();
     if (request.method === 'bm25') return rankByBm25(survey, index);
-    const localization = await rankLocations(survey, index, await this.rankersOf(request.model));
+    const localization = await rankLocations(survey, index, score);
     void index.save();
     return localization;
   }
@@ -72,10 +70,6 @@ export class LocateEngine {
   async close(): Promise<void> {
     await this.syntax.close();
     for (const { index } of this.indexes.values()) await index.save();
-    for (const loading of await Promise.allSettled(this.rankers.values())) {
-      if (loading.status === 'fulfilled')
-        await Promise.all([loading.value.files.close(), loading.value.functions.close()]);
-    }
   }
 
   private async indexOf(folder: string): Promise<CodeIndex> {
@@ -96,16 +90,5 @@ export class LocateEngine {
     this.indexes.set(folder, known);
     for (const oldest of [...this.indexes.keys()].slice(0, -MOST_INDEXES)) this.indexes.delete(oldest);
     return known.index;
-  }
-
-  private rankersOf(folder: string | undefined): Promise<Rankers> {
-    const load = async (): Promise<Rankers> => ({
-      files: await Ranker.load('files', folder),
-      functions: await Ranker.load('functions', folder),
-    });
-    const loading = this.rankers.get(folder) ?? load();
-    this.rankers.set(folder, loading);
-    loading.catch(() => this.rankers.delete(folder));
-    return loading;
   }
 }

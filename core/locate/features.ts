@@ -138,6 +138,9 @@ export const FUNCTION_LAYOUT = {
   ],
 } as const;
 
+export const LAYOUTS = { files: FILE_LAYOUT, functions: FUNCTION_LAYOUT };
+export type RankerLevel = keyof typeof LAYOUTS;
+
 type SignalsOf<L extends Layout<string, string>> = Record<L['scores'][number] | L['facts'][number], number>;
 export type FileSignals = SignalsOf<typeof FILE_LAYOUT>;
 export type FunctionSignals = SignalsOf<typeof FUNCTION_LAYOUT>;
@@ -152,21 +155,20 @@ export function featuresOf<Score extends string, Fact extends string>(
   candidates: readonly Record<Score | Fact, number>[],
   rivals = candidates,
 ): Float32Array {
-  const width = columnsOf(layout).length;
+  const width = 3 * layout.scores.length + layout.facts.length;
   const features = new Float32Array(candidates.length * width);
   layout.scores.forEach((name, column) => {
-    const values = Float64Array.from(rivals, (rival) => rival[name])
-      .sort()
-      .reverse();
-    candidates.forEach(({ [name]: value }, row) => {
-      if (value <= 0) return;
-      const ahead = values.findIndex((other) => other <= value);
-      const share = Math.min(1, value / (values[0] ?? value));
-      features.set(
-        [Math.log1p(value), share, 1 / Math.sqrt(1 + (ahead < 0 ? values.length : ahead))],
-        row * width + 3 * column,
-      );
-    });
+    const values = rivals.map((rival) => rival[name]);
+    const best = Math.max(0, ...values);
+    for (const [row, { [name]: value }] of candidates.entries()) {
+      if (value <= 0) continue;
+      let ahead = 0;
+      for (const other of values) if (other > value) ahead++;
+      const at = row * width + 3 * column;
+      features[at] = Math.log1p(value);
+      features[at + 1] = Math.min(1, value / best);
+      features[at + 2] = 1 / Math.sqrt(1 + ahead);
+    }
   });
   candidates.forEach((signals, row) =>
     features.set(

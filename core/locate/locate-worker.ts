@@ -1,50 +1,67 @@
 import { parentPort } from 'node:worker_threads';
 import { InputError, LimitError, messageOf } from '../support/errors';
 import { LocateEngine } from './engine';
+import type { RankerLevel } from './features';
 import type { Localization, LocateRequest } from './localization';
 
-/** Without a request, the folder is only prepared. */
 export type WorkerCall =
-  { id: number; folder: string; request?: LocateRequest } | { id: number; cancel: true } | 'close';
+  | 'close'
+  /** Without a request, the folder is only prepared. */
+  | { id: number; folder: string; request?: LocateRequest }
+  | { id: number; cancel: true }
+  | { id: number; scores: Float32Array };
+
+export type WorkerAnswer = { result?: Localization } | { failure: string; kind: 'limit' | 'input' | 'other' };
+/** The models run on the main thread: `process.exit` aborts the process if a worker is inside ONNX Runtime. */
 export type WorkerReply = { id: number } & (
-  { progress: string } | { result?: Localization } | { failure: string; kind: 'limit' | 'input' | 'other' }
+  WorkerAnswer | { progress: string } | { level: RankerLevel; features: Float32Array }
 );
 
+interface Job {
+  cancel: AbortController;
+  takeScores?: (scores: Float32Array) => void;
+}
+
 const engine = new LocateEngine();
-const running = new Map<number, { cancel: AbortController; done: Promise<void> }>();
+const jobs = new Map<number, Job>();
 const reply = (message: WorkerReply): void => parentPort?.postMessage(message);
 
-async function answer(
-  id: number,
-  folder: string,
-  request: LocateRequest | undefined,
-  signal: AbortSignal,
-): Promise<void> {
+async function answer(id: number, folder: string, request: LocateRequest | undefined): Promise<void> {
+  const job: Job = { cancel: new AbortController() };
+  jobs.set(id, job);
+  const { signal } = job.cancel;
   const control = { signal, onProgress: (progress: string) => reply({ id, progress }) };
+  const score = async (level: RankerLevel, features: Float32Array): Promise<Float32Array> => {
+    signal.throwIfAborted();
+    const scores = await new Promise<Float32Array>((resolve) => {
+      job.takeScores = resolve;
+      reply({ id, level, features });
+    });
+    signal.throwIfAborted();
+    return scores;
+  };
   try {
-    if (request) reply({ id, result: await engine.locate(folder, request, control) });
+    if (request) reply({ id, result: await engine.locate(folder, request, score, control) });
     else await engine.prepare(folder, control).then(() => reply({ id }));
   } catch (error) {
     const kind = error instanceof LimitError ? 'limit' : error instanceof InputError ? 'input' : 'other';
     reply({ id, failure: messageOf(error), kind });
   } finally {
-    running.delete(id);
+    jobs.delete(id);
   }
 }
 
-/** Ending a thread from outside can crash ONNX Runtime, so this one ends itself. */
-async function close(): Promise<void> {
-  for (const { cancel } of running.values()) cancel.abort();
-  await Promise.all([...running.values()].map(({ done }) => done));
-  await engine.close();
-  parentPort?.close();
+function cancel(job: Job | undefined): void {
+  job?.cancel.abort();
+  job?.takeScores?.(new Float32Array());
 }
 
 parentPort?.on('message', (call: WorkerCall) => {
-  if (call === 'close') void close();
-  else if ('cancel' in call) running.get(call.id)?.cancel.abort();
-  else {
-    const cancel = new AbortController();
-    running.set(call.id, { cancel, done: answer(call.id, call.folder, call.request, cancel.signal) });
-  }
+  if (call === 'close') {
+    jobs.forEach(cancel);
+    // The index is saved before the thread ends.
+    void engine.close().finally(() => process.exit());
+  } else if ('cancel' in call) cancel(jobs.get(call.id));
+  else if ('scores' in call) jobs.get(call.id)?.takeScores?.(call.scores);
+  else void answer(call.id, call.folder, call.request);
 });

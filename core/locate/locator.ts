@@ -6,7 +6,8 @@ import { InputError, LimitError, messageOf } from '../support/errors';
 import { checkIssueSize } from '../support/limits';
 import type { Control } from '../support/progress';
 import type { Localization, LocateRequest } from './localization';
-import type { WorkerCall, WorkerReply } from './locate-worker';
+import type { WorkerAnswer, WorkerCall, WorkerReply } from './locate-worker';
+import { Rankers } from './ranker';
 import { SemanticStage } from './semantic';
 import { readerFor } from './semantic-sources';
 
@@ -16,6 +17,7 @@ const ERRORS = { limit: LimitError, input: InputError, other: Error };
 export class Locator {
   private worker?: Worker;
   private readonly waiting = new Map<number, (reply: WorkerReply) => void>();
+  private readonly rankers = new Rankers();
   private nextId = 0;
   private readonly semantic: SemanticStage;
 
@@ -45,6 +47,7 @@ export class Locator {
     this.send(worker, 'close');
     worker.ref();
     await new Promise((ended) => worker.once('exit', ended));
+    await this.rankers.close();
   }
 
   private async ask(
@@ -58,9 +61,23 @@ export class Locator {
     const cancel = (): void => this.send(worker, { id, cancel: true });
     signal?.addEventListener('abort', cancel);
     worker.ref();
-    const reply = await new Promise<Exclude<WorkerReply, { progress: string }>>((answered) => {
-      this.waiting.set(id, (message) => ('progress' in message ? onProgress?.(message.progress) : answered(message)));
+    const reply = await new Promise<WorkerAnswer>((answered) => {
+      const fail = (error: unknown): void => {
+        cancel();
+        answered({ failure: messageOf(error), kind: error instanceof InputError ? 'input' : 'other' });
+      };
+      this.waiting.set(id, (message) => {
+        if ('progress' in message) onProgress?.(message.progress);
+        else if ('features' in message) {
+          this.rankers
+            .get(message.level, request?.model)
+            .then((ranker) => ranker.score(message.features))
+            .then((scores) => this.send(worker, { id, scores }), fail);
+        } else answered(message);
+      });
       this.send(worker, { id, folder: resolve(folder), request });
+      // The runtime loads while the worker reads the index.
+      if (request && request.method !== 'bm25') this.rankers.get('files', request.model).catch(fail);
     });
     signal?.removeEventListener('abort', cancel);
     this.waiting.delete(id);
@@ -75,9 +92,10 @@ export class Locator {
   }
 
   private start(): Worker {
-    // A thread has its own copy of the environment, which native code does not see.
-    process.env.ORT_DISABLE_TELEMETRY = '1';
-    const worker = new Worker(assetPath('dist', 'locate-worker.js'));
+    // With this much room, a question's garbage dies young.
+    const worker = new Worker(assetPath('dist', 'locate-worker.js'), {
+      resourceLimits: { maxYoungGenerationSizeMb: 96 },
+    });
     let failure = 'The localizer was stopped.';
     worker.on('message', (reply: WorkerReply) => this.waiting.get(reply.id)?.(reply));
     worker.on('error', (error) => (failure = `The localizer failed: ${messageOf(error)}`));

@@ -5,23 +5,21 @@ import { firstLineOf } from '../inference/runtime';
 import { ModelSession, type Inputs } from '../inference/session';
 import { assetPath } from '../support/assets';
 import { describeFileError, InputError } from '../support/errors';
-import { columnsOf, FILE_LAYOUT, FUNCTION_LAYOUT, LOCATOR_FEATURE_VERSION } from './features';
-
-const WIDTHS = { files: columnsOf(FILE_LAYOUT).length, functions: columnsOf(FUNCTION_LAYOUT).length };
+import { columnsOf, LAYOUTS, LOCATOR_FEATURE_VERSION, type RankerLevel } from './features';
 
 /** One of the two learned models: of a repository's files, or of a file's functions. It gives log-odds. */
-export class Ranker {
+class Ranker {
   private constructor(
     private readonly session: ModelSession,
     private readonly width: number,
   ) {}
 
-  static async load(level: keyof typeof WIDTHS, folder = assetPath('models')): Promise<Ranker> {
+  static async load(level: RankerLevel, folder = assetPath('models')): Promise<Ranker> {
     const file = join(folder, `locator-${level}.onnx`);
     const model = await readFile(file).catch((error: unknown) => {
       throw describeFileError(error, `The localizer's model ${file}`);
     });
-    const width = WIDTHS[level];
+    const width = columnsOf(LAYOUTS[level]).length;
     try {
       const version = readModelMetadata(model).get('feature_version') ?? 'none';
       if (version !== String(LOCATOR_FEATURE_VERSION)) {
@@ -40,6 +38,26 @@ export class Ranker {
 
   close(): Promise<void> {
     return this.session.close();
+  }
+}
+
+/** The models that have been asked for, each loaded once. */
+export class Rankers {
+  private readonly loaded = new Map<string, Promise<Ranker>>();
+
+  get(level: RankerLevel, folder: string | undefined): Promise<Ranker> {
+    const key = `${level} ${folder ?? ''}`;
+    const loading = this.loaded.get(key) ?? Ranker.load(level, folder);
+    this.loaded.set(key, loading);
+    loading.catch(() => this.loaded.delete(key));
+    return loading;
+  }
+
+  async close(): Promise<void> {
+    for (const loading of await Promise.allSettled(this.loaded.values())) {
+      if (loading.status === 'fulfilled') await loading.value.close();
+    }
+    this.loaded.clear();
   }
 }
 

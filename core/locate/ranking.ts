@@ -3,20 +3,17 @@ import { confidentSet } from './confident';
 import { examineFiles, type FileEvidence } from './evidence/files';
 import { examineFunctions, type FunctionEvidence } from './evidence/functions';
 import type { Survey } from './evidence/survey';
-import { featuresOf, FILE_LAYOUT, FUNCTION_LAYOUT } from './features';
+import { featuresOf, FILE_LAYOUT, FUNCTION_LAYOUT, type RankerLevel } from './features';
 import { handicapOf } from './handicap';
 import type { CodeIndex } from './index/code-index';
 import type { Localization, RankedLocation } from './localization';
-import type { Ranker } from './ranker';
 import { fileReasons, functionReasons, nameOf } from './reasons';
 
-const SHOWN = { files: 20, locations: 30, classes: 15 };
+const SHOWN = { files: 20, locations: 20, classes: 10 };
 const FILES_PARSED = 10;
 
-export interface Rankers {
-  files: Ranker;
-  functions: Ranker;
-}
+/** Gives log-odds for rows of features. */
+export type Scorer = (level: RankerLevel, features: Float32Array) => Promise<Float32Array>;
 
 interface Unit {
   file: FileEvidence;
@@ -42,13 +39,13 @@ export function functionFeatures(units: readonly FunctionEvidence[]): Float32Arr
 }
 
 /** A function is as likely as its file, times its own chance within that file. */
-export async function rankLocations(survey: Survey, index: CodeIndex, rankers: Rankers): Promise<Localization> {
+export async function rankLocations(survey: Survey, index: CodeIndex, score: Scorer): Promise<Localization> {
   const { evidence, reader } = await examineFiles(survey);
   const code = evidence.filter(({ isCode }) => isCode);
   const rest = evidence.filter(({ isCode }) => !isCode);
   // The model looks at the whole list, so the files that it was not trained on must not sway the others.
-  const codeOdds = await rankers.files.score(fileFeatures(code));
-  const restOdds = (await rankers.files.score(fileFeatures([...rest, ...code]))).subarray(0, rest.length);
+  const codeOdds = await score('files', fileFeatures(code));
+  const restOdds = (await score('files', fileFeatures([...rest, ...code]))).subarray(0, rest.length);
   const odds = [...codeOdds, ...restOdds];
   const files = [...code, ...rest]
     .map((file, at) => ({ file, probability: probabilityOf((odds[at] ?? 0) - handicapOf(file, code, survey)) }))
@@ -56,16 +53,16 @@ export async function rankLocations(survey: Survey, index: CodeIndex, rankers: R
 
   const units: Unit[] = [];
   const unparsed: string[] = [];
-  const symbolsOf = ({ file }: (typeof files)[number]): ReturnType<CodeIndex['symbols']> =>
-    index.symbols(file.file, file.reading.bytes);
-  const parsing = files.slice(0, FILES_PARSED).map(symbolsOf);
   for (const [rank, entry] of files.entries()) {
-    if (rank >= FILES_PARSED && units.filter(({ unit }) => unit.symbol.function_name).length >= SHOWN.locations) break;
+    const functions = units.filter(({ unit }) => unit.symbol.function_name).sort(byProbability);
+    // No function is likelier than its file, so a file below the last one shown has nothing to add.
+    const lastShown = functions[SHOWN.locations - 1]?.probability;
+    if (lastShown !== undefined && (rank >= FILES_PARSED || entry.probability < lastShown)) break;
     const { file } = entry;
-    const symbols = await (parsing[rank] ?? symbolsOf(entry));
+    const symbols = await index.symbols(file.file, file.reading.bytes);
     if (!symbols) unparsed.push(file.file.facts.path);
     const found = examineFunctions(file, symbols ?? [], reader);
-    const odds = await rankers.functions.score(functionFeatures(found));
+    const odds = await score('functions', functionFeatures(found));
     units.push(...found.map((unit, at) => ({ file, unit, probability: entry.probability * probabilityOf(odds[at]) })));
   }
   units.sort(byProbability);

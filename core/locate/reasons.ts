@@ -20,7 +20,7 @@ export function fileReasons(
   const defined = matches.placesIn(index).filter((place) => weights.names[place] && (matches.holders[place] ?? 0) < 4);
   const names = wordsFor(defined, survey, weights.names).map((name) => `\`${name}\``);
   const [frame] = (mention?.frames ?? []).toSorted((first, second) => first.depth - second.depth);
-  const commit = survey.past.witnesses.get(index);
+  const commit = survey.precedents.witnesses.get(index);
   const pathWords = query.terms.filter(({ term, kind }) => kind === KIND.word && hasTerm(survey, index, term));
   return strongest(
     [

@@ -91,3 +91,10 @@ export function excerpt(text: string, most = 60): string {
   const trimmed = readable(text.trim());
   return trimmed.length > most ? `${trimmed.slice(0, most).toWellFormed()}…` : trimmed;
 }
+
+const SHORTEST_SLICE = 13;
+
+/** For text that is kept long. V8 makes a longer slice point into the text that it was cut from, which keeps all of that. */
+export function detached(slice: string): string {
+  return slice.length < SHORTEST_SLICE ? slice : Buffer.from(slice).toString();
+}

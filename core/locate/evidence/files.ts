@@ -32,11 +32,14 @@ export async function examineFiles(survey: Survey): Promise<{ evidence: FileEvid
   const { files, rough, scores, isCode, query, past } = survey;
   const reader = new Reader(query, survey.weights, survey.matches.rarities);
   const readAll = async (indexes: readonly number[]): Promise<Map<number, Read>> => {
-    const contents = await survey.view.read(indexes.flatMap((index) => files[index] ?? []));
-    const readings = contents.map((content) => reader.read(content));
-    return new Map(
-      readings.map((reading, at) => [indexes[at] ?? 0, { reading, passages: passagesOf(reader, reading) }]),
-    );
+    const chosen = indexes.flatMap((index) => files[index] ?? []);
+    const readings = (await survey.view.read(chosen)).map((content) => reader.read(content));
+    const read = new Map<number, Read>();
+    for (const [at, reading] of readings.entries()) {
+      const [index, file] = [indexes[at], chosen[at]];
+      if (index !== undefined && file) read.set(index, { reading, passages: passagesOf(reader, reading, file) });
+    }
+    return read;
   };
   const isTest = (index: number): boolean => !isCode(index) && files[index]?.facts.kind === 'test';
   const testScores = scores.all.map((score, index) => score + (scores.title[index] ?? 0) + (scores.pairs[index] ?? 0));
@@ -78,10 +81,7 @@ export async function examineFiles(survey: Survey): Promise<{ evidence: FileEvid
     const quotation = reader.quotation(reading, 0, reading.bytes.length);
     const mention = survey.mentions.get(index);
     const indexed = Object.entries(scores).map(([name, values]) => [name, at(values)]);
-    const signals: FileSignals = {
-      ...(Object.fromEntries(indexed) as Record<keyof typeof scores, number>),
-      ...namedPassages(passages, query),
-      ...ownSignals(file, mention, survey, index),
+    const found = {
       rough: at(rough),
       passage: best('all'),
       topPassages: passages.slice(0, 4).reduce((sum, { all }) => sum + all, 0),
@@ -99,8 +99,8 @@ export async function examineFiles(survey: Survey): Promise<{ evidence: FileEvid
       testedByName: at(testedByName.scores),
       changedWith: at(changedWith),
       changedWithTests: at(changedWithTests),
-      mostSimilar: at(past.mostSimilar),
-      similarForChurn: at(past.similar) / Math.sqrt(1 + at(past.churn)),
+      mostSimilar: at(survey.precedents.mostSimilar),
+      similarForChurn: at(scores.similar) / Math.sqrt(1 + at(past.churn)),
       neighbours: code.reduce(
         (sum, other, rank) => sum + Number(other !== index && folderOf(other) === folderOf(index)) / (1 + rank),
         0,
@@ -108,6 +108,13 @@ export async function examineFiles(survey: Survey): Promise<{ evidence: FileEvid
       definitions: Math.log1p(passages.length),
       hasHistory: Number(survey.view.commits.length > 1),
     };
+    const fromIndex = Object.fromEntries(indexed) as Record<keyof typeof scores, number>;
+    const signals: FileSignals = Object.assign(
+      found,
+      fromIndex,
+      namedPassages(passages, query),
+      ownSignals(file, mention, survey, index),
+    );
     const test = (importedInTests.from.get(index) ?? calledInTests.from.get(index))?.seed ?? testPartners.get(index);
     const leads = {
       caller: called.from.get(index)?.seed,

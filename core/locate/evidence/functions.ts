@@ -96,7 +96,13 @@ export function examineFunctions(
     const weightOf = (list: typeof seeds): number => list.reduce((sum, { weight }) => sum + weight, 0);
     const quotation = reader.quotation(reading, ...span);
     const signals: FunctionSignals = {
-      ...score,
+      // A spread would make V8 build this large object the slow way.
+      all: score.all,
+      title: score.title,
+      code: score.code,
+      pairs: score.pairs,
+      names: score.names,
+      quoted: score.quoted,
       rough,
       quotation: quotation.worth,
       raisesQuotation: quotation.isRaised ? quotation.worth : 0,

@@ -86,7 +86,7 @@ export function calledBy(groups: readonly (readonly Seed[])[], files: readonly I
 /** `test_cart.py` and `cart/tests.py` point at `cart.py`. */
 export function namedLike(tests: readonly Seed[], files: readonly IndexedFile[], candidates: readonly number[]): Lead {
   const lead = new Lead(files.length);
-  const wordsAtEnd = (index: number, steps: number): number[] =>
+  const wordsAtEnd = (index: number, steps: number): readonly number[] =>
     wordTermsOf(
       files[index]?.facts.path
         .replace(/\.\w+$/, '')
@@ -99,7 +99,7 @@ export function namedLike(tests: readonly Seed[], files: readonly IndexedFile[],
     const withFolders = wordsAtEnd(file, 3);
     for (const { index, weight } of tests) {
       const theirs = wordsAtEnd(index, 3);
-      const shareOf = (words: number[]): number =>
+      const shareOf = (words: readonly number[]): number =>
         words.filter((word) => theirs.includes(word)).length / (words.length || 1);
       lead.add(file, index, weight * (shareOf(own) ** 2 + shareOf(withFolders) / 2));
     }

@@ -1,10 +1,14 @@
-import { headingsOf } from '../index/headings';
+import type { Document } from '../index/document';
+import { headingsOf, type Heading } from '../index/headings';
+import type { IndexedFile } from '../index/snapshot';
 import { termOfName, wordTermsOf } from '../index/terms';
 import type { Query } from '../issue/query';
 import type { Reader, Reading, SpanScore } from './reading';
 
 const LONGEST_PASSAGE = 3000;
 const NAMED_PASSAGES = 8;
+
+const knownHeadings = new WeakMap<Document, Heading[]>();
 
 /** From one definition to the next: a function, near enough, without parsing. */
 export interface Passage extends SpanScore {
@@ -14,8 +18,9 @@ export interface Passage extends SpanScore {
 }
 
 /** Best first. */
-export function passagesOf(reader: Reader, reading: Reading): Passage[] {
-  const headings = [{ name: '', offset: 0 }, ...headingsOf(reading.bytes)];
+export function passagesOf(reader: Reader, reading: Reading, file: IndexedFile): Passage[] {
+  const headings = knownHeadings.get(file.document) ?? [{ name: '', offset: 0 }, ...headingsOf(reading.bytes)];
+  knownHeadings.set(file.document, headings);
   const passages: Passage[] = [];
   headings.forEach(({ name, offset }, index) => {
     const last = headings[index + 1]?.offset ?? reading.bytes.length;

@@ -1,10 +1,12 @@
 import type { View } from '../index/code-index';
+import type { PathFacts } from '../index/paths';
 import type { IndexedFile } from '../index/snapshot';
 import type { Query } from '../issue/query';
 import { weightsOf, type Weights } from './channels';
 import { Matches, topOf } from './matches';
 import { mentionsOf, PathFinder, type Mention } from './mentions';
 import { Past } from './past';
+import { precedentsOf, type Precedents } from './precedents';
 
 /** A first, rough order. It only picks the files that are read closely, and the model does the ranking. */
 const ROUGH = {
@@ -35,6 +37,7 @@ export class Survey {
   readonly finder: PathFinder;
   readonly mentions: Map<number, Mention>;
   readonly past: Past;
+  readonly precedents: Precedents;
   readonly scores;
   readonly rough: Float32Array;
   /** In a folder with no code, every file counts as code. */
@@ -53,10 +56,10 @@ export class Survey {
     const matches = (this.matches = new Matches(terms, documents, isCode));
     const pathDocuments = files.map(({ facts }) => facts.document);
     const paths = new Matches(terms, pathDocuments, isCode);
-    this.finder = new PathFinder(files.map(({ facts }) => facts));
-    this.mentions = mentionsOf(query, this.finder);
-    const indexOf = new Map(files.map(({ facts }, index) => [facts.path, index]));
-    const past = (this.past = new Past(view.commits, query, weights, indexOf));
+    const { finder, past } = layoutOf(view);
+    [this.finder, this.past] = [finder, past];
+    this.mentions = mentionsOf(query, finder);
+    const precedents = (this.precedents = precedentsOf(past, terms, weights));
 
     const named = new Float32Array(files.length);
     for (const [index, { path, module, folder, frames }] of this.mentions) {
@@ -78,8 +81,8 @@ export class Survey {
       pathWords: paths.bm25(weights.all),
       pathInTitle: paths.bm25(weights.title),
       pathPairs: paths.bm25(weights.pairs),
-      similar: past.similar,
-      similarByTitle: past.similarByTitle,
+      similar: precedents.similar,
+      similarByTitle: precedents.similarByTitle,
       churn: past.churn,
       recentChurn: past.recentChurn,
       fixes: past.fixes,
@@ -100,4 +103,15 @@ export class Survey {
     const { all, pathWords, named, defines } = this.scores;
     return [all, pathWords, named, defines].some((scores) => scores.some((score) => score > 0));
   }
+}
+
+let latest: { paths: PathFacts[]; finder: PathFinder; past: Past } | undefined;
+
+/** What depends only on the paths and the commits, which seldom change between two questions. */
+function layoutOf({ files, commits }: View): { finder: PathFinder; past: Past } {
+  const paths = files.map(({ facts }) => facts);
+  const isSame = latest?.paths.length === paths.length && latest.paths.every((facts, index) => facts === paths[index]);
+  if (!isSame || latest?.past.commits !== commits)
+    latest = { paths, finder: new PathFinder(paths), past: new Past(commits, paths) };
+  return latest;
 }

@@ -34,8 +34,11 @@ export class DiskSnapshots {
     listing.catch(() => undefined);
     const before = (this.seen ??= await this.loadSeen());
     // While git lists the folder, the files of last time are looked at.
-    const early = new Map<string, Stats | string>();
-    for (const path of before.keys()) early.set(path, this.statOf(path));
+    const unchanged = new Map<string, Seen>();
+    for (const [path, last] of before) {
+      const stats = this.statOf(path);
+      if (typeof stats !== 'string' && stampOf(stats) === last[0]) unchanged.set(path, last);
+    }
     const paths = await listing;
     checkFileCount(paths.length, this.root);
 
@@ -45,16 +48,14 @@ export class DiskSnapshots {
       const facts = pathFactsOf(path);
       if (!facts.kind) continue;
       const text = unsaved.get(path);
-      const stats = early.get(path) ?? this.statOf(path);
+      const last = unchanged.get(path);
+      const document = last && this.store.get(documentKey(facts, last[1]));
       if (text !== undefined && text.length <= LARGEST_FILE) this.index(builder, facts, Buffer.from(text));
-      else if (typeof stats === 'string') {
-        const isDeleted = !path.endsWith('/?') && (stats === 'ENOENT' || stats === 'ENOTDIR');
-        if (!isDeleted) builder.passOver('unreadable', path.replace(/\/\?$/, '/'));
-      } else if (stats.isSymbolicLink()) builder.passOver('link', path);
-      else if (stats.isDirectory()) builder.passOver('nested', path.replace(/\/$/, ''));
-      else if (stats.size > LARGEST_FILE) builder.passOver('large', path);
-      else if (stats.isFile()) {
-        const entry = this.addFile(builder, facts, stats, before.get(path));
+      else if (document) {
+        builder.add(facts, last[1], document);
+        seen.set(facts.path, last);
+      } else {
+        const entry = this.addFile(builder, facts);
         if (entry) seen.set(facts.path, entry);
       }
       if (done % 16 === 0 && builder.needsPause) await builder.pause(done, paths.length);
@@ -81,18 +82,23 @@ export class DiskSnapshots {
     return new Map(stored.startsWith(sha256(text)) ? (JSON.parse(text) as [string, Seen][]) : []);
   }
 
-  private addFile(builder: SnapshotBuilder, facts: PathFacts, stats: Stats, last?: Seen): Seen | undefined {
-    const stamp = stats.ctimeMs + stats.mtimeMs / 3 + stats.size * 1009 + (stats.ino % 2 ** 32);
-    const document = last?.[0] === stamp && this.store.get(documentKey(facts, last[1]));
-    if (document) {
-      builder.add(facts, last[1], document);
-      return last;
+  private addFile(builder: SnapshotBuilder, facts: PathFacts): Seen | undefined {
+    const { path } = facts;
+    const stats = this.statOf(path);
+    if (path.endsWith('/?')) builder.passOver('unreadable', path.slice(0, -1));
+    else if (typeof stats === 'string') {
+      if (stats !== 'ENOENT' && stats !== 'ENOTDIR') builder.passOver('unreadable', path);
+    } else if (stats.isSymbolicLink()) builder.passOver('link', path);
+    else if (stats.isDirectory()) builder.passOver('nested', path.replace(/\/$/, ''));
+    else if (stats.size > LARGEST_FILE) builder.passOver('large', path);
+    else if (stats.isFile()) {
+      const content = this.read(path);
+      const isSettled = Date.now() - stats.ctimeMs > SETTLED_MS;
+      this.hasNews ||= isSettled;
+      if (content) return [isSettled ? stampOf(stats) : 0, this.index(builder, facts, content)];
+      builder.passOver('unreadable', path);
     }
-    const content = this.read(facts.path);
-    if (!content) return void builder.passOver('unreadable', facts.path);
-    const isSettled = Date.now() - stats.ctimeMs > SETTLED_MS;
-    this.hasNews ||= isSettled;
-    return [isSettled ? stamp : 0, this.index(builder, facts, content)];
+    return undefined;
   }
 
   private index(builder: SnapshotBuilder, facts: PathFacts, content: Buffer): string {
@@ -120,4 +126,8 @@ export class DiskSnapshots {
       return undefined;
     }
   }
+}
+
+function stampOf({ ctimeMs, mtimeMs, size, ino }: Stats): number {
+  return ctimeMs + mtimeMs / 3 + size * 1009 + (ino % 2 ** 32);
 }

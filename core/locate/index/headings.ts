@@ -1,3 +1,5 @@
+import { detached } from '../../support/text';
+
 /** A line that looks like the start of a definition. */
 export interface Heading {
   name: string;
@@ -25,7 +27,7 @@ export function headingsOf(bytes: Buffer): Heading[] {
   const headings: Heading[] = [];
   for (const match of bytes.toString('latin1').matchAll(HEADING)) {
     const name = match[1] ?? match[2] ?? match[3] ?? match[4] ?? '';
-    if (!NOT_NAMES.has(name)) headings.push({ name, offset: match.index });
+    if (!NOT_NAMES.has(name)) headings.push({ name: detached(name), offset: match.index });
   }
   return headings;
 }

@@ -26,8 +26,10 @@ export async function listFolder(root: string, control: Control): Promise<string
     control.signal?.throwIfAborted();
     checkFileCount(paths.length, root);
     const entries = await readdir(join(root, prefix), { withFileTypes: true }).catch(() => undefined);
-    if (!entries) return void paths.push(`${prefix}?`);
-    if (prefix && entries.some(({ name }) => name === '.git')) return void paths.push(prefix);
+    if (!entries || (prefix && entries.some(({ name }) => name === '.git'))) {
+      paths.push(entries ? prefix : `${prefix}?`);
+      return;
+    }
     const rules = [...outerRules];
     if (entries.some((entry) => entry.name === '.gitignore' && entry.isFile())) {
       const text = await readFile(join(root, prefix, '.gitignore')).then(decodeProse, () => '');

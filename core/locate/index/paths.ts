@@ -1,4 +1,5 @@
 import { extensionOf, languageOf, roleOf } from '../../patch/file-roles';
+import { detached } from '../../support/text';
 import { documentOf, type Document } from './document';
 
 /** What is known of a file from its path alone. */
@@ -51,8 +52,7 @@ export function pathFactsOf(path: string): PathFacts {
   let facts = known.get(path);
   if (!facts) {
     if (known.size > MOST_PATHS_KEPT) known.clear();
-    // A copy, since a slice would keep the whole listing that it was cut from.
-    facts = new PathFacts(Buffer.from(path).toString());
+    facts = new PathFacts(detached(path));
     known.set(facts.path, facts);
   }
   return facts;

@@ -131,8 +131,13 @@ export function scanTerms(bytes: Uint8Array, depth: Depth, sink: TermSink): void
 
 /** The same for `get_total`, `getTotal` and `GetTotal`. The index holds a `name` term for each definition. */
 export function termOfName(name: string, kind: number = KIND.name): number {
-  const bytes = Buffer.from(name.replace(/[\W_]/g, ''));
-  return toTerm(hashOf(bytes, 0, bytes.length), kind);
+  let hash = SEED;
+  for (let at = 0; at < name.length; at++) {
+    const code = name.charCodeAt(at);
+    const type = CLASSES[code];
+    if (type === LOWER || type === UPPER || type === DIGIT) hash = Math.imul(hash ^ (code | 32), PRIME);
+  }
+  return toTerm(hash, kind);
 }
 
 export function termsOf(text: string, depth: Depth = 'text'): number[] {
@@ -141,6 +146,14 @@ export function termsOf(text: string, depth: Depth = 'text'): number[] {
   return terms;
 }
 
-export function wordTermsOf(text: string): number[] {
-  return [...new Set(termsOf(text))].filter((term) => (term & LOW_BITS) === KIND.word);
+const MOST_NAMES_KEPT = 50_000;
+const wordsOfNames = new Map<string, number[]>();
+
+/** For names and paths, which come up again and again. */
+export function wordTermsOf(text: string): readonly number[] {
+  if (wordsOfNames.size > MOST_NAMES_KEPT) wordsOfNames.clear();
+  let words = wordsOfNames.get(text);
+  if (!words)
+    wordsOfNames.set(text, (words = [...new Set(termsOf(text))].filter((term) => (term & LOW_BITS) === KIND.word)));
+  return words;
 }
