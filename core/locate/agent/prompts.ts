@@ -21,13 +21,16 @@ Give one location for each place to edit:
 - a new method or attribute of a class: file and class_name
 - imports, globals, or a new function or class: the file alone
 
-Name only what exists and must change, and leave out tests. Write paths from the top of the repository, like src/app.py.
+Name only what exists and must change, and leave out tests. Write paths from the top of the repository.
 
 ${DATA_WARNING}`;
   const data = asData('issue', shortened(issue, roomFor(0.25, contextTokens)));
   return [
     { role: 'system', text: system },
-    { role: 'user', text: `${data}\n\nThe repository is at ${ROOT}. Where must it be edited to resolve this issue?` },
+    {
+      role: 'user',
+      text: `${data}\n\nThe repository is at ${ROOT}. Call terminal to search it for the code behind this issue.`,
+    },
   ];
 }
 
