@@ -14,6 +14,7 @@ const LAYERS = [
   'judges',
   'generate',
   'rank',
+  'feedback',
   'case',
   'learn',
 ];

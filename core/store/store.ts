@@ -22,8 +22,8 @@ const envelope = z.object({ format: z.int(), data: z.unknown() });
 export class Store {
   readonly folder: string;
 
-  constructor(commonGitDirectory: string) {
-    this.folder = join(commonGitDirectory, 'patchjury');
+  constructor(commonGitDirectory: string, name = 'patchjury') {
+    this.folder = join(commonGitDirectory, name);
   }
 
   async read<T>(collection: Collection<T>, id: string): Promise<T | undefined> {
