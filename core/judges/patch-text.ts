@@ -3,6 +3,9 @@ import type { FilePatch, Hunk, Patch } from '../patch/model';
 import { linesOf } from '../review/lines';
 import { readable, withoutEnding } from '../support/text';
 
+// By indentation alone, a line of a docstring can look as if it opened a block.
+const OPENER = /[:{(,]$|^(def|class|module)\b/;
+
 /** The hunks that change source code, as a diff. A patch that has none is shown whole. */
 export function sourceEditText(patch: Patch): string {
   const changesSource = (file: FilePatch, hunk: Hunk): boolean =>
@@ -42,7 +45,7 @@ function placeOf({ enclosing, anchor, lines }: Hunk): string {
     (least, { text }) => (text.trim() ? Math.min(least, text.search(/\S/)) : least),
     Infinity,
   );
-  const open = enclosing?.filter((line) => line.search(/\S/) < depth);
+  const open = enclosing?.filter((line) => line.search(/\S/) < depth && OPENER.test(line.trim()));
   return open?.map((line) => line.trim()).join(' ') ?? anchor;
 }
 
