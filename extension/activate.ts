@@ -8,16 +8,22 @@ import { chooseFolder, newCase, setBase } from './case-commands';
 import { CaseModel } from './case-model';
 import { createCaseView } from './case-view';
 import { ChangesReview } from './changes-review';
+import { chooseModel } from './choose-model';
 import { setIssueFromGitHub } from './github-commands';
 import { setIssue, setIssueFromFile, setIssueFromSelection } from './issue-commands';
 import { locationCommands } from './location-commands';
 import { createLocationMarks } from './location-marks';
 import { LocationsModel } from './locations-model';
 import { createLocationsView } from './locations-view';
+import { ModelKeys } from './model-keys';
+import { ModelSettings } from './model-settings';
+import { inEditorWords } from './model-words';
 import { forNotification, messageOf } from './plain-text';
 import { isCancellation } from './progress';
 import { dismiss, dropClutter, dropFile, revertEdits, runServerCommand } from './revise-commands';
-import { ServerConnection } from './server-connection';
+import { SERVER_SETTINGS, ServerConnection } from './server-connection';
+import { Solving } from './solving';
+import { TraceDocuments } from './trace-documents';
 import { runTests } from './trial-commands';
 import { TrialPage } from './trial-page';
 
@@ -30,6 +36,7 @@ export function activate(context: vscode.ExtensionContext): void {
   const log = vscode.window.createOutputChannel('Patchjury', { log: true });
   const server: ServerConnection = (connection = new ServerConnection(context, log, {
     onCommand: (name, argument) => reportingErrors(() => runServerCommand(model, name, argument), log),
+    onCaseChange: (folder) => folder === model.folder?.uri.fsPath && resume(),
     onCrash: (isHopeless) => {
       if (!isHopeless) {
         resume();
@@ -44,6 +51,9 @@ export function activate(context: vscode.ExtensionContext): void {
   const review = new ChangesReview(model, server);
   const trialPage = new TrialPage(model);
   const locations = new LocationsModel(model, log);
+  const models = new ModelSettings(server, new ModelKeys(context.secrets));
+  const solving = new Solving(model, locations, models, context.workspaceState);
+  const traces = new TraceDocuments(model);
   // Findings last only as long as their server, and their absence would pass for a clean review.
   const resume = (): void => void model.refresh().catch((error: unknown) => log.error(String(error)));
 
@@ -53,6 +63,15 @@ export function activate(context: vscode.ExtensionContext): void {
     setIssueFromFile,
     setIssueFromGitHub,
     ...locationCommands(locations),
+    solve: () => solving.solve(),
+    refine: (_, target) => solving.refine(target),
+    judge: () => solving.judge(),
+    locateWithAgent: () => solving.locate(),
+    stopModels: () => Promise.resolve(solving.stop()),
+    chooseModel: () => chooseModel(models),
+    removeKey: () => models.keys.pickAndRemove(),
+    openTrace: (_, target) => traces.openTrace(target),
+    showJudgement: () => traces.openJudgement(),
     addCandidates,
     addFiles,
     addFromClipboard,
@@ -96,9 +115,12 @@ export function activate(context: vscode.ExtensionContext): void {
     createLocationsView(model, locations),
     createLocationMarks(model, locations),
     review,
+    solving,
+    traces,
     vscode.workspace.registerFileSystemProvider(SCHEME, files, { isCaseSensitive: true }),
     vscode.workspace.onDidChangeConfiguration((change) => {
-      if (!change.affectsConfiguration('patchjury') || !server.isStarted) return;
+      if (!server.isStarted || !SERVER_SETTINGS.some((name) => change.affectsConfiguration(`patchjury.${name}`)))
+        return;
       void server.stop().then(() => {
         resume();
         locations.restart();
@@ -117,7 +139,7 @@ async function reportingErrors(work: () => Promise<unknown>, log: vscode.LogOutp
     return await work();
   } catch (error) {
     if (isCancellation(error)) return undefined;
-    const message = messageOf(error);
+    const message = inEditorWords(messageOf(error));
     log.error(message);
     void vscode.window.showErrorMessage(forNotification(message));
     return undefined;

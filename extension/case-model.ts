@@ -21,6 +21,8 @@ const FOLDER_KEY = 'folder';
 
 /** The case of the chosen workspace folder, as the server last described it. */
 export class CaseModel {
+  /** What a language model is doing for the case just now. */
+  activity?: string;
   private current?: CaseView;
   private running?: vscode.CancellationTokenSource;
   private readonly changed = new vscode.EventEmitter<CaseView>();
@@ -62,6 +64,12 @@ export class CaseModel {
     control?: RequestControl,
   ): Promise<R> {
     return this.server.request(type, { ...params, folder: this.folderPath } as P, control);
+  }
+
+  showActivity(activity: string | undefined): void {
+    this.activity = activity;
+    void vscode.commands.executeCommand('setContext', 'patchjury.isBusy', activity !== undefined);
+    if (this.current) this.changed.fire(this.current);
   }
 
   async view(): Promise<CaseView> {

@@ -10,6 +10,17 @@ import {
   type RankedCandidate,
   type Reason,
 } from '../server/protocol';
+import {
+  activityRows,
+  authorOf,
+  authorRows,
+  failureRows,
+  judgeFact,
+  judgementRows,
+  judgeRows,
+  solveRow,
+  usageRows,
+} from './model-rows';
 import { countOf } from './plain-text';
 import { reviewRows } from './review-rows';
 import { icon, opening, Row } from './row';
@@ -21,7 +32,7 @@ const STATUS_WORDS = {
   unreadable: 'cannot be read',
 };
 
-export function rowsOf(view: CaseView): Row[] {
+export function rowsOf(view: CaseView, activity?: string): Row[] {
   if (view.issue === '' && view.candidateIds.length === 0) return [];
   const { ranking } = view;
   const base =
@@ -32,6 +43,7 @@ export function rowsOf(view: CaseView): Row[] {
             command: { command: 'patchjury.setBase', title: 'Set Base' },
           }),
         ];
+  const head = [issueRow(view.issue), ...base, ...activityRows(activity)];
   if (!ranking) {
     const waiting = view.candidateIds.map(
       (id) =>
@@ -44,14 +56,17 @@ export function rowsOf(view: CaseView): Row[] {
     const add = new Row('Add candidates…', icon('add'), {
       command: { command: 'patchjury.addCandidates', title: 'Add Candidates' },
     });
-    return [issueRow(view.issue), ...base, ...(waiting.length ? waiting : [add])];
+    const next = activity === undefined ? [...(view.canApply ? [solveRow()] : []), add] : [];
+    return [...head, ...(waiting.length ? waiting : next), ...failureRows(view), ...usageRows(view)];
   }
   const distinct = distinctCandidates(view);
   return [
-    issueRow(view.issue),
-    ...base,
+    ...head,
     ...distinct.map((candidate) => candidateRow(candidate, view)),
+    ...failureRows(view),
     ...(view.canApply ? [trialRow(ranking)] : []),
+    ...(activity === undefined ? judgeRows(ranking) : []),
+    ...usageRows(view),
     ...(distinct.length > 1 && ranking.approaches.length > 0 ? [approachesRow(ranking.approaches)] : []),
     ...ranking.notes.map((note) => new Row(note, icon('info'))),
     ...(ranking.device.fellBack
@@ -91,17 +106,22 @@ function candidateRow(candidate: RankedCandidate, view: CaseView): Row {
   const isApplied = candidateIds.includes(view.lastApplied?.candidate ?? '');
   const isLeader = rank === 1 && status === 'ranked' && !view.ranking?.noneLooksRight;
   const steps = view.revised.find((one) => candidateIds.includes(one.id))?.steps;
+  const author = authorOf(view, id);
   const facts = [
     isApplied && 'applied',
     steps && 'edited',
     status !== 'ranked' && standingOf(candidate),
     trialFact(candidate.trial, view.ranking),
+    judgeFact(candidate.judgement),
     status === 'ranked' && candidate.quality && `tier ${candidate.quality.tier}`,
     candidate.approach && `approach ${candidate.approach}`,
     files.length > 0 && sizeOf(files),
+    author?.model,
   ];
   const details = [
     ...(error === undefined ? [] : [new Row(error, icon('error', 'errorForeground'))]),
+    ...candidateIds.flatMap((one) => authorRows(authorOf(view, one), candidateIds.length > 1)),
+    ...judgementRows(candidate.judgement),
     ...(steps ?? []).map((step) => new Row(step, icon('edit'))),
     ...(candidate.trial ? [candidateTrialRow(candidate.trial)] : []),
     ...candidate.reasons.map(reasonRow),
@@ -117,6 +137,7 @@ function candidateRow(candidate: RankedCandidate, view: CaseView): Row {
       candidate.findings.some(({ criterion, fix }) => criterion === 'minimality' && fix) &&
       'cluttered',
     steps && 'edited',
+    author && 'generated',
   ];
   return new Row(
     status === 'ranked' ? `${standingOf(candidate)}  ${names}` : names,

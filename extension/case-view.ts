@@ -16,7 +16,7 @@ export function createCaseView(model: CaseModel): vscode.Disposable {
         try {
           const view = await model.view();
           tree.message = view.ranking?.summary;
-          return rowsOf(view);
+          return rowsOf(view, model.activity);
         } catch (error) {
           tree.message = messageOf(error);
           return [];

@@ -7,10 +7,12 @@ import {
   type CaseView,
   type LocationsView,
   type MarkParams,
+  type ModelSpec,
 } from '../server/protocol';
 import type { CaseModel } from './case-model';
 import { messageOf } from './plain-text';
 import { isCancellation, withProgress } from './progress';
+import { unsavedFiles } from './save-first';
 
 export const LOCATIONS_VIEW_ID = 'patchjury.locations';
 const PAUSE_MS = 300;
@@ -54,18 +56,18 @@ export class LocationsModel implements vscode.Disposable {
   }
 
   /** A failure is shown in the view. A quiet search keeps its progress to the status bar. */
-  async locate({ quietly = false } = {}): Promise<LocationsView | undefined> {
+  async locate({ quietly = false, locator }: { quietly?: boolean; locator?: ModelSpec } = {}): Promise<
+    LocationsView | undefined
+  > {
     this.halt();
     const own = (this.running = new vscode.CancellationTokenSource());
     if (!quietly) this.show(this.view);
-    const unsaved = vscode.workspace.textDocuments
-      .filter(({ uri, isDirty }) => isDirty && uri.scheme === 'file')
-      .map((document) => ({ uri: document.uri.toString(), text: document.getText() }));
+    const params = { unsaved: unsavedFiles(), locator };
     const where = { title: 'Locating the issue', viewId: quietly ? undefined : LOCATIONS_VIEW_ID };
     let view: LocationsView | undefined;
     let failure: string | undefined;
     try {
-      view = await withProgress(where, own, (control) => this.model.ask(LocateRequest, { unsaved }, control));
+      view = await withProgress(where, own, (control) => this.model.ask(LocateRequest, params, control));
     } catch (error) {
       if (!isCancellation(error)) this.log.error((failure = messageOf(error)));
     }
@@ -113,17 +115,19 @@ export class LocationsModel implements vscode.Disposable {
     else void this.reread();
   }
 
-  /** Pins can change without a search: by a new case, or in another window. */
-  private async reread(): Promise<void> {
+  /** Pins can change without a search: by a new case, or in another window. Solve can bring an agent's answer. */
+  async reread(): Promise<void> {
     const { subject } = this;
     const view = await this.model.ask(LocationsRequest, {}).catch(() => undefined);
     if (!view || this.subject !== subject) return;
-    if (view.outcome === 'not-located' && this.isAnswered) this.soon();
+    if (view.outcome === 'not-located' && this.isAnswered && !this.view?.agent) this.soon();
     else this.show(view, this.failure);
   }
 
   /** A search under way is left to finish, or saving would keep starting the first indexing over. */
   private soon(): void {
+    // An agent's answer was paid for, so only the user replaces it.
+    if (this.view?.agent?.chosen.length) return;
     if (this.running) this.isOutdated = true;
     // After a cancel, indexing must not come back unasked.
     else if (this.isAnswered) this.timer ??= setTimeout(() => void this.locate({ quietly: true }), PAUSE_MS);

@@ -3,6 +3,8 @@ import * as vscode from 'vscode';
 import type { LocationsView, Place } from '../server/protocol';
 import type { CaseModel } from './case-model';
 import { LOCATIONS_VIEW_ID, type LocationsModel } from './locations-model';
+import { agentRow } from './model-rows';
+import { inEditorWords } from './model-words';
 import { chanceOf, explanationOf, iconName, shortName, symbolName } from './places';
 import { icon, Row } from './row';
 
@@ -40,7 +42,7 @@ function retryRows({ failure, isAnswered, isLocating, hasIssue }: LocationsModel
   return [new Row('Locate the issue', icon('search'), { command, description })];
 }
 
-function rowsOf({ outcome, places, excluded, notes }: LocationsView): Row[] {
+function rowsOf({ outcome, places, excluded, notes, agent }: LocationsView): Row[] {
   const group = new Row('Excluded', icon('eye-closed'), {
     id: 'excluded',
     description: String(excluded.length),
@@ -50,8 +52,9 @@ function rowsOf({ outcome, places, excluded, notes }: LocationsView): Row[] {
   return [
     ...places.map((place, index) => placeRow(place, index === 0)),
     ...(excluded.length ? [group] : []),
+    ...(agent ? [agentRow(agent)] : []),
     // Why nothing matches is the view's message.
-    ...notes.slice(outcome === 'no-match' ? 1 : 0).map((note) => new Row(note, icon('info'))),
+    ...notes.slice(outcome === 'no-match' ? 1 : 0).map((note) => new Row(inEditorWords(note), icon('info'))),
   ];
 }
 

@@ -29,12 +29,12 @@ export function reviewRows({ id, quality, findings, dismissed, impact }: RankedC
   ];
 }
 
-function qualityRow({ scores, score, tier }: Quality): Row {
+export function qualityRow({ scores, score, tier }: Quality, title = 'Quality'): Row {
   const named = Object.entries(scores).map(([criterion, value]) => ({
     name: criterion.charAt(0).toUpperCase() + criterion.slice(1).replace('-', ' '),
     value,
   }));
-  return new Row(`Quality: tier ${tier}`, icon('dashboard'), {
+  return new Row(`${title}: tier ${tier}`, icon('dashboard'), {
     description: `${score.toFixed(1)} of ${BEST_SCORE}`,
     tooltip: [`Tier ${tier} of 3, where 1 is best`, ...named.map(({ name, value }) => `${name}: ${value}`)].join('\n'),
     children: named.map(
@@ -53,10 +53,11 @@ function qualityRow({ scores, score, tier }: Quality): Row {
   });
 }
 
-function findingRow({ message, severity, file, line, rule, evidence, fingerprint }: Finding, id: string): Row {
-  return new Row(message, SEVERITY_ICONS[severity], {
+function findingRow(finding: Finding, id: string): Row {
+  const { message, severity, file, line, rule, evidence, fingerprint, model } = finding;
+  return new Row(model === undefined ? message : `Model: ${message}`, SEVERITY_ICONS[severity], {
     description: `${posix.basename(file)}:${line}`,
-    tooltip: `${message} (${rule}, ${severity})\n${file}:${line}\n${evidence}`,
+    tooltip: `${message} (${model ?? rule}, ${severity})\n${file}:${line}\n${evidence}`,
     contextValue: 'finding',
     fingerprint,
     command: opening(id, file, line),

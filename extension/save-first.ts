@@ -19,6 +19,12 @@ export function saveCandidatesFirst(action: string, ids?: readonly string[]): Pr
   return askToSave(unsavedCandidateDocuments(ids), action);
 }
 
+export function unsavedFiles(): { uri: string; text: string }[] {
+  return vscode.workspace.textDocuments
+    .filter(({ uri, isDirty }) => isDirty && uri.scheme === 'file')
+    .map((document) => ({ uri: document.uri.toString(), text: document.getText() }));
+}
+
 export function unsavedCandidateDocuments(ids?: readonly string[]): vscode.TextDocument[] {
   return vscode.workspace.textDocuments.filter(
     ({ uri, isDirty }) => isDirty && uri.scheme === SCHEME && (!ids || ids.includes(addressOf(uri)?.id ?? '')),

@@ -12,7 +12,17 @@ import {
   type RequestType,
   type WorkDoneProgressParams,
 } from 'vscode-languageclient/node';
-import { SCHEME, type Commands, type DeviceChoice, type InitializationOptions } from '../server/protocol';
+import {
+  CaseChanged,
+  EditorChatRequest,
+  EditorModelRequest,
+  SCHEME,
+  type Commands,
+  type DeviceChoice,
+  type InitializationOptions,
+} from '../server/protocol';
+import { askEditorModel, describeEditorModel } from './editor-models';
+import { withoutKeys } from './model-keys';
 
 export interface RequestControl {
   token?: vscode.CancellationToken;
@@ -22,9 +32,14 @@ export interface RequestControl {
 export interface ServerEvents {
   /** The user chose a lens or a code action. */
   onCommand: (name: keyof Commands, argument: unknown) => Promise<unknown>;
+  /** Work that is still under way has changed the case of this folder. */
+  onCaseChange: (folder: string) => void;
   /** Its findings went with it. `isHopeless` once starting it again would only lead to another crash. */
   onCrash: (isHopeless: boolean) => void;
 }
+
+/** The settings that a server reads only as it starts. */
+export const SERVER_SETTINGS = ['device', 'verifier', 'locate.encoder', 'onnxRuntime'];
 
 const CRASH_MEMORY_MS = 180_000;
 const RESTART_AFTER_MS = 500;
@@ -96,6 +111,7 @@ export class ServerConnection {
     const client = new LanguageClient('patchjury', 'Patchjury', server, {
       initializationOptions,
       outputChannel: this.log,
+      traceOutputChannel: withoutKeys(this.log),
       documentSelector: [{ scheme: SCHEME }, { scheme: 'file' }],
       middleware: { executeCommand: (name, [argument]) => this.events.onCommand(name as keyof Commands, argument) },
       errorHandler: {
@@ -113,6 +129,9 @@ export class ServerConnection {
         },
       },
     });
+    client.onRequest(EditorModelRequest, describeEditorModel);
+    client.onRequest(EditorChatRequest, askEditorModel);
+    client.onNotification(CaseChanged, ({ folder }) => this.events.onCaseChange(folder));
     try {
       await client.start();
       return client;

@@ -1,15 +1,22 @@
 import * as vscode from 'vscode';
-import { TrialAdviceRequest, type CaseView, type TrialAdvice, type TrialOptions } from '../server/protocol';
+import {
+  TrialAdviceRequest,
+  type CaseView,
+  type JudgeKind,
+  type TrialAdvice,
+  type TrialOptions,
+} from '../server/protocol';
 import { saveCandidatesFirst } from './save-first';
 import type { CaseModel } from './case-model';
 import { forPicker } from './plain-text';
 import { optionLines } from './trial-words';
 
 const TITLE = 'Run tests';
+const [WITH_TESTS, WITHOUT_TESTS] = ['Run Tests and Judge', 'Judge Without Tests'];
 const [RUN, OPTIONS] = ['Run', 'Options…'];
 
 /**
- * The one way to run a candidate's code from the editor. It takes no argument and reads no setting, so that a link or
+ * The one way to choose a command that runs a candidate's code. It takes no argument and reads no setting, so that a link or
  * a repository cannot supply a command. The last options are kept by VS Code, outside the workspace.
  */
 export async function runTests(model: CaseModel, memory: vscode.Memento): Promise<CaseView | undefined> {
@@ -21,7 +28,7 @@ export async function runTests(model: CaseModel, memory: vscode.Memento): Promis
   if (candidateIds.length === 0) throw new Error('Add candidates first.');
   if (!canApply) throw new Error('Tests run in checkouts of a git repository, and this folder is in none.');
 
-  const key = `trial ${root}`;
+  const key = keyOf(root);
   const advice = await model.ask(TrialAdviceRequest, {});
   const chosen = await chooseTest(memory.get<TrialOptions>(key, {}), advice);
   const options = chosen && (await withConsent(chosen, advice));
@@ -30,6 +37,37 @@ export async function runTests(model: CaseModel, memory: vscode.Memento): Promis
   const view = await model.rank(options);
   if (view.ranking?.trial) await vscode.commands.executeCommand('patchjury.showTrial');
   return view;
+}
+
+/** A judge gets only the commands that the user last ran here, and only if they agree again. Undefined if they cancel. */
+export async function trialForJudge(
+  model: CaseModel,
+  memory: vscode.Memento,
+  kind: JudgeKind,
+): Promise<{ trial?: TrialOptions } | undefined> {
+  const { root, ranking } = await model.view();
+  const trial = memory.get<TrialOptions>(keyOf(root));
+  if (!vscode.workspace.isTrusted || !trial || (kind === 'reason' && !ranking?.trial)) return {};
+  const { consent } = await model.ask(TrialAdviceRequest, {});
+  const detail = [
+    consent,
+    optionLines(trial).join('\n'),
+    kind === 'grade' &&
+      trial.test &&
+      'The grader may run the test command again, on tests that it picks, and no other.',
+    ranking?.trial && 'Without tests, the present test results are dropped.',
+  ];
+  const choice = await vscode.window.showWarningMessage(
+    "Run the candidates' code for the judge?",
+    { modal: true, detail: detail.filter(Boolean).join('\n\n') },
+    WITH_TESTS,
+    WITHOUT_TESTS,
+  );
+  return choice === undefined ? undefined : choice === WITH_TESTS ? { trial } : {};
+}
+
+function keyOf(root: string): string {
+  return `trial ${root}`;
 }
 
 async function askForTrust(): Promise<void> {

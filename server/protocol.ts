@@ -1,17 +1,28 @@
-import { RequestType, type WorkDoneProgressParams } from 'vscode-languageserver-protocol';
+import { NotificationType, RequestType, type WorkDoneProgressParams } from 'vscode-languageserver-protocol';
 import { URI } from 'vscode-uri';
 import type {
   CandidateContent,
   CaseEdit,
   CaseView,
+  ChatRequest,
   CodeSymbol,
   DeviceChoice,
+  Fault,
+  GenerationMode,
+  JudgeKind,
   Location,
+  LocatorRun,
+  ModelCheck,
+  ModelSpec,
+  ModelStatus,
+  RawReply,
   RankedCandidate,
   Remote,
   RevisionRequest,
   Suggestion,
+  Trace,
   TrialOptions,
+  Usage,
   WriteResult,
 } from '../core';
 
@@ -21,12 +32,21 @@ export type {
   CaseEdit,
   CaseView,
   ChangedFile,
+  ChatRequest,
   CandidateTrial,
   CodeSymbol,
   CrossExaminedTest,
   CrossResult,
   DeviceChoice,
+  Fault,
   Finding,
+  GenerationMode,
+  JudgeKind,
+  Judgement,
+  JudgeReport,
+  Message,
+  ModelRun,
+  ModelSpec,
   Quality,
   RankedCandidate,
   Ranking,
@@ -38,6 +58,7 @@ export type {
   Suggestion,
   SymbolImpact,
   TrialOptions,
+  Usage,
   WriteResult,
 } from '../core';
 
@@ -111,11 +132,18 @@ export interface LocationsView {
   places: Place[];
   excluded: Place[];
   notes: string[];
+  /** Present if the agent was asked. */
+  agent?: LocatorRun;
 }
 
-export interface LocateParams extends FolderParams {
+export interface UnsavedParams extends FolderParams {
   /** Documents that differ from the disk. */
   unsaved?: { uri: string; text: string }[];
+}
+
+export interface LocateParams extends UnsavedParams {
+  /** The model of the locator agent. Without it no model is asked. */
+  locator?: ModelSpec;
 }
 
 export interface MarkParams extends FolderParams {
@@ -136,6 +164,67 @@ export const SymbolsRequest = new RequestType<FolderParams & { path: string; tex
   'patchjury/symbols',
 );
 export const RemotesRequest = new RequestType<FolderParams, Remote[], void>('patchjury/remotes');
+
+export interface JudgeChoice {
+  kind: JudgeKind;
+  model: ModelSpec;
+}
+
+export interface SolveParams extends LocateParams {
+  /** They take turns. */
+  models: ModelSpec[];
+  count: number;
+  mode?: GenerationMode;
+  judge?: JudgeChoice;
+  /** Improves on a candidate of the case, where otherwise it starts from the issue. */
+  refine?: { id: string; instruction?: string };
+}
+
+export interface SolveResult {
+  view: CaseView;
+  /** The ids of the candidates that were added. */
+  added: string[];
+  /** Why each of the other attempts gave none. */
+  problems: string[];
+  /** Of the locator, the generator and the judge. */
+  usage: Usage;
+  isCancelled: boolean;
+  notes: string[];
+}
+
+export type TraceSummary = Pick<Trace, 'id' | 'agent' | 'model' | 'started' | 'usage' | 'ending'>;
+export type ModelParams = WorkDoneProgressParams & { model: ModelSpec };
+export type EditorReply = { reply: RawReply } | { fault: Fault; message: string };
+
+/** Locates, generates, ranks and judges. Once attempts have begun, a fault or a cancel still gives a result. */
+export const SolveRequest = new RequestType<SolveParams, SolveResult, void>('patchjury/solve');
+/** From the server, as each attempt ends. */
+export const CaseChanged = new NotificationType<{ folder: string }>('patchjury/caseChanged');
+/** With `trial` it runs the candidates' code, on the terms of `TrialRequest`, and the grader may repeat that command. */
+export const JudgeRequest = new RequestType<
+  FolderParams & { judge: JudgeChoice; trial?: TrialOptions },
+  CaseView,
+  void
+>('patchjury/judge');
+/** The judge's verdicts and reasoning as Markdown, with all of the model's text fenced. */
+export const JudgementRequest = new RequestType<FolderParams, string, void>('patchjury/judgement');
+/** The latest of the repository, newest first. */
+export const TracesRequest = new RequestType<FolderParams, TraceSummary[], void>('patchjury/traces');
+/** As Markdown, with all of the model's text fenced. */
+export const TraceRequest = new RequestType<FolderParams & { id: string }, string, void>('patchjury/trace');
+/** Null unless the model runs in process. */
+export const ModelStatusRequest = new RequestType<ModelParams, ModelStatus | null, void>('patchjury/modelStatus');
+/** Sends the model nothing. It is downloaded if the spec allows that. */
+export const OpenModelRequest = new RequestType<ModelParams, void, void>('patchjury/openModel');
+export const CheckModelRequest = new RequestType<ModelParams, ModelCheck, void>('patchjury/checkModel');
+/** From the server, for `editor:NAME`. Null if the editor has no such model. */
+export const EditorModelRequest = new RequestType<{ name: string }, { contextTokens?: number } | null, void>(
+  'patchjury/editorModel',
+);
+/** From the server: one attempt at one reply. */
+export const EditorChatRequest = new RequestType<ChatRequest & { name: string }, EditorReply, void>(
+  'patchjury/editorChat',
+);
 
 /** The commands of `workspace/executeCommand`, each with its one argument. */
 export interface Commands {

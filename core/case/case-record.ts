@@ -2,6 +2,7 @@ import * as z from 'zod/mini';
 import type { Ranking } from '../rank/ranking';
 import type { Collection, Store } from '../store/store';
 import { decodeExactly, encodeExactly } from '../support/text';
+import { modelRunSchema } from './model-runs';
 import type { Loaded, Source } from './source';
 
 const storedSource = z.union([
@@ -26,6 +27,7 @@ const caseSchema = z.object({
   revisions: z.optional(
     z.array(z.object({ id: z.string(), original: z.string(), blob: z.string(), steps: z.array(z.string()) })),
   ),
+  runs: z.optional(z.array(modelRunSchema)),
   /** The latest ranking, with each patch as it was then: what is shown and applied is what was ranked. */
   result: z.optional(
     z.object({

@@ -1,9 +1,9 @@
+import type { JudgeRequest } from '../judges/judgement';
 import { changeFocus, NO_FOCUS, type Focus, type FocusChange } from '../locate/focus';
 import { whyUnsafe } from '../patch/safe-path';
 import { isFile } from '../patch/tree';
 import { pairsOf, writePatch, type FilePair } from '../patch/write';
 import type { Ranking } from '../rank/ranking';
-import { askGit } from '../repo/git';
 import { qualityOf } from '../review/quality';
 import type { Store } from '../store/store';
 import { InputError } from '../support/errors';
@@ -24,10 +24,11 @@ import {
 } from './case-record';
 import { clutterOf, cutsOf, revise, type Revision } from './fixes';
 import type { WriteResult } from './journal';
-import { otherWorktrees } from './load-sources';
+import { judgeRun, type ModelRun } from './model-runs';
 import { assessRevised } from './revised';
 import type { Loaded, Source } from './source';
-import type { Workspace } from './workspace';
+import { remotesOf, suggestionsIn, type Remote, type Suggestion } from './suggestions';
+import type { RankRequest, Workspace } from './workspace';
 
 export interface CaseView {
   /** The top of the working tree, which the paths of files are relative to. */
@@ -40,6 +41,8 @@ export interface CaseView {
   ranking?: Ranking;
   /** The candidates that differ from their sources, and what was done to each. */
   revised: { id: string; steps: string[] }[];
+  /** What language models have done for this case, oldest first. */
+  runs: ModelRun[];
   canApply: boolean;
   lastApplied?: { candidate: string; paths: string[] };
 }
@@ -54,17 +57,6 @@ export interface CaseEdit {
   base?: string;
   add?: Source[];
   remove?: string[];
-}
-
-export interface Suggestion {
-  kind: 'worktree' | 'branch' | 'stash';
-  source: Source;
-  detail: string;
-}
-
-export interface Remote {
-  name: string;
-  url: string;
 }
 
 export interface RevisionRequest {
@@ -93,7 +85,7 @@ export class OpenCase {
   }
 
   async view(): Promise<CaseView> {
-    const { issue, base, focus = NO_FOCUS, sources, revisions = [], result } = await this.read();
+    const { issue, base, focus = NO_FOCUS, sources, revisions = [], runs = [], result } = await this.read();
     const { folder: root, canApply } = this.workspace;
     const lastApplied = canApply ? await this.workspace.journal().lastApplied() : undefined;
     return {
@@ -104,6 +96,7 @@ export class OpenCase {
       candidateIds: sources.map(({ id }) => id),
       ranking: result?.ranking,
       revised: revisions.map(({ id, steps }) => ({ id, steps })),
+      runs,
       canApply,
       lastApplied,
     };
@@ -124,7 +117,15 @@ export class OpenCase {
       const base = edit.base === '' ? undefined : (edit.base ?? record.base);
       const revisions = record.revisions?.filter(({ id }) => !edit.remove?.includes(id));
       const { issue, issueFile } = edit.issue === undefined ? record : { issue: edit.issue, issueFile: edit.issueFrom };
-      await this.store.write(CASES, this.id, { issue, issueFile, focus: record.focus, base, sources, revisions });
+      const { focus, runs } = record;
+      await this.store.write(CASES, this.id, { issue, issueFile, focus, base, sources, revisions, runs });
+    });
+  }
+
+  async addRun(run: ModelRun): Promise<void> {
+    await this.store.withLock(this.id, async () => {
+      const record = await this.read();
+      await this.store.write(CASES, this.id, { ...record, runs: [...(record.runs ?? []), run] });
     });
   }
 
@@ -148,10 +149,15 @@ export class OpenCase {
     });
   }
 
-  /** Reads every source afresh and ranks. Test results are only ever those of this very ranking. */
-  async rank(control: Control = {}, trial?: TrialOptions): Promise<void> {
+  /** Reads every source afresh and ranks. Test results and judgements are only ever those of this very ranking. */
+  async rank(control: Control = {}, trial?: TrialOptions, judge?: JudgeRequest): Promise<void> {
     const record = await this.read();
-    const isStored = await this.keep(record, await this.rankedAs(record, control, trial), control);
+    if (judge && record.sources.length === 0) throw new InputError('There are no candidates to judge.');
+    const next = await this.rankedAs(record, control, { trial, judge });
+    const report = next.result?.ranking.judge;
+    if (judge && report) await this.addRun(judgeRun(report));
+    const isStored = await this.keep(record, next, control);
+    if (!isStored && judge) throw new InputError('The case changed while it was being judged. Please ask again.');
     if (!isStored && trial) throw new InputError('The case changed while the tests ran. Please run them again.');
   }
 
@@ -242,37 +248,13 @@ export class OpenCase {
   }
 
   /** Places in the repository where attempts may be waiting. */
-  async suggestions(): Promise<Suggestion[]> {
-    const { repository, workingFolder } = this.workspace;
-    if (!repository) return [];
-    const [worktrees, branches, stashes] = await Promise.all([
-      otherWorktrees(repository, workingFolder),
-      repository.unmergedBranches(),
-      repository.stashes(),
-    ]);
-    const revision = (kind: Suggestion['kind'], name: string, detail: string): Suggestion => ({
-      kind,
-      source: { id: name, location: name },
-      detail,
-    });
-    return [
-      ...worktrees.map(({ id, path, branch }): Suggestion => ({
-        kind: 'worktree',
-        source: { id, location: path },
-        detail: branch ?? 'detached',
-      })),
-      ...branches
-        .filter(({ name }) => !worktrees.some(({ branch }) => branch === name))
-        .map(({ name, subject }) => revision('branch', name, subject)),
-      ...stashes.map(({ name, subject }) => revision('stash', name, subject)),
-    ];
+  suggestions(): Promise<Suggestion[]> {
+    return suggestionsIn(this.workspace);
   }
 
   /** Where an issue's number may be looked up. */
-  async remotes(): Promise<Remote[]> {
-    const { repository } = this.workspace;
-    const listing = repository && (await askGit(repository.root, ['remote', '--verbose']));
-    return [...(listing ?? '').matchAll(/^(.+)\t(\S+) \(fetch\)/gm)].map(([, name = '', url = '']) => ({ name, url }));
+  remotes(): Promise<Remote[]> {
+    return remotesOf(this.workspace);
   }
 
   private async read(): Promise<CaseRecord> {
@@ -289,10 +271,14 @@ export class OpenCase {
     return pairsOf((await this.workspace.changesOf(await this.ranked(id, record), record.base)).changes);
   }
 
-  private async rankedAs(record: CaseRecord, control: Control, trial?: TrialOptions): Promise<CaseRecord> {
+  private async rankedAs(
+    record: CaseRecord,
+    control: Control,
+    evidence: Pick<RankRequest, 'trial' | 'judge'> = {},
+  ): Promise<CaseRecord> {
     if (record.sources.length === 0) return record;
     const sources = await Promise.all(record.sources.map((source) => restoreSource(this.store, source)));
-    const request = { issue: record.issue, base: record.base, sources, trial };
+    const request = { issue: record.issue, base: record.base, sources, ...evidence };
     const { loaded, ranking, standing } = await assessRevised(this.workspace, request, record.revisions ?? [], control);
     return { ...record, revisions: standing, result: await storeResult(this.store, loaded, ranking) };
   }

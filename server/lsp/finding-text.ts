@@ -44,17 +44,18 @@ export function diagnosticOf(finding: PlacedFinding, document?: TextDocument): D
   return {
     range: rangeOf(finding, document),
     severity: LEVELS[finding.severity],
-    source: 'Patchjury',
+    source: finding.model === undefined ? 'Patchjury' : 'Patchjury (model)',
     code: finding.rule,
-    message: finding.message,
+    message: finding.model === undefined ? finding.message : `${finding.model} says: ${finding.message}`,
     relatedInformation: finding.relatedInformation,
   };
 }
 
 /** The message is left to the diagnostic, which editors show beside the hover. */
 export function hoverText(findings: readonly Finding[], kind: MarkupKind): MarkupContent {
-  const sections = findings.map(({ rule, criterion, evidence, related = [] }) => {
-    const heading = `${rule}: counts against ${criterion.replace('-', ' ')}`;
+  const sections = findings.map(({ rule, criterion, evidence, related = [], model }) => {
+    const origin = model === undefined ? '' : `. It is the opinion of ${model}, and only its line was checked.`;
+    const heading = `${rule}: counts against ${criterion.replace('-', ' ')}${origin}`;
     const body = [evidence, ...related.map(({ file, line, message }) => `${file}:${line}: ${message}`)].join('\n');
     return kind === MarkupKind.Markdown ? `${escaped(heading)}\n\n${fenced(body)}` : `${heading}\n${body}`;
   });
@@ -66,7 +67,7 @@ function escaped(text: string): string {
 }
 
 /** The fence is longer than any in the text, so nothing in it is read as Markdown. */
-function fenced(text: string): string {
+export function fenced(text: string): string {
   const longest = (text.match(/`+/g) ?? []).reduce((most, run) => Math.max(most, run.length), 2);
   const fence = '`'.repeat(longest + 1);
   return `${fence}text\n${text}\n${fence}`;

@@ -1,12 +1,12 @@
 import { realpath } from 'node:fs/promises';
 import { URI } from 'vscode-uri';
-import { InputError, type Control, type Localization, type OpenCase, type Workspace } from '../../core';
-import type { LocateParams, LocationsView, MarkParams } from '../protocol';
+import { InputError, locatorRun, type Control, type Localization, type OpenCase, type Workspace } from '../../core';
+import type { LocateParams, LocationsView, MarkParams, UnsavedParams } from '../protocol';
 import { FolderPaths } from './folder-paths';
 import { excludedPlaces, placeTree } from './places';
 import type { Session } from './session';
 
-interface Subject {
+export interface Subject {
   workspace: Workspace;
   openCase: OpenCase;
   control: Control;
@@ -20,21 +20,23 @@ export class Locating {
 
   constructor(private readonly session: () => Session) {}
 
-  async locate(subject: Subject, { folder, unsaved = [] }: LocateParams): Promise<LocationsView> {
+  async locate(subject: Subject, params: LocateParams): Promise<LocationsView> {
     const { workspace, openCase, control } = subject;
-    const paths = await pathsOf(folder, workspace);
     const { issue, issueFile } = await openCase.question();
-    const texts = new Map<string, string>();
-    for (const { uri, text } of unsaved) {
-      const path = paths.pathOf(uri);
-      if (path) texts.set(path, text);
-    }
     const { patchjury, options } = this.session();
-    const request = { issue, issueFile, unsaved: texts, encoder: options.encoder };
-    const found = await patchjury.locator.locate(folder, request, control);
+    const request = { issue, issueFile, unsaved: await unsavedTexts(params, workspace), encoder: options.encoder };
+    const model = params.locator && (await patchjury.models.open(params.locator, control));
+    const found = model
+      ? await patchjury.locateWithAgent(params.folder, request, model, control)
+      : await patchjury.locator.locate(params.folder, request, control);
     control.signal?.throwIfAborted();
+    if (found.agent) await openCase.addRun(locatorRun(found.agent));
+    this.keep(workspace, issue, found);
+    return this.view(subject, params.folder);
+  }
+
+  keep(workspace: Workspace, issue: string, found: Localization): void {
     this.last.set(workspace.folder, { issue, found });
-    return this.view(subject, folder);
   }
 
   async mark(subject: Subject, { folder, place, mark }: MarkParams): Promise<LocationsView> {
@@ -62,8 +64,23 @@ export class Locating {
       places: placeTree(found ?? NOTHING, focus, uriOf),
       excluded: excludedPlaces(focus, uriOf),
       notes: found?.notes ?? [],
+      agent: found?.agent,
     };
   }
+}
+
+/** By path from the top of the repository. Documents from elsewhere are left out. */
+export async function unsavedTexts(
+  { folder, unsaved = [] }: UnsavedParams,
+  workspace: Workspace,
+): Promise<Map<string, string>> {
+  const paths = await pathsOf(folder, workspace);
+  const texts = new Map<string, string>();
+  for (const { uri, text } of unsaved) {
+    const path = paths.pathOf(uri);
+    if (path) texts.set(path, text);
+  }
+  return texts;
 }
 
 /** Outside a repository the top is the folder as the editor names it, which may be through a link. */

@@ -15,17 +15,22 @@ import {
   InputError,
   OpenCase,
   readIssue,
+  readTrace,
   suggestCommands,
+  traceMarkdown,
   type CaseView,
   type Control,
+  type ModelSpec,
   type Workspace,
 } from '../../core';
 import { doctorReport } from '../doctor-report';
 import * as protocol from '../protocol';
 import { COMMANDS } from './commands';
 import { Locating } from './locating';
+import { judgementMarkdown, latestTraces } from './model-text';
 import { Requests } from './requests';
 import { Session } from './session';
+import { openJudge, solve } from './solving';
 
 interface Context {
   workspace: Workspace;
@@ -111,6 +116,35 @@ export function serve(connection: Connection): void {
   handle(protocol.RemotesRequest, ({ openCase }) => openCase.remotes());
   // Asked as the user types, so it opens no repository.
   connection.onRequest(protocol.SymbolsRequest, ({ path, text }) => session().patchjury.symbolsOf(path, text));
+
+  handle(protocol.SolveRequest, (context, params) => solve(session(), locating, context, params));
+  handle(protocol.JudgeRequest, async ({ openCase, control, show }, { judge, trial }) => {
+    await openCase.rank(control, trial, await openJudge(session(), judge, control));
+    return show();
+  });
+  handle(protocol.JudgementRequest, async ({ openCase }) => judgementMarkdown(await openCase.view()));
+  handle(protocol.TracesRequest, ({ workspace }) => latestTraces(workspace));
+  handle(protocol.TraceRequest, async ({ workspace }, { id }) => traceMarkdown(await readTrace(workspace.store, id)));
+
+  function handleModel<R>(
+    type: RequestType<protocol.ModelParams, R, void>,
+    work: (model: ModelSpec, control: Control) => Promise<R>,
+  ): void {
+    connection.onRequest(type.method, ({ model, workDoneToken }: protocol.ModelParams, token: CancellationToken) =>
+      requests.answer(token, connection.window.attachWorkDoneProgress(workDoneToken), (control) =>
+        work(model, control),
+      ),
+    );
+  }
+  handleModel(
+    protocol.ModelStatusRequest,
+    async (model, control) => (await session().patchjury.models.status(model, control)) ?? null,
+  );
+  handleModel(
+    protocol.OpenModelRequest,
+    async (model, control) => void (await session().patchjury.models.open(model, control)),
+  );
+  handleModel(protocol.CheckModelRequest, (model, control) => session().patchjury.models.check(model, control));
 
   connection.onRequest(protocol.DoctorRequest, ({ workDoneToken }, token) =>
     requests.answer(token, connection.window.attachWorkDoneProgress(workDoneToken), async () => ({

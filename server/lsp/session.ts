@@ -5,6 +5,7 @@ import { OpenCase, Patchjury, type CaseView, type Workspace } from '../../core';
 import type { InitializationOptions } from '../protocol';
 import { Board } from './board';
 import { caseSheets } from './case-sheets';
+import { editorModels } from './editor-models';
 import { serveFeatures } from './features';
 import { LiveReview } from './live-review';
 
@@ -32,6 +33,7 @@ export class Session {
     const { workspaceFolders, rootUri } = params;
     this.folderUris = new Set(workspaceFolders?.map(({ uri }) => uri) ?? (rootUri ? [rootUri] : []));
     this.patchjury = new Patchjury(this.options);
+    this.patchjury.models.registerEditor(editorModels(connection));
     this.board = new Board(connection, documents, this.client);
     this.review = new LiveReview(this);
     serveFeatures(connection, documents, this.board, this.client);

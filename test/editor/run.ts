@@ -11,6 +11,7 @@ import { Folder, PROJECT } from '../support/folder';
 import { runSuiteInPage, withCodeServer } from './code-server';
 import { locateWalkThrough } from './locate-walk-through';
 import { reviewWalkThrough } from './review-walk-through';
+import { solveWalkThrough } from './solve-walk-through';
 import { CLUTTERED, withDebugLine } from './versions';
 import { walkThrough } from './walk-through';
 import { Workbench } from './workbench';
@@ -52,6 +53,7 @@ const WALK_THROUGHS: Record<string, (workbench: Workbench, outer: Folder) => Pro
   },
   review: reviewWalkThrough,
   locate: locateWalkThrough,
+  solve: solveWalkThrough,
 };
 const PARTS = ['suite', ...Object.keys(WALK_THROUGHS)];
 const chosen = process.argv.length > 2 ? process.argv.slice(2) : PARTS;

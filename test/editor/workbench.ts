@@ -7,7 +7,7 @@ export class Workbench {
     readonly page: Page,
     private readonly address: URL,
     private readonly screenshots: Folder,
-    private readonly profile: Folder,
+    readonly profile: Folder,
   ) {}
 
   row = (text: string | RegExp) => this.page.locator('.sidebar .monaco-list-row').filter({ hasText: text }).first();
@@ -56,9 +56,11 @@ export class Workbench {
   }
 
   /** Opens a folder or a `.code-workspace` that has no case yet, with the Patchjury views wide enough to read. */
-  async open(place: Folder | string) {
+  async open(place: Folder | string, extension?: Folder) {
     const { page } = this;
     const query = new URLSearchParams(typeof place === 'string' ? { workspace: place } : { folder: place.root });
+    const hosted = extension && `vscode-remote://${this.address.host}${extension.root}`;
+    if (hosted) query.set('payload', JSON.stringify([['extensionDevelopmentPath', hosted]]));
     await page.goto(`${this.address.href}?${query}`);
     await page.locator('.activitybar [aria-label^="Patchjury"]').first().click();
     await this.button('Set Issue').waitFor();
