@@ -80,7 +80,7 @@ export function failureRows({ runs }: CaseView): Row[] {
 
 export function judgeFact(judgement: Judgement | undefined): string | undefined {
   const { votes, grade } = judgement ?? {};
-  return votes ? `judge ${votes.correct}/${votes.of}` : grade && `graded tier ${grade.tier}`;
+  return votes ? `judge: ${votes.correct}/${votes.of}` : grade && `grader: tier ${grade.tier}`;
 }
 
 export function judgementRows(judgement: Judgement | undefined): Row[] {
@@ -110,7 +110,7 @@ export function judgeRows({ judge }: Ranking): Row[] {
     return [problemRow('The judge did not run', judge.problem ?? '', fields, tracing(judge.traces))];
   }
   return [
-    new Row(judge.summary, icon('law'), {
+    new Row(judge.summary.replace(/\.$/, ''), icon('law'), {
       description: 'show reasoning',
       contextValue: 'judge',
       command: SHOW_JUDGEMENT,

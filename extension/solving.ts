@@ -95,7 +95,8 @@ export class Solving implements vscode.Disposable {
       this.model.ask(JudgeRequest, { judge: { kind, model }, ...approved }, control),
     );
     const report = view.ranking?.judge;
-    if (report) void announce(`${report.summary} ${tokensOf(report.usage)} used.`, report.ran ? 'done' : 'failed');
+    if (report?.ran) void announce(`${report.summary} ${tokensOf(report.usage)} used.`, 'done');
+    else if (report) void announce(report.summary, 'failed');
     return view;
   }
 

@@ -21,7 +21,12 @@ export const locating = (file: string): Answer => ({
 export function grading(file: string, count: number): Answer {
   const scores = { approach: 5, precision: 4, minimality: 5, side_effects: 5, consistency: 5 };
   const findings = [{ file, line: 29, message: OBJECTION, severity: 'warning', criterion: 'precision' }];
-  const grades = Array.from({ length: count }, (_, index) => ({ patch: index + 1, reason: 'It mends the cause, in one line.', findings, ...scores }));
+  const grades = Array.from({ length: count }, (_, index) => ({
+    patch: index + 1,
+    reason: 'It mends the cause, in one line.',
+    findings,
+    ...scores,
+  }));
   return { calls: [['submit_grades', { grades }]] };
 }
 

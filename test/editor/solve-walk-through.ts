@@ -37,16 +37,29 @@ export async function solveWalkThrough(workbench: Workbench, outer: Folder) {
       const { method, headers, url = '' } = incoming;
       if (method === 'GET') listings.push(url);
       if (method === 'GET') response.end(JSON.stringify({ data: [{ id: 'coder' }] }));
-      else incoming.pipe(forward(new URL(url, endpoint), { method, headers }, (reply) => reply.pipe(response.writeHead(reply.statusCode!, reply.headers))));
+      else
+        incoming.pipe(
+          forward(new URL(url, endpoint), { method, headers }, (reply) =>
+            reply.pipe(response.writeHead(reply.statusCode!, reply.headers)),
+          ),
+        );
     });
     await once(front.listen(0, '127.0.0.1'), 'listening');
     try {
       const planted = `openai:planted@${endpoint}`;
-      const settings = { 'patchjury.models.generator': [planted], 'patchjury.models.locator': planted, 'patchjury.models.judge': planted };
+      const settings = {
+        'patchjury.models.generator': [planted],
+        'patchjury.models.locator': planted,
+        'patchjury.models.judge': planted,
+      };
       const shop = outer.folder('shop').init({ ...SHOP, '.vscode/settings.json': JSON.stringify(settings) });
       const standIn = buildStandIn(outer.folder('stand-in'));
       // An untrusted workspace would prove less about its settings.
-      workbench.configure({ 'patchjury.solve.candidates': 2, 'patchjury.trace.server': 'verbose', 'security.workspace.trust.enabled': false });
+      workbench.configure({
+        'patchjury.solve.candidates': 2,
+        'patchjury.trace.server': 'verbose',
+        'security.workspace.trust.enabled': false,
+      });
       await workbench.open(shop, standIn);
       const address = `http://127.0.0.1:${(front.address() as AddressInfo).port}/v1`;
       await withServer(workbench, address, requests, release);
@@ -54,8 +67,15 @@ export async function solveWalkThrough(workbench: Workbench, outer: Folder) {
       assert.deepEqual([...new Set(requests.map(({ body }) => body.model))], ['coder']);
       await withEditorModels(workbench, standIn);
 
-      const kept = [workbench.profile.path('../logs'), workbench.profile.path('settings.json'), shop.path('.git')].flatMap(textsUnder);
-      assert.ok(kept.some((text) => text.includes('"apiKey": "[key]"')), 'The protocol was not traced.');
+      const kept = [
+        workbench.profile.path('../logs'),
+        workbench.profile.path('settings.json'),
+        shop.path('.git'),
+      ].flatMap(textsUnder);
+      assert.ok(
+        kept.some((text) => text.includes('"apiKey": "[key]"')),
+        'The protocol was not traced.',
+      );
       assert.ok(!kept.some((text) => text.includes(KEY)), 'The key was written down.');
     } finally {
       front.close().closeAllConnections();
@@ -88,10 +108,19 @@ async function withServer(workbench: Workbench, address: string, requests: SeenR
   await shoot('solving');
   release();
   await row('220 tokens used').waitFor();
+  await row('Tests not run').click();
+  await choice('Type a command').click();
+  await answer('The command that runs the tests', 'git --version');
+  await page.locator('.monaco-dialog-box').getByRole('button', { name: 'Run', exact: true }).click();
+  await row('Test results').waitFor();
   await row('No judge asked').click();
   await choice('Grade').click();
   await choice('openai:coder').click();
+  await page.locator('.monaco-dialog-box', { hasText: 'Tests: git --version' }).waitFor();
+  await shoot('judge-consent');
+  await button('Run Tests and Judge').click();
   await row('graded 2 candidates').waitFor();
+  assert.ok(requests.at(-1)!.tools.includes('run_tests'));
   await row(`Model: ${OBJECTION}`).click();
   await page.locator('.squiggly-warning').first().waitFor();
   await shoot('solved');
@@ -113,6 +142,7 @@ async function withServer(workbench: Workbench, address: string, requests: SeenR
   await page.locator('.notification-toast', { hasText: 'is removed' }).waitFor();
   await palette('Patchjury: Ask a Judge');
   await choice('Reason').click();
+  await button('Judge Without Tests').click();
   await row('The judge did not run').waitFor();
   await page.locator('.notification-toast', { hasText: 'Give one in Choose Model' }).waitFor();
   await shoot('judge-failed');
@@ -156,13 +186,23 @@ async function withEditorModels(workbench: Workbench, standIn: Folder) {
 
 function buildStandIn(folder: Folder) {
   const manifest = {
-    name: 'stand-in', publisher: 'test', version: '0.0.0', engines: { vscode: '*' }, main: 'main.js',
-    activationEvents: ['onStartupFinished'],
+    name: 'stand-in',
+    publisher: 'test',
+    version: '0.0.0',
+    engines: { vscode: '^1.104.0' },
+    main: 'main.js',
+    activationEvents: ['onLanguageModelChatProvider:stand-in'],
     capabilities: { untrustedWorkspaces: { supported: true } },
     contributes: { languageModelChatProviders: [{ vendor: 'stand-in', displayName: 'Stand-in' }] },
   };
   folder.write({ 'package.json': JSON.stringify(manifest) });
-  buildSync({ entryPoints: [`${__dirname}/stand-in-models.ts`], outfile: folder.path('main.js'), bundle: true, platform: 'node', external: ['vscode'] });
+  buildSync({
+    entryPoints: [`${__dirname}/stand-in-models.ts`],
+    outfile: folder.path('main.js'),
+    bundle: true,
+    platform: 'node',
+    external: ['vscode'],
+  });
   return folder;
 }
 

@@ -48,7 +48,12 @@ test('Solve locates, writes from unsaved text, ranks and grades, and Refine goes
     expect(solved).toMatchObject({ added: ['gen-1'], problems: [], usage: { inputTokens: 300, outputTokens: 30 } });
     expect(solved.view.runs).toMatchObject([
       { role: 'locator' },
-      { role: 'generator', candidate: 'gen-1', model: 'openai:scripted', diagnosis: 'Nothing stops the total at zero.' },
+      {
+        role: 'generator',
+        candidate: 'gen-1',
+        model: 'openai:scripted',
+        diagnosis: 'Nothing stops the total at zero.',
+      },
       { role: 'judge' },
     ]);
     expect(JSON.stringify(solved)).not.toContain(model.apiKey);
@@ -127,8 +132,15 @@ test("the editor's model writes in one shot, and its reasoning stays text", asyn
 });
 
 test("a model's size is told before any of it is downloaded", async () => {
-  const files = { 'config.json': '{}', 'tokenizer.json': '{}', 'tokenizer_config.json': '{}', 'onnx/model.onnx': 'weights' };
-  const hub = await standInHub({ 'acme/tiny': Object.fromEntries(Object.entries(files).map(([path, text]) => [path, Buffer.from(text)])) });
+  const files = {
+    'config.json': '{}',
+    'tokenizer.json': '{}',
+    'tokenizer_config.json': '{}',
+    'onnx/model.onnx': 'weights',
+  };
+  const hub = await standInHub({
+    'acme/tiny': Object.fromEntries(Object.entries(files).map(([path, text]) => [path, Buffer.from(text)])),
+  });
   const server = await startServer({ reviewChanges: false });
   const model = { model: 'local:acme/tiny' };
   const status = () => server.sendRequest(protocol.ModelStatusRequest, { model });
