@@ -36,6 +36,8 @@ export async function askEditorModel(
     let text = '';
     const calls: { id: string; name: string; input: unknown }[] = [];
     for await (const part of stream) {
+      // VS Code does not always pass a cancel on to the provider.
+      if (token.isCancellationRequested) break;
       if (part instanceof vscode.LanguageModelTextPart) text += part.value;
       if (part instanceof vscode.LanguageModelToolCallPart)
         calls.push({ id: part.callId, name: part.name, input: part.input });

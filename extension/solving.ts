@@ -141,9 +141,10 @@ export class Solving implements vscode.Disposable {
     const { added, problems, notes, usage, isCancelled } = result;
     const written = added.length ? `Wrote ${countOf(added.length, 'candidate')}` : 'No candidate was written';
     const message = [
-      `${isCancelled ? 'Stopped. ' : ''}${written}, for ${tokensOf(usage)}.`,
+      `${isCancelled ? 'Stopped. ' : ''}${written}.`,
       ...(problems.length ? [`${countOf(problems.length, 'attempt')} failed: ${problems[0] ?? ''}`] : []),
       ...notes,
+      ...(usage.inputTokens > 0 ? [`${tokensOf(usage)} used.`] : []),
     ];
     const hasFault = problems.length > 0 || (params.judge && !isCancelled && !result.view.ranking?.judge?.ran);
     void announce(message.join(' '), hasFault ? 'failed' : 'done');

@@ -151,36 +151,36 @@ async function withServer(workbench: Workbench, address: string, requests: SeenR
 async function withEditorModels(workbench: Workbench, standIn: Folder) {
   const { page, row, choice, shoot, palette, answer } = workbench;
   const toast = (text: string | RegExp) => page.locator('.notification-toast', { hasText: text }).first().waitFor();
-  const refineWith = async (name: string) => {
-    await palette('Notifications: Clear All Notifications');
-    await palette('Patchjury: Choose Model');
-    await choice('Writes candidates').click();
-    await choice("VS Code's models").click();
-    await choice(name).click();
-    await toast('will write candidates');
-    await palette('Patchjury: Refine Candidate');
-    await choice('gen-1').click();
-    await answer('What should change?', 'Cap the voucher.');
-  };
-  const noted = async (name: string) => {
-    for (let triesLeft = 600; !existsSync(standIn.path(name)); triesLeft--) {
-      assert.ok(triesLeft > 0, `The model was never ${name}.`);
-      await sleep(50);
-    }
+  const refine = async (instruction: string) => {
+    await row(/%\s+gen-1/).hover();
+    await row(/%\s+gen-1/)
+      .getByRole('button', { name: 'Refine Candidate' })
+      .click();
+    await answer('What should change?', instruction);
   };
 
-  await refineWith('Fixer');
+  await page.locator('.notification-toast').getByRole('button', { name: 'Choose Model' }).click();
+  await choice('Writes candidates').click();
+  await choice("VS Code's models").click();
+  await choice('Fixer').click();
+  await toast('will write candidates');
+  await refine('Cap the voucher.');
   await row(/gen-3.*editor:stand-in\/fixer/).waitFor();
   await toast('Wrote 1 candidate');
-  await refineWith('Spent');
+  await palette('Notifications: Clear All Notifications');
+  await refine('ACT_SPENT');
   await toast(/quota is used up.*Monthly allowance/);
+  await row('1 attempt failed').waitFor();
   await shoot('attempt-failed');
-  await refineWith('Denied');
+  await refine('ACT_DENIED');
   await toast('may not be used by Patchjury');
-  await refineWith('Slow');
-  await noted('asked');
+  await palette('Notifications: Clear All Notifications');
+  await refine('ACT_SILENT');
+  for (let triesLeft = 600; !existsSync(standIn.path('silent')); triesLeft--) {
+    assert.ok(triesLeft > 0, 'The model was never asked.');
+    await sleep(50);
+  }
   await palette('Patchjury: Stop the Model');
-  await noted('cancelled');
   await toast('Stopped.');
 }
 

@@ -1,37 +1,33 @@
-// An extension that offers VS Code some language models, as Copilot does.
+// An extension that offers VS Code a language model, as Copilot does. A word in the prompt makes it fail.
 import { writeFileSync } from 'node:fs';
 import * as vscode from 'vscode';
 
-const MODELS = ['Fixer', 'Spent', 'Denied', 'Slow'].map((name) => ({
-  id: name.toLowerCase(),
-  name,
+const MODEL = {
+  id: 'fixer',
+  name: 'Fixer',
   family: 'stand-in',
   version: '1',
   maxInputTokens: 64_000,
   maxOutputTokens: 4000,
   capabilities: { toolCalling: true },
-}));
+};
 
 export function activate({ extensionPath }: vscode.ExtensionContext) {
-  const note = (name: string) => writeFileSync(`${extensionPath}/${name}`, '');
   // The types are those of the oldest VS Code that Patchjury supports, which lacks this.
   (vscode.lm as any).registerLanguageModelChatProvider('stand-in', {
-    provideLanguageModelChatInformation: () => MODELS,
+    provideLanguageModelChatInformation: () => [MODEL],
     provideTokenCount: () => Promise.resolve(1),
     async provideLanguageModelChatResponse(
-      { id }: { id: string },
+      _: unknown,
       messages: vscode.LanguageModelChatMessage[],
       { tools = [] }: vscode.LanguageModelChatRequestOptions,
       progress: vscode.Progress<unknown>,
-      token: vscode.CancellationToken,
     ) {
-      if (id === 'spent') throw vscode.LanguageModelError.Blocked('Monthly allowance reached');
-      if (id === 'denied') throw vscode.LanguageModelError.NoPermissions('The user declined');
-      if (id === 'slow') {
-        note('asked');
-        await new Promise((resolve) => token.onCancellationRequested(resolve));
-        return note('cancelled');
-      }
+      const says = (word: string) =>
+        messages.some(({ content }) => content.some((part) => 'value' in part && part.value.includes(word)));
+      if (says('ACT_SPENT')) throw vscode.LanguageModelError.Blocked('Monthly allowance reached');
+      if (says('ACT_DENIED')) throw vscode.LanguageModelError.NoPermissions('The user declined');
+      if (says('ACT_SILENT')) await new Promise(() => writeFileSync(`${extensionPath}/silent`, ''));
       const call = (name: string, input: object) => {
         if (!tools.some((tool) => tool.name === name && tool.inputSchema)) throw new Error(`${name} is not offered`);
         progress.report(new vscode.LanguageModelToolCallPart(`${name}-1`, name, input));

@@ -131,6 +131,21 @@ test("the editor's model writes in one shot, and its reasoning stays text", asyn
   expect(markdown).toMatch(/````text\nPatch 1 is gen-1: correct\n\n```\n!\[x\]/);
 });
 
+test("a cancel reaches the editor's model", async () => {
+  const { server, solve } = await openCase();
+  const cancellation = new CancellationTokenSource();
+  let wasCancelled = false;
+  server.onRequest(protocol.EditorModelRequest, () => ({}));
+  server.onRequest(protocol.EditorChatRequest, (_, token) => {
+    token.onCancellationRequested(() => (wasCancelled = true));
+    cancellation.cancel();
+    return NEVER;
+  });
+  const solved = await solve({ models: [{ model: 'editor:vendor/slow' }], count: 1 }, cancellation);
+  expect(solved).toMatchObject({ isCancelled: true, added: [], problems: [] });
+  await eventually(() => wasCancelled).toBe(true);
+});
+
 test("a model's size is told before any of it is downloaded", async () => {
   const files = {
     'config.json': '{}',
