@@ -27,7 +27,7 @@ import { TraceDocuments } from './trace-documents';
 import { runTests } from './trial-commands';
 import { TrialPage } from './trial-page';
 
-type Command = (model: CaseModel, ...args: unknown[]) => Promise<unknown>;
+type Command = (model: CaseModel, ...args: unknown[]) => unknown;
 
 let connection: ServerConnection | undefined;
 
@@ -67,7 +67,7 @@ export function activate(context: vscode.ExtensionContext): void {
     refine: (_, target) => solving.refine(target),
     judge: () => solving.judge(),
     locateWithAgent: () => solving.locate(),
-    stopModels: () => Promise.resolve(solving.stop()),
+    stopModels: () => solving.stop(),
     chooseModel: () => chooseModel(models),
     removeKey: () => models.keys.pickAndRemove(),
     openTrace: (_, target) => traces.openTrace(target),
@@ -134,7 +134,7 @@ export function activate(context: vscode.ExtensionContext): void {
   );
 }
 
-async function reportingErrors(work: () => Promise<unknown>, log: vscode.LogOutputChannel): Promise<unknown> {
+async function reportingErrors(work: () => unknown, log: vscode.LogOutputChannel): Promise<unknown> {
   try {
     return await work();
   } catch (error) {

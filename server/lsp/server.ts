@@ -140,10 +140,9 @@ export function serve(connection: Connection): void {
     protocol.ModelStatusRequest,
     async (model, control) => (await session().patchjury.models.status(model, control)) ?? null,
   );
-  handleModel(
-    protocol.OpenModelRequest,
-    async (model, control) => void (await session().patchjury.models.open(model, control)),
-  );
+  handleModel(protocol.OpenModelRequest, async (model, control) => {
+    await session().patchjury.models.open(model, control);
+  });
   handleModel(protocol.CheckModelRequest, (model, control) => session().patchjury.models.check(model, control));
 
   connection.onRequest(protocol.DoctorRequest, ({ workDoneToken }, token) =>

@@ -14,7 +14,8 @@ const MODEL = {
 
 export function activate({ extensionPath }: vscode.ExtensionContext) {
   // The types are those of the oldest VS Code that Patchjury supports, which lacks this.
-  (vscode.lm as any).registerLanguageModelChatProvider('stand-in', {
+  const lm = vscode.lm as unknown as { registerLanguageModelChatProvider(vendor: string, provider: object): void };
+  lm.registerLanguageModelChatProvider('stand-in', {
     provideLanguageModelChatInformation: () => [MODEL],
     provideTokenCount: () => Promise.resolve(1),
     async provideLanguageModelChatResponse(
