@@ -3,7 +3,7 @@ import { relative, sep } from 'node:path';
 import * as vscode from 'vscode';
 import { distinctCandidates, SuggestRequest, type CaseView, type Source, type Suggestion } from '../server/protocol';
 import type { CaseModel } from './case-model';
-import { standingOf } from './case-rows';
+import { standingOf } from './case-words';
 import { forPicker } from './plain-text';
 import { Row } from './row';
 

@@ -10,6 +10,7 @@ import {
   type RankedCandidate,
   type Reason,
 } from '../server/protocol';
+import { hasClutter, issueTitleOf, standingOf } from './case-words';
 import {
   activityRows,
   authorOf,
@@ -25,12 +26,6 @@ import { countOf } from './plain-text';
 import { reviewRows } from './review-rows';
 import { icon, opening, Row } from './row';
 import { candidateTrialRow, trialFact, trialRow } from './trial-rows';
-
-const STATUS_WORDS = {
-  'breaks-syntax': 'breaks syntax',
-  'does-not-apply': 'does not apply',
-  unreadable: 'cannot be read',
-};
 
 export function rowsOf(view: CaseView, activity?: string): Row[] {
   if (view.issue === '' && view.candidateIds.length === 0) return [];
@@ -80,16 +75,8 @@ export function rowsOf(view: CaseView, activity?: string): Row[] {
   ];
 }
 
-export function standingOf({ status, calibrated, probability }: RankedCandidate): string {
-  return status === 'ranked' ? `${calibrated ? '' : '~'}${Math.round(probability * 100)}%` : STATUS_WORDS[status];
-}
-
 function issueRow(issue: string): Row {
-  const title = issue
-    .trim()
-    .split('\n', 1)[0]
-    ?.replace(/^#+\s*/, '')
-    .slice(0, 200);
+  const title = issueTitleOf(issue);
   return new Row(title || 'Set the issue…', icon('issues'), {
     description: title ? undefined : 'optional',
     tooltip: issue.slice(0, 2000) || 'The issue helps the ranking.',
@@ -133,9 +120,7 @@ function candidateRow(candidate: RankedCandidate, view: CaseView): Row {
     'candidate',
     status !== 'unreadable' && 'readable',
     view.canApply && hasFiles(candidate) && 'applicable',
-    hasFiles(candidate) &&
-      candidate.findings.some(({ criterion, fix }) => criterion === 'minimality' && fix) &&
-      'cluttered',
+    hasClutter(candidate) && 'cluttered',
     steps && 'edited',
     author && 'generated',
   ];

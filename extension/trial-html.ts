@@ -6,10 +6,15 @@ import {
   type RankedCandidate,
 } from '../server/protocol';
 import { forHtml } from './plain-text';
-import { checkWords, optionLines, RESULT_WORDS, testGroups, VERDICT_WORDS } from './trial-words';
-
-// Each result has its own sign and word, so that colour is never all there is to go by.
-const SIGNS: Record<CrossResult, string> = { passed: '✓', failed: '✗', unfit: '–', flaky: '?', 'not-run': '○' };
+import {
+  checkWords,
+  optionLines,
+  RESULT_SIGNS,
+  RESULT_WORDS,
+  resultFor,
+  testGroups,
+  verdictWords,
+} from './trial-words';
 
 const STYLE = `
   body { max-width: 70em; line-height: 1.5; }
@@ -56,14 +61,13 @@ function bodyOf(view: CaseView): string {
 
 function matrixOf(tests: readonly CrossExaminedTest[], candidates: readonly RankedCandidate[]): string {
   if (tests.length === 0) return '<p>No test by a candidate was run against its rivals.</p>';
-  const rows = tests.map(({ test, author, base, results, verdict, privateNames }) => {
-    const words = forHtml(VERDICT_WORDS[verdict] + (privateNames.length ? ` (${privateNames.join(', ')})` : ''));
+  const rows = tests.map((row) => {
+    const { test, author, base, verdict } = row;
+    const words = forHtml(verdictWords(row));
     return [
       `${forHtml(test)}<br><small>by ${forHtml(author)}</small>`,
       resultOf(base),
-      ...candidates.map(({ id, identicalTo }) =>
-        resultOf(results.find((one) => one.id === id || identicalTo.includes(one.id))?.result),
-      ),
+      ...candidates.map((candidate) => resultOf(resultFor(row, candidate))),
       verdict === 'splits' ? `<strong>${words}</strong>` : words,
     ];
   });
@@ -93,7 +97,7 @@ function logOf(log: string | undefined): string {
 }
 
 function resultOf(result: CrossResult = 'not-run'): string {
-  return `<span class="result ${forHtml(result)}">${SIGNS[result]} ${RESULT_WORDS[result]}</span>`;
+  return `<span class="result ${forHtml(result)}">${RESULT_SIGNS[result]} ${RESULT_WORDS[result]}</span>`;
 }
 
 function table(headings: readonly string[], rows: readonly string[][]): string {

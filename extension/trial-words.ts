@@ -1,6 +1,6 @@
-import type { CandidateTrial, CrossExaminedTest, CrossResult, TrialOptions } from '../server/protocol';
+import type { CandidateTrial, CrossExaminedTest, CrossResult, RankedCandidate, TrialOptions } from '../server/protocol';
 
-// The view and the results page say the same things in the same words.
+// The view and the pages say the same things in the same words.
 
 export const RESULT_WORDS: Record<CrossResult, string> = {
   passed: 'passed',
@@ -8,6 +8,15 @@ export const RESULT_WORDS: Record<CrossResult, string> = {
   unfit: 'does not fit',
   flaky: 'flaky',
   'not-run': 'not run',
+};
+
+// Each result has its own sign and word, so that colour is never all there is to go by.
+export const RESULT_SIGNS: Record<CrossResult, string> = {
+  passed: '✓',
+  failed: '✗',
+  unfit: '–',
+  flaky: '?',
+  'not-run': '○',
 };
 
 export const VERDICT_WORDS: Record<CrossExaminedTest['verdict'], string> = {
@@ -18,6 +27,14 @@ export const VERDICT_WORDS: Record<CrossExaminedTest['verdict'], string> = {
   'passes-on-base': 'passes on the base too',
   inconclusive: 'inconclusive',
 };
+
+export function verdictWords({ verdict, privateNames }: CrossExaminedTest): string {
+  return VERDICT_WORDS[verdict] + (privateNames.length ? ` (${privateNames.join(', ')})` : '');
+}
+
+export function resultFor({ results }: CrossExaminedTest, { id, identicalTo }: RankedCandidate): CrossResult {
+  return results.find((one) => one.id === id || identicalTo.includes(one.id))?.result ?? 'not-run';
+}
 
 export interface TestGroup {
   title: string;
