@@ -32,9 +32,9 @@ export function fileReasons(
       signals.stemInTitle > 0.5 && `has ${quotedList(pathWords.map((term) => query.wordOf(term)))} in its path`,
       commit &&
         signals.mostSimilar > 0.5 &&
-        `was changed by a like commit, ${commit.id.slice(0, 8)} "${commit.subject}"`,
+        `was changed by a similar commit, ${commit.id.slice(0, 8)} "${commit.subject}"`,
       sharedWords(reading, [0, Infinity], survey),
-      signals.called > 0.4 && leads.caller !== undefined && `is called from ${pathOf(leads.caller)}`,
+      signals.called > 0.4 && leads.caller !== undefined && `defines a name used in ${pathOf(leads.caller)}`,
       leads.test !== undefined && `goes with the matching test ${pathOf(leads.test)}`,
       signals.changedWith > 0.15 && `often changes with ${pathOf(leads.partner)}`,
       leads.importer !== undefined && `is imported by ${pathOf(leads.importer)}`,

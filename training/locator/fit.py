@@ -16,9 +16,9 @@ from locator.model import Ranker
 @dataclass(frozen=True)
 class Settings:
     seed: int = 0
-    steps: int = 700
+    steps: int = 320
     batch: int = 32
-    members: int = 4
+    members: int = 6
     hidden: int = 32
     dropout: float = 0.15
     learning_rate: float = 4e-3
@@ -57,10 +57,15 @@ def fit(lists: list[Rivals], history_columns: list[int], settings: Settings) -> 
     by_repository = Counter(rivals.repo for rivals in answerable)
     by_task = Counter(rivals.task for rivals in answerable)
     chances = np.array(
-        [by_repository[one.repo] ** (settings.repository_power - 1) / by_task[one.task] ** 0.5 for one in answerable]
+        [
+            by_repository[one.repo] ** (settings.repository_power - 1) / by_task[one.task] ** 0.5
+            for one in answerable
+        ]
     )
     optimizer = torch.optim.AdamW(ranker.parameters(), weight_decay=settings.weight_decay)
-    schedule = torch.optim.lr_scheduler.OneCycleLR(optimizer, settings.learning_rate, total_steps=settings.steps)
+    schedule = torch.optim.lr_scheduler.OneCycleLR(
+        optimizer, settings.learning_rate, total_steps=settings.steps
+    )
     for _ in range(settings.steps):
         drawn = random.choice(len(answerable), settings.batch, p=chances / chances.sum())
         features, labels, present = stack([answerable[index] for index in drawn])
@@ -75,9 +80,10 @@ def fit(lists: list[Rivals], history_columns: list[int], settings: Settings) -> 
 
 
 def calibrate(ranker: Ranker, lists: list[Rivals]) -> None:
-    features, labels, present = stack(lists)
+    _, labels, present = stack(lists)
     with torch.no_grad():
-        scores = ranker.scores(features, present).mean(dim=0)
+        each = [ranker.scores(*stack([rivals])[::2]).mean(dim=0)[0] for rivals in lists]
+    scores = pad_sequence(each, batch_first=True, padding_value=-1e4)
     optimizer = torch.optim.Adam([ranker.calibration], lr=0.08)
     for _ in range(150):
         optimizer.zero_grad()
