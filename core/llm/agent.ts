@@ -126,7 +126,7 @@ class Conversation<Result> {
       messages.push({ role: 'assistant', text, calls: isCut ? [] : calls, reasoning });
       cuts = isCut ? cuts + 1 : 0;
       if (isCut && (cuts > 1 || turn === limits.turns)) {
-        const problem = `${this.model.id} keeps stopping at the length limit. Allow it more tokens for a reply, or use another model.`;
+        const problem = `${this.model.id} stopped at the length limit. Allow it more tokens for a reply, or use another model.`;
         return { ending: 'fault', problem };
       }
       const ended = isCut ? this.say({ output: CUT_OFF }) : await this.act(reply);
