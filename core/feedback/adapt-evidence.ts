@@ -1,0 +1,60 @@
+import type { Traits } from '../rank/adaptation';
+
+/** A usable candidate, and what the user and their tests made of it. */
+export interface Tried extends Traits {
+  chosen: boolean;
+  rejected: boolean;
+  opened: boolean;
+  /** Absent if no tests ran. */
+  tests?: { passed: boolean; fixes: boolean; leavesFailing: boolean };
+}
+
+/** One group of candidates that the user decided on. */
+export interface Lesson {
+  issue: string;
+  candidates: Tried[];
+}
+
+export interface Preference {
+  better: number;
+  worse: number;
+  weight: number;
+}
+
+/** That one candidate is right or, without `candidate`, that at least one of them is. */
+export interface Truth {
+  candidate?: number;
+  right: boolean;
+}
+
+const NEVER_OPENED = 0.3;
+
+/** The pairs that the user or the tests tell apart. Where they differ, the user has the last word. */
+export function preferencesOf({ candidates }: Lesson): Preference[] {
+  const chosen = new Set(candidates.flatMap(({ chosen, hash }) => (chosen ? (hash ?? []) : [])));
+  const isTaken = (one: Tried): boolean => one.chosen || (one.hash !== undefined && chosen.has(one.hash));
+  const weightOf = (one: Tried, other: Tried): number => {
+    if (isTaken(other)) return 0;
+    if (one.tests?.passed && other.tests?.passed === false && !one.rejected) return 1;
+    if (!one.chosen) return 0;
+    return other.opened || other.rejected ? 1 : NEVER_OPENED;
+  };
+  return candidates.flatMap((one, better) =>
+    candidates.flatMap((other, worse) => {
+      const weight = weightOf(one, other);
+      return weight > 0 ? { better, worse, weight } : [];
+    }),
+  );
+}
+
+/**
+ * Not chosen does not mean wrong, so a choice says only that some candidate was right.
+ * Tests label each candidate if they reproduce the issue. A suite that can only be broken would label none as right.
+ */
+export function truthsOf({ candidates }: Lesson): Truth[] {
+  const refusedAll = candidates.length > 0 && candidates.every(({ rejected }) => rejected);
+  const reproduces = candidates.some(({ tests }) => tests?.fixes === true || (refusedAll && tests?.leavesFailing));
+  if (reproduces) return candidates.flatMap(({ tests }, candidate) => (tests ? { candidate, right: tests.passed } : []));
+  if (candidates.some(({ chosen }) => chosen)) return [{ right: true }];
+  return refusedAll && candidates.some(({ opened }) => opened) ? [{ right: false }] : [];
+}

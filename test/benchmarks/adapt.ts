@@ -1,0 +1,148 @@
+// Replays a repository's labels as a user's decisions, and measures the adapted ranking on its other issues.
+import { Command } from 'commander';
+import type { Lesson, Tried } from '../../core/feedback/adapt-evidence';
+import { TUNING, type Tuning } from '../../core/feedback/adapt-fit';
+import { learn } from '../../core/feedback/adapt-gate';
+import { estimate, resamples, Tally, type Outcome } from '../../core/learn/metrics';
+import { adaptedLogOdds, mean, traitsOf, type Layer } from '../../core/rank/adaptation';
+import { inRankOrder } from '../../core/rank/order';
+import { probabilityOf } from '../../core/verify/verifier';
+import { scoredGroups, type ScoredGroup } from './scored-groups';
+
+const options = new Command('tsx test/benchmarks/adapt.ts')
+  .requiredOption('--data <path>', 'labelled groups')
+  .requiredOption('--folds <dir>', 'holds fold-N.onnx, trained without fold N')
+  .option('--cache <dir>', 'where scored groups are kept', 'build/scored')
+  .option('--repo <names...>', 'replayed as one repository', ['django/django'])
+  .option('--pool <name>', 'the groups to replay and measure on', 'strong-4')
+  .option('--decisions <counts...>', 'the points of the curve', ['10', '50', '200'])
+  .option('--seeds <n>', 'how often the issues are shuffled', Number, 5)
+  .option('--makers', 'tell the layer which agent wrote each candidate')
+  .option('--tuning <json>', 'constants to try in place of the shipped ones', '{}')
+  .parse()
+  .opts();
+
+const PARTS = 8;
+const tuning: Tuning = { ...TUNING, ...(JSON.parse(options.tuning) as Partial<Tuning>) };
+
+type Group = { seen: ReturnType<typeof traitsOf>; ranked: ScoredGroup['candidates'][number] }[];
+type User = (right: boolean[]) => Partial<Tried>[];
+
+/** Reads from the top, takes the first right candidate, and rejects all if there is none. */
+const chooses: User = (right) => {
+  const taken = right.indexOf(true);
+  return right.map((_, index) => ({ chosen: index === taken, opened: taken < 0 || index <= taken, rejected: taken < 0 }));
+};
+const tests: User = (right) =>
+  chooses(right).map((decided, index) => {
+    const passed = right[index] ?? false;
+    return { ...decided, tests: { passed, fixes: passed, leavesFailing: !passed } };
+  });
+
+function generator(seed: number): () => number {
+  let state = 1 + seed * 7919;
+  return () => (state = (state * 48271) % 2147483647) / 2147483647;
+}
+
+function shuffled<T>(items: readonly T[], random: () => number): T[] {
+  const keyed = items.map((item) => ({ item, key: random() }));
+  return keyed.sort((a, b) => a.key - b.key).map(({ item }) => item);
+}
+
+function usable(group: Group): Group {
+  return group.filter(({ ranked }) => ranked.status === 'ranked');
+}
+
+function lessonOf(issue: string, whole: Group, user: User): Lesson {
+  const group = usable(whole);
+  const decided = user(group.map(({ ranked }) => ranked.resolved));
+  const undecided = { chosen: false, rejected: false, opened: false };
+  return { issue, candidates: group.map(({ seen }, index) => ({ ...seen, ...undecided, ...decided[index] })) };
+}
+
+function outcomeOf(group: Group, layer: Layer): Outcome {
+  const ranked = usable(group);
+  const logOdds = adaptedLogOdds(ranked.map(({ seen }) => seen), layer);
+  const ordered = inRankOrder(
+    group.map((one) => ({ ...one.ranked, standing: 0, logOdds: logOdds[ranked.indexOf(one)] ?? -1000 })),
+  );
+  return {
+    resolved: ordered.map(({ resolved }) => resolved),
+    scores: ordered.map(({ rank }) => -rank),
+    probabilities: ordered.map(({ logOdds }) => probabilityOf(logOdds)),
+  };
+}
+
+function brierOf(outcomes: readonly Outcome[]): number {
+  return mean(
+    outcomes.flatMap(({ resolved, probabilities = [] }) => probabilities.map((p, at) => (p - Number(resolved[at])) ** 2)),
+  );
+}
+
+/** Every issue is measured once, by a layer that was fitted on issues of the other parts. */
+function replay(issues: Map<string, Group[]>, user: User, count: number, seed: number) {
+  const random = generator(seed);
+  const names = shuffled([...issues.keys()], random);
+  const outcomes = new Map<string, Outcome[]>();
+  const layers = Array.from({ length: PARTS }, (_, part) => {
+    const replayed = shuffled(names.filter((_, index) => index % PARTS !== part), random);
+    const lessons = Array.from({ length: count }, (_, index) => {
+      // A repository with too few issues has them decided again, on another draw of their groups.
+      const name = replayed[index % replayed.length] ?? '';
+      return lessonOf(name, shuffled(issues.get(name) ?? [], random)[0] ?? [], user);
+    });
+    const { layer } = learn(lessons, tuning);
+    for (const name of names.filter((_, index) => index % PARTS === part))
+      outcomes.set(name, issues.get(name)?.map((group) => outcomeOf(group, layer)) ?? []);
+    return layer;
+  });
+  return { layers, byIssue: [...issues.keys()].map((name) => outcomes.get(name) ?? []) };
+}
+
+async function main() {
+  const issues = new Map<string, Group[]>();
+  for (const repo of options.repo) {
+    for (const { issue, candidates } of await scoredGroups(repo, options.pool, options)) {
+      const group = candidates.map((ranked) => ({
+        ranked,
+        seen: { ...traitsOf(ranked), maker: options.makers && ranked.system },
+      }));
+      issues.set(issue, [...(issues.get(issue) ?? []), group]);
+    }
+  }
+  const shipped = [...issues.values()].map((groups) => groups.map((group) => outcomeOf(group, {})));
+  const draws = resamples(issues.size);
+  const gapsOf = (runs: Outcome[][][]): number[] => {
+    const tallies = shipped.map((_, issue) => Tally.of(runs.flatMap((run) => run[issue] ?? [])));
+    return draws.map((draw) => Tally.sum(draw.flatMap((index) => tallies[index] ?? [])).gapClosed);
+  };
+  const shippedGaps = gapsOf([shipped]);
+  const percent = (share: number): string => (100 * share).toFixed(1);
+  const row = (name: string, count: string, runs: Outcome[][][], layers: Layer[]): void => {
+    const tallies = runs.map((run) => Tally.of(run.flat()));
+    const gain = estimate(gapsOf(runs).map((gap, index) => gap - (shippedGaps[index] ?? NaN)));
+    const opened = (part: keyof Layer): string => `${layers.filter((layer) => layer[part]).length} of ${layers.length}`;
+    const cells = [
+      percent(mean(tallies.map(({ gapClosed }) => gapClosed))),
+      layers.length ? `${percent(gain.value)} (${percent(gain.low)} to ${percent(gain.high)})` : '',
+      percent(mean(tallies.map(({ accuracy }) => accuracy))),
+      mean(tallies.map(({ calibrationError }) => calibrationError)).toFixed(3),
+      brierOf(runs.flat(2)).toFixed(3),
+      ...(layers.length ? [opened('order'), opened('calibration')] : ['', '']),
+    ];
+    console.log(`| ${[name, count, ...cells].join(' | ')} |`);
+  };
+
+  console.log(`${options.repo.join(', ')}, ${options.pool}: ${shipped.flat().length} groups of ${issues.size} issues\n`);
+  console.log('| User | Decisions | Gap closed | Gain | Accuracy | ECE | Brier | Order on | Calibration on |');
+  console.log('|---|--:|--:|--:|--:|--:|--:|--:|--:|');
+  row('Shipped', '', [shipped], []);
+  for (const [name, user] of Object.entries({ Chooses: chooses, Tests: tests })) {
+    for (const count of options.decisions) {
+      const runs = Array.from({ length: options.seeds }, (_, seed) => replay(issues, user, Number(count), seed));
+      row(name, count, runs.map(({ byIssue }) => byIssue), runs.flatMap(({ layers }) => layers));
+    }
+  }
+}
+
+void main();
