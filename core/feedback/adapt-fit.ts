@@ -9,7 +9,7 @@ export const TUNING = {
   /** The candidates of one issue tend to be right together. All their pairs, or labels, count as this many. */
   perIssue: 2,
   /** The log-odds that any of n candidates is right lie this times ln(n) above those of a typical one. */
-  anyRight: 0.66,
+  anyRight: 0.68,
   /** In standard errors, how far the layer must be ahead on held-back issues. */
   margin: { order: 1.64, calibration: 1.28 },
 };

@@ -1,4 +1,5 @@
-import { adaptedLogOdds, leadsOf, mean, type Adaptation, type HeldBack, type Layer } from '../rank/adaptation';
+import { adaptedLogOdds, leadsOf, mean, type Adaptation, type Layer } from '../rank/adaptation';
+import type { HeldBack } from '../rank/ranking';
 import { probabilityOf } from '../verify/verifier';
 import { preferencesOf, truthsOf, type Lesson } from './adapt-evidence';
 import { fitCalibration, fitOrder, TUNING, type Tuning } from './adapt-fit';

@@ -21,22 +21,17 @@ export type Terms = [name: string, value: number][];
 const terms = z.array(z.tuple([z.string(), z.number()]));
 
 const heldBack = z.object({
-  /** Those that had something to say on this part. */
   issues: z.int(),
-  /** Absent with too few issues to measure on. */
   shipped: z.optional(z.number()),
   adapted: z.optional(z.number()),
   on: z.boolean(),
 });
-export type HeldBack = z.infer<typeof heldBack>;
 
 const adaptation = z.object({
   verifier: z.string(),
   time: z.string(),
   decisions: z.int(),
-  /** The share of preferred candidates that stand above their rival. Higher is better. */
   order: heldBack,
-  /** The Brier score. Lower is better. */
   calibration: heldBack,
   /** A part that is off has no weights. */
   layer: z.object({

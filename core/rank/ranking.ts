@@ -22,8 +22,30 @@ export interface Ranking {
   trial?: TrialReport;
   /** Absent if no language model was asked. */
   judge?: JudgeReport;
+  /** Absent unless a layer fitted to the user's decisions was used. */
+  adapted?: AdaptedBy;
   verifier: VerifierInfo;
   device: DeviceReport;
+}
+
+export interface AdaptedBy {
+  /** When it was fitted, and to how many decisions. */
+  time: string;
+  decisions: number;
+  /** The share of preferred candidates that stand above their rival. Higher is better. */
+  order: HeldBack;
+  /** The Brier score. Lower is better. */
+  calibration: HeldBack;
+}
+
+/** How one part of the layer did on issues that it was not fitted to. */
+export interface HeldBack {
+  /** Those that had something to say on this part. */
+  issues: number;
+  /** Absent with too few issues to measure on. */
+  shipped?: number;
+  adapted?: number;
+  on: boolean;
 }
 
 /** All but `ranked` go to the bottom, in this order. */
@@ -36,7 +58,7 @@ export interface RankedCandidate {
   rank: number;
   /** That it fixes the issue. 0 unless the status is `ranked`. */
   probability: number;
-  /** The embedded verifier's own figure, where a judge's votes have been added to `probability`. */
+  /** The embedded verifier's own figure, where a judge's votes or the user's layer have changed `probability`. */
   verifierProbability?: number;
   calibrated: boolean;
   uncalibratedBecause?: string;
@@ -51,6 +73,8 @@ export interface RankedCandidate {
   /** Equal for identical candidates. */
   hash?: string;
   identicalTo: string[];
+  /** The model or agent that wrote it, going by its header or its name. */
+  maker?: string;
   /** The label of one of the ranking's approaches. */
   approach?: string;
   reasons: Reason[];

@@ -26,18 +26,32 @@ const PARTS = 8;
 const tuning: Tuning = { ...TUNING, ...(JSON.parse(options.tuning) as Partial<Tuning>) };
 
 type Group = { seen: ReturnType<typeof traitsOf>; ranked: ScoredGroup['candidates'][number] }[];
-type User = (right: boolean[]) => Partial<Tried>[];
+/** `suited` is absent where no candidate is right. */
+type Measured = Outcome & { suited?: boolean };
+type User = (group: Group) => Partial<Tried>[];
 
 /** Reads from the top, takes the first right candidate, and rejects all if there is none. */
-const chooses: User = (right) => {
+const chooses: User = (group) => {
+  const right = group.map(({ ranked }) => ranked.resolved);
   const taken = right.indexOf(true);
   return right.map((_, index) => ({ chosen: index === taken, opened: taken < 0 || index <= taken, rejected: taken < 0 }));
 };
-const tests: User = (right) =>
-  chooses(right).map((decided, index) => {
-    const passed = right[index] ?? false;
+const tests: User = (group) =>
+  chooses(group).map((decided, index) => {
+    const passed = group[index]?.ranked.resolved ?? false;
     return { ...decided, tests: { passed, fixes: passed, leavesFailing: !passed } };
   });
+
+/** Opens them all, and takes the shortest right one. */
+const likesShort: User = (group) => {
+  const taken = shortestRight(group)[0];
+  return group.map((one) => ({ chosen: one === taken, opened: true, rejected: !taken }));
+};
+
+function shortestRight(group: Group): Group {
+  const right = group.filter(({ ranked }) => ranked.resolved);
+  return right.filter(({ seen }) => right.every((other) => seen.lines <= other.seen.lines));
+}
 
 function generator(seed: number): () => number {
   let state = 1 + seed * 7919;
@@ -55,18 +69,20 @@ function usable(group: Group): Group {
 
 function lessonOf(issue: string, whole: Group, user: User): Lesson {
   const group = usable(whole);
-  const decided = user(group.map(({ ranked }) => ranked.resolved));
+  const decided = user(group);
   const undecided = { chosen: false, rejected: false, opened: false };
   return { issue, candidates: group.map(({ seen }, index) => ({ ...seen, ...undecided, ...decided[index] })) };
 }
 
-function outcomeOf(group: Group, layer: Layer): Outcome {
+function outcomeOf(group: Group, layer: Layer): Measured {
   const ranked = usable(group);
   const logOdds = adaptedLogOdds(ranked.map(({ seen }) => seen), layer);
   const ordered = inRankOrder(
     group.map((one) => ({ ...one.ranked, standing: 0, logOdds: logOdds[ranked.indexOf(one)] ?? -1000 })),
   );
+  const wanted = shortestRight(ranked).map((one) => one.ranked.id);
   return {
+    suited: wanted.length ? wanted.includes(ordered[0]?.id ?? '') : undefined,
     resolved: ordered.map(({ resolved }) => resolved),
     scores: ordered.map(({ rank }) => -rank),
     probabilities: ordered.map(({ logOdds }) => probabilityOf(logOdds)),
@@ -83,7 +99,7 @@ function brierOf(outcomes: readonly Outcome[]): number {
 function replay(issues: Map<string, Group[]>, user: User, count: number, seed: number) {
   const random = generator(seed);
   const names = shuffled([...issues.keys()], random);
-  const outcomes = new Map<string, Outcome[]>();
+  const outcomes = new Map<string, Measured[]>();
   const layers = Array.from({ length: PARTS }, (_, part) => {
     const replayed = shuffled(names.filter((_, index) => index % PARTS !== part), random);
     const lessons = Array.from({ length: count }, (_, index) => {
@@ -118,7 +134,7 @@ async function main() {
   };
   const shippedGaps = gapsOf([shipped]);
   const percent = (share: number): string => (100 * share).toFixed(1);
-  const row = (name: string, count: string, runs: Outcome[][][], layers: Layer[]): void => {
+  const row = (name: string, count: string, runs: Measured[][][], layers: Layer[]): void => {
     const tallies = runs.map((run) => Tally.of(run.flat()));
     const gain = estimate(gapsOf(runs).map((gap, index) => gap - (shippedGaps[index] ?? NaN)));
     const opened = (part: keyof Layer): string => `${layers.filter((layer) => layer[part]).length} of ${layers.length}`;
@@ -128,16 +144,17 @@ async function main() {
       percent(mean(tallies.map(({ accuracy }) => accuracy))),
       mean(tallies.map(({ calibrationError }) => calibrationError)).toFixed(3),
       brierOf(runs.flat(2)).toFixed(3),
+      percent(mean(runs.flat(2).flatMap(({ suited }) => (suited === undefined ? [] : Number(suited))))),
       ...(layers.length ? [opened('order'), opened('calibration')] : ['', '']),
     ];
     console.log(`| ${[name, count, ...cells].join(' | ')} |`);
   };
 
   console.log(`${options.repo.join(', ')}, ${options.pool}: ${shipped.flat().length} groups of ${issues.size} issues\n`);
-  console.log('| User | Decisions | Gap closed | Gain | Accuracy | ECE | Brier | Order on | Calibration on |');
-  console.log('|---|--:|--:|--:|--:|--:|--:|--:|--:|');
+  console.log('| User | Decisions | Gap closed | Gain | Accuracy | ECE | Brier | Shortest right first | Order on | Calibration on |');
+  console.log('|---|--:|--:|--:|--:|--:|--:|--:|--:|--:|');
   row('Shipped', '', [shipped], []);
-  for (const [name, user] of Object.entries({ Chooses: chooses, Tests: tests })) {
+  for (const [name, user] of Object.entries({ Chooses: chooses, Tests: tests, 'Likes short': likesShort })) {
     for (const count of options.decisions) {
       const runs = Array.from({ length: options.seeds }, (_, seed) => replay(issues, user, Number(count), seed));
       row(name, count, runs.map(({ byIssue }) => byIssue), runs.flatMap(({ layers }) => layers));
