@@ -29,6 +29,7 @@ export * from './case/editor-api';
 export * from './case/solve-api';
 export type { Source } from './case/source';
 export type { Workspace } from './case/workspace';
+export type { AdaptationReport } from './feedback/adapt-report';
 export { encoderStatus } from './inference/encoder';
 export type { ModelStatus } from './inference/model-files';
 export { DEVICE_CHOICES, type DeviceChoice, type DeviceReport } from './inference/session';

@@ -1,3 +1,5 @@
+import { Adapter } from '../feedback/adapt';
+import { decisionStore } from '../feedback/log';
 import type { JudgeRequest } from '../judges/judgement';
 import { readPatch } from '../patch/read';
 import type { FileChange } from '../patch/tree';
@@ -88,6 +90,7 @@ export class Workspace {
       trial: request.trial,
       judge: request.judge,
       store,
+      adaptations: this.store && decisionStore(this.store),
       dismissed: await dismissedIn(this.store),
     };
     const ranking = await rankCandidates(issue, baseline.toCandidates(loaded), await this.tools(), options);
@@ -113,6 +116,11 @@ export class Workspace {
       ranking.notes.push(`The ranking could not be stored: ${messageOf(error)}`);
     }
     return ranking;
+  }
+
+  async adapter(): Promise<Adapter> {
+    if (!this.store) throw new InputError(`${this.folder} is in no repository, so there are no decisions to adapt to.`);
+    return new Adapter(this.store, (await this.tools()).verifier.info.id);
   }
 
   /** Reviews what is uncommitted or, on a clean branch, all since the merge base. `unsaved` text is laid over the disk. */

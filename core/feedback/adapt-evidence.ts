@@ -3,6 +3,8 @@ import type { Traits } from '../rank/adaptation';
 /** A usable candidate, and what the user and their tests made of it. */
 export interface Tried extends Traits {
   chosen: boolean;
+  /** Only some of its hunks were taken. */
+  inPart?: boolean;
   rejected: boolean;
   opened: boolean;
   /** Absent if no tests ran. */
@@ -31,10 +33,8 @@ const NEVER_OPENED = 0.3;
 
 /** The pairs that the user or the tests tell apart. Where they differ, the user has the last word. */
 export function preferencesOf({ candidates }: Lesson): Preference[] {
-  const chosen = new Set(candidates.flatMap(({ chosen, hash }) => (chosen ? (hash ?? []) : [])));
-  const isTaken = (one: Tried): boolean => one.chosen || (one.hash !== undefined && chosen.has(one.hash));
   const weightOf = (one: Tried, other: Tried): number => {
-    if (isTaken(other)) return 0;
+    if (other.chosen || (one.hash !== undefined && one.hash === other.hash)) return 0;
     if (one.tests?.passed && other.tests?.passed === false && !one.rejected) return 1;
     if (!one.chosen) return 0;
     return other.opened || other.rejected ? 1 : NEVER_OPENED;
@@ -55,6 +55,6 @@ export function truthsOf({ candidates }: Lesson): Truth[] {
   const refusedAll = candidates.length > 0 && candidates.every(({ rejected }) => rejected);
   const reproduces = candidates.some(({ tests }) => tests?.fixes === true || (refusedAll && tests?.leavesFailing));
   if (reproduces) return candidates.flatMap(({ tests }, candidate) => (tests ? { candidate, right: tests.passed } : []));
-  if (candidates.some(({ chosen }) => chosen)) return [{ right: true }];
+  if (candidates.some(({ chosen, inPart }) => chosen && !inPart)) return [{ right: true }];
   return refusedAll && candidates.some(({ opened }) => opened) ? [{ right: false }] : [];
 }

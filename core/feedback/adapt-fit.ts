@@ -5,7 +5,7 @@ import { regress, type Prior, type Row } from './adapt-regression';
 /** Chosen with test/benchmarks/adapt.ts, on other repositories than the one that docs/figures.md reports. */
 export const TUNING = {
   /** How far each kind of weight is expected to lie from the verifier's own behaviour. */
-  deviations: { verifier: 0.5, trait: 0.15, maker: 0.4, shift: 0.7, slope: 0.3, spread: 0.3 },
+  deviations: { verifier: 0.5, trait: 0.15, maker: 0.8, shift: 0.7, slope: 0.3, spread: 0.3 },
   /** The candidates of one issue tend to be right together. All their pairs, or labels, count as this many. */
   perIssue: 2,
   /** The log-odds that any of n candidates is right lie this times ln(n) above those of a typical one. */

@@ -36,7 +36,8 @@ export function learn(lessons: readonly Lesson[], tuning = TUNING): Pick<Adaptat
   const errors = trials(truthsOf, (issue, layer) => brierScore(issue, layer, tuning), layers);
   const calibration = gate(errors, tuning.margin.calibration, -1);
   // Someone who walks away from bad groups, and rejects none, would teach that everything is right.
-  calibration.on &&= lessons.some((lesson) => truthsOf(lesson).some(({ right }) => !right));
+  if (calibration.on && lessons.every((lesson) => truthsOf(lesson).every(({ right }) => right)))
+    Object.assign(calibration, { on: false, oneSided: true });
 
   const weights = order.on ? fitOrder(issues, tuning) : undefined;
   const layer = { order: weights, calibration: calibration.on ? fitCalibration(issues, weights, tuning) : undefined };

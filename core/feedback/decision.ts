@@ -49,6 +49,8 @@ const candidate = z.object({
   opened: z.optional(z.boolean()),
   /** The model that it says wrote it. */
   model: z.optional(z.string()),
+  /** That model, or the agent that it is named after. */
+  maker: z.optional(z.string()),
   /** Where it differs from the ranking's. */
   base: z.optional(z.string()),
   edit: z.optional(edit),

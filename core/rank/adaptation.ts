@@ -2,7 +2,7 @@ import * as z from 'zod/mini';
 import type { Collection, Store } from '../store/store';
 import { InputError } from '../support/errors';
 import { plural } from '../support/text';
-import type { AdaptedBy, RankedCandidate } from './ranking';
+import type { AdaptedBy } from './ranking';
 
 /** All that the layer sees of a usable candidate. */
 export interface Traits {
@@ -25,6 +25,7 @@ const heldBack = z.object({
   shipped: z.optional(z.number()),
   adapted: z.optional(z.number()),
   on: z.boolean(),
+  oneSided: z.optional(z.boolean()),
 });
 
 const adaptation = z.object({
@@ -50,20 +51,6 @@ const LEAST_PROBABILITY = 1e-5;
 
 export function mean(values: readonly number[]): number {
   return values.reduce((sum, value) => sum + value, 0) / (values.length || 1);
-}
-
-/** The traits of a candidate as it was shown, whatever a judge or a layer then made of it. */
-export function traitsOf(
-  shown: Pick<RankedCandidate, 'hash' | 'probability' | 'verifierProbability' | 'quality' | 'files' | 'maker'>,
-): Traits {
-  const { hash, maker, quality, files } = shown;
-  return {
-    hash,
-    maker,
-    logOdds: logOddsOf(shown.verifierProbability ?? shown.probability),
-    quality: quality?.score,
-    lines: files.reduce((sum, { added, removed }) => sum + added + removed, 0),
-  };
 }
 
 export function logOddsOf(probability: number): number {

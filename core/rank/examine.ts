@@ -12,6 +12,7 @@ import type { Control } from '../support/progress';
 import { CONFIG_FILE } from '../review/config-file';
 import { newErrorLine, reviewedFiles, type ReviewedFile } from '../review/reviewed-file';
 import type { TrialBase } from '../trial/report';
+import { makerOf } from './maker';
 import type { Status } from './ranking';
 
 /** Files that a patch may have been written against. */
@@ -44,6 +45,7 @@ export interface Examined {
   recoveries: Recovery[];
   notes: string[];
   traceId?: string;
+  maker?: string;
   files?: ReviewedFile[];
   /** What it does to the base that it fits. */
   fitted?: { changes: FileChange[]; base: Base };
@@ -100,6 +102,7 @@ export async function examineAll(
       recoveries: [],
       notes: [...notes],
       traceId,
+      maker: makerOf(id, candidates[index]?.patch),
       preferredBase: bases[0],
     };
     examined.push(result);

@@ -3,6 +3,7 @@ import { checkJudgeRequest } from '../judges/consult';
 import type { JudgeRequest } from '../judges/judgement';
 import { roleOf } from '../patch/file-roles';
 import { countLines, PatchError, type Patch } from '../patch/model';
+import type { Assessment } from '../review/assessment';
 import type { Store } from '../store/store';
 import { InputError } from '../support/errors';
 import { checkCandidateCount, checkIssueSize, checkPatchSize } from '../support/limits';
@@ -12,6 +13,7 @@ import type { CandidateTrial, TrialOptions, TrialResult } from '../trial/report'
 import { runTrial } from '../trial/trial';
 import type { EditFacts } from '../verify/edit-facts';
 import { probabilityOf, type Verifier } from '../verify/verifier';
+import { adaptationFor, adaptedBy, adaptedLogOdds, followsTaste, type Layer } from './adaptation';
 import { examineAll, type Candidate, type Examined } from './examine';
 import { inspectAll, type ReviewTools } from './inspect';
 import { judge, type Judged } from './judge';
@@ -32,9 +34,12 @@ export interface RankOptions extends Control {
   judge?: JudgeRequest;
   /** Where the judge keeps its traces, and finds the generator's. */
   store?: Store;
+  /** Where the layers fitted to the user's decisions are kept. Without it the verifier ranks alone. */
+  adaptations?: Store;
 }
 
 const MOST_RECOVERY_NOTES = 3;
+const BY_TASTE = 'the order follows your preferences, which no tests have weighed';
 const WITH_VOTES = "the weight of the judge's votes was not fitted to this model";
 
 /** Gathers all the evidence on a group of candidates, and puts them in order. */
@@ -61,6 +66,10 @@ export async function rankCandidates(
   const { dismissed = new Set<string>() } = options;
   const assessments = await inspectAll({ issue, edits, dismissed, trial }, tools, options);
 
+  const { adaptation, notes } = await adaptationFor(options.adaptations, verifier.info.id);
+  const adapted = adaptation && adapt(judgements, assessments, adaptation.layer);
+  const byTaste = adaptation && followsTaste(adaptation.layer) ? BY_TASTE : undefined;
+
   const embedded = inRankOrder(
     examined.map((own): Entry & { judged?: Judged } => {
       const [judged, assessment, tried] = [
@@ -68,7 +77,7 @@ export async function rankCandidates(
         assessments.get(own),
         trial?.candidates.get(own.id)?.trial,
       ];
-      const logOdds = judged?.score.logit ?? 0;
+      const logOdds = adapted?.get(own) ?? judged?.score.logit ?? 0;
       return {
         ...own,
         own,
@@ -96,13 +105,13 @@ export async function rankCandidates(
     const allies = approach?.members.map(({ facts }) => facts) ?? [];
     const hasVotes = judgement?.effect !== undefined;
     const uncalibratedBecause = isRanked
-      ? (whyUncalibrated(judged.facts, rivals.length, verifier) ?? (hasVotes ? WITH_VOTES : undefined))
+      ? (whyUncalibrated(judged.facts, rivals.length, verifier) ?? (hasVotes ? WITH_VOTES : byTaste))
       : undefined;
     return {
       id: own.id,
       rank,
       probability: isRanked ? roundedProbability(logOdds) : 0,
-      verifierProbability: isRanked && hasVotes ? roundedProbability(judged.score.logit) : undefined,
+      verifierProbability: isRanked && (hasVotes || adapted) ? roundedProbability(judged.score.logit) : undefined,
       calibrated: !!isRanked && uncalibratedBecause === undefined,
       uncalibratedBecause,
       status: own.status,
@@ -112,6 +121,7 @@ export async function rankCandidates(
       recovered: own.recoveries.length > 0,
       hash: own.hash,
       identicalTo: examined.filter((other) => other !== own && own.hash && other.hash === own.hash).map(({ id }) => id),
+      maker: own.maker,
       approach: approach?.label,
       reasons: isRanked ? reasonsFor(judged.score, { mine: judged.facts, rivals, allies }) : [],
       notes: [...own.notes, ...recoveryNotes(own), ...strayNote(own, examined)],
@@ -130,13 +140,31 @@ export async function rankCandidates(
       places: commonPlaces(members.map(({ facts }) => facts.edit)),
       candidates: members.map(({ id }) => id),
     })),
-    ...verdictOf(ranked),
-    notes: [],
+    ...verdictOf(ranked, byTaste !== undefined),
+    notes,
+    adapted: adaptation && adaptedBy(adaptation),
     trial: trial?.report,
     judge: opinion?.report,
     verifier: verifier.info,
     device: verifier.device,
   };
+}
+
+function adapt(
+  judgements: ReadonlyMap<Examined, Judged>,
+  assessments: ReadonlyMap<Examined, Assessment>,
+  layer: Layer,
+): Map<Examined, number | undefined> {
+  const usable = [...judgements].filter(([{ status }]) => status === 'ranked');
+  const traits = usable.map(([own, { score }]) => ({
+    hash: own.hash,
+    maker: own.maker,
+    logOdds: score.logit,
+    quality: assessments.get(own)?.quality.score,
+    lines: countLines(own.patch?.files ?? [], '+') + countLines(own.patch?.files ?? [], '-'),
+  }));
+  const logOdds = adaptedLogOdds(traits, layer);
+  return new Map(usable.map(([own], index) => [own, logOdds[index]]));
 }
 
 function roundedProbability(logOdds: number): number {

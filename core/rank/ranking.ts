@@ -46,6 +46,8 @@ export interface HeldBack {
   shipped?: number;
   adapted?: number;
   on: boolean;
+  /** It is off although it won, as nothing was ever found wrong. */
+  oneSided?: boolean;
 }
 
 /** All but `ranked` go to the bottom, in this order. */

@@ -13,6 +13,7 @@ export function percent(probability: number): string {
 /** What the order amounts to, said no more firmly than the probabilities allow. */
 export function verdictOf(
   candidates: readonly RankedCandidate[],
+  followsTaste = false,
 ): Pick<Ranking, 'summary' | 'tossUp' | 'noneLooksRight'> {
   const usable = candidates.filter((candidate) => candidate.status === 'ranked');
   const [best] = usable;
@@ -47,10 +48,8 @@ export function verdictOf(
       usable.length > 1 ? `All ${usable.length} ${kind}s are identical.` : `${best.id} is the only ${kind}.`,
     );
   } else if (!noneLooksRight) {
-    const likeliest =
-      peers.length === level.length
-        ? 'is the most likely to be right'
-        : 'is the likeliest of those with the best grade';
+    const first = followsTaste ? 'best suits your earlier decisions' : 'is the most likely to be right';
+    const likeliest = peers.length === level.length ? first : 'is the likeliest of those with the best grade';
     const merit = level.length === 0 ? 'does best in the trial' : peers.length === 0 ? 'has the best grade' : likeliest;
     sentences.push(`${best.id} ${merit}.`);
   }

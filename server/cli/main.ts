@@ -1,6 +1,7 @@
 import { Command, CommanderError } from 'commander';
 import { codeOf, InputError, messageOf } from '../../core';
 import { description, version } from '../../package.json';
+import { adaptCommand } from './adapt';
 import { applyCommand, undoCommand } from './apply';
 import { generateCommand, refineCommand } from './generate';
 import { evalCommand, featuresCommand } from './learn';
@@ -23,6 +24,7 @@ const COMMANDS = [
   tracesCommand,
   applyCommand,
   undoCommand,
+  adaptCommand,
   doctorCommand,
   evalCommand,
   featuresCommand,

@@ -35,10 +35,12 @@ export function markdownOf(ranking: Ranking): string[] {
   const rows = rowsOf(ranking).flatMap((twins) =>
     twins[0] ? { ...twins[0], names: plain(twins.map(({ id }) => id).join(' = ')) } : [],
   );
-  const overview = rows.map(({ rank, names, status, calibrated, probability, quality, trial, judgement }) => [
+  const alone = ({ verifierProbability }: Pick<RankedCandidate, 'verifierProbability'>): string =>
+    ranking.adapted && verifierProbability !== undefined ? ` (verifier alone ${percent(verifierProbability)})` : '';
+  const overview = rows.map(({ rank, names, status, calibrated, probability, quality, trial, judgement, ...row }) => [
     String(rank),
     names,
-    status === 'ranked' ? `${calibrated ? '' : '\\~'}${percent(probability)}` : status.replaceAll('-', ' '),
+    status === 'ranked' ? `${calibrated ? '' : '\\~'}${percent(probability)}${alone(row)}` : status.replaceAll('-', ' '),
     `${quality?.tier ?? ''}${judgement?.grade ? ` by the rules, ${judgement.grade.tier} by the judge` : ''}`,
     plain(trial?.summary ?? 'not run'),
   ]);

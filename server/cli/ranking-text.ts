@@ -40,11 +40,13 @@ export function rankingText(ranking: Ranking): Line[] {
 function rowText(row: readonly RankedCandidate[], earlier: readonly RankedCandidate[]): Line[] {
   const [candidate] = row;
   if (!candidate) return [];
-  const { status, files, approach, quality, trial, findings } = candidate;
+  const { status, files, approach, quality, trial, findings, verifierProbability } = candidate;
   const chance = status === 'ranked' ? (candidate.calibrated ? '' : '~') + percent(candidate.probability) : '-';
   const total = (side: 'added' | 'removed'): number => files.reduce((sum, file) => sum + file[side], 0);
   const facts = [
     row.length > 1 && 'identical',
+    // With votes, the judge's line gives it.
+    verifierProbability !== undefined && !candidate.judgement?.votes && `verifier alone ${percent(verifierProbability)}`,
     approach && `approach ${approach}`,
     status === 'ranked' && quality && `tier ${quality.tier}${candidate.judgement?.grade ? ' by the rules' : ''}`,
     files.length > 0 && `+${total('added')} -${total('removed')} in ${plural(files.length, 'file')}`,

@@ -4,7 +4,7 @@ import type { Lesson, Tried } from '../../core/feedback/adapt-evidence';
 import { TUNING, type Tuning } from '../../core/feedback/adapt-fit';
 import { learn } from '../../core/feedback/adapt-gate';
 import { estimate, resamples, Tally, type Outcome } from '../../core/learn/metrics';
-import { adaptedLogOdds, mean, traitsOf, type Layer } from '../../core/rank/adaptation';
+import { adaptedLogOdds, logOddsOf, mean, type Layer, type Traits } from '../../core/rank/adaptation';
 import { inRankOrder } from '../../core/rank/order';
 import { probabilityOf } from '../../core/verify/verifier';
 import { scoredGroups, type ScoredGroup } from './scored-groups';
@@ -25,7 +25,7 @@ const options = new Command('tsx test/benchmarks/adapt.ts')
 const PARTS = 8;
 const tuning: Tuning = { ...TUNING, ...(JSON.parse(options.tuning) as Partial<Tuning>) };
 
-type Group = { seen: ReturnType<typeof traitsOf>; ranked: ScoredGroup['candidates'][number] }[];
+type Group = { seen: Traits; ranked: ScoredGroup['candidates'][number] }[];
 /** `suited` is absent where no candidate is right. */
 type Measured = Outcome & { suited?: boolean };
 type User = (group: Group) => Partial<Tried>[];
@@ -70,8 +70,13 @@ function usable(group: Group): Group {
 function lessonOf(issue: string, whole: Group, user: User): Lesson {
   const group = usable(whole);
   const decided = user(group);
-  const undecided = { chosen: false, rejected: false, opened: false };
-  return { issue, candidates: group.map(({ seen }, index) => ({ ...seen, ...undecided, ...decided[index] })) };
+  const undecided = { rejected: false, opened: false };
+  // As in the records, what is decided of a candidate holds for those identical to it.
+  const taken = group.find((_, index) => decided[index]?.chosen)?.seen.hash;
+  return {
+    issue,
+    candidates: group.map(({ seen }, index) => ({ ...seen, ...undecided, ...decided[index], chosen: seen.hash === taken })),
+  };
 }
 
 function outcomeOf(group: Group, layer: Layer): Measured {
@@ -121,7 +126,13 @@ async function main() {
     for (const { issue, candidates } of await scoredGroups(repo, options.pool, options)) {
       const group = candidates.map((ranked) => ({
         ranked,
-        seen: { ...traitsOf(ranked), maker: options.makers && ranked.system },
+        seen: {
+          hash: ranked.hash,
+          logOdds: logOddsOf(ranked.probability),
+          quality: ranked.quality?.score,
+          lines: ranked.files.reduce((sum, { added, removed }) => sum + added + removed, 0),
+          maker: options.makers && ranked.system,
+        },
       }));
       issues.set(issue, [...(issues.get(issue) ?? []), group]);
     }
