@@ -54,7 +54,8 @@ export function preferencesOf({ candidates }: Lesson): Preference[] {
 export function truthsOf({ candidates }: Lesson): Truth[] {
   const refusedAll = candidates.length > 0 && candidates.every(({ rejected }) => rejected);
   const reproduces = candidates.some(({ tests }) => tests?.fixes === true || (refusedAll && tests?.leavesFailing));
-  if (reproduces) return candidates.flatMap(({ tests }, candidate) => (tests ? { candidate, right: tests.passed } : []));
+  if (reproduces)
+    return candidates.flatMap(({ tests }, candidate) => (tests ? { candidate, right: tests.passed } : []));
   if (candidates.some(({ chosen, inPart }) => chosen && !inPart)) return [{ right: true }];
   return refusedAll && candidates.some(({ opened }) => opened) ? [{ right: false }] : [];
 }

@@ -50,7 +50,9 @@ function pooled(issues: readonly Lesson[][], rowsOf: (lesson: Lesson) => Row[], 
 export function fitOrder(issues: readonly Lesson[][], tuning: Tuning): Terms {
   const { verifier, maker, trait } = tuning.deviations;
   const priorOf = (name: string): Prior =>
-    name === 'verifier' ? { mean: 1, deviation: verifier } : { mean: 0, deviation: name.startsWith('maker ') ? maker : trait };
+    name === 'verifier'
+      ? { mean: 1, deviation: verifier }
+      : { mean: 0, deviation: name.startsWith('maker ') ? maker : trait };
   const weights: Terms = [...new Map([['verifier', 1], ...regress(pooled(issues, orderRows, tuning), priorOf)])];
 
   // A steady taste gives large weights. It may change who leads, but it is no reason to be surer than the verifier.
@@ -60,11 +62,16 @@ export function fitOrder(issues: readonly Lesson[][], tuning: Tuning): Terms {
   return weights.map(([name, weight]) => [name, weight * scale]);
 }
 
-export function fitCalibration(issues: readonly Lesson[][], order: Terms | undefined, tuning: Tuning): Layer['calibration'] {
+export function fitCalibration(
+  issues: readonly Lesson[][],
+  order: Terms | undefined,
+  tuning: Tuning,
+): Layer['calibration'] {
   const { shift, slope, spread } = tuning.deviations;
   const weights = regress(
     pooled(issues, (lesson) => calibrationRows(lesson, order, tuning), tuning),
-    (name) => (name === 'shift' ? { mean: 0, deviation: shift } : { mean: 1, deviation: name === 'slope' ? slope : spread }),
+    (name) =>
+      name === 'shift' ? { mean: 0, deviation: shift } : { mean: 1, deviation: name === 'slope' ? slope : spread },
   );
   const scale = (name: string): number => Math.max(LEAST_SCALE, weights.get(name) ?? 1);
   return {

@@ -11,7 +11,10 @@ const FOLDS = 5;
 type Measure = (lessons: readonly Lesson[], layer: Layer) => number;
 
 /** Fits order, then calibration over the order that will be used. Each is kept only if it wins on held-back issues. */
-export function learn(lessons: readonly Lesson[], tuning = TUNING): Pick<Adaptation, 'order' | 'calibration' | 'layer'> {
+export function learn(
+  lessons: readonly Lesson[],
+  tuning = TUNING,
+): Pick<Adaptation, 'order' | 'calibration' | 'layer'> {
   const byIssue = new Map<string, Lesson[]>();
   for (const lesson of lessons) byIssue.set(lesson.issue, [...(byIssue.get(lesson.issue) ?? []), lesson]);
   const issues = [...byIssue.values()];
@@ -78,7 +81,8 @@ function brierScore(lessons: readonly Lesson[], layer: Layer, { anyRight }: Tuni
       const logOdds = adaptedLogOdds(lesson.candidates, layer);
       const any = mean(logOdds) + anyRight * Math.log(logOdds.length);
       return truthsOf(lesson).map(
-        ({ candidate, right }) => (probabilityOf(candidate === undefined ? any : (logOdds[candidate] ?? 0)) - Number(right)) ** 2,
+        ({ candidate, right }) =>
+          (probabilityOf(candidate === undefined ? any : (logOdds[candidate] ?? 0)) - Number(right)) ** 2,
       );
     }),
   );

@@ -40,7 +40,13 @@ export function reportOn(verifier: string, adaptation: Adaptation | undefined, n
   };
 }
 
-function sentence(part: string, result: HeldBack, verb: string, show: (value: number) => string, better: 1 | -1): string {
+function sentence(
+  part: string,
+  result: HeldBack,
+  verb: string,
+  show: (value: number) => string,
+  better: 1 | -1,
+): string {
   const { issues, shipped, adapted, on, oneSided } = result;
   if (shipped === undefined || adapted === undefined)
     return `${part} is off: it needs evidence from ${FEWEST_ISSUES} issues, and has it from ${issues}.`;

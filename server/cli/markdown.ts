@@ -40,7 +40,9 @@ export function markdownOf(ranking: Ranking): string[] {
   const overview = rows.map(({ rank, names, status, calibrated, probability, quality, trial, judgement, ...row }) => [
     String(rank),
     names,
-    status === 'ranked' ? `${calibrated ? '' : '\\~'}${percent(probability)}${alone(row)}` : status.replaceAll('-', ' '),
+    status === 'ranked'
+      ? `${calibrated ? '' : '\\~'}${percent(probability)}${alone(row)}`
+      : status.replaceAll('-', ' '),
     `${quality?.tier ?? ''}${judgement?.grade ? ` by the rules, ${judgement.grade.tier} by the judge` : ''}`,
     plain(trial?.summary ?? 'not run'),
   ]);

@@ -46,7 +46,9 @@ function rowText(row: readonly RankedCandidate[], earlier: readonly RankedCandid
   const facts = [
     row.length > 1 && 'identical',
     // With votes, the judge's line gives it.
-    verifierProbability !== undefined && !candidate.judgement?.votes && `verifier alone ${percent(verifierProbability)}`,
+    verifierProbability !== undefined &&
+      !candidate.judgement?.votes &&
+      `verifier alone ${percent(verifierProbability)}`,
     approach && `approach ${approach}`,
     status === 'ranked' && quality && `tier ${quality.tier}${candidate.judgement?.grade ? ' by the rules' : ''}`,
     files.length > 0 && `+${total('added')} -${total('removed')} in ${plural(files.length, 'file')}`,

@@ -34,7 +34,11 @@ type User = (group: Group) => Partial<Tried>[];
 const chooses: User = (group) => {
   const right = group.map(({ ranked }) => ranked.resolved);
   const taken = right.indexOf(true);
-  return right.map((_, index) => ({ chosen: index === taken, opened: taken < 0 || index <= taken, rejected: taken < 0 }));
+  return right.map((_, index) => ({
+    chosen: index === taken,
+    opened: taken < 0 || index <= taken,
+    rejected: taken < 0,
+  }));
 };
 const tests: User = (group) =>
   chooses(group).map((decided, index) => {
@@ -75,13 +79,21 @@ function lessonOf(issue: string, whole: Group, user: User): Lesson {
   const taken = group.find((_, index) => decided[index]?.chosen)?.seen.hash;
   return {
     issue,
-    candidates: group.map(({ seen }, index) => ({ ...seen, ...undecided, ...decided[index], chosen: seen.hash === taken })),
+    candidates: group.map(({ seen }, index) => ({
+      ...seen,
+      ...undecided,
+      ...decided[index],
+      chosen: seen.hash === taken,
+    })),
   };
 }
 
 function outcomeOf(group: Group, layer: Layer): Measured {
   const ranked = usable(group);
-  const logOdds = adaptedLogOdds(ranked.map(({ seen }) => seen), layer);
+  const logOdds = adaptedLogOdds(
+    ranked.map(({ seen }) => seen),
+    layer,
+  );
   const ordered = inRankOrder(
     group.map((one) => ({ ...one.ranked, standing: 0, logOdds: logOdds[ranked.indexOf(one)] ?? -1000 })),
   );
@@ -96,7 +108,9 @@ function outcomeOf(group: Group, layer: Layer): Measured {
 
 function brierOf(outcomes: readonly Outcome[]): number {
   return mean(
-    outcomes.flatMap(({ resolved, probabilities = [] }) => probabilities.map((p, at) => (p - Number(resolved[at])) ** 2)),
+    outcomes.flatMap(({ resolved, probabilities = [] }) =>
+      probabilities.map((p, at) => (p - Number(resolved[at])) ** 2),
+    ),
   );
 }
 
@@ -106,7 +120,10 @@ function replay(issues: Map<string, Group[]>, user: User, count: number, seed: n
   const names = shuffled([...issues.keys()], random);
   const outcomes = new Map<string, Measured[]>();
   const layers = Array.from({ length: PARTS }, (_, part) => {
-    const replayed = shuffled(names.filter((_, index) => index % PARTS !== part), random);
+    const replayed = shuffled(
+      names.filter((_, index) => index % PARTS !== part),
+      random,
+    );
     const lessons = Array.from({ length: count }, (_, index) => {
       // A repository with too few issues has them decided again, on another draw of their groups.
       const name = replayed[index % replayed.length] ?? '';
@@ -161,14 +178,23 @@ async function main() {
     console.log(`| ${[name, count, ...cells].join(' | ')} |`);
   };
 
-  console.log(`${options.repo.join(', ')}, ${options.pool}: ${shipped.flat().length} groups of ${issues.size} issues\n`);
-  console.log('| User | Decisions | Gap closed | Gain | Accuracy | ECE | Brier | Shortest right first | Order on | Calibration on |');
+  console.log(
+    `${options.repo.join(', ')}, ${options.pool}: ${shipped.flat().length} groups of ${issues.size} issues\n`,
+  );
+  console.log(
+    '| User | Decisions | Gap closed | Gain | Accuracy | ECE | Brier | Shortest right first | Order on | Calibration on |',
+  );
   console.log('|---|--:|--:|--:|--:|--:|--:|--:|--:|--:|');
   row('Shipped', '', [shipped], []);
   for (const [name, user] of Object.entries({ Chooses: chooses, Tests: tests, 'Likes short': likesShort })) {
     for (const count of options.decisions) {
       const runs = Array.from({ length: options.seeds }, (_, seed) => replay(issues, user, Number(count), seed));
-      row(name, count, runs.map(({ byIssue }) => byIssue), runs.flatMap(({ layers }) => layers));
+      row(
+        name,
+        count,
+        runs.map(({ byIssue }) => byIssue),
+        runs.flatMap(({ layers }) => layers),
+      );
     }
   }
 }

@@ -18,7 +18,11 @@ export interface Scoring {
   cache: string;
 }
 
-export async function scoredGroups(repo: string, pool: string, { data, folds, cache }: Scoring): Promise<ScoredGroup[]> {
+export async function scoredGroups(
+  repo: string,
+  pool: string,
+  { data, folds, cache }: Scoring,
+): Promise<ScoredGroup[]> {
   const file = join(cache, `${repo.replace('/', '-')}-${pool}.json`);
   if (existsSync(file)) return JSON.parse(await readFile(file, 'utf8')) as ScoredGroup[];
 

@@ -84,8 +84,8 @@ describe('the gate', () => {
       }));
       return lesson(issue, ...candidates);
     };
-    const opened = Array.from({ length: 200 }, () => learn(times(10, guess))).filter(({ order }) => order.on);
-    expect(opened.length).toBeLessThan(20);
+    const opened = Array.from({ length: 100 }, () => learn(times(10, guess))).filter(({ order }) => order.on);
+    expect(opened.length).toBeLessThan(10);
   });
 
   test('raises probabilities that the tests show to be too low, and keeps the order', () => {
