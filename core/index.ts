@@ -22,10 +22,12 @@ import { InputError } from './support/errors';
 import type { Control } from './support/progress';
 import { Verifier, type VerifierInfo } from './verify/verifier';
 
+export type { Chosen } from './case/applier';
 export { readIssue, readPatchText } from './case/file-sources';
 export type { WriteResult } from './case/journal';
 export { otherWorktrees } from './case/load-sources';
 export * from './case/editor-api';
+export type * from './case/selection';
 export * from './case/solve-api';
 export type { Source } from './case/source';
 export type { Workspace } from './case/workspace';

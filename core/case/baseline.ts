@@ -53,6 +53,14 @@ export class Baseline {
     ];
   }
 
+  /** A patch file is first tried on the commit that it was ranked on, if the base has moved since. */
+  async basesOfRanked(loaded: Loaded): Promise<Base[]> {
+    const { baseCommit, rankedOn } = loaded;
+    const { repository, target } = this.git ?? {};
+    const earlier = !baseCommit && rankedOn && rankedOn !== target && (await repository?.commitOf(rankedOn));
+    return [...(repository && earlier ? [this.commitBase(repository.root, earlier)] : []), ...this.basesOf(loaded)];
+  }
+
   private commitBase(root: string, commit: string): Base {
     const base = this.bases.get(commit) ?? { tree: new CommitTree(root, commit), origin: { root, commit } };
     this.bases.set(commit, base);

@@ -41,6 +41,7 @@ const caseSchema = z.object({
           blob: z.string(),
           baseCommit: z.optional(z.string()),
           baseRepository: z.optional(z.string()),
+          rankedOn: z.optional(z.string()),
         }),
       ),
     }),
@@ -69,9 +70,9 @@ export async function storeResult(
   loaded: readonly Loaded[],
   ranking: Ranking,
 ): Promise<CaseRecord['result']> {
-  const patches = loaded.flatMap(({ source: { id }, patch, baseCommit, baseRepository }) =>
+  const patches = loaded.flatMap(({ source: { id }, patch, baseCommit, baseRepository, rankedOn }) =>
     typeof patch === 'string'
-      ? [store.putBlob(encodeExactly(patch)).then((blob) => ({ id, blob, baseCommit, baseRepository }))]
+      ? [store.putBlob(encodeExactly(patch)).then((blob) => ({ id, blob, baseCommit, baseRepository, rankedOn }))]
       : [],
   );
   return { time: new Date().toISOString(), ranking, patches: await Promise.all(patches) };
@@ -85,7 +86,7 @@ export async function rankedPatch(
 ): Promise<Loaded | undefined> {
   const stored = record?.result?.patches.find((patch) => patch.id === id);
   if (!stored) return undefined;
-  const { blob, baseCommit, baseRepository } = stored;
+  const { blob, baseCommit, baseRepository, rankedOn } = stored;
   const text = decodeExactly(await store.getBlob(blob));
-  return { source: { id, text }, key: blob, patch: text, baseCommit, baseRepository, notes: [] };
+  return { source: { id, text }, key: blob, patch: text, baseCommit, baseRepository, rankedOn, notes: [] };
 }

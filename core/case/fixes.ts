@@ -1,5 +1,6 @@
 import { isBinary } from '../patch/from-changes';
 import { diffLines } from '../patch/line-diff';
+import { runsOf, type Run } from '../patch/runs';
 import { sameState, type FileState } from '../patch/tree';
 import type { FilePair } from '../patch/write';
 import type { Finding, Fix } from '../review/finding';
@@ -16,14 +17,6 @@ export interface Cut {
 
 /** What the user does to a candidate: take parts out, or type over one of its files. */
 export type Revision = { cuts: Cut[] } | { file: string; text: string };
-
-/** A run of edited lines. Indices count from 0, and the ends are not included. */
-interface Run {
-  oldStart: number;
-  oldEnd: number;
-  start: number;
-  end: number;
-}
 
 export function cutsOf(findings: readonly Finding[]): Cut[] {
   return findings.flatMap(({ file, line, endLine, fix }) => (fix ? [{ file, line, endLine, fix }] : []));
@@ -78,20 +71,6 @@ function withoutCuts(pair: FilePair, cuts: readonly Cut[]): string[] {
     ...(restored.get(index) ?? []),
     ...(line === '' || dropped.has(index) ? [] : [line]),
   ]);
-}
-
-function runsOf(before: string[], after: string[]): Run[] {
-  const runs: Run[] = [];
-  let [oldIndex, index] = [0, 0];
-  let run: Run | undefined;
-  for (const { kind } of diffLines(before, after)) {
-    if (kind === ' ') run = undefined;
-    else if (!run) runs.push((run = { oldStart: oldIndex, oldEnd: oldIndex, start: index, end: index }));
-    if (kind !== '+') oldIndex++;
-    if (kind !== '-') index++;
-    if (run) Object.assign(run, { oldEnd: oldIndex, end: index });
-  }
-  return runs;
 }
 
 function runsAt(runs: readonly Run[], { file, line, endLine }: Cut): Run[] {

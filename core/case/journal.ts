@@ -5,8 +5,10 @@ import type { Repository } from '../repo/repository';
 import type { Collection, Store } from '../store/store';
 import { InputError, messageOf } from '../support/errors';
 import { readable } from '../support/text';
+import { createBranch, deleteBranch, type Branch } from './branch';
 import { removeEmptyFolders, removeFile, temporaryPathFor, writeFileState } from './disk';
 import { ConflictError, planChanges, withCheckoutEndings, type Plan } from './plan';
+import type { Overlap, Taken, WrittenFile } from './selection';
 
 const storedState = z.optional(
   z.object({ mode: z.enum(['100644', '100755', '120000']), blob: z.string(), permissions: z.optional(z.int()) }),
@@ -20,34 +22,66 @@ const entrySchema = z.object({
   undoes: z.optional(z.string()),
   files: z.array(z.object({ path: z.string(), before: storedState, after: storedState })),
   newFolders: z.array(z.string()),
+  taken: z.optional(
+    z.array(
+      z.object({
+        candidate: z.string(),
+        whole: z.boolean(),
+        files: z.array(z.object({ path: z.string(), whole: z.boolean(), hunks: z.array(z.string()) })),
+      }),
+    ),
+  ),
+  /** Made in place of writing files. */
+  branch: z.optional(z.object({ name: z.string(), commit: z.string() })),
 });
 type Entry = z.infer<typeof entrySchema>;
 
 const JOURNAL: Collection<Entry> = { name: 'journal', format: 1, schema: entrySchema };
 
 export interface WriteResult {
+  /** A description, if parts or several were taken. */
   candidate: string;
-  files: { path: string; change: 'add' | 'delete' | 'modify' }[];
+  files: WrittenFile[];
   notes: string[];
+  /** Absent from the undo of an apply by an earlier version. */
+  taken?: Taken[];
+  overlaps?: Overlap[];
+  /** The branch that was made, or that an undo deleted. */
+  branch?: Branch;
 }
 
 /** The only code that writes to a working tree: all or nothing, undoable, and safe against a kill at any point. */
 export class Journal {
   constructor(
-    private readonly repository: Repository,
+    readonly repository: Repository,
     private readonly store: Store,
     /** Starts the ids of this worktree's entries. */
     private readonly prefix: string,
   ) {}
 
-  apply(candidate: string, changes: readonly FileChange[]): Promise<WriteResult> {
+  apply(candidate: string, changes: readonly FileChange[], taken?: readonly Taken[]): Promise<WriteResult> {
     return this.exclusively(async (notes) => {
       const plan = await planChanges(this.repository, await withCheckoutEndings(this.repository, changes));
       if (plan.changes.length === 0)
         throw new InputError(`The working tree already has all the changes of ${candidate}.`);
       const emptied = plan.changes.filter(({ after }) => !after).flatMap(({ path }) => ancestorsOf(path));
-      await this.write({ candidate }, plan, emptied);
+      await this.write({ candidate, taken: withoutPatches(taken) }, plan, emptied);
       return resultOf(candidate, plan, notes);
+    });
+  }
+
+  /** Gives a commit its branch. `plan` is what the commit changes. */
+  addBranch(candidate: string, branch: Branch, plan: Plan, taken: readonly Taken[]): Promise<WriteResult> {
+    return this.exclusively(async (notes) => {
+      const id = await this.nextId();
+      const entry = { candidate, branch, taken: withoutPatches(taken), time: new Date().toISOString() };
+      // The entry goes first, so that no kill leaves a branch that undo does not know of.
+      await this.store.write(JOURNAL, id, { ...entry, finished: true, files: [], newFolders: [] });
+      await createBranch(this.repository, branch).catch(async (error: unknown) => {
+        await this.store.remove(JOURNAL, id);
+        throw error;
+      });
+      return { ...resultOf(candidate, plan, notes), branch };
     });
   }
 
@@ -57,14 +91,23 @@ export class Journal {
       const latest = await this.latest();
       if (!latest) throw new InputError(['There is nothing to undo.', ...notes].join(' '));
       const { id, entry } = latest;
+      const { candidate, taken, branch } = entry;
+      if (branch) {
+        const isDeleted = await deleteBranch(this.repository, branch);
+        await this.store.remove(JOURNAL, id);
+        if (isDeleted) return { candidate, files: [], notes, taken, branch };
+        throw new InputError(
+          `The branch ${branch.name} has moved or gone since, so it is left alone. The next undo goes on to the apply before.`,
+        );
+      }
       const reversed = (await this.changesOf(entry)).map(({ path, before, after }) => ({
         path,
         before: after,
         after: before,
       }));
       const plan = await planChanges(this.repository, reversed);
-      await this.write({ candidate: entry.candidate, undoes: id }, plan, entry.newFolders);
-      return resultOf(entry.candidate, plan, notes);
+      await this.write({ candidate, undoes: id }, plan, entry.newFolders);
+      return { ...resultOf(candidate, plan, notes), taken };
     });
   }
 
@@ -81,6 +124,11 @@ export class Journal {
 
   private async ids(): Promise<string[]> {
     return (await this.store.ids(JOURNAL)).filter((id) => id.startsWith(this.prefix));
+  }
+
+  private async nextId(): Promise<string> {
+    const number = Number((await this.ids()).at(-1)?.slice(this.prefix.length + 1) ?? 0) + 1;
+    return `${this.prefix}-${String(number).padStart(8, '0')}`;
   }
 
   private async latest(): Promise<{ id: string; entry: Entry } | undefined> {
@@ -101,7 +149,11 @@ export class Journal {
     });
   }
 
-  private async write(what: Pick<Entry, 'candidate' | 'undoes'>, plan: Plan, pruned: readonly string[]): Promise<void> {
+  private async write(
+    what: Pick<Entry, 'candidate' | 'undoes' | 'taken'>,
+    plan: Plan,
+    pruned: readonly string[],
+  ): Promise<void> {
     const keep = async (state: FileState | undefined): Promise<z.infer<typeof storedState>> =>
       state && { mode: state.mode, blob: await this.store.putBlob(state.content), permissions: state.permissions };
     const entry: Entry = {
@@ -114,8 +166,7 @@ export class Journal {
     for (const { path, before, after } of plan.changes) {
       entry.files.push({ path, before: await keep(before), after: await keep(after) });
     }
-    const number = Number((await this.ids()).at(-1)?.slice(this.prefix.length + 1) ?? 0) + 1;
-    const id = `${this.prefix}-${String(number).padStart(8, '0')}`;
+    const id = await this.nextId();
 
     await this.store.write(JOURNAL, id, entry);
     try {
@@ -175,13 +226,21 @@ export class Journal {
   }
 }
 
+function withoutPatches(taken: readonly Taken[] | undefined): Entry['taken'] {
+  return taken?.map(({ candidate, whole, files }) => ({ candidate, whole, files }));
+}
+
+export function filesOf(plan: Plan): WrittenFile[] {
+  return plan.changes.map(({ path, before, after }) => ({
+    path: readable(path),
+    change: !before ? 'add' : !after ? 'delete' : 'modify',
+  }));
+}
+
 function resultOf(candidate: string, plan: Plan, notes: readonly string[]): WriteResult {
   return {
     candidate,
-    files: plan.changes.map(({ path, before, after }) => ({
-      path: readable(path),
-      change: !before ? 'add' : !after ? 'delete' : 'modify',
-    })),
+    files: filesOf(plan),
     notes: [...notes, ...plan.merged.map((path) => `Other edits in ${readable(path)} were kept.`)],
   };
 }

@@ -11,6 +11,7 @@ import { checkCandidateCount, checkIssueSize } from '../support/limits';
 import type { Control } from '../support/progress';
 import { encodeExactly, readable } from '../support/text';
 import type { TrialOptions } from '../trial/report';
+import type { Chosen } from './applier';
 import { Baseline } from './baseline';
 import { displayed, displayedFiles, type CandidateContent } from './candidate-content';
 import {
@@ -26,6 +27,7 @@ import { clutterOf, cutsOf, revise, type Revision } from './fixes';
 import type { WriteResult } from './journal';
 import { judgeRun, type ModelRun } from './model-runs';
 import { assessRevised } from './revised';
+import type { CandidatePieces, Preview, Selection } from './selection';
 import type { Loaded, Source } from './source';
 import { remotesOf, suggestionsIn, type Remote, type Suggestion } from './suggestions';
 import type { RankRequest, Workspace } from './workspace';
@@ -219,9 +221,21 @@ export class OpenCase {
     if (needsRanking) await this.rank(control);
   }
 
-  async apply(id: string): Promise<WriteResult> {
+  apply(id: string): Promise<WriteResult> {
+    return this.applySelection({ picks: [{ candidate: id }] });
+  }
+
+  async applySelection(selection: Selection): Promise<WriteResult> {
+    return this.workspace.applyChosen(await this.chosen(selection), selection);
+  }
+
+  async preview(selection: Selection): Promise<Preview> {
+    return this.workspace.previewChosen(await this.chosen(selection), selection);
+  }
+
+  async piecesOf(id: string): Promise<CandidatePieces> {
     const record = await this.read();
-    return this.workspace.applyLoaded(await this.ranked(id, record), record.base);
+    return this.workspace.piecesOf({ loaded: await this.ranked(id, record), base: record.base });
   }
 
   async contentOf(id: string): Promise<CandidateContent> {
@@ -265,6 +279,19 @@ export class OpenCase {
     const candidate = await rankedPatch(this.store, record, id);
     if (!candidate) throw new InputError(`${id} has no patch in the current ranking.`);
     return candidate;
+  }
+
+  private async chosen({ picks }: Selection): Promise<Chosen[]> {
+    const record = await this.read();
+    const { base } = record;
+    return Promise.all(
+      picks.map(async ({ candidate, files, hunks }) => ({
+        loaded: await this.ranked(candidate, record),
+        base,
+        files,
+        hunks,
+      })),
+    );
   }
 
   private async filesOf(id: string, record: CaseRecord): Promise<FilePair[]> {

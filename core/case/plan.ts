@@ -1,11 +1,13 @@
 import { isBinary } from '../patch/from-changes';
 import { SYMLINK } from '../patch/model';
 import { ancestorsOf, safePath } from '../patch/safe-path';
-import { isFile, sameState, type FileChange, type FileState, type TreeEntry } from '../patch/tree';
+import { isFile, sameState, type FileChange, type FileState, type Tree, type TreeEntry } from '../patch/tree';
+import { git, splitOnNul } from '../repo/git';
 import { mergeContents } from '../repo/merge-file';
 import type { Repository } from '../repo/repository';
+import { conflictingLines } from '../repo/three-way';
 import { InputError } from '../support/errors';
-import { listOf } from '../support/text';
+import { decodeExactly, listOf } from '../support/text';
 import { filesBelow } from './disk';
 
 /** Changes from what is on disk right now, ready to be written. */
@@ -20,35 +22,74 @@ export class ConflictError extends InputError {
   override name = 'ConflictError';
 }
 
+export interface WantedChange extends FileChange {
+  /** The candidates that it comes from, for naming a conflict between two changes of one path. */
+  from?: string;
+}
+
+/** Where changes are to go. */
+export interface Target {
+  tree: Tree;
+  filesBelow: (folder: string) => Promise<string[]>;
+}
+
+export function onDisk(repository: Repository): Target {
+  return { tree: repository.workingTree(), filesBelow: (folder) => filesBelow(repository.root, folder) };
+}
+
+/** With no commit, there are no files. */
+export function onCommit(repository: Repository, commit: string | undefined): Target {
+  const list = ['ls-tree', '-r', '-z', '--name-only', '--full-tree', commit ?? '', '--'];
+  return {
+    tree: commit ? repository.treeAt(commit) : { read: () => Promise.resolve(new Map()) },
+    filesBelow: async (folder) => splitOnNul(decodeExactly(await git(repository.root, [...list, folder]))),
+  };
+}
+
 /** Fits changes to the working tree. Edits made since are kept where they do not overlap, and refuse the whole if they do. */
-export async function planChanges(repository: Repository, wanted: readonly FileChange[]): Promise<Plan> {
+export async function planChanges(repository: Repository, wanted: readonly WantedChange[]): Promise<Plan> {
+  const { plan, conflicts } = await draftPlan(onDisk(repository), wanted);
+  if (conflicts.length > 0) throw new ConflictError(`Nothing was changed: ${listOf(conflicts, 5)}.`);
+  return plan;
+}
+
+/** Changes of the same path are merged into it in turn. */
+export async function draftPlan(
+  target: Target,
+  wanted: readonly WantedChange[],
+): Promise<{ plan: Plan; conflicts: string[] }> {
   const paths = wanted.map(({ path }) => safePath(path));
-  const disk = await repository.workingTree().read([...new Set(paths.flatMap((path) => [...ancestorsOf(path), path]))]);
+  const disk = await target.tree.read([...new Set(paths.flatMap((path) => [...ancestorsOf(path), path]))]);
   const deleted = new Set(wanted.filter((change) => !change.after).map((change) => change.path));
-  const plan: Plan = { changes: [], newFolders: [], merged: [] };
+  const planned = new Map<string, WantedChange>();
+  const merged = new Set<string>();
   const conflicts: string[] = [];
 
   for (const change of wanted) {
     const { path } = change;
     const entry = disk.get(path);
     const current = isFile(entry) ? entry : undefined;
-    const obstacle = change.after && (await obstacleTo(repository.root, path, disk, deleted));
-    const outcome = obstacle ?? (await reconcile(change, current));
-    if (typeof outcome === 'string') {
-      conflicts.push(`${path} ${outcome}`);
-    } else if (!sameState(current, outcome.after)) {
-      plan.changes.push({ ...change, before: current, after: outcome.after });
-      if (outcome.merged) plan.merged.push(path);
-      if (outcome.after)
-        plan.newFolders.push(...ancestorsOf(path).filter((folder) => disk.get(folder)?.mode !== 'directory'));
+    const obstacle = change.after && (await obstacleTo(target, path, disk, deleted));
+    const alone = obstacle ?? (await reconcile(change, current));
+    const earlier = planned.get(path);
+    const outcome = earlier && typeof alone !== 'string' ? await reconcile(change, earlier.after) : alone;
+    if (typeof alone === 'string') {
+      conflicts.push(`${path} ${alone}`);
+    } else if (typeof outcome === 'string') {
+      conflicts.push(`${path} is changed in the same place by ${earlier?.from ?? ''} and by ${change.from ?? ''}`);
+    } else if (!sameState(current, alone.after)) {
+      planned.set(path, { ...change, before: current, after: outcome.after });
+      if (alone.merged) merged.add(path);
     }
   }
-  if (conflicts.length > 0) throw new ConflictError(`Nothing was changed: ${listOf(conflicts, 5)}.`);
-  return { ...plan, newFolders: [...new Set(plan.newFolders)] };
+  const changes = [...planned.values()];
+  const folders = new Set(changes.flatMap(({ path, after }) => (after ? ancestorsOf(path) : [])));
+  const newFolders = [...folders].filter((folder) => disk.get(folder)?.mode !== 'directory');
+  return { plan: { changes, newFolders, merged: [...merged] }, conflicts };
 }
 
 async function obstacleTo(
-  root: string,
+  target: Target,
   path: string,
   disk: ReadonlyMap<string, TreeEntry>,
   deleted: ReadonlySet<string>,
@@ -60,7 +101,7 @@ async function obstacleTo(
   }
   const mode = disk.get(path)?.mode;
   if (mode === 'submodule') return 'is another repository';
-  const staysFolder = mode === 'directory' && (await filesBelow(root, path)).some((file) => !deleted.has(file));
+  const staysFolder = mode === 'directory' && (await target.filesBelow(path)).some((file) => !deleted.has(file));
   return staysFolder ? 'is a folder with files in it' : undefined;
 }
 
@@ -87,7 +128,8 @@ async function reconcile(
       : isLink
         ? undefined
         : await mergeContents(current.content, base, theirs);
-  if (!content) return 'has other edits in the same place';
+  if (!content)
+    return `has other edits in the same place${isLink ? '' : conflictingLines(current.content, base, theirs)}`;
   const mode = before.mode === after.mode ? current.mode : after.mode;
   return { after: { mode, content, permissions: current.permissions }, merged: !isUnedited };
 }

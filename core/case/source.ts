@@ -18,6 +18,8 @@ export interface Loaded {
   baseCommit?: string;
   /** The repository that holds `baseCommit`, if it is another clone. */
   baseRepository?: string;
+  /** The base at the time of the ranking that this comes from. HEAD may have moved since. */
+  rankedOn?: string;
   /** What the source says it is for, such as a pull request's title and text. */
   description?: string;
   notes: string[];

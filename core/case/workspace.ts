@@ -1,10 +1,7 @@
 import { Adapter } from '../feedback/adapt';
 import { decisionStore } from '../feedback/log';
 import type { JudgeRequest } from '../judges/judgement';
-import { readPatch } from '../patch/read';
-import type { FileChange } from '../patch/tree';
-import { fitToBase } from '../rank/examine';
-import { rankCandidates, recoveryNotes, type RankTools } from '../rank/rank';
+import { rankCandidates, type RankTools } from '../rank/rank';
 import type { Ranking } from '../rank/ranking';
 import { GitMissing } from '../repo/git';
 import { Repository } from '../repo/repository';
@@ -16,12 +13,16 @@ import { checkIssueSize } from '../support/limits';
 import type { Control } from '../support/progress';
 import { listOf } from '../support/text';
 import type { TrialOptions } from '../trial/report';
+import { Applier, type Chosen } from './applier';
 import { Baseline } from './baseline';
 import { CASES, rankedPatch, storeResult, storeSource, type CaseRecord } from './case-record';
 import { dismiss, dismissedIn, restoreDismissed } from './dismissals';
+import { fit, type Fitted } from './fit';
 import { reviewOwnChanges } from './own-changes';
 import { Journal, type WriteResult } from './journal';
 import { loadSources } from './load-sources';
+import { describeFile, piecesOf } from './pieces';
+import type { CandidatePieces, Destination, Preview } from './selection';
 import type { Loaded, Source } from './source';
 
 export interface WorkspaceOptions {
@@ -73,7 +74,8 @@ export class Workspace {
   async load(request: RankRequest, control: Control = {}): Promise<{ loaded: Loaded[]; baseline: Baseline }> {
     const baseline = await Baseline.resolve(this.repository, request.base);
     const context = { ...control, workingFolder: this.workingFolder, git: baseline.git, issueFile: request.issueFile };
-    const loaded = await loadSources(request.sources, context);
+    const rankedOn = baseline.git?.target;
+    const loaded = (await loadSources(request.sources, context)).map((one) => ({ ...one, rankedOn }));
     return { loaded: request.amend ? await Promise.all(loaded.map(request.amend)) : loaded, baseline };
   }
 
@@ -141,12 +143,16 @@ export class Workspace {
     if (this.store) await restoreDismissed(this.store);
   }
 
-  /** Applies what the source holds now. An id that only the last ranking knows, such as `file#2`, works too. */
   async apply(source: Source, base?: string): Promise<WriteResult> {
     this.journal();
+    return this.applyChosen([await this.toChosen(source, base)]);
+  }
+
+  /** What the source holds now. An id that only the last ranking knows, such as `file#2`, works too. */
+  async toChosen(source: Source, namedBase?: string): Promise<Chosen> {
     const { record, ranked } = await this.inLastRanking(source.id);
-    const request = { sources: [source], base: base ?? (ranked && record?.base) };
-    const { loaded } = await this.load(request);
+    const base = namedBase ?? (ranked && record?.base);
+    const { loaded } = await this.load({ sources: [source], base });
     const [current] = loaded;
     if (!current || loaded.length > 1) {
       throw new InputError(
@@ -155,29 +161,30 @@ export class Workspace {
     }
     const isPartOfFile = typeof current.patch !== 'string' && source.id.includes('#');
     const chosen = isPartOfFile && ranked ? ranked : current;
-    const result = await this.applyLoaded(chosen, request.base);
-    if (ranked && ranked.patch !== chosen.patch) result.notes.push(`${source.id} has changed since it was ranked.`);
-    return result;
+    if (ranked && ranked.patch !== chosen.patch)
+      return { loaded: chosen, base, notes: [`${source.id} has changed since it was ranked.`] };
+    return { loaded: { ...chosen, rankedOn: namedBase === undefined ? ranked?.rankedOn : undefined }, base };
   }
 
-  async applyLoaded(candidate: Loaded, base: string | undefined): Promise<WriteResult> {
-    const journal = this.journal();
-    const { changes, notes } = await this.changesOf(candidate, base);
-    const result = await journal.apply(candidate.source.id, changes);
-    return { ...result, notes: [...notes, ...result.notes] };
+  /** Every apply comes through here. */
+  async applyChosen(chosen: readonly Chosen[], destination: Destination = {}): Promise<WriteResult> {
+    return (await Applier.of(this.journal(), chosen)).apply(destination);
   }
 
-  async changesOf(candidate: Loaded, base: string | undefined): Promise<{ changes: FileChange[]; notes: string[] }> {
-    const bases = (await Baseline.resolve(this.repository, base)).basesOf(candidate);
-    try {
-      if (typeof candidate.patch !== 'string') throw candidate.patch;
-      const patch = readPatch(candidate.patch);
-      const { changes, recoveries } = await fitToBase(patch, bases);
-      return { changes, notes: recoveryNotes({ recoveries: [...patch.recoveries, ...recoveries] }) };
-    } catch (error) {
-      if (!(error instanceof InputError)) throw error;
-      throw new InputError(`${candidate.source.id} cannot be applied: ${error.message}.`);
-    }
+  async previewChosen(chosen: readonly Chosen[], destination: Destination = {}): Promise<Preview> {
+    return (await Applier.of(this.journal(), chosen)).preview(destination);
+  }
+
+  async piecesOf({ loaded, base }: Chosen): Promise<CandidatePieces> {
+    const candidate = loaded.source.id;
+    return {
+      candidate,
+      files: piecesOf(candidate, (await this.changesOf(loaded, base)).changes).flatMap(describeFile),
+    };
+  }
+
+  async changesOf(candidate: Loaded, base: string | undefined): Promise<Fitted> {
+    return fit(candidate, await Baseline.resolve(this.repository, base));
   }
 
   undo(): Promise<WriteResult> {

@@ -65,6 +65,11 @@ export function freezeWorkingTree(
   });
 }
 
+export async function isFrozenWork({ root }: Repository, commit: string): Promise<boolean> {
+  const author = await askGit(root, ['rev-list', '-1', '--no-commit-header', '--format=%ae', commit]);
+  return author === IDENTITY.GIT_AUTHOR_EMAIL;
+}
+
 async function stageDisk(root: string, run: Git, leaveOut: readonly string[]): Promise<string[]> {
   const changed = async (filter: string): Promise<string[]> =>
     splitOnNul(await run(['diff-files', '-z', '--name-only', '--ignore-submodules', `--diff-filter=${filter}`]));

@@ -7,6 +7,7 @@ import { readPatch } from '../patch/read';
 import { ancestorsOf } from '../patch/safe-path';
 import type { FileChange, Tree } from '../patch/tree';
 import type { SyntaxReader } from '../repo/syntax';
+import { applyThreeWays } from '../repo/three-way';
 import { InputError } from '../support/errors';
 import type { Control } from '../support/progress';
 import { CONFIG_FILE } from '../review/config-file';
@@ -66,6 +67,11 @@ export async function fitToBase(patch: Patch, bases: readonly Base[]): Promise<A
       if (!(error instanceof InputError)) throw error;
       failure ??= error;
     }
+  }
+  const [first] = bases;
+  if (!best && first) {
+    const merged = await applyThreeWays(patch, first.origin.root, first.tree);
+    best = merged && { ...merged, base: first };
   }
   if (!best) throw failure ?? new InputError('there are no files to apply the patch to');
   for (const base of bases) if (base !== best.base) await refuseLinkedFolders(best.changes, base.tree);

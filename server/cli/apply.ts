@@ -1,38 +1,77 @@
 import { Command } from 'commander';
-import { plural, type WriteResult } from '../../core';
-import { openWorkspace, options, print, toSource, withPatchjury, type FormatOption } from './shared';
+import { InputError, plural, type Destination, type Preview, type WriteResult, type WrittenFile } from '../../core';
+import { chosenBy, type PieceOptions } from './hunks';
+import { EXIT, openWorkspace, options, print, withPatchjury, type FormatOption } from './shared';
 import type { Line } from './terminal';
 
-interface ApplyOptions extends FormatOption {
+interface ApplyOptions extends FormatOption, PieceOptions, Destination {
   repo?: string;
-  base?: string;
+  dryRun?: boolean;
 }
 
 const CHANGE_WORDS = { add: 'added   ', delete: 'deleted ', modify: 'modified' };
 
-function resultText(verb: string, { candidate, files, notes }: WriteResult): Line[] {
+const fileLine = ({ change, path }: WrittenFile): Line => ['  ', ['dim', CHANGE_WORDS[change]], ` ${path}`];
+const noteLine = (note: string): Line => [['yellow', '!'], ` ${note}`];
+const collect = (value: string, earlier: string[] = []): string[] => [...earlier, value];
+
+function resultText(headline: string, { files, notes }: WriteResult): Line[] {
+  return [[['bold', headline]], ...files.map(fileLine), ...notes.map(noteLine)];
+}
+
+function appliedText(result: WriteResult): Line[] {
+  const { candidate, branch, files } = result;
+  const where = branch ? ` to the new branch ${branch.name} (${branch.commit.slice(0, 10)})` : '';
   return [
-    [['bold', `${verb} ${candidate}: ${plural(files.length, 'file')} changed.`]],
-    ...files.map(({ change, path }): Line => ['  ', ['dim', CHANGE_WORDS[change]], ` ${path}`]),
-    ...notes.map((note): Line => [['yellow', '!'], ` ${note}`]),
+    ...resultText(`Applied ${candidate}${where}: ${plural(files.length, 'file')} changed.`, result),
+    [['dim', 'To take it back, run "patchjury undo".']],
+  ];
+}
+
+function undoneText(result: WriteResult): Line[] {
+  const { candidate, branch, files } = result;
+  const what = branch
+    ? `deleted the branch ${branch.name} (${branch.commit.slice(0, 10)})`
+    : `${plural(files.length, 'file')} changed`;
+  return resultText(`Undid ${candidate}: ${what}.`, result);
+}
+
+function previewText({ canApply, files, conflicts, overlaps, notes }: Preview): Line[] {
+  return [
+    [['bold', canApply ? `This would change ${plural(files.length, 'file')}.` : 'This cannot be applied.']],
+    ...files.map(fileLine),
+    ...conflicts.map((conflict): Line => [['red', 'x'], ` ${conflict}`]),
+    ...overlaps.filter(({ kind }) => kind !== 'conflict').map(({ message }) => noteLine(message)),
+    ...notes.map(noteLine),
   ];
 }
 
 export function applyCommand(): Command {
   return new Command('apply')
-    .description('apply one candidate to the working tree, all or nothing')
-    .argument('<candidate>', 'as for rank')
+    .description('apply a candidate, or parts of several, all or nothing')
+    .argument('<candidate...>', 'as for rank')
+    .option('--file <path>', 'take only this file, as PATH or CANDIDATE:PATH (repeatable)', collect)
+    .option('--hunk <id>', 'take only this hunk, from "patchjury hunks" (repeatable)', collect)
+    .option('--branch <name>', 'commit to this new branch, and leave the working tree as it is')
+    .option('--message <text>', 'the message of that commit')
+    .option('--dry-run', 'report the files, overlaps and conflicts, and write nothing')
     .addOption(options.repo())
     .addOption(options.base())
     .addOption(options.format())
-    .action((candidate: string, settings: ApplyOptions) =>
+    .action((candidates: string[], settings: ApplyOptions) =>
       withPatchjury({}, async (patchjury) => {
+        const { branch, message } = settings;
+        if (message !== undefined && branch === undefined) throw new InputError('--message needs --branch.');
         const workspace = await openWorkspace(patchjury, settings.repo);
-        const result = await workspace.apply(await toSource(candidate), settings.base);
-        await print(settings, result, () => [
-          ...resultText('Applied', result),
-          [['dim', 'To take it back, run "patchjury undo".']],
-        ]);
+        workspace.journal();
+        const chosen = await chosenBy(workspace, candidates, settings);
+        if (!settings.dryRun) {
+          await print(settings, await workspace.applyChosen(chosen, { branch, message }), appliedText);
+          return;
+        }
+        const preview = await workspace.previewChosen(chosen, { branch });
+        await print(settings, preview, previewText);
+        if (!preview.canApply) process.exitCode = EXIT.badInput;
       }),
     );
 }
@@ -44,8 +83,7 @@ export function undoCommand(): Command {
     .addOption(options.format())
     .action((settings: ApplyOptions) =>
       withPatchjury({}, async (patchjury) => {
-        const result = await (await openWorkspace(patchjury, settings.repo)).undo();
-        await print(settings, result, () => resultText('Undid', result));
+        await print(settings, await (await openWorkspace(patchjury, settings.repo)).undo(), undoneText);
       }),
     );
 }

@@ -4,6 +4,7 @@ import { description, version } from '../../package.json';
 import { adaptCommand } from './adapt';
 import { applyCommand, undoCommand } from './apply';
 import { generateCommand, refineCommand } from './generate';
+import { hunksCommand } from './hunks';
 import { evalCommand, featuresCommand } from './learn';
 import { locateCommand } from './locate';
 import { rankCommand } from './rank';
@@ -22,6 +23,7 @@ const COMMANDS = [
   solveCommand,
   refineCommand,
   tracesCommand,
+  hunksCommand,
   applyCommand,
   undoCommand,
   adaptCommand,

@@ -1,0 +1,149 @@
+import { isFrozenWork } from '../generate/freeze';
+import type { FileChange, Tree } from '../patch/tree';
+import { askGit, splitOnNul } from '../repo/git';
+import type { Repository } from '../repo/repository';
+import { InputError } from '../support/errors';
+import { listOf, readable } from '../support/text';
+import { Baseline } from './baseline';
+import { checkNewBranch, commitChanges } from './branch';
+import { combine, type Combination, type Part } from './combine';
+import { fit, type Fitted } from './fit';
+import { filesOf, type Journal, type WriteResult } from './journal';
+import { ConflictError, draftPlan, onCommit, onDisk, type Plan, type WantedChange } from './plan';
+import type { Choice, Destination, Preview, Taken } from './selection';
+import type { Loaded } from './source';
+
+/** A candidate, and what to take of it. */
+export interface Chosen extends Omit<Choice, 'candidate'> {
+  loaded: Loaded;
+  /** The revision that the user named as the base. */
+  base?: string;
+  notes?: readonly string[];
+}
+
+type FittedPart = Part & Fitted & { isOnUncommitted: boolean };
+
+const NO_PLAN: Plan = { changes: [], newFolders: [], merged: [] };
+
+/** Takes parts of candidates to the working tree, or to a new branch that starts at `start`. */
+export class Applier {
+  private constructor(
+    private readonly repository: Repository,
+    private readonly journal: Journal,
+    private readonly parts: readonly FittedPart[],
+    private readonly start: string | undefined,
+  ) {}
+
+  static async of(journal: Journal, chosen: readonly Chosen[]): Promise<Applier> {
+    const { repository } = journal;
+    const parts: FittedPart[] = [];
+    const baseline = await Baseline.resolve(repository, chosen[0]?.base);
+    for (const { loaded, base, files, hunks, notes = [] } of chosen) {
+      const candidate = loaded.source.id;
+      if (parts.some((part) => part.candidate === candidate)) throw new InputError(`${candidate} is named twice.`);
+      const fitted = await fit(loaded, base === chosen[0]?.base ? baseline : await Baseline.resolve(repository, base));
+      const isOnUncommitted = !fitted.commit || (await isFrozenWork(repository, fitted.commit));
+      parts.push({ ...fitted, candidate, files, hunks, notes: [...fitted.notes, ...notes], isOnUncommitted });
+    }
+    return new Applier(repository, journal, parts, baseline.git?.target);
+  }
+
+  async preview({ branch }: Destination): Promise<Preview> {
+    const { changes, overlaps, taken, notes, conflicts } = await this.prepare(branch);
+    const { plan, problems } = await this.draft(changes, branch);
+    conflicts.push(...problems);
+    if (branch !== undefined) {
+      await checkNewBranch(this.repository, branch).catch((error: unknown) => {
+        if (!(error instanceof InputError)) throw error;
+        conflicts.push(error.message);
+      });
+    }
+    const canApply = conflicts.length === 0;
+    notes.push(...plan.merged.map((path) => `Other edits in ${readable(path)} will be kept.`));
+    return { canApply, overlaps, conflicts, files: canApply ? filesOf(plan) : [], taken, notes };
+  }
+
+  async apply({ branch, message }: Destination): Promise<WriteResult> {
+    if (branch !== undefined) await checkNewBranch(this.repository, branch);
+    const { changes, overlaps, taken, notes, conflicts } = await this.prepare(branch);
+    refuse(conflicts);
+    const label = labelOf(taken);
+    let result: WriteResult;
+    if (branch === undefined) {
+      result = await this.journal.apply(label, changes, taken);
+    } else {
+      const { plan, problems } = await this.draft(changes, branch);
+      refuse(problems);
+      const text = message?.trim() ? message : `Apply ${label}`;
+      const commit = await commitChanges(this.repository, this.start, plan.changes, text);
+      result = await this.journal.addBranch(label, { name: branch, commit }, plan, taken);
+    }
+    const warnings = overlaps.filter(({ kind }) => kind === 'touching').map((overlap) => overlap.message);
+    return { ...result, taken, overlaps, notes: [...notes, ...warnings, ...result.notes] };
+  }
+
+  private async prepare(branch: string | undefined): Promise<Combination & { notes: string[]; conflicts: string[] }> {
+    const { parts } = this;
+    const combination = await combine(parts);
+    const used = parts.filter((part) => combination.taken.some(({ candidate }) => candidate === part.candidate));
+    const notes = used.flatMap(({ candidate, notes: own, isOnUncommitted }) => [
+      ...own.map((note) => (parts.length > 1 ? `${candidate}: ${note}` : note)),
+      ...(isOnUncommitted && branch !== undefined
+        ? [`${candidate} was written on top of uncommitted changes, which the branch does not hold.`]
+        : []),
+    ]);
+    const tree = branch === undefined ? this.repository.workingTree() : onCommit(this.repository, this.start).tree;
+    const changes = await this.followRenames(combination.changes, used, tree, notes);
+    const conflicts = combination.overlaps.filter(({ kind }) => kind === 'conflict').map(({ message }) => message);
+    return { ...combination, changes, notes, conflicts };
+  }
+
+  private async draft(
+    changes: readonly WantedChange[],
+    branch: string | undefined,
+  ): Promise<{ plan: Plan; problems: string[] }> {
+    if (changes.length === 0) return { plan: NO_PLAN, problems: [] };
+    const target = branch === undefined ? onDisk(this.repository) : onCommit(this.repository, this.start);
+    const { plan, conflicts } = await draftPlan(target, changes);
+    const place = branch === undefined ? 'the working tree' : 'the commit that the branch would start from';
+    const problems = conflicts.map((conflict) => `In ${place}, ${readable(conflict)}.`);
+    if (problems.length > 0 && branch !== undefined && this.parts.some((part) => part.isOnUncommitted))
+      problems.unshift('This builds on changes that were not committed. Commit them, or apply to the working tree.');
+    if (problems.length === 0 && plan.changes.length === 0) problems.push(`All these changes are already in ${place}.`);
+    return { plan, problems };
+  }
+
+  /** An edit goes to the file under the name that later commits have given it. */
+  private async followRenames(
+    changes: readonly WantedChange[],
+    parts: readonly FittedPart[],
+    tree: Tree,
+    notes: string[],
+  ): Promise<WantedChange[]> {
+    const isEdit = ({ before, after }: FileChange): boolean => !!before && !!after;
+    const present = await tree.read(changes.filter(isEdit).map(({ path }) => path));
+    const isLost = (change: FileChange): boolean => isEdit(change) && !present.has(change.path);
+    const names = new Map<string, string>();
+    for (const commit of changes.some(isLost) ? new Set(parts.map((part) => part.commit)) : []) {
+      if (!commit || !this.start) continue;
+      const args = ['diff-tree', '-r', '-z', '-M', '--diff-filter=R', '--name-status', commit, this.start];
+      const fields = splitOnNul(await askGit(this.repository.root, args));
+      for (let at = 0; at < fields.length; at += 3) names.set(fields[at + 1] ?? '', fields[at + 2] ?? '');
+    }
+    return changes.map((change) => {
+      const path = isLost(change) ? names.get(change.path) : undefined;
+      if (path) notes.push(`${change.path} has since been renamed, so its changes go to ${path}.`);
+      return path ? { ...change, path } : change;
+    });
+  }
+}
+
+function refuse(conflicts: readonly string[], most = 5): void {
+  const more = conflicts.length > most ? [`There are ${conflicts.length - most} more conflicts.`] : [];
+  if (conflicts.length > 0)
+    throw new ConflictError(['Nothing was changed.', ...conflicts.slice(0, most), ...more].join(' '));
+}
+
+function labelOf(taken: readonly Taken[]): string {
+  return listOf(taken.map(({ candidate, whole }) => (whole ? candidate : `part of ${candidate}`)));
+}
