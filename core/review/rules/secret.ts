@@ -9,7 +9,7 @@ const ASSIGNED =
   /(?<=(?:password|passwd|secret|api_?key|(?:auth|access)_?(?:token|key)|secret_?key|token)["']? ?(?::=|[:=]) ?["'])(?=[^"'\s]*\d)(?=[^"'\s]*[a-z])[^"'\s{}<>$]{10,}(?=["'])|(?<=:\/\/\w{1,40}:)(?=[^@]*\d)[^\s@/${}]{8,}(?=@)/i;
 const SAMPLE = /example|sample|dummy|fake|placeholder|changeme|your[_-]|xxxx|test/i;
 
-const ANY_SECRET = new RegExp(`${TOKEN.source}|${ASSIGNED.source}`, 'gi');
+export const ANY_SECRET = new RegExp(`${TOKEN.source}|${ASSIGNED.source}`, 'gi');
 
 /** Findings end up in logs and pull requests, so they must not repeat what they warn of. */
 export function withoutSecrets(text: string): string {

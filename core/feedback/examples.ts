@@ -1,0 +1,105 @@
+import { holdsSecrets, isIgnored } from '../generate/access';
+import { tryReadPatch } from '../patch/read';
+import type { Repository } from '../repo/repository';
+import type { Store } from '../store/store';
+import { InputError } from '../support/errors';
+import { sha256 } from '../support/hash';
+import { decodeExactly, readable } from '../support/text';
+import type { StoredEdit } from './decision';
+import { patchOf } from './edits';
+import type { Judged } from './labels';
+import { redact } from './redact';
+import type { Contender, Round } from './rounds';
+import { issueKey } from './shown';
+import { SurvivalReader } from './survival';
+
+/** A candidate as it may leave the machine. */
+export interface Example extends Judged {
+  /** Made from the diff, so it is the same for everyone. The candidate's own id may be a private path. */
+  id: string;
+  diff: string;
+  edit: StoredEdit;
+}
+
+export interface ExampleGroup {
+  issueId: string;
+  issue: string;
+  base?: string;
+  examples: Example[];
+}
+
+/** Turns rounds into text without secrets, and adds what became of the accepted patches. */
+export class ExampleReader {
+  readonly notes = new Set<string>();
+  private readonly survival?: SurvivalReader;
+  private readonly privacy = new Map<string, boolean>();
+
+  constructor(
+    private readonly blobs: Store,
+    private readonly repository: Repository | undefined,
+  ) {
+    this.survival = repository && new SurvivalReader(repository.root, blobs);
+  }
+
+  async read(round: Round): Promise<ExampleGroup> {
+    const issue = redact(readable(decodeExactly(await this.blobs.getBlob(round.shown.issue))));
+    const examples = new Map<string, Example>();
+    for (const contender of [...partOf(round), ...round.contenders]) {
+      const example = await this.unlessDamaged(this.exampleOf(contender));
+      // Two patches may differ only in what is left out of them.
+      if (example && (!examples.has(example.id) || example.outcome === 'accepted')) examples.set(example.id, example);
+    }
+    const issueId = issueKey(issue.trim() === '' ? [...examples.keys()].sort().join() : issue);
+    return { issueId, issue, base: round.shown.base, examples: [...examples.values()] };
+  }
+
+  async unlessDamaged<T>(reading: Promise<T>): Promise<T | undefined> {
+    try {
+      return await reading;
+    } catch (error) {
+      if (!(error instanceof InputError)) throw error;
+      this.notes.add(`${error.message} What needs it was left out.`);
+      return undefined;
+    }
+  }
+
+  private async exampleOf(contender: Contender): Promise<Example | undefined> {
+    const { candidate, outcome, decision } = contender;
+    const { edit } = candidate;
+    const diff = edit && (await this.diffOf(edit));
+    if (!diff) return undefined;
+    const survival = outcome === 'accepted' && decision ? await this.survival?.of(decision, edit) : undefined;
+    return { ...contender, id: sha256(diff).slice(0, 16), diff, edit, survival };
+  }
+
+  /** Without anything above the diff, binary files, or files that are ignored or private. */
+  private async diffOf(edit: StoredEdit): Promise<string> {
+    const text = readable(await patchOf(this.blobs, edit));
+    const start = text.search(/^(diff --git |--- .*\r?\n\+\+\+ )/m);
+    let diff = '';
+    for (const section of start === -1 ? [] : text.slice(start).split(/(?<=\n)(?=diff --git )/)) {
+      const files = tryReadPatch(section)?.files ?? [];
+      let isFit = files.length > 0 && !files.some(({ binary }) => binary);
+      for (const path of files.flatMap((file) => [file.oldPath, file.path])) isFit &&= !(await this.isPrivate(path));
+      // No model can work out the hashes of an `index` line.
+      if (isFit) diff += section.replace(/^index \w+\.\.\w+.*\n/m, '');
+    }
+    return redact(diff);
+  }
+
+  private async isPrivate(path: string): Promise<boolean> {
+    const isPrivate =
+      this.privacy.get(path) ?? (holdsSecrets(path) || (!!this.repository && (await isIgnored(this.repository, path))));
+    this.privacy.set(path, isPrivate);
+    if (isPrivate) this.notes.add(`Changes to ${path} were left out, as it is ignored or private.`);
+    return isPrivate;
+  }
+}
+
+/** What a partial apply took is a candidate of its own, if it is all that was taken. One of several is only a piece. */
+function partOf({ decisions, contenders }: Round): Contender[] {
+  const [decision, ...others] = decisions.filter(({ part }) => part);
+  const origin = contenders.find(({ outcome }) => outcome === 'partly')?.candidate;
+  if (!decision || !origin || others.length > 0 || contenders.some(({ outcome }) => outcome === 'accepted')) return [];
+  return [{ outcome: 'accepted', decision, candidate: { ...origin, edit: decision.part, tests: undefined } }];
+}

@@ -1,0 +1,27 @@
+import { ANY_SECRET } from '../review/rules/secret';
+
+const MARK = '[REDACTED]';
+// A finding must be sure, and an export careful, so these go beyond the rule's patterns.
+const LIKELY_SECRETS = [
+  /\beyJ[\w-]{8,2000}\.eyJ[\w-]{8,}\.[\w-]*/g,
+  /(?<=\b(?:Bearer|Basic|Authorization: token) )(?=[\w.~+/-]*[\d=])[\w.~+/=-]{16,}/g,
+  /(?<=:\/\/[\w.%+-]{0,64}:)[^\s@/${}]{3,200}(?=@)/g,
+  // Unquoted, as in a shell, a URL or YAML. A call or an attribute is code.
+  /(?<=(?:password|passwd|secret|token|(?:api|access|secret|private)[_-]?key)(?:=|: | = ))(?=[\w+/!@#%^*-]*\d)[\w+/!@#%^*-]{10,}=*(?![\w.([])/gi,
+  /(?<=(?:password|passwd|secret|(?:api|access|secret|private)[_-]?key)["']? ?(?::=|[:=]) ?["'])[^"'\s{}<>$]{8,}(?=["'])/gi,
+  // A hunk can begin in the middle of a key, with no BEGIN line in sight.
+  /(?<=^[ +-]?[ \t]{0,40}["']?)(?=[A-Za-z\d+/]{0,63}[A-Z])(?=[A-Za-z\d+/]{0,63}[a-z])[A-Za-z\d/][A-Za-z\d+/]{62,76}={0,2}(?=(?:\\n)?["']?[ ,+]{0,3}\r?$)/gm,
+];
+const KEY_BLOCK = /(-----BEGIN [A-Z ]{0,30}PRIVATE KEY[A-Z ]{0,10}-----)((?:(?!-----|\n@@|\ndiff )[^]){0,20000})(?=(-----END)?)/g;
+
+/** Every line stays a line, and keeps its first mark, so a diff is still a diff. */
+export function redact(text: string): string {
+  const withoutKeys = text.replace(KEY_BLOCK, (_, begin: string, body: string, end?: string) => {
+    const runs = end ? /(?<!\\)[A-Za-z\d/][A-Za-z\d+/=]*/g : /(?<!\\)[A-Za-z\d/][A-Za-z\d+/=]{39,}/g;
+    return begin + body.replace(runs, MARK);
+  });
+  return [ANY_SECRET, ...LIKELY_SECRETS].reduce(
+    (result, pattern) => result.replace(pattern, (found) => (found.startsWith('-----') ? found : MARK)),
+    withoutKeys,
+  );
+}

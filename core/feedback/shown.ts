@@ -1,0 +1,99 @@
+import { provenanceOf } from '../generate/provenance';
+import type { FileChange } from '../patch/tree';
+import type { RankedCandidate, Ranking } from '../rank/ranking';
+import type { Store } from '../store/store';
+import { sha256 } from '../support/hash';
+import { encodeExactly } from '../support/text';
+import type { CandidateTrial } from '../trial/report';
+import type { Shown, ShownCandidate } from './decision';
+import { storeChanges } from './edits';
+
+export interface SeenPatch {
+  text: string;
+  /** Absent if it fits no files. */
+  changes?: FileChange[];
+  /** The commit that it starts from. */
+  base?: string;
+}
+
+/** A ranking with its patches, ready to be recorded. */
+export interface Seen {
+  issue: string;
+  time: string;
+  ranking: Ranking;
+  base?: string;
+  patches: ReadonlyMap<string, SeenPatch>;
+  /** The hashes of the candidates that were opened. Absent where that cannot be known. */
+  opened?: ReadonlySet<string>;
+}
+
+/** The same however the text was wrapped or saved. */
+export function issueKey(issue: string): string {
+  return sha256(issue.normalize().replace(/\s+/g, ' ').trim()).slice(0, 16);
+}
+
+/** Without an issue, only the same candidates make the same question. */
+export function roundOf(issue: string, { candidates }: Ranking, base: string | undefined): string {
+  const question = issue.trim() === '' ? candidates.map(({ hash }) => hash).sort() : issueKey(issue);
+  return sha256(JSON.stringify([question, base])).slice(0, 16);
+}
+
+export async function storeShown(blobs: Store, seen: Seen): Promise<Shown> {
+  const { issue, time, ranking, base } = seen;
+  const candidates: ShownCandidate[] = [];
+  for (const candidate of ranking.candidates) candidates.push(await storeCandidate(blobs, candidate, seen));
+  return {
+    time,
+    issue: await blobs.putBlob(encodeExactly(issue)),
+    round: roundOf(issue, ranking, base),
+    base,
+    candidates,
+    testCommand: ranking.trial?.options.test,
+    models: {
+      verifier: ranking.verifier.id,
+      featureVersion: ranking.verifier.featureVersion,
+      judge: ranking.judge?.ran ? ranking.judge.model : undefined,
+    },
+  };
+}
+
+async function storeCandidate(blobs: Store, candidate: RankedCandidate, seen: Seen): Promise<ShownCandidate> {
+  const { id, hash, status, rank, probability, quality, judgement, findings, files, trial } = candidate;
+  const patch = hash === undefined ? undefined : seen.patches.get(id);
+  return {
+    id,
+    hash,
+    status,
+    rank,
+    probability,
+    verifierProbability: candidate.verifierProbability ?? probability,
+    quality,
+    votes: judgement?.votes,
+    grade: judgement?.grade?.score,
+    findings: findings.map(({ rule, severity }) => ({ rule, severity })),
+    added: files.reduce((sum, { added }) => sum + added, 0),
+    removed: files.reduce((sum, { removed }) => sum + removed, 0),
+    tests: trial && testsOf(trial),
+    opened: seen.opened?.has(hash ?? ''),
+    model: patch && provenanceOf(patch.text)?.model,
+    base: patch?.base === seen.base ? undefined : patch?.base,
+    edit:
+      patch &&
+      (patch.changes ? await storeChanges(blobs, patch.changes) : { patch: await blobs.putBlob(encodeExactly(patch.text)) }),
+  };
+}
+
+function testsOf(trial: CandidateTrial): ShownCandidate['tests'] {
+  const { outcome, summary, standing, checksOnly } = trial;
+  return {
+    outcome,
+    summary,
+    standing,
+    fixed: trial.fixed.length,
+    broken: trial.broken.length,
+    stillFailing: trial.stillFailing.length,
+    failsOwn: trial.failsOwn?.length ?? 0,
+    failsRivals: trial.failsRivals?.length ?? 0,
+    checksOnly,
+  };
+}
