@@ -28,6 +28,7 @@ export type { WriteResult } from './case/journal';
 export { otherWorktrees } from './case/load-sources';
 export * from './case/editor-api';
 export type * from './case/selection';
+export * from './case/feedback-api';
 export * from './case/solve-api';
 export type { Source } from './case/source';
 export type { Workspace } from './case/workspace';

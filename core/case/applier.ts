@@ -7,6 +7,7 @@ import { listOf, readable } from '../support/text';
 import { Baseline } from './baseline';
 import { checkNewBranch, commitChanges } from './branch';
 import { combine, type Combination, type Part } from './combine';
+import type { Taking } from './decider';
 import { fit, type Fitted } from './fit';
 import { filesOf, type Journal, type WriteResult } from './journal';
 import { ConflictError, draftPlan, onCommit, onDisk, type Plan, type WantedChange } from './plan';
@@ -61,6 +62,17 @@ export class Applier {
     const canApply = conflicts.length === 0;
     notes.push(...plan.merged.map((path) => `Other edits in ${readable(path)} will be kept.`));
     return { canApply, overlaps, conflicts, files: canApply ? filesOf(plan) : [], taken, notes };
+  }
+
+  /** What `apply` takes, for the record of decisions. */
+  async taking(chosen: readonly Chosen[], { branch }: Destination): Promise<Taking> {
+    const { changes, taken } = await combine(this.parts);
+    const candidates = chosen.map(({ loaded }) => loaded);
+    return {
+      candidates: candidates.filter(({ source }) => taken.some(({ candidate }) => candidate === source.id)),
+      part: taken.every(({ whole }) => whole) ? undefined : changes,
+      branch,
+    };
   }
 
   async apply({ branch, message }: Destination): Promise<WriteResult> {

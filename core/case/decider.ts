@@ -15,7 +15,8 @@ import { sha256 } from '../support/hash';
 import { encodeExactly, listOf } from '../support/text';
 import type { CaseRecord } from './case-record';
 import { noticeMerges } from './merges';
-import { isRanked, seenIn, type RankedCase } from './seen';
+import { baseOf, isRanked, seenIn, type RankedCase } from './seen';
+import type { Loaded } from './source';
 import type { Workspace } from './workspace';
 
 export interface Decided {
@@ -27,8 +28,8 @@ export interface Decided {
 
 export interface Taking {
   /** The candidates that are applied, whole or in part. */
-  ids: readonly string[];
-  /** All that is written, if that is not one whole candidate. */
+  candidates: readonly Loaded[];
+  /** All that is written, if some candidate is taken only in part. */
   part?: readonly FileChange[];
   /** The new branch that it goes to, in place of the working tree. */
   branch?: string;
@@ -61,9 +62,12 @@ export class Decider {
   }
 
   /** Runs a write and records it. A failure to record only adds a note. */
-  async applying<T extends { notes: string[]; write?: string }>(taking: Taking, write: () => Promise<T>): Promise<T> {
+  async applying<T extends { notes: string[]; write?: string }>(
+    taking: () => Promise<Taking>,
+    write: () => Promise<T>,
+  ): Promise<T> {
     // The patches are read first, as the write changes the files that they may start from.
-    const draft = this.draftOf(taking);
+    const draft = taking().then((what) => this.draftOf(what));
     await draft.catch(() => undefined);
     const result = await write();
     try {
@@ -75,19 +79,16 @@ export class Decider {
     }
   }
 
-  /** The id under which this very patch was ranked, by preference `id` itself. */
-  async idOfPatch(id: string, patch: string): Promise<string | undefined> {
-    const blob = sha256(encodeExactly(patch));
-    const same = (await this.read().catch(() => undefined))?.result?.patches.filter((one) => one.blob === blob) ?? [];
-    return (same.find((one) => one.id === id) ?? same[0])?.id;
+  /** The candidates that have this finding. */
+  async holdersOf(fingerprint: string): Promise<{ id: string; rule: string; criterion: Criterion }[]> {
+    return ((await this.read())?.result?.ranking.candidates ?? []).flatMap(({ id, findings }) =>
+      findings.filter((one) => one.fingerprint === fingerprint).map(({ rule, criterion }) => ({ id, rule, criterion })),
+    );
   }
 
   async dismissed(fingerprint: string): Promise<void> {
     if (!(await isRecording(this.store))) return;
-    const record = await this.read();
-    const found = (record?.result?.ranking.candidates ?? []).flatMap(({ id, findings }) =>
-      findings.filter((one) => one.fingerprint === fingerprint).map(({ rule, criterion }) => ({ id, rule, criterion })),
-    );
+    const [record, found] = [await this.read(), await this.holdersOf(fingerprint)];
     await this.record({
       kind: 'dismiss',
       subjects: [...new Set(found.map(({ id }) => id))],
@@ -110,7 +111,7 @@ export class Decider {
     const record = await this.read();
     if (!isRanked(record)) return [];
     const { ranking } = record.result;
-    const round = roundOf(record.issue, ranking, ranking.baseCommit);
+    const round = roundOf(record.issue, ranking, baseOf(record));
     const [own] = roundsOf((await readDecisions(this.store)).decisions.filter(({ shown }) => shown?.round === round));
     return ranking.candidates.map(({ id, hash }) => {
       const contender = own?.contenders.find(({ candidate }) => candidate.hash === hash);
@@ -130,7 +131,11 @@ export class Decider {
     // A merge that came before this decision must not be taken for the later word.
     const notes = await noticeMerges(this.store, this.workspace.repository);
     const place = kind === 'choose' ? await this.place() : {};
-    return { recorded: await this.record({ kind, subjects, criterion, seen: await this.seen(record), ...place }), subjects, notes };
+    return {
+      recorded: await this.record({ kind, subjects, criterion, seen: await this.seen(record), ...place }),
+      subjects,
+      notes,
+    };
   }
 
   private rankedId({ result }: RankedCase, given: string): string {
@@ -141,13 +146,20 @@ export class Decider {
     return id;
   }
 
-  private async draftOf({ ids, part, branch }: Taking): Promise<Draft | undefined> {
-    if (ids.length === 0 || !(await isRecording(this.store))) return undefined;
+  private async draftOf({ candidates, part, branch }: Taking): Promise<Draft | undefined> {
+    if (!(await isRecording(this.store))) return undefined;
     const record = await this.read();
-    if (!isRanked(record) || !ids.every((id) => record.result.patches.some((one) => one.id === id))) return undefined;
+    if (!isRanked(record)) return undefined;
+    // It is the patch that was ranked that counts, under whatever name it comes now.
+    const subjects = candidates.flatMap(({ source, patch }) => {
+      const blob = sha256(encodeExactly(String(patch)));
+      const same = record.result.patches.filter((one) => one.blob === blob);
+      return (same.find(({ id }) => id === source.id) ?? same[0])?.id ?? [];
+    });
+    if (subjects.length < candidates.length) return undefined;
     const [seen, place] = await Promise.all([this.seen(record), this.place()]);
     const target = branch === undefined ? place.branch : `refs/heads/${branch}`;
-    return { kind: part ? 'apply-part' : 'apply', subjects: [...ids], part, seen, head: place.head, branch: target };
+    return { kind: part ? 'apply-part' : 'apply', subjects, part, seen, head: place.head, branch: target };
   }
 
   private async seen(record: RankedCase): Promise<Seen> {

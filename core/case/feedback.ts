@@ -9,7 +9,7 @@ import type { Store } from '../store/store';
 import { InputError, messageOf } from '../support/errors';
 import type { Control } from '../support/progress';
 import { decodeProse, excerpt } from '../support/text';
-import { forgetRankings, noticeMerges } from './merges';
+import { forgetRankings, noticeMerges, watchedPatches } from './merges';
 
 export interface ViewedDecision extends Decision {
   isWithdrawn: boolean;
@@ -107,9 +107,12 @@ export class Feedback {
   deleteAll(): Promise<number> {
     return withLogLock(this.store, async () => {
       const { decisions, withdrawn } = await readDecisions(this.store).catch(() => ({ decisions: [], withdrawn: [] }));
+      const all = [...decisions, ...withdrawn];
+      const given = all.flatMap(({ shown }) => shown?.candidates.flatMap((one) => one.given ?? []) ?? []);
+      const patches = [...given, ...(await watchedPatches(this.store))];
       await rm(decisionStore(this.store).folder, { recursive: true, force: true, maxRetries: 3 });
-      await this.store.removeUnusedBlobs();
-      return decisions.length + withdrawn.length;
+      await this.store.removeUnlessNamed(patches);
+      return all.length;
     });
   }
 

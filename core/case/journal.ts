@@ -48,6 +48,8 @@ export interface WriteResult {
   overlaps?: Overlap[];
   /** The branch that was made, or that an undo deleted. */
   branch?: Branch;
+  /** Names the apply. Its undo has the same name. */
+  write?: string;
 }
 
 /** The only code that writes to a working tree: all or nothing, undoable, and safe against a kill at any point. */
@@ -65,8 +67,8 @@ export class Journal {
       if (plan.changes.length === 0)
         throw new InputError(`The working tree already has all the changes of ${candidate}.`);
       const emptied = plan.changes.filter(({ after }) => !after).flatMap(({ path }) => ancestorsOf(path));
-      await this.write({ candidate, taken: withoutPatches(taken) }, plan, emptied);
-      return resultOf(candidate, plan, notes);
+      const write = await this.write({ candidate, taken: withoutPatches(taken) }, plan, emptied);
+      return { ...resultOf(candidate, plan, notes), write };
     });
   }
 
@@ -81,7 +83,7 @@ export class Journal {
         await this.store.remove(JOURNAL, id);
         throw error;
       });
-      return { ...resultOf(candidate, plan, notes), branch };
+      return { ...resultOf(candidate, plan, notes), branch, write: nameOf(id, entry) };
     });
   }
 
@@ -95,7 +97,7 @@ export class Journal {
       if (branch) {
         const isDeleted = await deleteBranch(this.repository, branch);
         await this.store.remove(JOURNAL, id);
-        if (isDeleted) return { candidate, files: [], notes, taken, branch };
+        if (isDeleted) return { candidate, files: [], notes, taken, branch, write: nameOf(id, entry) };
         throw new InputError(
           `The branch ${branch.name} has moved or gone since, so it is left alone. The next undo goes on to the apply before.`,
         );
@@ -107,7 +109,7 @@ export class Journal {
       }));
       const plan = await planChanges(this.repository, reversed);
       await this.write({ candidate, undoes: id }, plan, entry.newFolders);
-      return { ...resultOf(candidate, plan, notes), taken };
+      return { ...resultOf(candidate, plan, notes), taken, write: nameOf(id, entry) };
     });
   }
 
@@ -153,7 +155,7 @@ export class Journal {
     what: Pick<Entry, 'candidate' | 'undoes' | 'taken'>,
     plan: Plan,
     pruned: readonly string[],
-  ): Promise<void> {
+  ): Promise<string> {
     const keep = async (state: FileState | undefined): Promise<z.infer<typeof storedState>> =>
       state && { mode: state.mode, blob: await this.store.putBlob(state.content), permissions: state.permissions };
     const entry: Entry = {
@@ -181,6 +183,7 @@ export class Journal {
         : new Error(`Nothing was changed: ${messageOf(error)}`, { cause: error });
     }
     await this.settle(id, { ...entry, finished: true });
+    return nameOf(id, entry);
   }
 
   private async settle(id: string, entry: Entry): Promise<void> {
@@ -224,6 +227,11 @@ export class Journal {
       changes.push({ path, before: await load(before), after: await load(after) });
     return changes;
   }
+}
+
+/** An id alone is given out again after an undo. */
+function nameOf(id: string, { time }: Pick<Entry, 'time'>): string {
+  return `${id}@${time}`;
 }
 
 function withoutPatches(taken: readonly Taken[] | undefined): Entry['taken'] {

@@ -13,7 +13,7 @@ import { messageOf } from '../support/errors';
 import { sha256 } from '../support/hash';
 import { encodeExactly } from '../support/text';
 import { CASES, type CaseRecord } from './case-record';
-import { isRanked, seenIn } from './seen';
+import { baseOf, isRanked, seenIn } from './seen';
 
 const watchSchema = z.object({
   record: CASES.schema,
@@ -45,10 +45,12 @@ export async function watchRanking(
   try {
     if (!repository || !isRanked(record) || !(await isRecording(store))) return;
     const { current, commits } = await tipsOf(repository.root);
-    const tips = Object.fromEntries([...commits].filter(([name]) => name === current || DEFAULT_BRANCHES.includes(name)));
+    const tips = Object.fromEntries(
+      [...commits].filter(([name]) => name === current || DEFAULT_BRANCHES.includes(name)),
+    );
     const { ranking } = record.result;
     // With other tips it is kept beside the earlier ranking, whose merge may not have been noticed yet.
-    const key = sha256(JSON.stringify([roundOf(record.issue, ranking, ranking.baseCommit), tips])).slice(0, 16);
+    const key = sha256(JSON.stringify([roundOf(record.issue, ranking, baseOf(record)), tips])).slice(0, 16);
     const own = decisionStore(store);
     const earlier = await own.ids(WATCHED);
     await own.write(WATCHED, `${Date.now()}-${key}`, { record, inEditor, tips });
@@ -57,6 +59,13 @@ export async function watchRanking(
   } catch {
     // The next decision meets the same fault, and reports it.
   }
+}
+
+/** The blobs of the patches that are remembered. */
+export async function watchedPatches(store: Store): Promise<string[]> {
+  const own = decisionStore(store);
+  const watches = await Promise.all((await own.ids(WATCHED)).map((id) => own.read(WATCHED, id).catch(() => undefined)));
+  return watches.flatMap((watch) => watch?.record.result?.patches.map(({ blob }) => blob) ?? []);
 }
 
 export async function forgetRankings(store: Store): Promise<void> {
@@ -76,7 +85,9 @@ export async function noticeMerges(store: Store, repository: Repository | undefi
     try {
       const watch = await own.read(WATCHED, id);
       if (!watch || !isRanked(watch.record)) continue;
-      const tips = Object.fromEntries(Object.entries(watch.tips).map(([name, tip]) => [name, commits.get(name) ?? tip]));
+      const tips = Object.fromEntries(
+        Object.entries(watch.tips).map(([name, tip]) => [name, commits.get(name) ?? tip]),
+      );
       if (JSON.stringify(tips) === JSON.stringify(watch.tips)) continue;
       const seen = await seenIn(store, repository, watch.record);
       const merge = await findMerge(history, seen, watch.tips, tips);
@@ -100,7 +111,12 @@ export async function noticeMerges(store: Store, repository: Repository | undefi
 }
 
 /** Goes by content, so a merge, a squash, a rebase and `git apply` with a commit are all alike. */
-async function findMerge(history: History, seen: Seen, from: Watch['tips'], to: Watch['tips']): Promise<Merge | undefined> {
+async function findMerge(
+  history: History,
+  seen: Seen,
+  from: Watch['tips'],
+  to: Watch['tips'],
+): Promise<Merge | undefined> {
   let best: (Merge & { fit: number }) | undefined;
   for (const [branch, head] of Object.entries(from)) {
     const tip = to[branch];

@@ -23,8 +23,10 @@ import {
   type CaseRecord,
   type StoredRevision,
 } from './case-record';
+import type { Decider } from './decider';
 import { clutterOf, cutsOf, revise, type Revision } from './fixes';
 import type { WriteResult } from './journal';
+import { watchRanking } from './merges';
 import { judgeRun, type ModelRun } from './model-runs';
 import { assessRevised } from './revised';
 import type { CandidatePieces, Preview, Selection } from './selection';
@@ -226,7 +228,12 @@ export class OpenCase {
   }
 
   async applySelection(selection: Selection): Promise<WriteResult> {
-    return this.workspace.applyChosen(await this.chosen(selection), selection);
+    return this.workspace.applyChosen(await this.chosen(selection), selection, this.decider());
+  }
+
+  /** Chooses and rejects without applying, marks what was opened, and tells where each candidate stands. */
+  decider(): Decider {
+    return this.workspace.decider('editor');
   }
 
   async preview(selection: Selection): Promise<Preview> {
@@ -317,8 +324,10 @@ export class OpenCase {
       // If the case was edited meanwhile, this ranking is of something else.
       const now = await this.read();
       if (inputsOf(now) !== inputsOf(from)) return false;
-      if (next.result)
-        await this.store.write(CASES, this.id, { ...now, revisions: next.revisions, result: next.result });
+      if (!next.result) return true;
+      const record = { ...now, revisions: next.revisions, result: next.result };
+      await this.store.write(CASES, this.id, record);
+      await watchRanking(this.store, this.workspace.repository, record, true);
       return true;
     });
   }

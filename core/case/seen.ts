@@ -15,18 +15,30 @@ export function isRanked(record: CaseRecord | undefined): record is RankedCase {
   return record?.result !== undefined;
 }
 
+/** The commit that was the base when the case was ranked. */
+export function baseOf({ result }: RankedCase): string | undefined {
+  return result.patches[0]?.rankedOn;
+}
+
 /** A stored ranking with each patch laid on the files that it was ranked against, though HEAD may have moved since. */
 export async function seenIn(store: Store, repository: Repository | undefined, record: RankedCase): Promise<Seen> {
   const { ranking, time } = record.result;
-  const baseline = await Baseline.resolve(repository, ranking.baseCommit ?? record.base);
+  const baseline = await Baseline.resolve(repository, baseOf(record) ?? record.base);
   const base = baseline.git?.target;
-  const uncommitted = repository?.isBare === false && { tree: repository.workingTree(), origin: { root: repository.root } };
+  const uncommitted = repository?.isBare === false && {
+    tree: repository.workingTree(),
+    origin: { root: repository.root },
+  };
   const patches = new Map<string, SeenPatch>();
   for (const { id, hash } of ranking.candidates) {
     const loaded = await rankedPatch(store, record, id);
     if (!loaded) continue;
     const text = String(loaded.patch);
-    const changes = await changesWithHash(text, [...baseline.basesOf(loaded), ...(uncommitted ? [uncommitted] : [])], hash);
+    const changes = await changesWithHash(
+      text,
+      [...baseline.basesOf(loaded), ...(uncommitted ? [uncommitted] : [])],
+      hash,
+    );
     patches.set(id, { text, changes, base: loaded.baseCommit ?? base });
   }
   return { issue: record.issue, time, ranking, base, patches };

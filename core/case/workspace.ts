@@ -16,11 +16,14 @@ import type { TrialOptions } from '../trial/report';
 import { Applier, type Chosen } from './applier';
 import { Baseline } from './baseline';
 import { CASES, rankedPatch, storeResult, storeSource, type CaseRecord } from './case-record';
+import { Decider } from './decider';
 import { dismiss, dismissedIn, restoreDismissed } from './dismissals';
+import { Feedback } from './feedback';
 import { fit, type Fitted } from './fit';
 import { reviewOwnChanges } from './own-changes';
 import { Journal, type WriteResult } from './journal';
 import { loadSources } from './load-sources';
+import { watchRanking } from './merges';
 import { describeFile, piecesOf } from './pieces';
 import type { CandidatePieces, Destination, Preview } from './selection';
 import type { Loaded, Source } from './source';
@@ -108,12 +111,14 @@ export class Workspace {
     const { store } = this;
     if (!store || this.repository?.isBare) return ranking;
     try {
-      await store.write(CASES, this.recordId('last'), {
+      const record = {
         issue: request.issue ?? '',
         base: request.base,
         sources: await Promise.all(loaded.map(({ source }) => storeSource(store, source))),
         result: await storeResult(store, loaded, ranking),
-      });
+      };
+      await store.write(CASES, this.recordId('last'), record);
+      await watchRanking(store, this.repository, record, false);
     } catch (error) {
       ranking.notes.push(`The ranking could not be stored: ${messageOf(error)}`);
     }
@@ -137,10 +142,24 @@ export class Workspace {
     if (!this.store)
       throw new InputError(`${this.folder} is in no repository, so there is nowhere to keep a dismissal.`);
     await dismiss(this.store, fingerprint);
+    // The dismissal holds even if it cannot be recorded.
+    await this.recordDismissal(fingerprint).catch(() => undefined);
   }
 
   async restoreDismissed(): Promise<void> {
-    if (this.store) await restoreDismissed(this.store);
+    if (!this.store) return;
+    await restoreDismissed(this.store);
+    await this.feedback.withdrawWhere(({ kind }) => kind === 'dismiss');
+  }
+
+  get feedback(): Feedback {
+    return new Feedback(this.storeForDecisions(), this.repository);
+  }
+
+  /** Records decisions on the last ranking of the command line, or on the editor's case. */
+  decider(via: 'editor' | 'command-line' = 'command-line'): Decider {
+    const store = this.storeForDecisions();
+    return new Decider(this, store, via, () => store.read(CASES, this.recordId(via === 'editor' ? via : 'last')));
   }
 
   async apply(source: Source, base?: string): Promise<WriteResult> {
@@ -167,8 +186,12 @@ export class Workspace {
   }
 
   /** Every apply comes through here. */
-  async applyChosen(chosen: readonly Chosen[], destination: Destination = {}): Promise<WriteResult> {
-    return (await Applier.of(this.journal(), chosen)).apply(destination);
+  async applyChosen(chosen: readonly Chosen[], destination: Destination = {}, decider?: Decider): Promise<WriteResult> {
+    const applier = await Applier.of(this.journal(), chosen);
+    return (decider ?? this.decider()).applying(
+      () => applier.taking(chosen, destination),
+      () => applier.apply(destination),
+    );
   }
 
   async previewChosen(chosen: readonly Chosen[], destination: Destination = {}): Promise<Preview> {
@@ -187,8 +210,9 @@ export class Workspace {
     return fit(candidate, await Baseline.resolve(this.repository, base));
   }
 
-  undo(): Promise<WriteResult> {
-    return this.journal().undo();
+  async undo(): Promise<WriteResult> {
+    const result = await this.journal().undo();
+    return this.feedback.undone(result);
   }
 
   get canApply(): boolean {
@@ -200,6 +224,18 @@ export class Workspace {
       throw new InputError(`${this.folder} is not in the working tree of a git repository, which apply and undo need.`);
     }
     return new Journal(this.repository, this.store, this.recordId('write'));
+  }
+
+  private storeForDecisions(): Store {
+    if (!this.store) throw new InputError(`${this.folder} is in no git repository, where decisions are kept.`);
+    return this.store;
+  }
+
+  private async recordDismissal(fingerprint: string): Promise<void> {
+    const [editor, last] = [this.decider('editor'), this.decider()];
+    const isInLast =
+      (await editor.holdersOf(fingerprint)).length === 0 && (await last.holdersOf(fingerprint)).length > 0;
+    await (isInLast ? last : editor).dismissed(fingerprint);
   }
 
   /** The last ranking only adds to an apply, so one that cannot be read does not stop it. */

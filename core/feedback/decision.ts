@@ -54,6 +54,8 @@ const candidate = z.object({
   /** Where it differs from the ranking's. */
   base: z.optional(z.string()),
   edit: z.optional(edit),
+  /** The blob that the ranking keeps of the patch, outside the record. */
+  given: z.optional(z.string()),
 });
 
 const shown = z.object({

@@ -58,7 +58,9 @@ export async function exportDecisions(
   const notes = [...problems, ...reader.notes, ...merged.notes];
   if (withoutIssue > 0) notes.push(`The rows of ${plural(withoutIssue, 'ranking')} have no issue, as none was given.`);
   if (merged.rows.length === 0)
-    notes.push(decisions.length === 0 ? 'No decision is recorded yet.' : `The decisions give no ${request.format} row.`);
+    notes.push(
+      decisions.length === 0 ? 'No decision is recorded yet.' : `The decisions give no ${request.format} row.`,
+    );
   return { rows: withSplit(merged.rows, request), notes };
 }
 
@@ -76,7 +78,13 @@ export async function mergeExports(files: readonly string[], request: ExportRequ
   if (new Set(rows.map(({ prompt }) => typeof prompt)).size > 1)
     throw new InputError('Some of these exports were made with --chat and some without. A trainer needs one form.');
   // Marks that were made with different shares would put one issue on both sides.
-  return { rows: withSplit(rows.map((row) => ({ ...row, split: undefined })), request), notes };
+  return {
+    rows: withSplit(
+      rows.map((row) => ({ ...row, split: undefined })),
+      request,
+    ),
+    notes,
+  };
 }
 
 function checkSplit({ heldOut, split }: ExportRequest): void {

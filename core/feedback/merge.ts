@@ -16,7 +16,8 @@ const FOR_CORRECTNESS = ['choice', 'tests', 'survival'];
 
 export function mergeDpo(rows: readonly DpoRow[]): Merged<DpoRow> {
   const strength = (row: DpoRow): number =>
-    strengthOf(row, FOR_PREFERENCE) + strengthOf({ source: row.rejected_source, basis: row.rejected_basis }, FOR_PREFERENCE);
+    strengthOf(row, FOR_PREFERENCE) +
+    strengthOf({ source: row.rejected_source, basis: row.rejected_basis }, FOR_PREFERENCE);
   return settle(rows, strength, ({ chosen }) => JSON.stringify(chosen));
 }
 
@@ -59,7 +60,10 @@ function settle<T extends Labelled>(
     return same.some((row) => strength(row) === strength(best) && verdict(row) !== verdict(best)) ? [] : [best];
   });
   const disputed = groups.length - kept.length;
-  return { rows: kept, notes: disputed ? [`Left out ${plural(disputed, 'label')} on which equal evidence disagrees.`] : [] };
+  return {
+    rows: kept,
+    notes: disputed ? [`Left out ${plural(disputed, 'label')} on which equal evidence disagrees.`] : [],
+  };
 }
 
 function strengthOf({ source, basis }: Omit<Labelled, 'id'>, order: readonly string[]): number {

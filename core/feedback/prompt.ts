@@ -40,7 +40,9 @@ export async function promptFor(blobs: Store, issue: string, examples: readonly 
   }
   const code: Excerpt[] = [];
   let left = ROOM;
-  for (const [path, { text, ranges }] of [...files].sort(([p, a], [q, b]) => b.editors - a.editors || (p < q ? -1 : 1))) {
+  for (const [path, { text, ranges }] of [...files].sort(
+    ([p, a], [q, b]) => b.editors - a.editors || (p < q ? -1 : 1),
+  )) {
     for (const [first, last] of text.length <= SHORT_FILE ? [[1, Infinity] as const] : joined(ranges)) {
       if (left < 200) break;
       const excerpt = excerptOf(path, text, first, last, Math.min(left, ROOM / 2));

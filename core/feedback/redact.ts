@@ -12,7 +12,8 @@ const LIKELY_SECRETS = [
   // A hunk can begin in the middle of a key, with no BEGIN line in sight.
   /(?<=^[ +-]?[ \t]{0,40}["']?)(?=[A-Za-z\d+/]{0,63}[A-Z])(?=[A-Za-z\d+/]{0,63}[a-z])[A-Za-z\d/][A-Za-z\d+/]{62,76}={0,2}(?=(?:\\n)?["']?[ ,+]{0,3}\r?$)/gm,
 ];
-const KEY_BLOCK = /(-----BEGIN [A-Z ]{0,30}PRIVATE KEY[A-Z ]{0,10}-----)((?:(?!-----|\n@@|\ndiff )[^]){0,20000})(?=(-----END)?)/g;
+const KEY_BLOCK =
+  /(-----BEGIN [A-Z ]{0,30}PRIVATE KEY[A-Z ]{0,10}-----)((?:(?!-----|\n@@|\ndiff )[^]){0,20000})(?=(-----END)?)/g;
 
 /** Every line stays a line, and keeps its first mark, so a diff is still a diff. */
 export function redact(text: string): string {

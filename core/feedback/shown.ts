@@ -75,11 +75,15 @@ async function storeCandidate(blobs: Store, candidate: RankedCandidate, seen: Se
     removed: files.reduce((sum, { removed }) => sum + removed, 0),
     tests: trial && testsOf(trial),
     opened: seen.opened?.has(hash ?? ''),
+    maker: candidate.maker,
     model: patch && provenanceOf(patch.text)?.model,
     base: patch?.base === seen.base ? undefined : patch?.base,
+    given: patch && sha256(encodeExactly(patch.text)),
     edit:
       patch &&
-      (patch.changes ? await storeChanges(blobs, patch.changes) : { patch: await blobs.putBlob(encodeExactly(patch.text)) }),
+      (patch.changes
+        ? await storeChanges(blobs, patch.changes)
+        : { patch: await blobs.putBlob(encodeExactly(patch.text)) }),
   };
 }
 

@@ -101,7 +101,12 @@ function labelFields({ source, basis }: Label, { candidate }: Example): Pick<Kto
   return { source, basis, opened: candidate.opened === undefined ? 'unknown' : candidate.opened ? 'yes' : 'no' };
 }
 
-async function promptOf(blobs: Store, group: ExampleGroup, own: Example, options: RowOptions): Promise<string | Turn[]> {
+async function promptOf(
+  blobs: Store,
+  group: ExampleGroup,
+  own: Example,
+  options: RowOptions,
+): Promise<string | Turn[]> {
   const alike = group.examples.filter(({ candidate }) => candidate.base === own.candidate.base);
   const turns = await promptFor(blobs, group.issue, alike);
   return options.chat ? turns : turns.map(({ content }) => `${content}\n\n`).join('');

@@ -78,6 +78,16 @@ export class Store {
     return content;
   }
 
+  /** Removes those of these blobs that no record names. */
+  async removeUnlessNamed(hashes: readonly string[]): Promise<void> {
+    const unnamed = new Set(hashes);
+    for (const name of (await unlessMissing(readdir(this.folder, { recursive: true }))) ?? []) {
+      const text = name.endsWith('.json') ? await unlessMissing(readFile(join(this.folder, name), 'utf8')) : '';
+      for (const hash of text?.match(/[0-9a-f]{64}/g) ?? []) unnamed.delete(hash);
+    }
+    for (const hash of unnamed) await rm(join(this.folder, 'blobs', checked(hash)), { force: true });
+  }
+
   withLock<T>(name: string, work: () => Promise<T>): Promise<T> {
     return withLock(join(this.folder, 'locks', checked(name)), work);
   }

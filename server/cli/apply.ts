@@ -1,5 +1,6 @@
 import { Command } from 'commander';
 import { InputError, plural, type Destination, type Preview, type WriteResult, type WrittenFile } from '../../core';
+import { tellOfRecording } from './feedback';
 import { chosenBy, type PieceOptions } from './hunks';
 import { EXIT, openWorkspace, options, print, withPatchjury, type FormatOption } from './shared';
 import type { Line } from './terminal';
@@ -67,6 +68,7 @@ export function applyCommand(): Command {
         const chosen = await chosenBy(workspace, candidates, settings);
         if (!settings.dryRun) {
           await print(settings, await workspace.applyChosen(chosen, { branch, message }), appliedText);
+          await tellOfRecording(workspace);
           return;
         }
         const preview = await workspace.previewChosen(chosen, { branch });

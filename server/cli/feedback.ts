@@ -47,12 +47,18 @@ export function rejectCommand(): Command {
     .addOption(new Option('--reason <criterion>', 'what is wrong with them').choices(CRITERIA))
     .addOption(options.repo())
     .addOption(options.format())
-    .action((ids: string[], { all = false, reason, ...settings }: DecisionOptions & { all?: boolean; reason?: Criterion }) =>
-      inWorkspace(settings.repo, async (workspace) => {
-        if (all === ids.length > 0) throw new InputError('Either name the candidates to reject, or use --all.');
-        const decider = workspace.decider();
-        await report(workspace, settings, 'rejected', await (all ? decider.rejectAll(reason) : decider.reject(ids, reason)));
-      }),
+    .action(
+      (ids: string[], { all = false, reason, ...settings }: DecisionOptions & { all?: boolean; reason?: Criterion }) =>
+        inWorkspace(settings.repo, async (workspace) => {
+          if (all === ids.length > 0) throw new InputError('Either name the candidates to reject, or use --all.');
+          const decider = workspace.decider();
+          await report(
+            workspace,
+            settings,
+            'rejected',
+            await (all ? decider.rejectAll(reason) : decider.reject(ids, reason)),
+          );
+        }),
     );
 }
 

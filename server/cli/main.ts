@@ -3,6 +3,8 @@ import { codeOf, InputError, messageOf } from '../../core';
 import { description, version } from '../../package.json';
 import { adaptCommand } from './adapt';
 import { applyCommand, undoCommand } from './apply';
+import { exportCommand } from './export';
+import { chooseCommand, feedbackCommand, rejectCommand } from './feedback';
 import { generateCommand, refineCommand } from './generate';
 import { hunksCommand } from './hunks';
 import { evalCommand, featuresCommand } from './learn';
@@ -26,6 +28,10 @@ const COMMANDS = [
   hunksCommand,
   applyCommand,
   undoCommand,
+  chooseCommand,
+  rejectCommand,
+  feedbackCommand,
+  exportCommand,
   adaptCommand,
   doctorCommand,
   evalCommand,
