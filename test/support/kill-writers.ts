@@ -10,7 +10,14 @@ import { PROJECT, type Folder } from './folder';
 export async function killWriters(scratch: Folder, repo: Folder, id: string, plan: { writers: number; kills: number }) {
   const outfile = scratch.path('writer.cjs');
   const entryPoints = [join(PROJECT, 'test/support/decision-writer.ts')];
-  buildSync({ entryPoints, outfile, bundle: true, platform: 'node', logLevel: 'error' });
+  buildSync({
+    entryPoints,
+    outfile,
+    bundle: true,
+    platform: 'node',
+    mainFields: ['module', 'main'],
+    logLevel: 'error',
+  });
   const acknowledged: string[] = [];
   let left = plan.kills;
   const lane = async () => {
