@@ -67,6 +67,7 @@ export type { Estimate } from './learn/metrics';
 export type { CodeSymbol } from './locate/symbols';
 export type { Approach, ChangedFile, RankedCandidate, Ranking, Reason } from './rank/ranking';
 export { percent } from './rank/verdict';
+export { namesPullRequest } from './repo/pull-request';
 export type * from './review/assessment';
 export * from './review/finding';
 export { CHECK_RULE, MODEL_RULE, RULES } from './review/rules';

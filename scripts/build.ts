@@ -39,7 +39,7 @@ const transformersOnOurRuntime: Plugin = {
 const sdkInItsOwnBundle: Plugin = {
   name: 'sdk-in-its-own-bundle',
   setup(plugin) {
-    plugin.onResolve({ filter: /^\.\/ai-sdk$/ }, () => ({ path: './ai-sdk.js', external: true }));
+    plugin.onResolve({ filter: /^\.\/(ai|mcp)-sdk$/ }, ({ path }) => ({ path: `${path}.js`, external: true }));
   },
 };
 
@@ -53,7 +53,7 @@ const BUNDLES: BuildOptions[] = [
     // The library falls back on __dirname.
     logOverride: { 'empty-import-meta': 'silent' },
   },
-  { entryPoints: { 'ai-sdk': 'core/llm/providers/ai-sdk.ts' } },
+  { entryPoints: { 'ai-sdk': 'core/llm/providers/ai-sdk.ts', 'mcp-sdk': 'server/mcp/mcp-sdk.ts' } },
   { entryPoints: { 'locate-worker': 'core/locate/locate-worker.ts' } },
   { entryPoints: { 'onnxruntime/wasm/index': 'node_modules/onnxruntime-web/dist/ort.node.min.js' } },
   {

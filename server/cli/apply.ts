@@ -2,7 +2,7 @@ import { Command } from 'commander';
 import { InputError, plural, type Destination, type Preview, type WriteResult, type WrittenFile } from '../../core';
 import { tellOfRecording } from './feedback';
 import { chosenBy, type PieceOptions } from './hunks';
-import { EXIT, openWorkspace, options, print, withPatchjury, type FormatOption } from './shared';
+import { collect, EXIT, openWorkspace, options, print, withPatchjury, type FormatOption } from './shared';
 import type { Line } from './terminal';
 
 interface ApplyOptions extends FormatOption, PieceOptions, Destination {
@@ -14,7 +14,6 @@ const CHANGE_WORDS = { add: 'added   ', delete: 'deleted ', modify: 'modified' }
 
 const fileLine = ({ change, path }: WrittenFile): Line => ['  ', ['dim', CHANGE_WORDS[change]], ` ${path}`];
 const noteLine = (note: string): Line => [['yellow', '!'], ` ${note}`];
-const collect = (value: string, earlier: string[] = []): string[] => [...earlier, value];
 
 function resultText(headline: string, { files, notes }: WriteResult): Line[] {
   return [[['bold', headline]], ...files.map(fileLine), ...notes.map(noteLine)];

@@ -11,7 +11,7 @@ import { evalCommand, featuresCommand } from './learn';
 import { locateCommand } from './locate';
 import { rankCommand } from './rank';
 import { reviewCommand } from './review';
-import { doctorCommand, lspCommand } from './service';
+import { doctorCommand, lspCommand, mcpCommand } from './service';
 import { EXIT, interruption } from './shared';
 import { solveCommand } from './solve';
 import { clearProgress, warn } from './terminal';
@@ -37,6 +37,7 @@ const COMMANDS = [
   evalCommand,
   featuresCommand,
   lspCommand,
+  mcpCommand,
 ];
 const SIGNAL_STATUS = { SIGINT: 130, SIGTERM: 143 };
 const CLEAN_UP_MS = 8000;

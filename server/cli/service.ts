@@ -2,7 +2,7 @@ import { Command } from 'commander';
 import type { ModelCheck, PatchjuryOptions } from '../../core';
 import { doctorReport, modelReport } from '../doctor-report';
 import { addModelOptions, specsFor, withConsent, type ModelFlags } from './model-options';
-import { control, EXIT, options, print, withPatchjury, type FormatOption } from './shared';
+import { collect, control, EXIT, interruption, options, print, withPatchjury, type FormatOption } from './shared';
 
 export function doctorCommand(): Command {
   const command = new Command('doctor')
@@ -35,4 +35,18 @@ export function lspCommand(): Command {
       ]);
       serve(createConnection());
     });
+}
+
+export function mcpCommand(): Command {
+  return new Command('mcp')
+    .description('offer locate, rank and review to coding agents, as a read-only MCP server on stdio')
+    .option('--repo <dir>', 'a folder that the tools may read (repeatable; default: the current folder)', collect)
+    .addOption(options.device())
+    .addOption(options.verifier())
+    .action((settings: PatchjuryOptions & { repo?: string[] }) =>
+      withPatchjury(settings, async (patchjury) => {
+        const { serve } = await import('../mcp/server');
+        await serve(patchjury, settings.repo ?? [process.cwd()], interruption.signal);
+      }),
+    );
 }

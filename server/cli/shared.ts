@@ -31,6 +31,11 @@ export const options = {
   verifier: (): Option => new Option('--verifier <file>', 'a retrained ONNX model to rank with'),
 };
 
+/** For an option that may be repeated. */
+export function collect(value: string, earlier: string[] = []): string[] {
+  return [...earlier, value];
+}
+
 /** Ctrl+C aborts this, so that work in progress can clean up after itself. */
 export const interruption = new AbortController();
 export const control: Control = { signal: interruption.signal, onProgress: showProgress };

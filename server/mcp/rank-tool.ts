@@ -1,0 +1,95 @@
+import { InputError, LIMITS, otherWorktrees, type RankedCandidate, type Source } from '../../core';
+import { briefFinding, briefOf, requireReadable, status, tier } from './findings';
+import { z } from './mcp-sdk';
+import { base, clipped, repo, rounded, some, tool } from './tool';
+
+const MOST_DETAILED = 10;
+const MOST_OF_EACH = 3;
+
+const candidate = z.object({
+  id: z.string(),
+  rank: z.int().describe('Tied and identical candidates share one.'),
+  probability: z.number().describe('That it fixes the issue.'),
+  calibrated: z.boolean().describe('If false, trust the order more than the probability.'),
+  status,
+  error: z.string().optional(),
+  tier,
+  identicalTo: z.array(z.string()).optional(),
+  findingCount: z.int(),
+  reasons: z.array(z.string()).optional().describe(`This and the rest are given for the first ${MOST_DETAILED}.`),
+  findings: z.array(briefFinding).optional().describe('The gravest. The review tool gives the others.'),
+  notes: z.array(z.string()).optional(),
+});
+
+function candidateOf(one: RankedCandidate, index: number): z.infer<typeof candidate> {
+  const { id, rank, calibrated, error, quality, findings } = one;
+  const few = <T>(items: T[]): T[] => items.slice(0, index < MOST_DETAILED ? MOST_OF_EACH : 0);
+  return {
+    id,
+    rank,
+    probability: rounded(one.probability),
+    calibrated,
+    status: one.status,
+    error: error && clipped(error),
+    tier: quality?.tier,
+    identicalTo: some(few(one.identicalTo)),
+    findingCount: findings.length,
+    reasons: some(few(one.reasons).map(({ effect, text }) => clipped(`${effect < 0 ? 'Against' : 'For'}: ${text}`))),
+    findings: some(few(findings).map(briefOf)),
+    notes: some(few(one.notes).map(clipped)),
+  };
+}
+
+export const rankTool = tool({
+  name: 'rank',
+  title: 'Rank candidate patches',
+  description:
+    'Order several attempts at the same issue, best first, with the probability that each is right, the reasons and its gravest findings. ' +
+    'Call it when you have two or more patches, branches or worktrees and must pick one. For a single change, call review. ' +
+    'It compares the attempts with each other and checks that they apply and parse. It runs no tests and cannot spot a mistake that all share, so test the winner. It applies nothing.',
+  input: z.strictObject({
+    issue: z.string().optional().describe('The text of the issue that they all try to fix. It improves the order.'),
+    candidates: z
+      .array(z.string().min(1))
+      .max(LIMITS.candidates)
+      .optional()
+      .describe(
+        'Patch files, folders of them, worktrees, branches, commits, ranges or stashes. Paths are relative to the repository, and "." is its uncommitted work. No URLs.',
+      ),
+    patches: z
+      .array(z.strictObject({ id: z.string().min(1).max(200), patch: z.string() }))
+      .max(LIMITS.candidates)
+      .optional()
+      .describe(
+        'Patches as text, each with a name of your choice: unified diffs, "*** Begin Patch" envelopes or SEARCH/REPLACE blocks.',
+      ),
+    worktrees: z.boolean().optional().describe("Also take each of the repository's other worktrees as a candidate."),
+    repo,
+    base,
+  }),
+  output: z.object({
+    summary: z.string(),
+    tossUp: z.boolean().describe('The best is not clearly ahead.'),
+    noneLooksRight: z.boolean(),
+    candidates: z.array(candidate),
+    notes: z.array(z.string()).optional(),
+  }),
+  async run({ issue, candidates = [], patches = [], worktrees, base }, { workspace, sourceOf, control }) {
+    const { repository, workingFolder } = workspace;
+    const others = worktrees && repository ? await otherWorktrees(repository, workingFolder) : [];
+    if (worktrees && others.length === 0) throw new InputError('This folder has no other git worktree.');
+    const sources: Source[] = [
+      ...(await Promise.all([...new Set([...candidates, ...others.map(({ id }) => id)])].map(sourceOf))),
+      ...patches.map(({ id, patch }) => ({ id, text: patch })),
+    ];
+    if (sources.length === 0) throw new InputError('Give "candidates", "patches" or "worktrees".');
+    const repeated = sources.find(({ id }, index) => sources.findIndex((other) => other.id === id) < index);
+    if (repeated) throw new InputError(`Two candidates have the id ${repeated.id}.`);
+
+    // Unlike `rank`, this keeps the user's last ranking, which their next apply and choice refer to.
+    const { ranking } = await workspace.assess({ issue, sources, base }, control);
+    requireReadable(ranking);
+    const { summary, tossUp, noneLooksRight, notes } = ranking;
+    return { summary, tossUp, noneLooksRight, candidates: ranking.candidates.map(candidateOf), notes: some(notes) };
+  },
+});
