@@ -1,31 +1,16 @@
-import { CRITERIA, percent, type JudgeReport, type RankedCandidate, type Ranking, type TrialReport } from '../../core';
-import { judgeFootnotes, judgementSentences } from './judge-text';
+import {
+  CRITERIA,
+  listOf,
+  percent,
+  type JudgeReport,
+  type RankedCandidate,
+  type Ranking,
+  type TrialReport,
+} from '../../core';
+import { judgeFootnotes, judgementSentences, reasoningLines } from './judge-text';
+import { code, fitted, paragraph, plain, sentence } from './markdown-text';
 import { rowsOf } from './ranking-text';
 import { callersText, testsText, untested } from './review-text';
-
-/** Text from a patch must not become markup, a link, a mention or a reference to an issue. */
-function plain(text: string): string {
-  return text
-    .replace(/\s+/g, ' ')
-    .replace(/[\\`*_[\]|~$!]/g, '\\$&')
-    .replace(/[&<>]/g, (character) => `&#${character.charCodeAt(0)};`)
-    .replace(/@|(?<!&)#|:(?=\/\/)|(?<=www)\./gi, '$&&#8203;');
-}
-
-function code(text: string): string {
-  const longest = (text.match(/`+/g) ?? []).reduce((most, run) => Math.max(most, run.length), 0);
-  const fence = '`'.repeat(longest + 1);
-  const padding = longest ? ' ' : '';
-  return text.trim() ? `${fence}${padding}${text.replace(/\s+/g, ' ')}${padding}${fence}` : '';
-}
-
-/** Our own sentences mark names with backticks. */
-function sentence(text: string): string {
-  return text
-    .split(/`([^`]+)`/)
-    .map((part, index) => (index % 2 ? code(part) : plain(part)))
-    .join('');
-}
 
 function table(head: readonly string[], rows: readonly string[][]): string[] {
   return rows.length ? [...[head, head.map(() => '---'), ...rows].map((cells) => `| ${cells.join(' | ')} |`), ''] : [];
@@ -47,7 +32,7 @@ export function markdownOf(ranking: Ranking): string[] {
     plain(trial?.summary ?? 'not run'),
   ]);
   const isGroup = ranking.candidates.length > 1;
-  return [
+  const head = [
     '## Patchjury',
     '',
     ...(isGroup
@@ -57,16 +42,18 @@ export function markdownOf(ranking: Ranking): string[] {
           ...table(['Rank', 'Candidate', 'Likely right', 'Tier', 'Tests'], overview),
         ]
       : []),
-    ...rows.flatMap((row) => [
-      `### ${row.id === '.' ? 'Your changes' : row.names}`,
-      '',
-      ...details(row, isGroup),
-      ...judgementSection(row),
-    ]),
+  ];
+  const sections = rows.map((row) => [
+    `### ${row.id === '.' ? 'Your changes' : row.names}`,
+    '',
+    ...details(row, isGroup),
+    ...judgementSection(row),
+  ]);
+  return fitted(head, sections, [
     ...(ranking.trial ? trialSection(ranking.trial) : []),
     ...(ranking.judge ? judgeSection(ranking.judge) : []),
     ...ranking.notes.map((note) => `- Note: ${plain(note)}`),
-  ];
+  ]);
 }
 
 function details(
@@ -88,17 +75,6 @@ function details(
       ...(isGroup ? reasons.map(({ effect, text }) => `- ${effect < 0 ? 'Against' : 'For'}: ${sentence(text)}`) : []),
       ...notes.map((note) => `- Note: ${plain(note)}`),
     ]),
-    ...table(
-      ['Changes', 'Used by', 'Tests that reach it'],
-      impact
-        .slice(0, 30)
-        .map((symbol) => [
-          `${plain(symbol.symbol)} (${symbol.change})`,
-          plain(callersText(symbol)),
-          plain(testsText(symbol)),
-        ]),
-    ),
-    ...list(unreached.length ? [`**No test reaches** ${unreached.join(', ')}.`] : []),
     ...list(
       trial
         ? [
@@ -118,6 +94,17 @@ function details(
     ),
     ...list(quality && findings.length === 0 ? ['No findings.'] : []),
     ...table(
+      ['Changes', 'Used by', 'Tests that reach it'],
+      impact
+        .slice(0, 30)
+        .map((symbol) => [
+          `${plain(symbol.symbol)} (${symbol.change})`,
+          plain(callersText(symbol)),
+          plain(testsText(symbol)),
+        ]),
+    ),
+    ...list(unreached.length ? [`**No test reaches** ${listOf(unreached, 30)}.`] : []),
+    ...table(
       ['Tier', ...CRITERIA],
       quality ? [[quality.tier, ...CRITERIA.map((criterion) => quality.scores[criterion])].map(String)] : [],
     ),
@@ -126,13 +113,13 @@ function details(
 
 function judgementSection(candidate: RankedCandidate): string[] {
   const reasoning = candidate.judgement?.reasoning;
-  const quoted = reasoning ? [`> The model says: ${plain(reasoning)}`] : [];
-  return [...judgementSentences(candidate).map(plain), ...quoted].flatMap((paragraph) => [paragraph, '']);
+  const quoted = reasoning ? [`> The model says: ${plain(reasoningLines(reasoning).join(' '))}`] : [];
+  return [...judgementSentences(candidate).map(paragraph), ...quoted].flatMap((line) => [line, '']);
 }
 
 function judgeSection(report: JudgeReport): string[] {
-  const items = judgeFootnotes(report).map((note) => `- ${plain(note)}`);
-  return [`### Judge: ${report.kind}`, '', plain(report.summary), '', ...items, ''];
+  const items = judgeFootnotes(report).map((note) => `- ${paragraph(note)}`);
+  return [`### Judge: ${report.kind}`, '', paragraph(report.summary), '', ...items, ''];
 }
 
 function trialSection({ crossExamination = [], behaviourChanges = [], notes }: TrialReport): string[] {

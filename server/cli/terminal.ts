@@ -12,7 +12,7 @@ export function indented(indent: string, line: Line): Line {
   return [indent, ...(typeof line === 'string' ? [line] : line)];
 }
 
-function escaped(text: string): string {
+export function escaped(text: string): string {
   return text.replace(UNSAFE, (character) => `\\u${character.charCodeAt(0).toString(16).padStart(4, '0')}`);
 }
 
