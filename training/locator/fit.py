@@ -18,14 +18,14 @@ class Settings:
     seed: int = 0
     steps: int = 320
     batch: int = 32
-    members: int = 6
+    members: int = 4
     hidden: int = 32
     dropout: float = 0.15
     learning_rate: float = 4e-3
     weight_decay: float = 0.3
     without_history: float = 0.15
     # A repository's share of the draws grows as this power of its issues, so that no one project rules.
-    repository_power: float = 0.7
+    repository_power: float = 0.9
 
 
 def stack(lists: list[Rivals]) -> tuple[Tensor, Tensor, Tensor]:
@@ -39,9 +39,11 @@ def stack(lists: list[Rivals]) -> tuple[Tensor, Tensor, Tensor]:
 def listwise_loss(scores: Tensor, labels: Tensor) -> Tensor:
     """Each right answer against all the wrong ones, and not against the other right ones."""
     wrong = (scores - 1e4 * labels).logsumexp(dim=-1, keepdim=True)
-    each = torch.nn.functional.softplus(wrong - scores) * labels
-    first = scores.logsumexp(dim=-1) - (scores - 1e4 * (1 - labels)).logsumexp(dim=-1)
-    return (each.sum(dim=-1) / labels.sum(dim=-1) + first).mean() / 2
+    count = labels.sum(dim=-1)
+    each = (torch.nn.functional.softplus(wrong - scores) * labels).sum(dim=-1) / count
+    # A fix that changes many places says less about each, and mostly teaches that busy files are right.
+    weight = count**-0.7
+    return (each * weight).mean() / weight.mean()
 
 
 def fit(lists: list[Rivals], history_columns: list[int], settings: Settings) -> Ranker:
