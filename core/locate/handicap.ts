@@ -1,4 +1,4 @@
-import { roleOf } from '../patch/file-roles';
+import { familyOf, roleOf } from '../patch/file-roles';
 import type { FileEvidence } from './evidence/files';
 import type { Survey } from './evidence/survey';
 
@@ -12,7 +12,7 @@ const HANDICAP = { slight: 1, some: 2.5, heavy: 5, unmatched: 7 };
 export function handicapOf(evidence: FileEvidence, code: readonly FileEvidence[], survey: Survey): number {
   const { isCode, signals, index, file } = evidence;
   if (!isMatched(evidence)) return HANDICAP.unmatched;
-  if (isCode) return 0;
+  if (isCode) return isOffTheTrace(evidence, code) ? HANDICAP.some : 0;
   if (!code.some(isMatched)) return HANDICAP.slight;
   if (file.facts.kind === 'test') return HANDICAP.heavy;
   if (signals.pathNamed > 0.4) return HANDICAP.slight;
@@ -24,7 +24,15 @@ export function handicapOf(evidence: FileEvidence, code: readonly FileEvidence[]
   return hasNameThatCodeLacks && role !== 'docs' && role !== 'test' ? HANDICAP.some : HANDICAP.heavy;
 }
 
-export function isMatched({ signals }: FileEvidence): boolean {
+/** The repositories that it learnt from mostly have one language, so it cannot know that a trace rules others out. */
+function isOffTheTrace({ file, signals }: FileEvidence, code: readonly FileEvidence[]): boolean {
+  const traced = code
+    .filter((other) => other.signals.nearInnermost > 0.5)
+    .map((other) => familyOf(other.file.facts.path));
+  return traced.length > 0 && signals.pathNamed < 0.5 && !traced.includes(familyOf(file.facts.path));
+}
+
+function isMatched({ signals }: FileEvidence): boolean {
   const { all, pathWords, named, defines, similar, called, calledInTests, importedInTests } = signals;
   return all + pathWords + named + defines + similar + called + calledInTests + importedInTests > 0;
 }

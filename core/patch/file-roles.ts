@@ -44,6 +44,11 @@ export function languageOf(path: string): string | undefined {
   return LANGUAGES.get(extensionOf(path));
 }
 
+/** Languages that import each other count as one. */
+export function familyOf(path: string): string | undefined {
+  return languageOf(path)?.replace('typescript', 'javascript');
+}
+
 /** What a file is for, going by its path. New scripts in the root are what agents leave from trying things out. */
 export function roleOf({ path, kind, binary }: Pick<FilePatch, 'path' | 'kind' | 'binary'>): FileRole {
   if (binary || GENERATED.test(path)) return 'generated';

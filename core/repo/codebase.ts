@@ -1,4 +1,4 @@
-import { languageOf } from '../patch/file-roles';
+import { familyOf } from '../patch/file-roles';
 import type { FileChange } from '../patch/tree';
 import { decodeProse } from '../support/text';
 import { importsOf, type Import } from './imports';
@@ -130,8 +130,4 @@ export class Codebase {
     }
     return undefined;
   }
-}
-
-function familyOf(path: string): string | undefined {
-  return languageOf(path)?.replace('typescript', 'javascript');
 }
