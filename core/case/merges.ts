@@ -1,13 +1,13 @@
 import * as z from 'zod/mini';
 import { accepts, type Decision } from '../feedback/decision';
-import { DEFAULT_BRANCHES, History, tipsOf } from '../feedback/history';
+import { History, tipsOf } from '../feedback/history';
 import { append, decisionStore, readDecisions, withLogLock } from '../feedback/log';
 import { openedIn } from '../feedback/opened';
 import { Footprint } from '../feedback/presence';
 import { roundOf, storeShown, type Seen } from '../feedback/shown';
 import { isRecording } from '../feedback/switch';
 import { pairsOf } from '../patch/write';
-import type { Repository } from '../repo/repository';
+import { DEFAULT_BRANCHES, type Repository } from '../repo/repository';
 import type { Collection, Store } from '../store/store';
 import { messageOf } from '../support/errors';
 import { sha256 } from '../support/hash';

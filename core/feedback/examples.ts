@@ -50,7 +50,7 @@ export class ExampleReader {
       if (example && (!examples.has(example.id) || example.outcome === 'accepted')) examples.set(example.id, example);
     }
     const issueId = issueKey(issue.trim() === '' ? [...examples.keys()].sort().join() : issue);
-    return { issueId, issue, base: round.shown.base, examples: [...examples.values()] };
+    return { issueId, issue, base: round.shown.base, examples: withoutAbandoned([...examples.values()]) };
   }
 
   async unlessDamaged<T>(reading: Promise<T>): Promise<T | undefined> {
@@ -94,6 +94,12 @@ export class ExampleReader {
     if (isPrivate) this.notes.add(`Changes to ${path} were left out, as it is ignored or private.`);
     return isPrivate;
   }
+}
+
+/** A patch that was tried and thrown away with plain git was not the choice, if a rival was then committed. */
+function withoutAbandoned(examples: Example[]): Example[] {
+  if (!examples.some(({ survival }) => survival && survival.committed >= 0.8)) return examples;
+  return examples.map((one) => (one.survival?.committed === 0 ? { ...one, outcome: 'passed-over' } : one));
 }
 
 /** What a partial apply took is a candidate of its own, if it is all that was taken. One of several is only a piece. */

@@ -5,7 +5,7 @@ import { decodeExactly } from '../support/text';
 export interface Tips {
   /** The full name of the branch that is checked out. */
   current?: string;
-  /** By full name. The default branches come first. */
+  /** By full name. */
   commits: Map<string, string>;
 }
 
@@ -25,8 +25,6 @@ interface Chain {
 
 /** By the old path. A blob is absent where there is no file. */
 type Changes = Map<string, { path: string; before?: string; after?: string }>;
-
-export const DEFAULT_BRANCHES = ['refs/heads/main', 'refs/heads/master', 'refs/remotes/origin/HEAD'];
 
 export async function tipsOf(root: string): Promise<Tips> {
   const format = '--format=%(objectname)%00%(refname)%00%(HEAD)';
@@ -127,7 +125,8 @@ export class History {
     let changes: Changes = new Map();
     for (const field of fields) {
       if (!field.startsWith(':')) {
-        this.changes.set(field, (changes = new Map()));
+        changes = new Map();
+        this.changes.set(field, changes);
         continue;
       }
       const [, , before, after, status = ''] = field.split(' ');

@@ -4,6 +4,7 @@ import { join } from 'node:path';
 import * as z from 'zod/mini';
 import { Store } from '../store/store';
 import { unlessMissing } from '../support/errors';
+import { sha256 } from '../support/hash';
 import { entrySchema, FORMAT, type Decision, type Entry } from './decision';
 
 export interface Decisions {
@@ -18,6 +19,7 @@ type Unstamped<T> = T extends Entry ? Omit<T, 'id' | 'time'> : never;
 export type NewEntry = Unstamped<Entry>;
 
 const envelope = z.object({ format: z.int(), data: z.unknown() });
+const HEAD_LENGTH = headOf('').length;
 
 /** All that is recorded lies in one folder with blobs of its own, so that it can be deleted whole. */
 export function decisionStore(store: Store): Store {
@@ -35,14 +37,15 @@ export function withLogLock<T>(store: Store, work: () => Promise<T>): Promise<T>
 
 /** Returns once the record is on the disk. The caller holds the lock. */
 export async function append(store: Store, entry: NewEntry): Promise<string> {
-  const data = { id: randomUUID().replaceAll('-', '').slice(0, 12), time: new Date().toISOString(), ...entry };
+  const stamped = { id: randomUUID().replaceAll('-', '').slice(0, 12), time: new Date().toISOString(), ...entry };
+  const data = entrySchema.parse(stamped);
   await mkdir(decisionStore(store).folder, { recursive: true });
   const file = await open(logPath(store), 'a+', 0o600);
   try {
     const { size } = await file.stat();
     const { buffer: last } = await file.read(Buffer.alloc(1, '\n'), 0, 1, Math.max(0, size - 1));
     // A writer that was killed may have left half a line, which must not swallow this one.
-    await file.appendFile(`${last.toString() === '\n' ? '' : '\n'}${JSON.stringify({ format: FORMAT, data })}\n`);
+    await file.appendFile(`${last.toString() === '\n' ? '' : '\n'}${lineOf(data)}\n`);
     await file.sync();
   } finally {
     await file.close();
@@ -73,8 +76,20 @@ export async function readDecisions(store: Store): Promise<Decisions> {
   };
 }
 
+export function lineOf(data: Entry): string {
+  const json = JSON.stringify(data);
+  return `${headOf(json)}${json}}`;
+}
+
+function headOf(json: string): string {
+  return `{"format":${FORMAT},"sum":"${sha256(json).slice(0, 8)}","data":`;
+}
+
 function parse(text: string): Entry | string {
   try {
+    // Checking the shape takes most of the time of a read, and a line with its sum was checked when it was written.
+    const json = text.slice(HEAD_LENGTH, -1);
+    if (text.startsWith(headOf(json)) && text.endsWith('}')) return JSON.parse(json) as Entry;
     const { format, data } = envelope.parse(JSON.parse(text));
     return format > FORMAT ? `was written by a newer Patchjury (format ${format})` : entrySchema.parse(data);
   } catch {

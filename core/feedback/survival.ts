@@ -1,8 +1,10 @@
+import { askGit } from '../repo/git';
+import { DEFAULT_BRANCHES } from '../repo/repository';
 import type { Store } from '../store/store';
 import { InputError } from '../support/errors';
 import type { Decision, StoredEdit } from './decision';
 import { pairsIn } from './edits';
-import { DEFAULT_BRANCHES, History, tipsOf, type Tips, type Version } from './history';
+import { History, tipsOf, type Tips, type Version } from './history';
 import { Footprint } from './presence';
 
 /** What became of an accepted patch. Shares are of its lines, from 0 to 1. */
@@ -36,7 +38,7 @@ export class SurvivalReader {
   async of(decision: Decision, edit: StoredEdit | undefined): Promise<Survival | undefined> {
     const footprint = edit && (await this.footprintOf(edit));
     if (!footprint?.paths.length) return undefined;
-    const { commits, current } = await (this.tips ??= tipsOf(this.root));
+    const { commits, current } = await (this.tips ??= this.readTips());
     const seen = new Set<string>();
     let best: Survival = { committed: 0, present: 0 };
     // The default branch leads: a revert there counts, though the branch that it was merged from still has the patch.
@@ -50,6 +52,12 @@ export class SurvivalReader {
       if (best.committed >= 0.5) break;
     }
     return best;
+  }
+
+  private async readTips(): Promise<Tips> {
+    const tips = await tipsOf(this.root);
+    const detached = !tips.current && (await askGit(this.root, ['rev-parse', '--verify', '--quiet', 'HEAD']));
+    return detached ? { current: 'HEAD', commits: tips.commits.set('HEAD', detached) } : tips;
   }
 
   private async footprintOf(edit: StoredEdit): Promise<Footprint | undefined> {

@@ -16,7 +16,7 @@ export interface NamedRevision {
   subject: string;
 }
 
-const DEFAULT_BRANCHES = ['refs/heads/main', 'refs/heads/master', 'refs/remotes/origin/HEAD'];
+export const DEFAULT_BRANCHES = ['refs/heads/main', 'refs/heads/master', 'refs/remotes/origin/HEAD'];
 
 /** Read access to a git repository, through one of its worktrees if it has any. */
 export class Repository {

@@ -1,5 +1,6 @@
 import { Command, Option } from 'commander';
 import { EXPORT_FORMATS, mergeExports, SPLITS, type ExportRequest } from '../../core';
+import { tellOfRecording } from './feedback';
 import { control, openWorkspace, options, withPatchjury } from './shared';
 import { printJson, warn } from './terminal';
 
@@ -32,9 +33,10 @@ export function exportCommand(): Command {
     )
     .action(({ repo, merge, ...request }: ExportOptions) =>
       withPatchjury({}, async (patchjury) => {
-        const { rows, notes } = merge
-          ? await mergeExports(merge, request)
-          : await (await openWorkspace(patchjury, repo)).feedback.export(request, control);
+        const workspace = merge ? undefined : await openWorkspace(patchjury, repo);
+        const { rows, notes } = await (workspace?.feedback.export(request, control) ??
+          mergeExports(merge ?? [], request));
+        if (workspace) await tellOfRecording(workspace);
         notes.forEach(warn);
         for (const row of rows) await printJson(row);
       }),

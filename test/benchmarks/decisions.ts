@@ -3,7 +3,7 @@
 import { mkdirSync, readFileSync, statSync, writeFileSync } from 'node:fs';
 import { join, resolve } from 'node:path';
 import { EXPORT_FORMATS, Patchjury, readLabelledData, type Workspace } from '../../core';
-import { logPath, readDecisions } from '../../core/feedback/log';
+import { lineOf, logPath, readDecisions } from '../../core/feedback/log';
 import '../support/environment';
 import { cartRepository, ISSUE } from '../support/cart';
 import { Folder } from '../support/folder';
@@ -47,7 +47,7 @@ async function openLarge(repo: Folder, workspace: Workspace) {
     const record = JSON.parse(real[index % real.length]!);
     record.data.id = `copy${index}`;
     record.data.shown.round = `round${index >> 1}`;
-    return `${JSON.stringify(record)}\n`;
+    return `${lineOf(record.data)}\n`;
   });
   writeFileSync(path, lines.join(''));
   console.log(`${DECISIONS} decisions, ${(statSync(path).size / 1e6).toFixed(1)} MB`);
@@ -59,12 +59,16 @@ async function openLarge(repo: Folder, workspace: Workspace) {
   };
   for (const [step, run] of Object.entries(steps)) {
     const times: number[] = [];
+    const cpu = process.cpuUsage();
     for (let round = 0; round < 5; round++) {
       const start = performance.now();
       await run();
       times.push(performance.now() - start);
     }
-    console.log(`  ${step}: median ${Math.round(times.sort((a, b) => a - b)[2]!)} ms`);
+    const { user, system } = process.cpuUsage(cpu);
+    console.log(
+      `  ${step}: median ${Math.round(times.sort((a, b) => a - b)[2]!)} ms, ${Math.round((user + system) / 5000)} ms of this process's CPU`,
+    );
   }
 }
 

@@ -20,12 +20,14 @@ beforeEach(async () => {
 afterEach(() => outer.remove());
 afterAll(() => patchjury.close());
 
+type Row = Record<'prompt' | 'chosen' | 'rejected' | 'completion', string> & Record<string, unknown>;
+
 const source = (id: string) => ({ id, location: id });
 const THREE = ['clamp.patch', 'swapped.patch', 'stray.patch'];
 const rank = (ids = THREE, issue = ISSUE) => workspace.rank({ issue, sources: ids.map(source) });
 const recorded = async () => (await readDecisions(workspace.store!)).decisions;
 const rows = async (format: ExportRequest['format'], more: Partial<ExportRequest> = {}) =>
-  (await workspace.feedback.export({ format, ...more })).rows as any[];
+  JSON.parse(JSON.stringify((await workspace.feedback.export({ format, ...more })).rows)) as Row[];
 const nameOf = (diff: string) => (diff.includes('abs(') ? 'stray' : diff.includes('max(0') ? 'swapped' : 'clamp');
 const labels = async (more = {}) =>
   Object.fromEntries(
@@ -50,15 +52,15 @@ describe('recording', () => {
       'clamp stray reject:approach',
       'clamp swapped passed-over',
     ]);
-    expect(pairs[0].prompt).toContain(ISSUE.trim());
-    expect(pairs[0].prompt).toContain('return subtotal - self.voucher');
-    expect(pairs[0].prompt).not.toContain('max(');
+    expect(pairs[0]!.prompt).toContain(ISSUE.trim());
+    expect(pairs[0]!.prompt).toContain('return subtotal - self.voucher');
+    expect(pairs[0]!.prompt).not.toContain('max(');
 
     await workspace.feedback.turn(false);
     await workspace.undo();
     expect(await labels()).toEqual({ stray: 'false choice reject:approach' });
     expect(await rows('dpo')).toEqual([]);
-    outer.write({ 'exported.diff': pairs[0].chosen });
+    outer.write({ 'exported.diff': pairs[0]!.chosen });
     repo.git('apply', outer.path('exported.diff'));
     expect(repo.read('cart.py')).toBe(VERSIONS.clamp);
   });
@@ -82,7 +84,7 @@ describe('recording', () => {
     expect(await openCase.decider().outcomes()).toContainEqual({ id: 'noisy.patch', outcome: 'partly' });
     const pairs = await rows('dpo');
     expect(pairs).toMatchObject([{ basis: 'apply-part', opened: 'yes', rejected_opened: 'no' }]);
-    expect(pairs[0].chosen).not.toContain('debug');
+    expect(pairs[0]!.chosen).not.toContain('debug');
     expect(await rows('dpo', { skipUnopened: true })).toEqual([]);
     await workspace.restoreDismissed();
     expect(await recorded()).toHaveLength(1);
@@ -114,16 +116,19 @@ describe('recording', () => {
 
 it('follows an accepted patch through a commit, a rename and a revert', async () => {
   await rank();
+  await workspace.apply(source('stray.patch'));
+  repo.git('checkout', '.');
   await workspace.apply(source('clamp.patch'));
-  const survival = async () => (await workspace.feedback.view()).decisions.map((one) => one.survival);
+  const survival = async () => (await workspace.feedback.view({ limit: 1 })).decisions.map((one) => one.survival);
   expect(await survival()).toMatchObject([{ committed: 0, present: 0 }]);
   repo.commit({}).git('mv', 'cart.py', 'basket.py');
   repo.commit({});
   expect(await survival()).toMatchObject([{ committed: 1, present: 1, branch: 'main' }]);
   expect(await labels()).toEqual({ clamp: 'true survival kept' });
+  expect(await labels({ passedOverAsBad: true })).toMatchObject({ stray: 'false choice passed-over' });
   repo.git('revert', '--no-edit', 'HEAD~1');
   expect(await survival()).toMatchObject([{ committed: 1, present: 0 }]);
-  expect(await labels({ passedOverAsBad: true })).toEqual({ clamp: 'false survival removed' });
+  expect(await labels()).toEqual({ clamp: 'false survival removed' });
 });
 
 describe('the store', () => {
@@ -211,7 +216,7 @@ describe('exports', () => {
     expect(merged.rows.map((row) => nameOf(String(row.completion))).sort()).toEqual(['clamp', 'stray']);
     expect(merged.notes).toEqual([expect.stringContaining('1 label')]);
     const [own] = await rows('kto', { heldOut: 0.5 });
-    expect(merged.rows.map(({ split }) => split)).toEqual([own.split, own.split]);
+    expect(merged.rows.map(({ split }) => split)).toEqual([own!.split, own!.split]);
     await expect(mergeExports(files, { format: 'dpo' })).rejects.toThrow(/mine.jsonl, line 1|theirs.jsonl, line 1/);
   });
 });

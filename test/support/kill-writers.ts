@@ -1,6 +1,6 @@
 import { spawn } from 'node:child_process';
 import { once } from 'node:events';
-import { readdirSync } from 'node:fs';
+import { readdirSync, statSync } from 'node:fs';
 import { join } from 'node:path';
 import { setTimeout as sleep } from 'node:timers/promises';
 import { buildSync } from 'esbuild';
@@ -19,6 +19,7 @@ export async function killWriters(scratch: Folder, repo: Folder, id: string, pla
     logLevel: 'error',
   });
   const acknowledged: string[] = [];
+  const logSize = () => statSync(repo.path('.git/patchjury/decisions/log.jsonl')).size;
   let left = plan.kills;
   const lane = async () => {
     while (left-- > 0) {
@@ -31,7 +32,10 @@ export async function killWriters(scratch: Folder, repo: Folder, id: string, pla
         readdirSync(repo.path('.git/patchjury/locks/decisions')).some((claim) => claim.startsWith(`${child.pid}.`));
       while (child.exitCode === null && !isWriting()) await sleep(1);
       if (child.exitCode !== null) throw new Error('A writer failed.');
-      await sleep(Math.random() * 8);
+      // Half die among their patches, and half as soon as the log grows, which is before the record is acknowledged.
+      const size = logSize();
+      if (Math.random() < 0.5) await sleep(Math.random() * 8);
+      else while (child.exitCode === null && logSize() === size) await sleep(1);
       child.kill('SIGKILL');
       await closed;
       acknowledged.push(...output.split('\n').slice(0, -1));
