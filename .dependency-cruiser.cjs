@@ -37,6 +37,11 @@ module.exports = {
       { path: '^(core/|server/(?!protocol\\.ts))|onnxruntime' },
     ),
     forbid(
+      'page-knows-only-its-sheet',
+      { path: '^webview/' },
+      { pathNot: '^webview/|^extension/(compare/sheet|plain-text)\\.ts|node_modules/preact/' },
+    ),
+    forbid(
       'protocol-takes-only-types',
       { path: '^server/protocol' },
       { path: '^core/', dependencyTypesNot: ['type-only'] },

@@ -11,7 +11,7 @@ export default defineConfig(
   },
   { files: ['test/**/*.ts', '*.mts'], extends: [tseslint.configs.recommended] },
   {
-    files: ['{core,server,extension,scripts}/**/*.ts'],
+    files: ['{core,server,extension,scripts}/**/*.ts', 'webview/*.{ts,tsx}'],
     extends: [tseslint.configs.strictTypeChecked],
     languageOptions: { parserOptions: { projectService: true } },
     rules: {

@@ -9,6 +9,8 @@ import { CaseModel } from './case-model';
 import { createCaseView } from './case-view';
 import { ChangesReview } from './changes-review';
 import { chooseModel } from './choose-model';
+import { compareCommands } from './compare/commands';
+import { ComparePage } from './compare/compare-page';
 import { setIssueFromGitHub } from './github-commands';
 import { setIssue, setIssueFromFile, setIssueFromSelection } from './issue-commands';
 import { locationCommands } from './location-commands';
@@ -51,6 +53,7 @@ export function activate(context: vscode.ExtensionContext): void {
   const review = new ChangesReview(model, server);
   const trialPage = new TrialPage(model);
   const locations = new LocationsModel(model, log);
+  const comparePage = new ComparePage(model, locations, context.extensionUri, log);
   const models = new ModelSettings(server, new ModelKeys(context.secrets));
   const solving = new Solving(model, locations, models, context.workspaceState);
   const traces = new TraceDocuments(model);
@@ -63,6 +66,7 @@ export function activate(context: vscode.ExtensionContext): void {
     setIssueFromFile,
     setIssueFromGitHub,
     ...locationCommands(locations),
+    ...compareCommands(comparePage, files),
     solve: () => solving.solve(),
     refine: (_, target) => solving.refine(target),
     judge: () => solving.judge(),
@@ -115,6 +119,7 @@ export function activate(context: vscode.ExtensionContext): void {
     createLocationsView(model, locations),
     createLocationMarks(model, locations),
     review,
+    comparePage,
     solving,
     traces,
     vscode.workspace.registerFileSystemProvider(SCHEME, files, { isCaseSensitive: true }),

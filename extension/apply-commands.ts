@@ -9,25 +9,27 @@ export async function applyCandidate(model: CaseModel, target?: unknown): Promis
   const ids = await candidatesOf(model, target, 'Apply a candidate');
   const [id] = ids;
   if (id === undefined || !(await saveCandidatesFirst('Apply', ids))) return undefined;
-  const { root, ranking } = await model.view();
-  const files = ranking?.candidates.find((candidate) => candidate.id === id)?.files ?? [];
-  if (
-    !(await saveFilesFirst(
-      root,
-      files.flatMap(({ path, oldPath }) => [path, oldPath ?? path]),
-      'Apply',
-    ))
-  )
-    return undefined;
-
+  if (!(await savePathsFirst(model, [id]))) return undefined;
   const result = await model.ask(ApplyRequest, { id });
+  await announceApplied(model, result);
+  return result;
+}
+
+/** Saves the user's files that these candidates change. False if the user declines. */
+export async function savePathsFirst(model: CaseModel, ids: readonly string[]): Promise<boolean> {
+  const { root, ranking } = await model.view();
+  const files = ranking?.candidates.filter(({ id }) => ids.includes(id)).flatMap((candidate) => candidate.files) ?? [];
+  const paths = files.flatMap(({ path, oldPath }) => [path, oldPath ?? path]);
+  return saveFilesFirst(root, paths, 'Apply');
+}
+
+export async function announceApplied(model: CaseModel, result: WriteResult): Promise<void> {
   await model.refresh();
   void announce('Applied', result, 'Undo').then(async (choice) => {
     // A notification can outlive the apply that it was for.
-    if (choice && (await model.view()).lastApplied?.candidate === id)
+    if (choice && (await model.view()).lastApplied?.candidate === result.candidate)
       await vscode.commands.executeCommand('patchjury.undo');
   });
-  return result;
 }
 
 export async function undoApply(model: CaseModel): Promise<WriteResult | undefined> {
@@ -40,10 +42,13 @@ export async function undoApply(model: CaseModel): Promise<WriteResult | undefin
 }
 
 function announce(
-  verb: string,
-  { candidate, files, notes }: WriteResult,
+  verb: 'Applied' | 'Undid',
+  { candidate, files, notes, branch }: WriteResult,
   ...actions: string[]
 ): Thenable<string | undefined> {
-  const message = [`${verb} ${candidate}: ${countOf(files.length, 'file')} changed.`, ...notes].join(' ');
+  const outcome = branch
+    ? `the branch ${branch.name} was ${verb === 'Applied' ? 'made' : 'deleted'}`
+    : `${countOf(files.length, 'file')} changed`;
+  const message = [`${verb} ${candidate}: ${outcome}.`, ...notes].join(' ');
   return vscode.window.showInformationMessage(forNotification(message), ...actions);
 }

@@ -46,6 +46,7 @@ const sdkInItsOwnBundle: Plugin = {
 const BUNDLES: BuildOptions[] = [
   { entryPoints: { cli: 'server/cli/main.ts' }, banner: { js: '#!/usr/bin/env node' } },
   { entryPoints: { extension: 'extension/activate.ts' }, external: ['vscode'] },
+  { entryPoints: { 'webview/compare': 'webview/main.tsx' }, platform: 'browser', target: 'chrome120' },
   { entryPoints: { 'syntax-worker': 'core/repo/syntax-worker.ts', 'batch-worker': 'server/cli/batch-worker.ts' } },
   {
     entryPoints: { 'model-worker': 'core/inference/model-worker.ts' },

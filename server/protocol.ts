@@ -6,6 +6,7 @@ import type {
   CaseView,
   ChatRequest,
   CodeSymbol,
+  Comparison,
   DeviceChoice,
   Fault,
   GenerationMode,
@@ -15,10 +16,12 @@ import type {
   ModelCheck,
   ModelSpec,
   ModelStatus,
+  Preview,
   RawReply,
   RankedCandidate,
   Remote,
   RevisionRequest,
+  Selection,
   Suggestion,
   Trace,
   TrialOptions,
@@ -35,6 +38,10 @@ export type {
   ChatRequest,
   CandidateTrial,
   CodeSymbol,
+  ComparedFile,
+  ComparedHunk,
+  ComparedPlace,
+  Comparison,
   CrossExaminedTest,
   CrossResult,
   DeviceChoice,
@@ -47,6 +54,7 @@ export type {
   Message,
   ModelRun,
   ModelSpec,
+  PlaceEdit,
   Quality,
   RankedCandidate,
   Ranking,
@@ -54,6 +62,7 @@ export type {
   Reference,
   Remote,
   RevisionRequest,
+  Selection,
   Source,
   Suggestion,
   SymbolImpact,
@@ -108,6 +117,12 @@ export const UntouchedRequest = new RequestType<CandidateParams & { path: string
   'patchjury/untouched',
 );
 export const ApplyRequest = new RequestType<CandidateParams, WriteResult, void>('patchjury/apply');
+export type SelectionParams = FolderParams & { selection: Selection };
+/** Which candidates change which functions, with their hunks. */
+export const CompareRequest = new RequestType<FolderParams, Comparison, void>('patchjury/compare');
+/** Writes nothing. Conflicts are part of the answer. */
+export const PreviewRequest = new RequestType<SelectionParams, Preview, void>('patchjury/preview');
+export const ApplySelectionRequest = new RequestType<SelectionParams, WriteResult, void>('patchjury/applySelection');
 export const UndoRequest = new RequestType<FolderParams, WriteResult, void>('patchjury/undo');
 export const DoctorRequest = new RequestType<WorkDoneProgressParams, { report: string; processId: number }, void>(
   'patchjury/doctor',

@@ -1,5 +1,7 @@
 // The part of core/case that the language server builds on. The facade passes it on as it is.
 export { onPatchLines, type CandidateContent } from './candidate-content';
+export * from './comparison';
+export type { ComparedHunk } from './comparison-edits';
 export { clutterOf, cutsOf, type Cut, type Revision } from './fixes';
 export { OpenCase, type CaseEdit, type CaseView, type RevisionRequest } from './open-case';
 export { generatorRun, locatorRun, type ModelRun } from './model-runs';

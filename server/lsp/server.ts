@@ -11,6 +11,7 @@ import {
 } from 'vscode-languageserver';
 import { TextDocument } from 'vscode-languageserver-textdocument';
 import {
+  compareCandidates,
   CONSENT,
   InputError,
   OpenCase,
@@ -29,6 +30,7 @@ import { COMMANDS } from './commands';
 import { Locating } from './locating';
 import { judgementMarkdown, latestTraces } from './model-text';
 import { Requests } from './requests';
+import { selectionOf } from './selection';
 import { Session } from './session';
 import { openJudge, solve } from './solving';
 
@@ -106,6 +108,13 @@ export function serve(connection: Connection): void {
   handle(protocol.ContentRequest, ({ openCase }, { id }) => openCase.contentOf(id));
   handle(protocol.UntouchedRequest, ({ openCase }, { id, path }) => openCase.untouchedText(id, path));
   handle(protocol.ApplyRequest, ({ openCase }, { id }) => openCase.apply(id).finally(() => session().review.soon()));
+  handle(protocol.CompareRequest, ({ openCase, control }) =>
+    compareCandidates(openCase, (path, text) => session().patchjury.symbolsOf(path, text), control),
+  );
+  handle(protocol.PreviewRequest, ({ openCase }, params) => openCase.preview(selectionOf(params)));
+  handle(protocol.ApplySelectionRequest, ({ openCase }, params) =>
+    openCase.applySelection(selectionOf(params)).finally(() => session().review.soon()),
+  );
   handle(protocol.UndoRequest, ({ workspace }) => workspace.undo().finally(() => session().review.soon()));
 
   const locating = new Locating(session);

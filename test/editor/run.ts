@@ -9,6 +9,7 @@ import '../support/environment';
 import { cartRepository, VERSIONS } from '../support/cart';
 import { Folder, PROJECT } from '../support/folder';
 import { runSuiteInPage, withCodeServer } from './code-server';
+import { compareWalkThrough } from './compare-walk-through';
 import { locateWalkThrough } from './locate-walk-through';
 import { reviewWalkThrough } from './review-walk-through';
 import { solveWalkThrough } from './solve-walk-through';
@@ -54,6 +55,7 @@ const WALK_THROUGHS: Record<string, (workbench: Workbench, outer: Folder) => Pro
   review: reviewWalkThrough,
   locate: locateWalkThrough,
   solve: solveWalkThrough,
+  compare: compareWalkThrough,
 };
 const PARTS = ['suite', ...Object.keys(WALK_THROUGHS)];
 const chosen = process.argv.length > 2 ? process.argv.slice(2) : PARTS;

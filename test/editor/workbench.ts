@@ -55,13 +55,20 @@ export class Workbench {
     await header.and(this.page.locator(`[aria-expanded="${isExpanded}"]`)).waitFor();
   }
 
-  /** Opens a folder or a `.code-workspace` that has no case yet, with the Patchjury views wide enough to read. */
-  async open(place: Folder | string, extension?: Folder) {
+  /** Opens a folder or a `.code-workspace`, and waits until the extension's views are offered. */
+  async visit(place: Folder | string, extension?: Folder) {
     const { page } = this;
     const query = new URLSearchParams(typeof place === 'string' ? { workspace: place } : { folder: place.root });
     const hosted = extension && `vscode-remote://${this.address.host}${extension.root}`;
     if (hosted) query.set('payload', JSON.stringify([['extensionDevelopmentPath', hosted]]));
     await page.goto(`${this.address.href}?${query}`);
+    await page.locator('.activitybar [aria-label^="Patchjury"]').first().waitFor();
+  }
+
+  /** For one that has no case yet. The Patchjury views are made wide enough to read. */
+  async open(place: Folder | string, extension?: Folder) {
+    const { page } = this;
+    await this.visit(place, extension);
     await page.locator('.activitybar [aria-label^="Patchjury"]').first().click();
     await this.button('Set Issue').waitFor();
     const sash = (await page.locator('.part.sidebar').boundingBox())!;

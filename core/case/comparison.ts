@@ -1,0 +1,122 @@
+import type { CodeSymbol } from '../locate/symbols';
+import { roleOf, type FileRole } from '../patch/file-roles';
+import type { RankedCandidate } from '../rank/ranking';
+import { sha256 } from '../support/hash';
+import type { Control } from '../support/progress';
+import { editsOf, type EditedLine, type Edits, type ComparedHunk, type SymbolReader } from './comparison-edits';
+import type { OpenCase } from './open-case';
+
+/** Which candidates change which functions. Of identical candidates, only the first is in it. */
+export interface Comparison {
+  /** Source first, and then those that most candidates change. */
+  files: ComparedFile[];
+  omittedFiles: number;
+  hunks: ComparedHunk[];
+  /** The candidates that cannot be applied to the working tree as it is now, and why. */
+  conflicts: { id: string; reasons: string[] }[];
+}
+
+export interface ComparedFile {
+  path: string;
+  edits: PlaceEdit[];
+  places: ComparedPlace[];
+}
+
+/** Without names, all of a file that is in no class or function. */
+export interface ComparedPlace extends Pick<CodeSymbol, 'class_name' | 'function_name'> {
+  edits: PlaceEdit[];
+}
+
+/** What one candidate does to one place. */
+export interface PlaceEdit {
+  id: string;
+  line: number;
+  added: number;
+  removed: number;
+  /** Equal where candidates make the same edit, blank lines aside. */
+  variant: string;
+  hunks: string[];
+}
+
+const ROLES: FileRole[] = ['source', 'test', 'config', 'docs', 'scratch', 'generated'];
+const MOST_FILES = 100;
+
+export async function compareCandidates(
+  openCase: OpenCase,
+  symbolsOf: SymbolReader,
+  control: Control = {},
+): Promise<Comparison> {
+  const all = (await openCase.view()).ranking?.candidates ?? [];
+  const candidates = all.filter(
+    ({ id, status }, index) =>
+      status !== 'unreadable' && !all.slice(0, index).some(({ identicalTo }) => identicalTo.includes(id)),
+  );
+  const paths = pathsInOrder(candidates);
+  const shown = new Set(paths.slice(0, MOST_FILES));
+  const edits: Edits[] = [];
+  for (const candidate of candidates) {
+    control.signal?.throwIfAborted();
+    edits.push(await editsOf(openCase, candidate, shown, symbolsOf));
+  }
+  const lines = edits.flatMap((one) => one.lines);
+  return {
+    files: [...shown].map((path) =>
+      compareFile(
+        path,
+        lines.filter((line) => line.path === path),
+      ),
+    ),
+    omittedFiles: paths.length - shown.size,
+    hunks: edits.flatMap(({ hunks }) => hunks),
+    conflicts: edits.flatMap(({ id, conflicts }) => (conflicts.length ? [{ id, reasons: conflicts }] : [])),
+  };
+}
+
+function pathsInOrder(candidates: readonly RankedCandidate[]): string[] {
+  const files = groupBy(
+    candidates.flatMap((candidate) => candidate.files),
+    ({ path }) => path,
+  );
+  return files
+    .map(([{ path, change }, ...others]) => ({
+      path,
+      role: ROLES.indexOf(roleOf({ path, kind: change })),
+      count: others.length,
+    }))
+    .sort((one, other) => one.role - other.role || other.count - one.count)
+    .map(({ path }) => path);
+}
+
+function compareFile(path: string, lines: readonly EditedLine[]): ComparedFile {
+  // The text of a patch shows a method, but seldom its class.
+  const named = groupBy(lines, ({ place }) => JSON.stringify(place)).map(([{ place }]) => place);
+  const placeOf = ({ place, isGuessed }: EditedLine): EditedLine['place'] => {
+    const namesakes = named.filter((other) => other.class_name && other.function_name === place.function_name);
+    return (isGuessed && !place.class_name && place.function_name && namesakes.length === 1 && namesakes[0]) || place;
+  };
+  const places = groupBy(lines, (line) => JSON.stringify(placeOf(line)))
+    .sort(([one], [other]) => one.oldLine - other.oldLine)
+    .map((own) => ({ ...placeOf(own[0]), edits: editsAmong(own) }));
+  return { path, edits: editsAmong(lines), places };
+}
+
+function editsAmong(lines: readonly EditedLine[]): PlaceEdit[] {
+  return groupBy(lines, ({ id }) => id).map((own) => {
+    const written = own.filter(({ text }) => text.trim() !== '');
+    const telling = written.length > 0 ? written : own;
+    return {
+      id: own[0].id,
+      line: (telling[0] ?? own[0]).line,
+      added: own.filter(({ kind }) => kind === '+').length,
+      removed: own.filter(({ kind }) => kind === '-').length,
+      variant: sha256(JSON.stringify(telling.map(({ kind, oldLine, text }) => [kind, oldLine, text.trimEnd()]))),
+      hunks: [...new Set(own.map(({ hunk }) => hunk))],
+    };
+  });
+}
+
+function groupBy<Item>(items: readonly Item[], keyOf: (item: Item) => string): [Item, ...Item[]][] {
+  const groups = new Map<string, [Item, ...Item[]]>();
+  for (const item of items) if (!groups.get(keyOf(item))?.push(item)) groups.set(keyOf(item), [item]);
+  return [...groups.values()];
+}

@@ -1,0 +1,121 @@
+import {
+  distinctCandidates,
+  hasFiles,
+  type CaseView,
+  type ComparedHunk,
+  type Comparison,
+  type Place,
+  type RankedCandidate,
+} from '../../server/protocol';
+import { issueTitleOf, standingOf } from '../case-words';
+import { messageOf } from '../plain-text';
+import { conflictRows, overviewRows, qualitySection, reasonsSection } from './evidence-sections';
+import { hunkKey, mapSection } from './map-section';
+import type { CASE_COMMANDS, Column, Offer, Sheet, ShownHunk } from './sheet';
+import { outcomeRow, testSection } from './test-section';
+
+export interface Evidence {
+  view: CaseView;
+  comparison: Comparison;
+  /** What the localizer has found. */
+  places: readonly Place[];
+}
+
+const LONGEST_ISSUE = 20_000;
+const MOST_LINES = { removed: 6, added: 12 };
+
+function offer(label: string, name: (typeof CASE_COMMANDS)[number]): Offer {
+  return { label, action: { kind: 'command', name } };
+}
+
+export function failureSheet(error: unknown): Sheet {
+  return emptySheet(messageOf(error), [offer('Rank Again', 'rank')]);
+}
+
+function emptySheet(summary: string, offers: Offer[] = []): Sheet {
+  return { title: 'Compare candidates', issue: '', summary, notes: [], offers, columns: [], sections: [], hunks: [] };
+}
+
+/** Puts a case into the words and cells of the page. */
+export function buildSheet({ view, comparison, places }: Evidence): Sheet {
+  const { issue, ranking, candidateIds, canApply, lastApplied } = view;
+  const title = issueTitleOf(issue);
+  const isWholeIssue = issue.trim().replace(/^#+\s*/, '') === title;
+  const head = {
+    title: title || 'Compare candidates',
+    issue: isWholeIssue ? '' : issue.length > LONGEST_ISSUE ? `${issue.slice(0, LONGEST_ISSUE)}…` : issue.trim(),
+    offers: [
+      ...(lastApplied ? [offer('Undo Apply', 'undo')] : []),
+      ...(title ? [] : [offer('Set Issue…', 'setIssue')]),
+      ...(ranking && canApply ? [offer('Run Tests…', 'runTests')] : []),
+      ...(candidateIds.length > 0 ? [offer(ranking ? 'Rank Again' : 'Rank', 'rank')] : []),
+      offer('Add Candidates…', 'addCandidates'),
+    ],
+  };
+  if (!ranking) {
+    const summary = candidateIds.length
+      ? 'The case as it now stands has not been ranked yet.'
+      : 'Add patch files, branches or worktrees, and they appear here side by side.';
+    return { ...emptySheet(summary), ...head };
+  }
+  const candidates = distinctCandidates(view);
+  const overview = [
+    ...conflictRows(candidates, comparison, view),
+    outcomeRow(candidates, ranking),
+    ...overviewRows(candidates, ranking),
+  ];
+  return {
+    ...head,
+    summary: ranking.summary,
+    notes: ranking.notes,
+    columns: candidates.map((candidate) => columnOf(candidate, view)),
+    sections: [
+      { title: 'At a glance', rows: overview },
+      mapSection(comparison, candidates, places),
+      testSection(candidates, ranking, comparison, canApply),
+      qualitySection(candidates),
+      reasonsSection(candidates, view),
+    ],
+    hunks: comparison.hunks.map((hunk) => shownHunk(hunk, canApply)),
+  };
+}
+
+function columnOf(candidate: RankedCandidate, view: CaseView): Column {
+  const { id, identicalTo: twins, rank, status, probability } = candidate;
+  const isOwn = (other: string | undefined): boolean => other !== undefined && [id, ...twins].includes(other);
+  const badges = [
+    isOwn(view.lastApplied?.candidate) && 'applied',
+    view.revised.some((one) => isOwn(one.id)) && 'edited',
+    twins.length > 0 && `${twins.length + 1} identical`,
+  ];
+  return {
+    id,
+    twins,
+    rank,
+    standing: standingOf(candidate),
+    probability: status === 'ranked' ? probability : undefined,
+    isLeader: rank === 1 && status === 'ranked' && !view.ranking?.noneLooksRight,
+    badges: badges.filter((badge) => badge !== false),
+    canApply: view.canApply && hasFiles(candidate),
+    canOpen: status !== 'unreadable',
+  };
+}
+
+/** Columns are narrow, so the indentation that all lines share is left out. */
+function shownHunk(hunk: ComparedHunk, canApply: boolean): ShownHunk {
+  const lines = [
+    ...hunk.removed.slice(0, MOST_LINES.removed).map((text) => ({ kind: '-' as const, text })),
+    ...hunk.added.slice(0, MOST_LINES.added).map((text) => ({ kind: '+' as const, text })),
+  ];
+  const indent = Math.min(...lines.map(({ text }) => text.search(/\S/)).filter((column) => column !== -1));
+  return {
+    key: hunkKey(hunk.candidate, hunk.id),
+    id: hunk.candidate,
+    path: hunk.path,
+    line: hunk.newStart,
+    title: hunk.title,
+    lines: lines.map(({ kind, text }) => ({ kind, text: text.slice(indent) })),
+    omitted: hunk.addedCount + hunk.removedCount - lines.length,
+    canChoose: canApply && hunk.canApply,
+  };
+}

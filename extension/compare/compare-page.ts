@@ -1,0 +1,134 @@
+import * as vscode from 'vscode';
+import { CompareRequest, type CaseView, type Comparison } from '../../server/protocol';
+import type { CaseModel } from '../case-model';
+import type { LocationsModel } from '../locations-model';
+import { messageOf } from '../plain-text';
+import { buildSheet, failureSheet } from './build-sheet';
+import { picksOf } from './map-section';
+import { pageHtml } from './page-html';
+import { readMessage } from './page-messages';
+import { previewOf } from './partial-apply';
+import type { FromPage, Sheet, ToPage } from './sheet';
+
+const VIEW_TYPE = 'patchjury.compare';
+
+/** The comparison page. It follows the case while it is in sight, and does all else through commands. */
+export class ComparePage implements vscode.Disposable {
+  private panel?: vscode.WebviewPanel;
+  private sheet?: Sheet;
+  private compared?: { view: CaseView; comparison: Promise<Comparison> };
+  private updates = 0;
+  private readonly listeners: vscode.Disposable;
+
+  constructor(
+    private readonly model: CaseModel,
+    private readonly locations: LocationsModel,
+    private readonly home: vscode.Uri,
+    private readonly log: vscode.LogOutputChannel,
+  ) {
+    this.listeners = vscode.Disposable.from(
+      vscode.window.registerWebviewPanelSerializer(VIEW_TYPE, {
+        deserializeWebviewPanel: (panel) => Promise.resolve(this.panel ? void panel.dispose() : this.adopt(panel)),
+      }),
+      model.onDidShow(() => void this.update()),
+      locations.onDidChange(() => void this.update()),
+      vscode.workspace.onDidSaveTextDocument(({ uri }) => uri.scheme === 'file' && this.reread()),
+    );
+  }
+
+  show(): void {
+    const options = { enableFindWidget: true, retainContextWhenHidden: true };
+    if (this.panel) this.panel.reveal();
+    else this.adopt(vscode.window.createWebviewPanel(VIEW_TYPE, 'Compare', vscode.ViewColumn.Active, options));
+  }
+
+  dispose(): void {
+    this.listeners.dispose();
+  }
+
+  private adopt(panel: vscode.WebviewPanel): void {
+    const { webview } = (this.panel = panel);
+    const own = (...path: string[]): vscode.Uri => vscode.Uri.joinPath(this.home, ...path);
+    const addressOf = (...path: string[]): string => webview.asWebviewUri(own(...path)).toString();
+    webview.options = { enableScripts: true, localResourceRoots: [own('media'), own('dist', 'webview')] };
+    webview.html = pageHtml({
+      script: addressOf('dist', 'webview', 'compare.js'),
+      style: addressOf('media', 'compare.css'),
+    });
+    webview.onDidReceiveMessage((data) => {
+      const message = readMessage(data, this.sheet);
+      if (message) void this.answer(message);
+      else this.log.warn('A message from the comparison page was malformed or out of date, and was ignored.');
+    });
+    let wasVisible = panel.visible;
+    panel.onDidChangeViewState(() => {
+      if (panel.visible && !wasVisible) this.reread();
+      wasVisible = panel.visible;
+    });
+    panel.onDidDispose(() => (this.panel = this.sheet = this.compared = undefined));
+  }
+
+  /** The command line may have changed the case, and the user the files that the candidates must fit. */
+  private reread(): void {
+    if (this.panel?.visible) this.model.refresh().catch((error: unknown) => this.showSheet(failureSheet(error)));
+  }
+
+  private async update(): Promise<void> {
+    if (!this.panel?.visible) return;
+    const own = ++this.updates;
+    let sheet: Sheet;
+    try {
+      const view = await this.model.view();
+      if (this.compared?.view !== view) this.compared = { view, comparison: this.model.ask(CompareRequest, {}) };
+      sheet = buildSheet({
+        view,
+        comparison: await this.compared.comparison,
+        places: this.locations.view?.places ?? [],
+      });
+    } catch (error) {
+      sheet = failureSheet(error);
+    }
+    if (own === this.updates) this.showSheet(sheet);
+  }
+
+  private showSheet(sheet: Sheet): void {
+    this.sheet = sheet;
+    this.post({ kind: 'sheet', sheet });
+  }
+
+  private async answer(message: FromPage): Promise<unknown> {
+    const run = (name: string, ...args: unknown[]): Thenable<unknown> =>
+      vscode.commands.executeCommand(`patchjury.${name}`, ...args);
+    switch (message.kind) {
+      case 'ready':
+        return this.reread();
+      case 'command':
+        return run(message.name);
+      case 'open':
+        return run('openDiff', message.id, message.path, message.line);
+      case 'apply':
+        return run('apply', message.id);
+      case 'reject':
+        return run('rejectCandidate', { id: message.id });
+      case 'more':
+        return run('candidateActions', message.id);
+      case 'chose': {
+        const { hunks } = message;
+        const warnings = await previewOf(this.model, { picks: picksOf(hunks) }).then(
+          ({ conflicts, cautions }) => [...conflicts.map((conflict) => `Conflict: ${conflict}`), ...cautions],
+          (error: unknown) => [messageOf(error)],
+        );
+        return this.post({ kind: 'warnings', hunks, warnings });
+      }
+      case 'apply-chosen':
+      case 'branch-chosen': {
+        const name = message.kind === 'apply-chosen' ? 'applyParts' : 'applyToBranch';
+        return (await run(name, { picks: picksOf(message.hunks) })) && this.post({ kind: 'applied' });
+      }
+    }
+  }
+
+  private post(message: ToPage): void {
+    void this.panel?.webview.postMessage(message);
+  }
+}

@@ -1,0 +1,27 @@
+import * as z from 'zod/mini';
+import { CASE_COMMANDS, type FromPage, type Sheet } from './sheet';
+
+const schema = z.discriminatedUnion('kind', [
+  z.object({ kind: z.literal('ready') }),
+  z.object({ kind: z.literal('command'), name: z.enum(CASE_COMMANDS) }),
+  z.object({
+    kind: z.literal('open'),
+    id: z.string(),
+    path: z.optional(z.string()),
+    line: z.optional(z.int().check(z.positive())),
+  }),
+  z.object({ kind: z.enum(['apply', 'reject', 'more']), id: z.string() }),
+  z.object({
+    kind: z.enum(['chose', 'apply-chosen', 'branch-chosen']),
+    hunks: z.array(z.string()).check(z.minLength(1)),
+  }),
+]);
+
+/** The page shows untrusted text, so it is believed only where it names what it was shown. */
+export function readMessage(data: unknown, sheet: Sheet | undefined): FromPage | undefined {
+  const message = schema.safeParse(data).data;
+  if (message && 'id' in message) return sheet?.columns.some(({ id }) => id === message.id) ? message : undefined;
+  if (!message || !('hunks' in message)) return message;
+  const offered = new Set(sheet?.hunks.filter(({ canChoose }) => canChoose).map(({ key }) => key));
+  return message.hunks.every((key) => offered.has(key)) ? message : undefined;
+}

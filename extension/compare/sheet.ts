@@ -1,0 +1,107 @@
+// All that the page and the extension say to each other. Every string is plain text.
+
+export interface Sheet {
+  title: string;
+  /** The rest of the issue. */
+  issue: string;
+  summary: string;
+  notes: string[];
+  /** What can be done for the case as a whole. */
+  offers: Offer[];
+  columns: Column[];
+  sections: Section[];
+  /** The lines behind the map, which its rows refer to by key. */
+  hunks: ShownHunk[];
+}
+
+export interface Offer {
+  label: string;
+  action: Action;
+}
+
+/** A candidate, and those identical to it. */
+export interface Column {
+  id: string;
+  twins: string[];
+  rank: number;
+  /** Its probability, or why it has none. */
+  standing: string;
+  probability?: number;
+  isLeader: boolean;
+  badges: string[];
+  canApply: boolean;
+  canOpen: boolean;
+}
+
+export interface Section {
+  title: string;
+  hint?: string;
+  offer?: Offer;
+  rows: SheetRow[];
+}
+
+export interface SheetRow {
+  key: string;
+  label: string;
+  kind?: 'file' | 'function' | 'test';
+  details?: Entry[];
+  /** One for each column. */
+  cells: Cell[];
+  /** For a row whose code can be shown: whether it is at first. */
+  isOpen?: boolean;
+}
+
+export interface Cell {
+  entries: Entry[];
+  hunks?: string[];
+}
+
+/** Good and bad are said by the sign and the words. The tone only adds colour to them. */
+export interface Entry {
+  text: string;
+  sign?: string;
+  /** What the sign means, for those who cannot see it. */
+  spoken?: string;
+  detail?: string;
+  tone?: 'good' | 'bad' | 'warning' | 'quiet' | 'suspect' | 'own' | `alike-${number}`;
+  /** Out of 5. */
+  score?: number;
+  action?: Action;
+}
+
+export interface ShownHunk {
+  key: string;
+  id: string;
+  path: string;
+  line: number;
+  /** Where it is in the base, in words. */
+  title: string;
+  lines: { kind: '+' | '-'; text: string }[];
+  omitted: number;
+  canChoose: boolean;
+}
+
+export const CASE_COMMANDS = [
+  'setIssue',
+  'addCandidates',
+  'rank',
+  'runTests',
+  'showTrial',
+  'judge',
+  'showJudgement',
+  'undo',
+] as const;
+
+export type Action =
+  | { kind: 'command'; name: (typeof CASE_COMMANDS)[number] }
+  | { kind: 'open'; id: string; path?: string; line?: number }
+  | { kind: 'apply' | 'reject' | 'more'; id: string }
+  | { kind: 'apply-chosen' | 'branch-chosen'; hunks: string[] };
+
+export type FromPage = Action | { kind: 'ready' } | { kind: 'chose'; hunks: string[] };
+
+export type ToPage =
+  | { kind: 'sheet'; sheet: Sheet }
+  /** What stands in the way of applying these hunks together. */
+  | { kind: 'warnings'; hunks: string[]; warnings: string[] }
+  | { kind: 'applied' };

@@ -1,0 +1,113 @@
+// The comparison page as its user meets it: by eye, by keyboard, by screen reader, and after a reload.
+import assert from 'node:assert/strict';
+import axe from 'axe-core';
+import type { Locator } from 'playwright-core';
+import { Patchjury } from '../../core';
+import type { Folder } from '../support/folder';
+import { ATTEMPTS, CART, CHECKOUT, CLAMPED, GUARDED, rankAttempts, shopWithAttempts } from './compare-case';
+import type { Workbench } from './workbench';
+
+const THEMES = { dark: 'Default Dark Modern', contrast: 'Default High Contrast', light: 'Default Light Modern' };
+
+async function accessibilityFaults(body: Locator) {
+  // The page's policy lets no script in, so axe goes through the debugger.
+  const frame = (await (await body.elementHandle())!.ownerFrame())!;
+  await frame.evaluate(axe.source);
+  const { violations, passes } = await frame.evaluate<axe.AxeResults>('axe.run()');
+  assert.ok(passes.some(({ id }) => id === 'color-contrast'));
+  return violations.flatMap(({ id, nodes }) => nodes.map(({ html, failureSummary }) => [id, html, failureSummary]));
+}
+
+export async function compareWalkThrough(workbench: Workbench, outer: Folder) {
+  const { page, choice, shoot, answer } = workbench;
+  const sheet = page.frameLocator('iframe.webview.ready').frameLocator('#active-frame');
+  const rowOf = (label: string) =>
+    sheet.getByRole('row').filter({ has: sheet.locator('th .label', { hasText: label }) });
+  const said = (label: string) => rowOf(label).locator('td .words').allInnerTexts();
+  const tick = (name: string) => sheet.getByRole('checkbox', { name: `Choose ${name}`, exact: true });
+  const tab = (text: string) => page.locator('.tab.active', { hasText: text });
+  const backToPage = async () => {
+    await page.locator('.tab', { hasText: 'Compare' }).click();
+    await sheet.getByRole('grid').waitFor();
+  };
+
+  const repo = shopWithAttempts(outer);
+  const patchjury = new Patchjury({ device: 'cpu' });
+  const ranked = rankAttempts(patchjury, repo, Object.keys(ATTEMPTS), { test: 'python3 -m unittest -v' });
+  await Promise.all([ranked.finally(() => patchjury.close()), page.setViewportSize({ width: 1400, height: 1000 })]);
+  await workbench.visit(repo);
+  await workbench.palette('Patchjury: Compare Candidates');
+  await rowOf('Cart.total').getByText('the issue points here').waitFor();
+  await page.locator('.activitybar .checked').click();
+  assert.deepEqual(await sheet.locator('thead bdi').allTextContents(), Object.keys(ATTEMPTS));
+  assert.deepEqual(await said('Cart.total'), [
+    '2 agree +1 −1',
+    '2 agree +1 −1',
+    'its own edit +1 −1',
+    'leaves it unchanged',
+  ]);
+  assert.deepEqual(await said('test_large_voucher'), ['passed', 'passed', 'failed', 'failed']);
+
+  for (const [name, theme] of Object.entries(THEMES)) {
+    workbench.configure({ 'workbench.colorTheme': theme });
+    await sheet.locator(`body[data-vscode-theme-id*="${theme.replace('Default ', '')}"]`).waitFor();
+    await page.mouse.move(700, 10);
+    await shoot(`compare-${name}`);
+    assert.deepEqual(await accessibilityFaults(sheet.locator('body')), []);
+  }
+
+  await sheet.getByRole('button', { name: /checkout\.py:3/ }).click();
+  await tab('shop/checkout.py (agent-2)').waitFor();
+  await page.locator('.statusbar', { hasText: 'Ln 3,' }).waitFor();
+  await backToPage();
+
+  await tick('Cart.total from agent-1').focus();
+  for (const key of ['Space', 'ArrowRight', 'ArrowRight', 'Space']) await page.keyboard.press(key);
+  await sheet.getByText(/Conflict: .*agent-1 .* and agent-3 .* change the same lines/).waitFor();
+  await shoot('compare-overlap');
+  for (const key of ['Space', 'End', 'ArrowDown', 'ArrowDown', 'Space']) await page.keyboard.press(key);
+  await sheet.getByText('2 hunks chosen from agent-1, agent-4').waitFor();
+
+  await page.reload();
+  await tick('charge from agent-4').and(sheet.locator(':checked')).waitFor();
+  await tick('charge from agent-4').focus();
+  for (const key of ['Tab', 'Tab', 'Enter']) await page.keyboard.press(key);
+  await page.locator('.notification-toast', { hasText: 'Applied part of agent-1 and agent-4' }).waitFor();
+  assert.deepEqual([repo.read('shop/cart.py'), repo.read('shop/checkout.py')], [CLAMPED, GUARDED]);
+  assert.equal(repo.git('status', '--short', 'tests'), '');
+  await rowOf('Applies now')
+    .getByText(/shop\/cart\.py/)
+    .waitFor();
+  await shoot('compare-conflicts');
+  await sheet.getByRole('button', { name: 'Undo Apply' }).click();
+  await rowOf('Applies now').waitFor({ state: 'detached' });
+  assert.deepEqual([repo.read('shop/cart.py'), repo.read('shop/checkout.py')], [CART, CHECKOUT]);
+
+  const more = async (id: string, action: string) => {
+    await sheet.getByRole('button', { name: `More actions for ${id}` }).click();
+    await choice(action).click();
+  };
+  await more('agent-4', 'Apply to New Branch');
+  await answer('The name of the branch', 'guard');
+  await page.locator('.notification-toast', { hasText: 'the branch guard was made' }).waitFor();
+  assert.deepEqual([repo.git('show', 'guard:shop/checkout.py'), repo.read('shop/checkout.py')], [GUARDED, CHECKOUT]);
+
+  await more('agent-1', 'Diff Against');
+  await choice('agent-3').click();
+  await tab('agent-1 ↔ agent-3').waitFor();
+  await page.locator('.multiDiffEditor .editor.modified .view-line', { hasText: 'abs(goods' }).waitFor();
+  await shoot('compare-diff');
+  await backToPage();
+
+  await more('agent-3', 'Edit Candidate');
+  await page.locator('.editor-instance .view-line', { hasText: 'abs(goods' }).click();
+  await page.keyboard.press('End');
+  await page.keyboard.press('Shift+Home');
+  await page.keyboard.insertText('due = max(goods - self.voucher, 0)');
+  await page.keyboard.press('Control+S');
+  await backToPage();
+  await rowOf('Cart.total').getByText('3 agree').first().waitFor();
+  await sheet.getByRole('columnheader', { name: /agent-3.*edited/ }).waitFor();
+  assert.deepEqual(await said('Tests'), ['not run', 'not run', 'not run', 'not run']);
+  await page.setViewportSize({ width: 1400, height: 760 });
+}

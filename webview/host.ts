@@ -1,0 +1,30 @@
+import { useEffect, useState } from 'preact/hooks';
+import type { FromPage } from '../extension/compare/sheet';
+
+/** What the user has done on the page. VS Code keeps it through a reload. */
+interface Kept {
+  chosen: string[];
+  /** Sections and rows that the user has opened or closed. */
+  unfolded: Record<string, boolean>;
+}
+
+declare function acquireVsCodeApi(): {
+  postMessage: (message: FromPage) => void;
+  getState: () => Partial<Kept> | undefined;
+  setState: (state: Partial<Kept>) => void;
+};
+
+const vscode = acquireVsCodeApi();
+
+export function send(message: FromPage): void {
+  vscode.postMessage(message);
+}
+
+export function useKept<Name extends keyof Kept>(
+  name: Name,
+  initial: Kept[Name],
+): [Kept[Name], (value: Kept[Name]) => void] {
+  const [value, setValue] = useState((vscode.getState()?.[name] ?? initial) as Kept[Name]);
+  useEffect(() => vscode.setState({ ...vscode.getState(), [name]: value }), [name, value]);
+  return [value, setValue];
+}

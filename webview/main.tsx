@@ -1,0 +1,73 @@
+import { render, type JSX } from 'preact';
+import { useEffect, useMemo, useState } from 'preact/hooks';
+import type { Sheet, ToPage } from '../extension/compare/sheet';
+import { OfferButton } from './cells';
+import { Tray } from './choice';
+import { send, useKept } from './host';
+import { Table } from './table';
+
+function Page(): JSX.Element {
+  const [sheet, setSheet] = useState<Sheet>();
+  const [ticked, setTicked] = useKept('chosen', []);
+  const [checked, setChecked] = useState<{ hunks: string[]; warnings: string[] }>();
+  useEffect(() => {
+    addEventListener('message', ({ data }: MessageEvent<ToPage>) => {
+      if (data.kind === 'sheet') setSheet(data.sheet);
+      else if (data.kind === 'warnings') setChecked(data);
+      else setTicked([]);
+    });
+    send({ kind: 'ready' });
+  }, []);
+
+  const all = useMemo(() => new Map(sheet?.hunks.map((hunk) => [hunk.key, hunk])), [sheet]);
+  // A hunk is known by its content, so a tick on one that has since changed lapses.
+  const chosen = useMemo(() => ticked.filter((key) => all.has(key)), [ticked, all]);
+  useEffect(() => {
+    if (chosen.length > 0) send({ kind: 'chose', hunks: chosen });
+  }, [chosen]);
+
+  if (!sheet) return <main aria-busy="true" />;
+  const choice = { all, chosen, set: setTicked };
+  const isCurrent = JSON.stringify(checked?.hunks) === JSON.stringify(chosen);
+  return (
+    <>
+      <main style={{ '--columns': sheet.columns.length }}>
+        <div class="sheet">
+          <Intro sheet={sheet} />
+          {sheet.columns.length > 0 && <Table sheet={sheet} choice={choice} />}
+        </div>
+      </main>
+      <Tray choice={choice} warnings={isCurrent && checked ? checked.warnings : []} />
+    </>
+  );
+}
+
+function Intro({ sheet }: { sheet: Sheet }): JSX.Element {
+  const { title, issue, summary, notes, offers } = sheet;
+  return (
+    <header>
+      <div>
+        <h1>{title}</h1>
+        <p role="status">{summary}</p>
+        {notes.map((note) => (
+          <p key={note} class="note">
+            {note}
+          </p>
+        ))}
+        {issue && (
+          <details>
+            <summary>The issue in full</summary>
+            <pre>{issue}</pre>
+          </details>
+        )}
+      </div>
+      <div class="buttons">
+        {offers.map((offer) => (
+          <OfferButton key={offer.label} offer={offer} />
+        ))}
+      </div>
+    </header>
+  );
+}
+
+render(<Page />, document.body);
