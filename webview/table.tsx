@@ -63,14 +63,20 @@ function SectionView({ section, context }: { section: Section; context: Context 
   );
 }
 
+/** A long name wraps between its parts. */
+function breakable(name: string): (string | JSX.Element)[] {
+  return name.split(/(?<=[./:_])(?![./:_])/).flatMap((part, index) => [part, <wbr key={index} />]);
+}
+
 function RowView({ row, context }: { row: SheetRow; context: Context }): JSX.Element {
   const { columns, choice, unfolded, unfold } = context;
   const isOpen = row.isOpen === undefined ? undefined : (unfolded[row.key] ?? row.isOpen);
   return (
-    <tr class={row.kind}>
+    <tr class={row.file ? 'function alone' : row.kind}>
       <th scope="row">
+        {row.file && <strong>{breakable(row.file)}</strong>}
         {isOpen === undefined ? (
-          <span class="label">{row.label}</span>
+          <span class="label">{breakable(row.label)}</span>
         ) : (
           <button
             class="label fold"
@@ -78,7 +84,7 @@ function RowView({ row, context }: { row: SheetRow; context: Context }): JSX.Ele
             aria-expanded={isOpen}
             onClick={() => unfold(row.key, !isOpen)}
           >
-            {row.label}
+            {breakable(row.label)}
           </button>
         )}
         {row.details?.map((entry, index) => (

@@ -18,6 +18,7 @@ export interface Comparison {
 
 export interface ComparedFile {
   path: string;
+  role: FileRole;
   edits: PlaceEdit[];
   places: ComparedPlace[];
 }
@@ -51,8 +52,8 @@ export async function compareCandidates(
     ({ id, status }, index) =>
       status !== 'unreadable' && !all.slice(0, index).some(({ identicalTo }) => identicalTo.includes(id)),
   );
-  const paths = pathsInOrder(candidates);
-  const shown = new Set(paths.slice(0, MOST_FILES));
+  const files = filesInOrder(candidates);
+  const shown = new Set(files.slice(0, MOST_FILES).map(({ path }) => path));
   const edits: Edits[] = [];
   for (const candidate of candidates) {
     control.signal?.throwIfAborted();
@@ -60,19 +61,16 @@ export async function compareCandidates(
   }
   const lines = edits.flatMap((one) => one.lines);
   return {
-    files: [...shown].map((path) =>
-      compareFile(
-        path,
-        lines.filter((line) => line.path === path),
-      ),
-    ),
-    omittedFiles: paths.length - shown.size,
+    files: files
+      .slice(0, MOST_FILES)
+      .map((file) => ({ ...file, ...compareFile(lines.filter(({ path }) => path === file.path)) })),
+    omittedFiles: files.length - shown.size,
     hunks: edits.flatMap(({ hunks }) => hunks),
     conflicts: edits.flatMap(({ id, conflicts }) => (conflicts.length ? [{ id, reasons: conflicts }] : [])),
   };
 }
 
-function pathsInOrder(candidates: readonly RankedCandidate[]): string[] {
+function filesInOrder(candidates: readonly RankedCandidate[]): Pick<ComparedFile, 'path' | 'role'>[] {
   const files = groupBy(
     candidates.flatMap((candidate) => candidate.files),
     ({ path }) => path,
@@ -80,14 +78,14 @@ function pathsInOrder(candidates: readonly RankedCandidate[]): string[] {
   return files
     .map(([{ path, change }, ...others]) => ({
       path,
-      role: ROLES.indexOf(roleOf({ path, kind: change })),
+      role: roleOf({ path, kind: change }),
       count: others.length,
     }))
-    .sort((one, other) => one.role - other.role || other.count - one.count)
-    .map(({ path }) => path);
+    .sort((one, other) => ROLES.indexOf(one.role) - ROLES.indexOf(other.role) || other.count - one.count)
+    .map(({ path, role }) => ({ path, role }));
 }
 
-function compareFile(path: string, lines: readonly EditedLine[]): ComparedFile {
+function compareFile(lines: readonly EditedLine[]): Pick<ComparedFile, 'edits' | 'places'> {
   // The text of a patch shows a method, but seldom its class.
   const named = groupBy(lines, ({ place }) => JSON.stringify(place)).map(([{ place }]) => place);
   const placeOf = ({ place, isGuessed }: EditedLine): EditedLine['place'] => {
@@ -97,7 +95,7 @@ function compareFile(path: string, lines: readonly EditedLine[]): ComparedFile {
   const places = groupBy(lines, (line) => JSON.stringify(placeOf(line)))
     .sort(([one], [other]) => one.oldLine - other.oldLine)
     .map((own) => ({ ...placeOf(own[0]), edits: editsAmong(own) }));
-  return { path, edits: editsAmong(lines), places };
+  return { edits: editsAmong(lines), places };
 }
 
 function editsAmong(lines: readonly EditedLine[]): PlaceEdit[] {

@@ -50,6 +50,7 @@ export class ComparePage implements vscode.Disposable {
     const { webview } = (this.panel = panel);
     const own = (...path: string[]): vscode.Uri => vscode.Uri.joinPath(this.home, ...path);
     const addressOf = (...path: string[]): string => webview.asWebviewUri(own(...path)).toString();
+    panel.iconPath = own('media', 'compare.svg');
     webview.options = { enableScripts: true, localResourceRoots: [own('media'), own('dist', 'webview')] };
     webview.html = pageHtml({
       script: addressOf('dist', 'webview', 'compare.js'),

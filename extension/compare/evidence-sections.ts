@@ -51,7 +51,7 @@ function opening({ id, status }: RankedCandidate, finding?: Finding): Action | u
   return status === 'unreadable' ? undefined : { kind: 'open', id, path: finding?.file, line: finding?.line };
 }
 
-function isFilled({ cells }: SheetRow): boolean {
+export function isFilled({ cells }: SheetRow): boolean {
   return cells.some(({ entries }) => entries.length > 0);
 }
 
@@ -81,10 +81,18 @@ export function overviewRows(candidates: readonly RankedCandidate[], ranking: Ra
     if (candidate.status === 'unreadable') return [missing('not known')];
     const total = (side: 'added' | 'removed'): number => files.reduce((sum, file) => sum + file[side], 0);
     const text = sizeOf({ added: total('added'), removed: total('removed') });
-    return [{ text, detail: `in ${countOf(files.length, 'file')}`, action: opening(candidate) }];
+    return [{ text: `${text} in ${countOf(files.length, 'file')}`, action: opening(candidate) }];
   });
   const judge = ranking.judge?.ran ? [rowOver(candidates, 'Judge', judgeEntries)] : [];
-  return [problems, ...judge, size].filter(isFilled);
+  const review = rowOver(candidates, 'Review', (candidate) => {
+    const { quality, findings } = candidate;
+    if (!quality) return [missing('not reviewed')];
+    const [gravest] = findings;
+    const text = `tier ${quality.tier}, ${gravest ? countOf(findings.length, 'finding') : 'no findings'}`;
+    const look = gravest ? SEVERITIES[gravest.severity] : { sign: '✓', tone: 'good' as const };
+    return [{ ...look, text, action: opening(candidate, gravest) }];
+  });
+  return [problems, ...judge, review, size].filter(isFilled);
 }
 
 function judgeEntries({ judgement }: RankedCandidate): Entry[] {
@@ -112,7 +120,7 @@ export function qualitySection(candidates: readonly RankedCandidate[]): Section 
       return [{ score, text: `${score} of 5`, tone, action: opening(candidate, cause) }];
     }),
   );
-  const hint = 'How good a patch is, apart from whether it is right.';
+  const hint = 'How good a patch is, apart from whether it is right. Tier 1 is the best of three.';
   return { title: 'Quality', hint, rows: [...criteria, rowOver(candidates, 'Findings', findingEntries)] };
 }
 

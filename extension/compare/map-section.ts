@@ -33,7 +33,8 @@ export function mapSection(
   located: readonly Place[],
 ): Section {
   const suspects = suspectsAmong(located);
-  const rowOf = (path: string, place: ComparedPlace, label: string): SheetRow => {
+  const rowOf = (file: ComparedFile, place: ComparedPlace, label: string): SheetRow => {
+    const { path } = file;
     const { class_name, function_name, edits } = place;
     const suspect = suspects.find((one) => one.file === path && function_name && nameOf(one) === nameOf(place));
     return {
@@ -42,19 +43,18 @@ export function mapSection(
       kind: 'function',
       details: suspectMark(suspect),
       isOpen: edits.length > 0 ? false : undefined,
-      cells: candidates.map((candidate) => editCell(candidate, path, edits, candidates, suspect !== undefined)),
+      cells: candidates.map((candidate) => editCell(candidate, { ...file, edits }, candidates, suspect !== undefined)),
     };
   };
   const rowsOf = (file: ComparedFile): SheetRow[] => {
     const { path, places, edits } = file;
     const isNew = candidates.every(({ files }) => files.every((one) => one.path !== path || one.change === 'add'));
     const details = suspectMark(suspects.find((one) => one.file === path && !nameOf(one)));
-    const whole: SheetRow = { ...rowOf(path, { edits }, path), key: path, kind: 'file', details };
+    const whole: SheetRow = { ...rowOf(file, { edits }, path), key: path, kind: 'file', details };
     if (edits.length > 0 && (isNew || !places.some(nameOf))) return [whole];
-    return [
-      { ...whole, isOpen: undefined, cells: candidates.map((candidate) => fileCell(candidate, file)) },
-      ...places.map((place) => rowOf(path, place, nameOf(place) || '(top level)')),
-    ];
+    const inner = places.map((place) => rowOf(file, place, nameOf(place) || '(top level)'));
+    if (inner.length === 1) return inner.map((row) => ({ ...row, file: path }));
+    return [{ ...whole, isOpen: undefined, cells: candidates.map((one) => fileCell(one, file)) }, ...inner];
   };
 
   const rows = withSuspects(files, suspects).flatMap(rowsOf);
@@ -88,7 +88,7 @@ function withSuspects(files: readonly ComparedFile[], suspects: readonly Place[]
   const all = files.map((file) => ({ ...file, places: [...file.places] }));
   for (const suspect of suspects.filter(({ function_name }) => function_name).slice(0, MOST_UNCHANGED_SUSPECTS)) {
     let file = all.find(({ path }) => path === suspect.file);
-    if (!file) all.push((file = { path: suspect.file, edits: [], places: [] }));
+    if (!file) all.push((file = { path: suspect.file, role: 'source', edits: [], places: [] }));
     const { class_name, function_name } = suspect;
     if (!file.places.some((place) => nameOf(place) === nameOf(suspect)))
       file.places.push({ class_name, function_name, edits: [] });
@@ -98,8 +98,7 @@ function withSuspects(files: readonly ComparedFile[], suspects: readonly Place[]
 
 function editCell(
   candidate: RankedCandidate,
-  path: string,
-  edits: readonly PlaceEdit[],
+  { path, role, edits }: ComparedFile,
   candidates: readonly RankedCandidate[],
   isSuspected: boolean,
 ): Cell {
@@ -114,9 +113,11 @@ function editCell(
   const alike = (variant: string): number => weightOf(edits.filter((edit) => edit.variant === variant));
   const shared = [...new Set(edits.map(({ variant }) => variant))].filter((variant) => alike(variant) > 1);
   const group = shared.indexOf(own.variant);
+  // Nobody strays by being the only one to write a test, or to find the place.
+  const strays = readable > 2 && !isSuspected && role !== 'test' && role !== 'docs';
   const look: Entry =
     edits.length === 1 && readable > 1
-      ? { sign: '!', text: 'only this one', tone: readable > 2 && !isSuspected ? 'warning' : 'own' }
+      ? { sign: strays ? '⚠' : '○', text: 'only this one', tone: strays ? 'warning' : 'own' }
       : group === -1
         ? { sign: '○', text: readable > 1 ? 'its own edit' : 'changed', tone: 'own' }
         : {
@@ -125,15 +126,18 @@ function editCell(
             text: `${alike(own.variant)} agree`,
             tone: `alike-${group % SHAPES.length}`,
           };
-  return cellOf(candidate, path, own, { ...look, detail: sizeOf(own) });
+  return cellOf(candidate, path, own, { ...look, detail: `${changeOf(candidate, path)} ${sizeOf(own)}`.trim() });
 }
 
 function fileCell(candidate: RankedCandidate, { path, edits }: ComparedFile): Cell {
   const own = edits.find(({ id }) => id === candidate.id);
   if (!own) return { entries: [blank(candidate)] };
-  const { change, oldPath } = candidate.files.find((file) => file.path === path) ?? {};
-  const detail = oldPath ? `from ${oldPath}` : change === 'delete' ? 'deleted' : change === 'add' ? 'new' : undefined;
-  return cellOf(candidate, path, own, { text: sizeOf(own), detail, tone: 'quiet' });
+  return cellOf(candidate, path, own, { text: `${changeOf(candidate, path)} ${sizeOf(own)}`.trim(), tone: 'quiet' });
+}
+
+function changeOf({ files }: RankedCandidate, path: string): string {
+  const { change = 'modify' } = files.find((file) => file.path === path) ?? {};
+  return { modify: '', add: 'new', delete: 'deleted', rename: 'renamed', copy: 'copied' }[change];
 }
 
 function cellOf(candidate: RankedCandidate, path: string, { line, hunks }: PlaceEdit, entry: Entry): Cell {

@@ -44,6 +44,8 @@ export interface SheetRow {
   key: string;
   label: string;
   kind?: 'file' | 'function' | 'test';
+  /** Of a function that is the only one of its file in the map. */
+  file?: string;
   details?: Entry[];
   /** One for each column. */
   cells: Cell[];

@@ -1,7 +1,7 @@
 import type { Comparison, CrossExaminedTest, CrossResult, RankedCandidate, Ranking } from '../../server/protocol';
 import { countOf } from '../plain-text';
 import { checkWords, RESULT_SIGNS, RESULT_WORDS, resultFor, testGroups, verdictWords } from '../trial-words';
-import { missing, rowOver } from './evidence-sections';
+import { isFilled, missing, rowOver, shortened } from './evidence-sections';
 import type { Action, Entry, Section, SheetRow } from './sheet';
 
 const TONES: Record<CrossResult, Entry['tone']> = {
@@ -45,14 +45,14 @@ export function testSection(
       return [check ? { ...resultEntry(check.outcome, SHOW_OUTPUT), text: checkWords(check) } : missing('not run')];
     }),
   );
-  const against = rowOver(candidates, 'Against the base', ({ trial: own }) => {
-    if (!own || own.outcome === 'not-run') return [missing('not run')];
-    const groups = testGroups(own).map(({ title: name, tests, result }) => ({
+  const against = rowOver(candidates, 'Against the base', ({ trial: own }) =>
+    // Failures of rivals' tests have rows of their own.
+    (own ? testGroups({ ...own, failsRivals: [] }) : []).map(({ title: name, tests, result }) => ({
       ...resultEntry(result, SHOW_OUTPUT),
       text: `${name}: ${tests.length}`,
-    }));
-    return groups.length ? groups : [{ text: own.summary, tone: 'quiet', action: SHOW_OUTPUT }];
-  });
+      detail: shortened(tests.map(shortNameOf).join(', '), 100),
+    })),
+  );
   const more = telling.length > MOST_TESTS ? ` Not shown: ${countOf(telling.length - MOST_TESTS, 'more test')}.` : '';
   return {
     title,
@@ -62,7 +62,7 @@ export function testSection(
     offer: { label: 'Show Output', action: SHOW_OUTPUT },
     rows: [
       ...telling.slice(0, MOST_TESTS).map((test) => crossRow(test, candidates, comparison)),
-      ...(options.test ? [against] : []),
+      ...[against].filter(isFilled),
       ...checks,
     ],
   };
@@ -71,23 +71,23 @@ export function testSection(
 function crossRow(test: CrossExaminedTest, candidates: readonly RankedCandidate[], comparison: Comparison): SheetRow {
   const author = candidates.find(({ id, identicalTo }) => [id, ...identicalTo].includes(test.author));
   const action = (author && sourceOf(test.test, author.id, comparison)) ?? SHOW_OUTPUT;
-  const facts = `by ${test.author} · base: ${RESULT_WORDS[test.base]} · ${verdictWords(test)}`;
+  const facts = [`by ${test.author} · base: ${RESULT_WORDS[test.base]}`, verdictWords(test)];
   return {
-    ...rowOver(candidates, test.test, (candidate) => [resultEntry(resultFor(test, candidate), action)]),
+    ...rowOver(candidates, shortNameOf(test.test), (candidate) => [resultEntry(resultFor(test, candidate), action)]),
     key: JSON.stringify([test.author, test.test]),
     kind: 'test',
-    details: [{ text: facts, tone: 'quiet' }],
+    details: facts.map((text) => ({ text, tone: 'quiet' })),
   };
 }
 
 /** A runner's name for a test ends with that of its function, or with the title in its first line. */
+function shortNameOf(test: string): string {
+  const last = test.split(/::| [>›] /).at(-1) ?? '';
+  return /^[\w.$/]+$/.test(last) ? (last.split('.').at(-1) ?? '') : last;
+}
+
 function sourceOf(test: string, id: string, { files, hunks }: Comparison): Action | undefined {
-  const last =
-    test
-      .replace(/\[.*\]$| \([\w.]+\)$/, '')
-      .split(/::| [>›] /)
-      .at(-1) ?? '';
-  const name = /^[\w.$/]+$/.test(last) ? (last.split('.').at(-1) ?? '') : last;
+  const name = shortNameOf(test.replace(/\[.*\]$/, ''));
   for (const { path, places } of files) {
     const edit = places.find(({ function_name }) => function_name === name)?.edits.find((one) => one.id === id);
     if (edit) return { kind: 'open', id, path, line: edit.line };

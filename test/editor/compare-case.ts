@@ -49,8 +49,7 @@ export const GUARDED = CHECKOUT.replace('    return card.pay(amount)', '    if a
 export const ATTEMPTS = {
   'agent-1': { 'shop/cart.py': CLAMPED, 'tests/test_cart.py': TESTS + testOf('large_voucher', 500, 0) },
   'agent-2': {
-    'shop/cart.py': CLAMPED,
-    'shop/checkout.py': CHECKOUT.replace('    return card.pay(amount)', '    print("DEBUG", amount)\n$&'),
+    'shop/cart.py': CLAMPED.replace('        return sum', '        print("DEBUG", self.items)\n$&'),
     'reproduce.py': 'from shop.cart import Cart\n\nprint(Cart(voucher=500).total())\n',
   },
   'agent-3': { 'shop/cart.py': withDue('due = abs(goods - self.voucher)') },
@@ -67,6 +66,25 @@ export function shopWithAttempts(outer: Folder) {
   });
   for (const [name, files] of Object.entries(ATTEMPTS)) repo.branch(name, files);
   return repo;
+}
+
+export const MARKUP = '<img src=x onerror=alert(1)>';
+
+/** Patch files to bring the attempts up to sixteen: some with long names, one with markup, and three broken. */
+export function moreAttempts() {
+  const patchOf = (due: string, from = 'goods') =>
+    `--- a/shop/cart.py\n+++ b/shop/cart.py\n@@ -17,2 +17,2 @@\n-        due = ${from} - self.voucher\n+        due = ${due}\n         return due + postage(due)\n`;
+  const runs = Array.from({ length: 8 }, (_, run) => ({
+    id: `results/nightly/a-model-with-a-very-long-name/temperature-0.8/run-${run}.patch`,
+    text: patchOf(`max(goods - self.voucher, ${run + 1})`),
+  }));
+  return [
+    ...runs,
+    { id: MARKUP, text: patchOf(`len("${MARKUP}")`) },
+    { id: 'unclosed', text: patchOf('max(goods') },
+    { id: 'stale', text: patchOf('0', 'wares') },
+    { id: 'prose', text: 'I could not find the bug.\n' },
+  ];
 }
 
 /** Leaves a ranked case where the editor will find it. */

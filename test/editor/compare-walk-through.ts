@@ -4,7 +4,17 @@ import axe from 'axe-core';
 import type { Locator } from 'playwright-core';
 import { Patchjury } from '../../core';
 import type { Folder } from '../support/folder';
-import { ATTEMPTS, CART, CHECKOUT, CLAMPED, GUARDED, rankAttempts, shopWithAttempts } from './compare-case';
+import {
+  ATTEMPTS,
+  CART,
+  CHECKOUT,
+  CLAMPED,
+  GUARDED,
+  MARKUP,
+  moreAttempts,
+  rankAttempts,
+  shopWithAttempts,
+} from './compare-case';
 import type { Workbench } from './workbench';
 
 const THEMES = { dark: 'Default Dark Modern', contrast: 'Default High Contrast', light: 'Default Light Modern' };
@@ -19,11 +29,23 @@ async function accessibilityFaults(body: Locator) {
 }
 
 export async function compareWalkThrough(workbench: Workbench, outer: Folder) {
+  const patchjury = new Patchjury({ device: 'cpu' });
+  const size = workbench.page.viewportSize()!;
+  await workbench.page.setViewportSize({ ...size, height: 1100 });
+  await decide(workbench, outer, patchjury).finally(() => patchjury.close());
+  await workbench.page.setViewportSize(size);
+}
+
+async function decide(workbench: Workbench, outer: Folder, patchjury: Patchjury) {
   const { page, choice, shoot, answer } = workbench;
   const sheet = page.frameLocator('iframe.webview.ready').frameLocator('#active-frame');
-  const rowOf = (label: string) =>
+  const rowOf = (label: string | RegExp) =>
     sheet.getByRole('row').filter({ has: sheet.locator('th .label', { hasText: label }) });
-  const said = (label: string) => rowOf(label).locator('td .words').allInnerTexts();
+  const said = (label: string | RegExp) =>
+    rowOf(label)
+      .locator('td .words')
+      .allTextContents()
+      .then((texts) => texts.map((text) => text.trim()));
   const tick = (name: string) => sheet.getByRole('checkbox', { name: `Choose ${name}`, exact: true });
   const tab = (text: string) => page.locator('.tab.active', { hasText: text });
   const backToPage = async () => {
@@ -32,21 +54,17 @@ export async function compareWalkThrough(workbench: Workbench, outer: Folder) {
   };
 
   const repo = shopWithAttempts(outer);
-  const patchjury = new Patchjury({ device: 'cpu' });
-  const ranked = rankAttempts(patchjury, repo, Object.keys(ATTEMPTS), { test: 'python3 -m unittest -v' });
-  await Promise.all([ranked.finally(() => patchjury.close()), page.setViewportSize({ width: 1400, height: 1000 })]);
+  const openCase = await rankAttempts(patchjury, repo, Object.keys(ATTEMPTS), { test: 'python3 -m unittest -v' });
   await workbench.visit(repo);
   await workbench.palette('Patchjury: Compare Candidates');
   await rowOf('Cart.total').getByText('the issue points here').waitFor();
   await page.locator('.activitybar .checked').click();
-  assert.deepEqual(await sheet.locator('thead bdi').allTextContents(), Object.keys(ATTEMPTS));
-  assert.deepEqual(await said('Cart.total'), [
-    '2 agree +1 −1',
-    '2 agree +1 −1',
-    'its own edit +1 −1',
-    'leaves it unchanged',
-  ]);
-  assert.deepEqual(await said('test_large_voucher'), ['passed', 'passed', 'failed', 'failed']);
+  const order = (await openCase.view()).ranking!.candidates.map(({ id }) => id);
+  assert.deepEqual(await sheet.locator('thead bdi').allTextContents(), order);
+  assert.deepEqual(order.slice(2), ['agent-3', 'agent-4']);
+  const edits = ['2 agree +1 −1', '2 agree +1 −1', 'its own edit +1 −1', 'leaves it unchanged'];
+  assert.deepEqual(await said('Cart.total'), edits);
+  assert.deepEqual(await said(/^test_large_voucher/), ['passed', 'passed', 'failed', 'failed']);
 
   for (const [name, theme] of Object.entries(THEMES)) {
     workbench.configure({ 'workbench.colorTheme': theme });
@@ -56,16 +74,19 @@ export async function compareWalkThrough(workbench: Workbench, outer: Folder) {
     assert.deepEqual(await accessibilityFaults(sheet.locator('body')), []);
   }
 
-  await sheet.getByRole('button', { name: /checkout\.py:3/ }).click();
-  await tab('shop/checkout.py (agent-2)').waitFor();
-  await page.locator('.statusbar', { hasText: 'Ln 3,' }).waitFor();
+  await sheet
+    .getByRole('button', { name: /cart\.py:13/ })
+    .first()
+    .click();
+  await tab('shop/cart.py (agent-2)').waitFor();
+  await page.locator('.statusbar', { hasText: 'Ln 13,' }).waitFor();
   await backToPage();
 
   await tick('Cart.total from agent-1').focus();
-  for (const key of ['Space', 'ArrowRight', 'ArrowRight', 'Space']) await page.keyboard.press(key);
+  for (const key of ['Space', 'End', 'ArrowLeft', 'Space']) await page.keyboard.press(key);
   await sheet.getByText(/Conflict: .*agent-1 .* and agent-3 .* change the same lines/).waitFor();
   await shoot('compare-overlap');
-  for (const key of ['Space', 'End', 'ArrowDown', 'ArrowDown', 'Space']) await page.keyboard.press(key);
+  for (const key of ['Space', 'End', 'ArrowDown', 'Space']) await page.keyboard.press(key);
   await sheet.getByText('2 hunks chosen from agent-1, agent-4').waitFor();
 
   await page.reload();
@@ -109,5 +130,18 @@ export async function compareWalkThrough(workbench: Workbench, outer: Folder) {
   await rowOf('Cart.total').getByText('3 agree').first().waitFor();
   await sheet.getByRole('columnheader', { name: /agent-3.*edited/ }).waitFor();
   assert.deepEqual(await said('Tests'), ['not run', 'not run', 'not run', 'not run']);
-  await page.setViewportSize({ width: 1400, height: 760 });
+
+  await openCase.edit({ add: moreAttempts() });
+  await sheet.getByRole('button', { name: 'Rank Again' }).click();
+  await sheet.getByRole('columnheader', { name: 'prose, cannot be read' }).waitFor();
+  assert.equal(await sheet.locator('thead bdi').count(), 16);
+  assert.equal(await sheet.locator('ins', { hasText: MARKUP }).count(), 1);
+  assert.equal(await sheet.locator('img').count(), 0);
+  await shoot('compare-sixteen');
+  await tick('Cart.total from agent-1').focus();
+  await page.keyboard.press('End');
+  const last = (await sheet.locator(':focus').boundingBox())!;
+  assert.ok(last.x + last.width <= page.viewportSize()!.width + 1, 'The last column is not in sight.');
+  await shoot('compare-broken');
+  assert.deepEqual(await accessibilityFaults(sheet.locator('body')), []);
 }
