@@ -17,7 +17,7 @@ import {
 } from './compare-case';
 import type { Workbench } from './workbench';
 
-const THEMES = { dark: 'Default Dark Modern', contrast: 'Default High Contrast', light: 'Default Light Modern' };
+const THEMES = { contrast: 'Dark High Contrast', dark: 'Dark Modern', light: 'Light Modern' };
 
 async function accessibilityFaults(body: Locator) {
   // The page's policy lets no script in, so axe goes through the debugger.
@@ -67,8 +67,10 @@ async function decide(workbench: Workbench, outer: Folder, patchjury: Patchjury)
   assert.deepEqual(await said(/^test_large_voucher/), ['passed', 'passed', 'failed', 'failed']);
 
   for (const [name, theme] of Object.entries(THEMES)) {
-    workbench.configure({ 'workbench.colorTheme': theme });
-    await sheet.locator(`body[data-vscode-theme-id*="${theme.replace('Default ', '')}"]`).waitFor();
+    await workbench.palette('Preferences: Color Theme');
+    await page.getByPlaceholder('Select Color Theme').fill(theme);
+    await choice(theme).click();
+    await sheet.locator(`body[data-vscode-theme-name="${theme}"]`).waitFor();
     await page.mouse.move(700, 10);
     await shoot(`compare-${name}`);
     assert.deepEqual(await accessibilityFaults(sheet.locator('body')), []);
