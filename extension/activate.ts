@@ -5,31 +5,38 @@ import { addCandidates, addFiles, addFromClipboard, addWorktrees, candidatesOf }
 import { openDiff } from './candidate-diff';
 import { CandidateFiles } from './candidate-files';
 import { chooseFolder, newCase, setBase } from './case-commands';
-import { CaseModel } from './case-model';
+import { CaseModel, type Command } from './case-model';
 import { createCaseView } from './case-view';
 import { ChangesReview } from './changes-review';
 import { chooseModel } from './choose-model';
 import { compareCommands } from './compare/commands';
 import { ComparePage } from './compare/compare-page';
+import { decideCommands } from './decide-commands';
+import { Decisions } from './decisions';
+import { openEarlierCase } from './earlier-cases';
+import { closeExample, LEAVE_EXAMPLE, openExample, openWalkthrough } from './example';
 import { setIssueFromGitHub } from './github-commands';
 import { setIssue, setIssueFromFile, setIssueFromSelection } from './issue-commands';
+import { adapt, exportDecisions, resetAdaptation } from './learn-commands';
 import { locationCommands } from './location-commands';
 import { createLocationMarks } from './location-marks';
 import { LocationsModel } from './locations-model';
 import { createLocationsView } from './locations-view';
+import { registerMcpServer } from './mcp-provider';
 import { ModelKeys } from './model-keys';
 import { ModelSettings } from './model-settings';
 import { inEditorWords } from './model-words';
 import { forNotification, messageOf } from './plain-text';
 import { isCancellation } from './progress';
+import { recordCommands } from './record-commands';
 import { dismiss, dropClutter, dropFile, revertEdits, runServerCommand } from './revise-commands';
 import { SERVER_SETTINGS, ServerConnection } from './server-connection';
 import { Solving } from './solving';
+import { createStatusItem } from './status-item';
 import { TraceDocuments } from './trace-documents';
 import { runTests } from './trial-commands';
 import { TrialPage } from './trial-page';
-
-type Command = (model: CaseModel, ...args: unknown[]) => unknown;
+import { WorktreeWatch } from './worktree-watch';
 
 let connection: ServerConnection | undefined;
 
@@ -48,7 +55,7 @@ export function activate(context: vscode.ExtensionContext): void {
       void vscode.window.showErrorMessage('The Patchjury server keeps stopping, so findings are no longer shown.');
     },
   }));
-  const model = new CaseModel(server, context.workspaceState);
+  const model = new CaseModel(server, context.workspaceState, context.storageUri ?? context.globalStorageUri);
   const files = new CandidateFiles(model);
   const review = new ChangesReview(model, server);
   const trialPage = new TrialPage(model);
@@ -57,6 +64,8 @@ export function activate(context: vscode.ExtensionContext): void {
   const models = new ModelSettings(server, new ModelKeys(context.secrets));
   const solving = new Solving(model, locations, models, context.workspaceState);
   const traces = new TraceDocuments(model);
+  const decisions = new Decisions(model, log);
+  const worktrees = new WorktreeWatch(model, log);
   // Findings last only as long as their server, and their absence would pass for a clean review.
   const resume = (): void => void model.refresh().catch((error: unknown) => log.error(String(error)));
 
@@ -82,6 +91,16 @@ export function activate(context: vscode.ExtensionContext): void {
     addWorktrees,
     setBase,
     newCase,
+    openEarlierCase,
+    openExample: () => openExample(model, server),
+    closeExample,
+    getStarted: () => openWalkthrough(context),
+    showLog: () => log.show(),
+    ...decideCommands(decisions),
+    ...recordCommands(decisions),
+    exportDecisions,
+    adapt,
+    resetAdaptation,
     chooseFolder,
     apply: applyCandidate,
     undo: undoApply,
@@ -102,7 +121,7 @@ export function activate(context: vscode.ExtensionContext): void {
     openDiff: async (_, target, path, line) => {
       const [id] = await candidatesOf(model, target, "Open a candidate's diff");
       const place = typeof path === 'string' ? { path, line: typeof line === 'number' ? line : undefined } : {};
-      if (id !== undefined) await openDiff(model, files, id, place);
+      if (id !== undefined) await Promise.all([openDiff(model, files, id, place), decisions.markOpened(id)]);
     },
     doctor: async () => {
       const diagnosis = await server.request(DoctorRequest, {});
@@ -114,7 +133,11 @@ export function activate(context: vscode.ExtensionContext): void {
 
   context.subscriptions.push(
     log,
-    createCaseView(model),
+    createCaseView(model, decisions, worktrees),
+    createStatusItem(model),
+    decisions,
+    worktrees,
+    registerMcpServer(context, log),
     locations,
     createLocationsView(model, locations),
     createLocationMarks(model, locations),
@@ -133,7 +156,13 @@ export function activate(context: vscode.ExtensionContext): void {
     }),
     ...Object.entries(commands).map(([name, command]) =>
       vscode.commands.registerCommand(`patchjury.${name}`, (...args: unknown[]) =>
-        reportingErrors(() => command(model, ...args), log),
+        reportingErrors(async () => {
+          // Only the name: an argument may be an issue or a patch.
+          log.info(`Command ${name}`);
+          if (model.isExample && LEAVE_EXAMPLE.has(name) && vscode.workspace.workspaceFolders?.length)
+            await model.chooseFolder();
+          return command(model, ...args);
+        }, log),
       ),
     ),
   );

@@ -1,6 +1,7 @@
 import * as vscode from 'vscode';
 import type { CaseView } from '../server/protocol';
 import type { CaseModel } from './case-model';
+import { saveCandidatesFirst } from './save-first';
 
 export async function setBase(model: CaseModel, given?: unknown): Promise<CaseView | undefined> {
   const prompt = 'The branch or commit that candidates are compared with. Leave it empty for HEAD.';
@@ -9,18 +10,12 @@ export async function setBase(model: CaseModel, given?: unknown): Promise<CaseVi
   return base === undefined ? undefined : model.edit({ base: base.trim() });
 }
 
+/** The present case is kept among the earlier ones, so there is nothing to confirm. */
 export async function newCase(model: CaseModel): Promise<CaseView | undefined> {
-  // A case that cannot be read is the one that most needs replacing.
-  const hasWork = await model.refresh().then(
-    ({ candidateIds, focus }) => candidateIds.length + focus.pinned.length + focus.excluded.length > 0,
-    () => false,
-  );
-  const options = {
-    modal: true,
-    detail: 'The issue, its pins and exclusions, and the list of candidates are cleared. No file is changed.',
-  };
-  if (hasWork && !(await vscode.window.showWarningMessage('Start a new case?', options, 'New Case'))) return undefined;
-  return model.edit({ reset: true });
+  if (!(await saveCandidatesFirst('Continue'))) return undefined;
+  const view = await model.edit({ reset: true });
+  vscode.window.setStatusBarMessage('Open Earlier Case brings the last one back', 5000);
+  return view;
 }
 
 export async function chooseFolder(model: CaseModel): Promise<void> {

@@ -9,6 +9,7 @@ import {
   type ChangedFile,
   type RankedCandidate,
   type Reason,
+  type Standing,
 } from '../server/protocol';
 import { hasClutter, issueTitleOf, standingOf } from './case-words';
 import {
@@ -27,8 +28,17 @@ import { reviewRows } from './review-rows';
 import { icon, opening, Row } from './row';
 import { candidateTrialRow, trialFact, trialRow } from './trial-rows';
 
-export function rowsOf(view: CaseView, activity?: string): Row[] {
-  if (view.issue === '' && view.candidateIds.length === 0) return [];
+/** What the editor knows of a case besides the server's view of it. */
+interface Circumstances {
+  activity?: string;
+  isExample: boolean;
+  outcomes: Standing['outcomes'];
+  /** The candidates whose worktrees have changed since the ranking. */
+  outdated: readonly string[];
+}
+
+export function rowsOf(view: CaseView, { activity, isExample, outcomes, outdated }: Circumstances): Row[] {
+  if (view.issue === '' && view.candidateIds.length === 0 && !isExample) return [];
   const { ranking } = view;
   const base =
     view.base === undefined
@@ -38,7 +48,13 @@ export function rowsOf(view: CaseView, activity?: string): Row[] {
             command: { command: 'patchjury.setBase', title: 'Set Base' },
           }),
         ];
-  const head = [issueRow(view.issue), ...base, ...activityRows(activity)];
+  const head = [
+    ...(isExample ? [exampleRow()] : []),
+    issueRow(view.issue),
+    ...base,
+    ...activityRows(activity),
+    ...outdated.map(outdatedRow),
+  ];
   if (!ranking) {
     const waiting = view.candidateIds.map(
       (id) =>
@@ -57,7 +73,7 @@ export function rowsOf(view: CaseView, activity?: string): Row[] {
   const distinct = distinctCandidates(view);
   return [
     ...head,
-    ...distinct.map((candidate) => candidateRow(candidate, view)),
+    ...distinct.map((candidate) => candidateRow(candidate, view, outcomes)),
     ...failureRows(view),
     ...(view.canApply ? [trialRow(ranking)] : []),
     ...(activity === undefined ? judgeRows(ranking) : []),
@@ -75,6 +91,22 @@ export function rowsOf(view: CaseView, activity?: string): Row[] {
   ];
 }
 
+function exampleRow(): Row {
+  return new Row('This is an example', icon('lightbulb'), {
+    description: 'click to close it',
+    tooltip: 'It has a repository of its own. Nothing that you do here touches your files.',
+    command: { command: 'patchjury.closeExample', title: 'Close the Example' },
+  });
+}
+
+function outdatedRow(id: string): Row {
+  return new Row(`${id} has changed`, icon('sync', 'list.warningForeground'), {
+    description: 'click to rank again',
+    tooltip: 'Ranking again leaves behind test results, judgements, and your edits to this candidate.',
+    command: { command: 'patchjury.rank', title: 'Rank Again' },
+  });
+}
+
 function issueRow(issue: string): Row {
   const title = issueTitleOf(issue);
   return new Row(title || 'Set the issue…', icon('issues'), {
@@ -85,7 +117,7 @@ function issueRow(issue: string): Row {
   });
 }
 
-function candidateRow(candidate: RankedCandidate, view: CaseView): Row {
+function candidateRow(candidate: RankedCandidate, view: CaseView, outcomes: Standing['outcomes']): Row {
   const { id, rank, status, error, files, uncalibratedBecause } = candidate;
   const candidateIds = [id, ...candidate.identicalTo];
   const twins = view.ranking?.candidates.filter((other) => candidateIds.includes(other.id)) ?? [];
@@ -94,8 +126,12 @@ function candidateRow(candidate: RankedCandidate, view: CaseView): Row {
   const isLeader = rank === 1 && status === 'ranked' && !view.ranking?.noneLooksRight;
   const steps = view.revised.find((one) => candidateIds.includes(one.id))?.steps;
   const author = authorOf(view, id);
+  const { outcome, criterion } = outcomes.find((one) => candidateIds.includes(one.id)) ?? {};
+  const { verifierProbability: unadapted } = candidate;
   const facts = [
-    isApplied && 'applied',
+    outcome === 'partly' ? 'partly applied' : isApplied ? 'applied' : outcome,
+    outcome === 'rejected' && criterion,
+    status === 'ranked' && unadapted !== undefined && `verifier alone ${Math.round(unadapted * 100)}%`,
     steps && 'edited',
     status !== 'ranked' && standingOf(candidate),
     trialFact(candidate.trial, view.ranking),
@@ -118,6 +154,7 @@ function candidateRow(candidate: RankedCandidate, view: CaseView): Row {
   const names = candidateIds.join(' = ');
   const abilities = [
     'candidate',
+    'ranked',
     status !== 'unreadable' && 'readable',
     view.canApply && hasFiles(candidate) && 'applicable',
     hasClutter(candidate) && 'cluttered',
@@ -126,13 +163,7 @@ function candidateRow(candidate: RankedCandidate, view: CaseView): Row {
   ];
   return new Row(
     status === 'ranked' ? `${standingOf(candidate)}  ${names}` : names,
-    isApplied
-      ? icon('pass-filled', 'charts.green')
-      : status !== 'ranked'
-        ? icon('circle-slash', 'errorForeground')
-        : isLeader
-          ? icon('star-full', 'charts.yellow')
-          : icon('diff'),
+    markOf(candidate, isApplied || outcome === 'accepted', outcome === 'rejected', isLeader),
     {
       id: `candidate ${id} ${isLeader}`,
       description: facts.filter(Boolean).join(' · '),
@@ -143,6 +174,13 @@ function candidateRow(candidate: RankedCandidate, view: CaseView): Row {
       collapsibleState: isLeader ? TreeItemCollapsibleState.Expanded : TreeItemCollapsibleState.None,
     },
   );
+}
+
+function markOf({ status }: RankedCandidate, isTaken: boolean, isRejected: boolean, isLeader: boolean): ThemeIcon {
+  if (isTaken) return icon('pass-filled', 'charts.green');
+  if (isRejected) return icon('thumbsdown', 'descriptionForeground');
+  if (status !== 'ranked') return icon('circle-slash', 'errorForeground');
+  return isLeader ? icon('star-full', 'charts.yellow') : icon('diff');
 }
 
 function reasonRow({ effect, text }: Reason): Row {

@@ -1,22 +1,31 @@
 import * as vscode from 'vscode';
 import { VIEW_ID, type CaseModel } from './case-model';
 import { rowsOf } from './case-rows';
+import type { Decisions } from './decisions';
 import { messageOf } from './plain-text';
 import type { Row } from './row';
+import type { WorktreeWatch } from './worktree-watch';
 
 /** The server is first asked for the case when the view is first shown. */
-export function createCaseView(model: CaseModel): vscode.Disposable {
+export function createCaseView(model: CaseModel, decisions: Decisions, worktrees: WorktreeWatch): vscode.Disposable {
+  const events = [model.onDidShow, model.onDidClose, decisions.onDidChange, worktrees.onDidChange];
   const tree = vscode.window.createTreeView<Row>(VIEW_ID, {
     treeDataProvider: {
-      onDidChangeTreeData: (listener) => model.onDidShow(() => void listener(undefined)),
+      onDidChangeTreeData: (listener) =>
+        vscode.Disposable.from(...events.map((event) => event(() => void listener(undefined)))),
       getTreeItem: (row) => row,
       getChildren: async (parent) => {
-        if (parent || !model.folder) return parent?.children ?? [];
+        if (parent) return parent.children;
         tree.description = model.folderLabel;
+        if (!model.folder) {
+          tree.message = undefined;
+          return [];
+        }
         try {
           const view = await model.view();
           tree.message = view.ranking?.summary;
-          return rowsOf(view, model.activity);
+          const { activity, isExample } = model;
+          return rowsOf(view, { activity, isExample, outcomes: decisions.outcomes, outdated: worktrees.outdated });
         } catch (error) {
           tree.message = messageOf(error);
           return [];

@@ -42,9 +42,3 @@ function addressOf(endpoint: string): string {
   const { origin, pathname } = new URL(endpoint);
   return origin + pathname.replace(/\/+$/, '');
 }
-
-/** A verbose trace of the protocol prints every request whole. */
-export function withoutKeys(log: vscode.LogOutputChannel): vscode.LogOutputChannel {
-  const trace = (message: string): void => log.trace(message.replace(/("apiKey":\s*)"(?:[^"\\]|\\.)*"/g, '$1"[key]"'));
-  return Object.create(log, { trace: { value: trace } }) as vscode.LogOutputChannel;
-}

@@ -22,7 +22,7 @@ import {
   type InitializationOptions,
 } from '../server/protocol';
 import { askEditorModel, describeEditorModel } from './editor-models';
-import { withoutKeys } from './model-keys';
+import { withoutContent } from './log';
 
 export interface RequestControl {
   token?: vscode.CancellationToken;
@@ -40,6 +40,10 @@ export interface ServerEvents {
 
 /** The settings that a server reads only as it starts. */
 export const SERVER_SETTINGS = ['device', 'verifier', 'locate.encoder', 'onnxRuntime'];
+
+export function serverEnvironment(runtime?: string): Record<string, string> {
+  return { ORT_DISABLE_TELEMETRY: '1', ...(runtime && { PATCHJURY_ONNXRUNTIME: runtime }) };
+}
 
 const CRASH_MEMORY_MS = 180_000;
 const RESTART_AFTER_MS = 500;
@@ -101,7 +105,7 @@ export class ServerConnection {
       reviewChanges: this.reviewsChanges,
     };
     const runtime = this.keepsCrashing() ? 'wasm' : settings.get<string>('onnxRuntime');
-    const env = { ...process.env, ORT_DISABLE_TELEMETRY: '1', ...(runtime && { PATCHJURY_ONNXRUNTIME: runtime }) };
+    const env = { ...process.env, ...serverEnvironment(runtime) };
     const server = {
       module: this.context.asAbsolutePath('dist/cli.js'),
       args: ['lsp'],
@@ -111,7 +115,7 @@ export class ServerConnection {
     const client = new LanguageClient('patchjury', 'Patchjury', server, {
       initializationOptions,
       outputChannel: this.log,
-      traceOutputChannel: withoutKeys(this.log),
+      traceOutputChannel: withoutContent(this.log),
       documentSelector: [{ scheme: SCHEME }, { scheme: 'file' }],
       middleware: { executeCommand: (name, [argument]) => this.events.onCommand(name as keyof Commands, argument) },
       errorHandler: {
@@ -134,6 +138,7 @@ export class ServerConnection {
     client.onNotification(CaseChanged, ({ folder }) => this.events.onCaseChange(folder));
     try {
       await client.start();
+      this.log.info(`The server has started, with ${initializationOptions.verifier ?? 'the verifier that ships'}.`);
       return client;
     } catch (error) {
       this.starting = undefined;

@@ -1,14 +1,20 @@
 import { NotificationType, RequestType, type WorkDoneProgressParams } from 'vscode-languageserver-protocol';
 import { URI } from 'vscode-uri';
 import type {
+  AdaptationReport,
   CandidateContent,
   CaseEdit,
   CaseView,
   ChatRequest,
   CodeSymbol,
   Comparison,
+  Criterion,
+  Decided,
   DeviceChoice,
+  EarlierCase,
+  ExportFormat,
   Fault,
+  FeedbackView,
   GenerationMode,
   JudgeKind,
   Location,
@@ -16,20 +22,25 @@ import type {
   ModelCheck,
   ModelSpec,
   ModelStatus,
+  Outcome,
   Preview,
   RawReply,
   RankedCandidate,
   Remote,
   RevisionRequest,
   Selection,
+  Source,
   Suggestion,
   Trace,
   TrialOptions,
   Usage,
+  ViewedDecision,
+  WorktreeState,
   WriteResult,
 } from '../core';
 
 export type {
+  AdaptationReport,
   Approach,
   CandidateContent,
   CaseEdit,
@@ -42,9 +53,12 @@ export type {
   ComparedHunk,
   ComparedPlace,
   Comparison,
+  Criterion,
   CrossExaminedTest,
   CrossResult,
+  Decided,
   DeviceChoice,
+  EarlierCase,
   Fault,
   Finding,
   GenerationMode,
@@ -126,6 +140,64 @@ export const ApplySelectionRequest = new RequestType<SelectionParams, WriteResul
 export const UndoRequest = new RequestType<FolderParams, WriteResult, void>('patchjury/undo');
 export const DoctorRequest = new RequestType<WorkDoneProgressParams, { report: string; processId: number }, void>(
   'patchjury/doctor',
+);
+
+export type RecordParams = FolderParams & { id: string };
+/** Newest first. An edit with `reset` adds one. */
+export const EarlierCasesRequest = new RequestType<FolderParams, EarlierCase[], void>('patchjury/earlierCases');
+export const ReopenCaseRequest = new RequestType<RecordParams, CaseView, void>('patchjury/reopenCase');
+export const DeleteCaseRequest = new RequestType<RecordParams, void, void>('patchjury/deleteCase');
+export const WorktreesRequest = new RequestType<FolderParams, WorktreeState[], void>('patchjury/worktrees');
+/** Makes the example's repository at `folder`, unless that exists. */
+export const ExampleRequest = new RequestType<FolderParams, { issue: string; sources: Source[] }, void>(
+  'patchjury/example',
+);
+
+export type Verdict =
+  | { kind: 'choose'; id: string }
+  | { kind: 'reject'; ids: string[]; criterion?: Criterion }
+  | { kind: 'reject-all'; criterion?: Criterion };
+
+export interface Standing {
+  isRecording: boolean;
+  outcomes: { id: string; outcome: Outcome; criterion?: Criterion }[];
+  /** What plain git has merged since the last look, in words. */
+  merges: string[];
+  /** That recording is on. It is given once in a repository, so a client must show it. */
+  notice?: string;
+  gitDirectory?: string;
+}
+
+export interface ListedDecision extends Pick<ViewedDecision, 'id' | 'time' | 'kind' | 'title' | 'isWithdrawn'> {
+  words: string;
+  survival?: string;
+}
+
+export interface ExportParams extends FolderParams {
+  /** An absolute path. Nothing is written if there are no rows. */
+  file: string;
+  format: ExportFormat;
+  heldOut?: number;
+  split?: 'train' | 'test';
+}
+
+/** Records a decision, and changes no file. */
+export const DecideRequest = new RequestType<FolderParams & { verdict: Verdict }, Decided, void>('patchjury/decide');
+/** The user has looked at the candidate's lines. */
+export const OpenedRequest = new RequestType<CandidateParams, void, void>('patchjury/opened');
+export const StandingRequest = new RequestType<FolderParams, Standing, void>('patchjury/standing');
+export const DecisionsRequest = new RequestType<
+  FolderParams,
+  Omit<FeedbackView, 'decisions'> & { decisions: ListedDecision[] },
+  void
+>('patchjury/decisions');
+export const RecordingRequest = new RequestType<FolderParams & { on: boolean }, void, void>('patchjury/recording');
+export const WithdrawRequest = new RequestType<RecordParams, void, void>('patchjury/withdraw');
+export const DeleteDecisionsRequest = new RequestType<FolderParams, number, void>('patchjury/deleteDecisions');
+export const ExportRequest = new RequestType<ExportParams, { rows: number; notes: string[] }, void>('patchjury/export');
+export const AdaptRequest = new RequestType<FolderParams, AdaptationReport, void>('patchjury/adapt');
+export const ResetAdaptationRequest = new RequestType<FolderParams, AdaptationReport, void>(
+  'patchjury/resetAdaptation',
 );
 
 /** A file, a class or a function, with what is known of it. */

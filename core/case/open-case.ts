@@ -24,6 +24,7 @@ import {
   type StoredRevision,
 } from './case-record';
 import type { Decider } from './decider';
+import { EarlierCases } from './earlier-cases';
 import { clutterOf, cutsOf, revise, type Revision } from './fixes';
 import type { WriteResult } from './journal';
 import { watchRanking } from './merges';
@@ -33,6 +34,7 @@ import type { CandidatePieces, Preview, Selection } from './selection';
 import type { Loaded, Source } from './source';
 import { remotesOf, suggestionsIn, type Remote, type Suggestion } from './suggestions';
 import type { RankRequest, Workspace } from './workspace';
+import { worktreesOf, type WorktreeState } from './worktree-changes';
 
 export interface CaseView {
   /** The top of the working tree, which the paths of files are relative to. */
@@ -52,7 +54,7 @@ export interface CaseView {
 }
 
 export interface CaseEdit {
-  /** Starts from an empty case. */
+  /** Starts from an empty case, and keeps the present one among the earlier cases. */
   reset?: boolean;
   issue?: string;
   /** The absolute path of the file that `issue` was taken from, which is then no place to look. */
@@ -78,6 +80,7 @@ const ORDERED_BEFORE = 'The order is from before a finding was dismissed.';
 
 /** The case that an editor has open in a workspace. Every step is stored, so it outlives the process. */
 export class OpenCase {
+  readonly earlier: EarlierCases;
   private readonly store: Store;
   private readonly id: string;
 
@@ -86,6 +89,7 @@ export class OpenCase {
       throw new InputError(`${workspace.folder} is in no repository, so there is nowhere to keep a case.`);
     this.store = workspace.store;
     this.id = workspace.recordId('editor');
+    this.earlier = new EarlierCases(this.store, this.id);
   }
 
   async view(): Promise<CaseView> {
@@ -122,6 +126,7 @@ export class OpenCase {
       const revisions = record.revisions?.filter(({ id }) => !edit.remove?.includes(id));
       const { issue, issueFile } = edit.issue === undefined ? record : { issue: edit.issue, issueFile: edit.issueFrom };
       const { focus, runs } = record;
+      if (edit.reset) await this.earlier.putAside();
       await this.store.write(CASES, this.id, { issue, issueFile, focus, base, sources, revisions, runs });
     });
   }
@@ -271,6 +276,10 @@ export class OpenCase {
   /** Places in the repository where attempts may be waiting. */
   suggestions(): Promise<Suggestion[]> {
     return suggestionsIn(this.workspace);
+  }
+
+  async worktrees(): Promise<WorktreeState[]> {
+    return worktreesOf(this.workspace, await this.read());
   }
 
   /** Where an issue's number may be looked up. */

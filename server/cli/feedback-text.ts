@@ -21,22 +21,22 @@ export function feedbackText({ isOn, folder, total, decisions }: FeedbackView): 
 }
 
 function decisionText(decision: ViewedDecision): Line[] {
-  const { id, time, kind, subjects, criterion, finding, shown, title, survival, isWithdrawn } = decision;
-  const what = finding ? `the finding ${finding.rule ?? finding.fingerprint}` : listOf(subjects, 4);
-  const ranks = shown?.candidates.filter((one) => subjects.includes(one.id)).map(({ rank }) => rank) ?? [];
-  const place = ranks.length === 1 ? `, ranked ${ranks.join()} of ${shown?.candidates.length ?? 0}` : '';
+  const { id, time, title, survival, isWithdrawn } = decision;
   return [
     '',
-    [
-      ['dim', `${id}  ${time.slice(0, 10)}  `],
-      `${VERBS[kind]} ${what}${place}${criterion ? `, for ${criterion}` : ''}`,
-      ['yellow', isWithdrawn ? ' (withdrawn)' : ''],
-    ],
+    [['dim', `${id}  ${time.slice(0, 10)}  `], decisionWords(decision), ['yellow', isWithdrawn ? ' (withdrawn)' : '']],
     ...[title, survival && survivalText(survival)].flatMap((line) => (line ? `  ${line}` : [])),
   ];
 }
 
-function survivalText({ committed, present, branch = '' }: Survival): string {
+export function decisionWords({ kind, subjects, criterion, finding, shown }: ViewedDecision): string {
+  const what = finding ? `the finding ${finding.rule ?? finding.fingerprint}` : listOf(subjects, 4);
+  const ranks = shown?.candidates.filter((one) => subjects.includes(one.id)).map(({ rank }) => rank) ?? [];
+  const place = ranks.length === 1 ? `, ranked ${ranks.join()} of ${shown?.candidates.length ?? 0}` : '';
+  return `${VERBS[kind]} ${what}${place}${criterion ? `, for ${criterion}` : ''}`;
+}
+
+export function survivalText({ committed, present, branch = '' }: Survival): string {
   const percent = (share: number): string => `${Math.round(share * 100)}%`;
   return committed === 0
     ? 'Not committed.'

@@ -2,10 +2,24 @@ import {
   LSPErrorCodes,
   ResponseError,
   type CancellationToken,
+  type RequestType,
   type WorkDoneProgressReporter,
 } from 'vscode-languageserver';
-import { InputError, messageOf, type Control } from '../../core';
-import { BAD_INPUT } from '../protocol';
+import { InputError, messageOf, type CaseView, type Control, type OpenCase, type Workspace } from '../../core';
+import { BAD_INPUT, type FolderParams } from '../protocol';
+
+export interface Context {
+  workspace: Workspace;
+  openCase: OpenCase;
+  control: Control;
+  show: () => Promise<CaseView>;
+}
+
+/** Answers one kind of request about a folder. */
+export type Handle = <P extends FolderParams, R>(
+  type: RequestType<P, R, void>,
+  work: (context: Context, params: P) => Promise<R>,
+) => void;
 
 /** The requests that are being worked on. */
 export class Requests {

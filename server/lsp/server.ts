@@ -19,27 +19,20 @@ import {
   readTrace,
   suggestCommands,
   traceMarkdown,
-  type CaseView,
   type Control,
   type ModelSpec,
-  type Workspace,
 } from '../../core';
 import { doctorReport } from '../doctor-report';
 import * as protocol from '../protocol';
+import { serveCases } from './cases';
 import { COMMANDS } from './commands';
+import { serveDecisions } from './deciding';
 import { Locating } from './locating';
 import { judgementMarkdown, latestTraces } from './model-text';
-import { Requests } from './requests';
+import { Requests, type Context } from './requests';
 import { selectionOf } from './selection';
 import { Session } from './session';
 import { openJudge, solve } from './solving';
-
-interface Context {
-  workspace: Workspace;
-  openCase: OpenCase;
-  control: Control;
-  show: () => Promise<CaseView>;
-}
 
 const CAPABILITIES: ServerCapabilities = {
   textDocumentSync: { openClose: true, change: TextDocumentSyncKind.Incremental, save: true },
@@ -116,6 +109,9 @@ export function serve(connection: Connection): void {
     openCase.applySelection(selectionOf(params)).finally(() => session().review.soon()),
   );
   handle(protocol.UndoRequest, ({ workspace }) => workspace.undo().finally(() => session().review.soon()));
+
+  serveCases(connection, requests, handle);
+  serveDecisions(handle);
 
   const locating = new Locating(session);
   handle(protocol.LocateRequest, (context, params) => locating.locate(context, params));

@@ -10,6 +10,8 @@ import { cartRepository, VERSIONS } from '../support/cart';
 import { Folder, PROJECT } from '../support/folder';
 import { runSuiteInPage, withCodeServer } from './code-server';
 import { compareWalkThrough } from './compare-walk-through';
+import { decideWalkThrough } from './decide-walk-through';
+import { followWalkThrough } from './follow-walk-through';
 import { locateWalkThrough } from './locate-walk-through';
 import { reviewWalkThrough } from './review-walk-through';
 import { solveWalkThrough } from './solve-walk-through';
@@ -55,6 +57,8 @@ const WALK_THROUGHS: Record<string, (workbench: Workbench, outer: Folder) => Pro
   review: reviewWalkThrough,
   locate: locateWalkThrough,
   solve: solveWalkThrough,
+  decide: decideWalkThrough,
+  follow: followWalkThrough,
   compare: compareWalkThrough,
 };
 const PARTS = ['suite', ...Object.keys(WALK_THROUGHS)];

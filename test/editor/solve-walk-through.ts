@@ -73,7 +73,7 @@ export async function solveWalkThrough(workbench: Workbench, outer: Folder) {
         shop.path('.git'),
       ].flatMap(textsUnder);
       assert.ok(
-        kept.some((text) => text.includes('"apiKey": "[key]"')),
+        kept.some((text) => text.includes("Sending request 'patchjury/solve")),
         'The protocol was not traced.',
       );
       assert.ok(!kept.some((text) => text.includes(KEY)), 'The key was written down.');

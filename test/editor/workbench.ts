@@ -65,12 +65,22 @@ export class Workbench {
     await page.locator('.activitybar [aria-label^="Patchjury"]').first().waitFor();
   }
 
+  async visitEmptyWindow() {
+    await this.page.goto(`${this.address.href}?ew=true`);
+    await this.page.locator('.activitybar [aria-label^="Patchjury"]').first().waitFor();
+  }
+
   /** For one that has no case yet. The Patchjury views are made wide enough to read. */
   async open(place: Folder | string, extension?: Folder) {
     const { page } = this;
     await this.visit(place, extension);
     await page.locator('.activitybar [aria-label^="Patchjury"]').first().click();
     await this.button('Set Issue').waitFor();
+    await this.widen();
+  }
+
+  async widen() {
+    const { page } = this;
     const sash = (await page.locator('.part.sidebar').boundingBox())!;
     await page.mouse.move(sash.x + sash.width, 400);
     await page.mouse.down();

@@ -1,0 +1,72 @@
+// A newcomer's first minutes, in a window with no folder: the walkthrough, the example, decisions and earlier cases.
+import assert from 'node:assert/strict';
+import type { Folder } from '../support/folder';
+import type { Workbench } from './workbench';
+
+export async function decideWalkThrough(workbench: Workbench, outer: Folder) {
+  const { page, row, choice, button, shoot, palette } = workbench;
+  const toast = (text: string) => page.locator('.notification-toast', { hasText: text }).waitFor();
+  const rejected = row(/agent-3\.patch.*rejected · side-effects/);
+  await workbench.visitEmptyWindow();
+  await palette('Patchjury: Get Started');
+  const start = page.locator('.gettingStartedContainer .monaco-button', { hasText: 'Try the Example' });
+  await start.waitFor();
+  const clicked = Date.now();
+  await start.click();
+  await row(/^\d+%\s+agent-/).waitFor({ timeout: 60_000 });
+  console.log(`        the example was ranked ${Date.now() - clicked} ms after the click`);
+  await page.locator('.statusbar', { hasText: /5 candidates, best \d+%/ }).waitFor();
+  await toast('Patchjury records which patches');
+  await workbench.widen();
+  await workbench.expand('Locations', false);
+  await shoot('walkthrough');
+
+  await row('agent-3.patch').hover();
+  await row('agent-3.patch').getByRole('button', { name: 'Open Diff' }).click();
+  await page.locator('.multiDiffEditor .line-insert').first().waitFor();
+  await row('agent-3.patch').hover();
+  await row('agent-3.patch').getByRole('button', { name: 'Reject Candidate' }).click();
+  await choice('Side effects').click();
+  await rejected.waitFor();
+  await palette('Patchjury: Choose Without Applying');
+  await choice('agent-2.patch').click();
+  await row(/agent-2\.patch.*accepted/).waitFor();
+  await palette('Patchjury: View Decisions');
+  await choice('You rejected agent-3.patch').waitFor();
+  await shoot('decisions');
+
+  await choice('Export…').click();
+  await choice('DPO pairs').click();
+  await choice('Everything').click();
+  const path = page.locator('.quick-input-box input');
+  await page.locator('.quick-input-list .monaco-list-row').filter({ hasText: '..' }).first().waitFor();
+  await path.fill(outer.write({ 'exports/.keep': '' }).path('exports/pairs.jsonl'));
+  await path.press('Enter');
+  await toast('Exported');
+  const pairs = outer
+    .read('exports/pairs.jsonl')
+    .trim()
+    .split('\n')
+    .map((line) => JSON.parse(line));
+  assert.ok(pairs.length > 0 && pairs.every(({ chosen }) => chosen.includes('max(')));
+  assert.ok(pairs.every(({ prompt }) => prompt.includes('Cart.total is negative')));
+
+  await palette('Patchjury: Adapt to My Decisions');
+  await page.locator('.monaco-dialog-box').waitFor();
+  await shoot('adapt');
+  await button('OK').click();
+
+  await palette('Patchjury: New Case');
+  await row('Add candidates').waitFor();
+  await page.reload();
+  await row('Add candidates').waitFor();
+  await palette('Patchjury: Open Earlier Case');
+  await choice('5 candidates').waitFor();
+  await shoot('earlier');
+  await choice('5 candidates').click();
+  await rejected.waitFor();
+
+  await row('This is an example').click();
+  await page.locator('.sidebar').getByRole('button', { name: 'Open Folder' }).waitFor();
+  await shoot('no-folder');
+}
