@@ -33,7 +33,11 @@ def take_step(method: str, export: Path, model: str, folder: str) -> tuple[int, 
     before = [weights.detach().clone() for weights in trainer.model.parameters()]
     loss = trainer.train().training_loss
     pairs = zip(before, trainer.model.parameters(), strict=True)
-    return len(trainer.train_dataset), loss, max(float((new.detach() - old).abs().max()) for old, new in pairs)
+    return (
+        len(trainer.train_dataset),
+        loss,
+        max(float((new.detach() - old).abs().max()) for old, new in pairs),
+    )
 
 
 def main() -> int:

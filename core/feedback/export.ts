@@ -67,8 +67,12 @@ export async function exportDecisions(
 /** Joins the exports of several people, all of one format. */
 export async function mergeExports(files: readonly string[], request: ExportRequest): Promise<Export> {
   checkSplit(request);
-  const read = async <T>(schema: z.ZodMiniType<T>): Promise<T[]> =>
-    (await Promise.all(files.map((file) => readRecords(file, schema)))).flat();
+  const empty: string[] = [];
+  const read = async <T>(schema: z.ZodMiniType<T>): Promise<T[]> => {
+    const contents = await Promise.all(files.map((file) => readRecords(file, schema)));
+    empty.push(...files.filter((_, index) => contents[index]?.length === 0));
+    return contents.flat();
+  };
   const { rows, notes }: Merged =
     request.format === 'dpo'
       ? mergeDpo(await read(ROWS.dpo))
@@ -77,6 +81,7 @@ export async function mergeExports(files: readonly string[], request: ExportRequ
         : mergeGroups(await read(ROWS.groups));
   if (new Set(rows.map(({ prompt }) => typeof prompt)).size > 1)
     throw new InputError('Some of these exports were made with --chat and some without. A trainer needs one form.');
+  notes.push(...empty.map((file) => `${file} holds no rows.`));
   // Marks that were made with different shares would put one issue on both sides.
   return {
     rows: withSplit(

@@ -109,7 +109,8 @@ async function promptOf(
 ): Promise<string | Turn[]> {
   const alike = group.examples.filter(({ candidate }) => candidate.base === own.candidate.base);
   const turns = await promptFor(blobs, group.issue, alike);
-  return options.chat ? turns : turns.map(({ content }) => `${content}\n\n`).join('');
+  // After a blank line, tokenizers would cut the prompt's end differently once the diff follows it.
+  return options.chat ? turns : `${turns.map(({ content }) => content).join('\n\n')}\n`;
 }
 
 function completionOf({ diff }: Example, { chat }: RowOptions): string | Turn[] {
