@@ -17,6 +17,8 @@ export type Tuning = typeof TUNING;
 
 // Calibration may flatten the order, and never turn it round.
 const LEAST_SCALE = 0.25;
+// For one issue. Pairs grow with the square of a group, and add little but time.
+const MOST_ROWS = 24;
 
 export function orderRows(lesson: Lesson): Row[] {
   const terms = termsOf(lesson.candidates);
@@ -41,7 +43,8 @@ export function calibrationRows(lesson: Lesson, order: Terms | undefined, { anyR
 /** No issue outweighs the others by having many candidates, or by being decided again and again. */
 function pooled(issues: readonly Lesson[][], rowsOf: (lesson: Lesson) => Row[], { perIssue }: Tuning): Row[] {
   return issues.flatMap((lessons) => {
-    const rows = lessons.flatMap(rowsOf);
+    const all = lessons.flatMap(rowsOf);
+    const rows = all.filter((_, index) => index % Math.ceil(all.length / MOST_ROWS) === 0);
     const share = Math.min(1, perIssue / rows.length);
     return rows.map((row) => ({ ...row, weight: row.weight * share }));
   });

@@ -1,10 +1,12 @@
+import { existsSync } from 'node:fs';
 import { ADAPTATIONS, resetAdaptation, type Adaptation } from '../rank/adaptation';
 import type { Store } from '../store/store';
+import { InputError } from '../support/errors';
 import { plural } from '../support/text';
 import { learn } from './adapt-gate';
 import { lessonOf } from './adapt-lessons';
 import { reportOn, type AdaptationReport } from './adapt-report';
-import { decisionStore, readDecisions, withLogLock } from './log';
+import { decisionStore, logPath, readDecisions, withLogLock } from './log';
 import { roundsOf } from './rounds';
 
 // Agents and tastes change, and a handful of weights gains nothing from more.
@@ -23,27 +25,28 @@ export class Adapter {
   }
 
   /** Fits anew. That replaces the last fit, also where it turns the layer off. */
-  fit(): Promise<AdaptationReport> {
+  async fit(): Promise<AdaptationReport> {
     const { store, verifier } = this;
-    // Under the lock, so that no layer outlives the deletion of what it was fitted to.
-    return withLogLock(store, async () => {
-      const { decisions, problems: notes } = await readDecisions(store);
-      const ranked = decisions.filter(({ kind, shown }) => shown && kind !== 'dismiss');
-      const own = ranked.filter(({ shown }) => shown?.models.verifier === verifier);
-      if (own.length < ranked.length)
-        notes.push(`Left out: ${plural(ranked.length - own.length, 'decision')} on the scores of another verifier.`);
-      const rounds = roundsOf(own).slice(-MOST_ROUNDS);
-      const count = rounds.reduce((sum, round) => sum + round.decisions.length, 0);
-      if (count < own.length) notes.push(`Only the latest ${MOST_ROUNDS} groups were used.`);
-      if (count === 0) {
-        await decisionStore(store).remove(ADAPTATIONS, verifier);
-        return reportOn(verifier, undefined, [...notes, 'There are no decisions to fit to yet.']);
-      }
-      const time = new Date().toISOString();
-      const adaptation: Adaptation = { verifier, time, decisions: count, ...learn(rounds.map(lessonOf)) };
+    const { decisions, problems: notes } = await readDecisions(store);
+    const ranked = decisions.filter(({ kind, shown }) => shown && kind !== 'dismiss');
+    const own = ranked.filter(({ shown }) => shown?.models.verifier === verifier);
+    if (own.length < ranked.length)
+      notes.push(`Left out: ${plural(ranked.length - own.length, 'decision')} on the scores of another verifier.`);
+    const rounds = roundsOf(own).slice(-MOST_ROUNDS);
+    const count = rounds.reduce((sum, round) => sum + round.decisions.length, 0);
+    if (count < own.length) notes.push(`Only the latest ${MOST_ROUNDS} groups were used.`);
+    if (count === 0) {
+      await decisionStore(store).remove(ADAPTATIONS, verifier);
+      return reportOn(verifier, undefined, [...notes, 'There are no decisions to fit to yet.']);
+    }
+    const time = new Date().toISOString();
+    const adaptation: Adaptation = { verifier, time, decisions: count, ...learn(rounds.map(lessonOf)) };
+    await withLogLock(store, async () => {
+      // No layer may outlive what it was fitted to.
+      if (!existsSync(logPath(store))) throw new InputError('The decisions were deleted during the fit.');
       await decisionStore(store).write(ADAPTATIONS, verifier, adaptation);
-      return reportOn(verifier, adaptation, notes);
     });
+    return reportOn(verifier, adaptation, notes);
   }
 
   /** Removes the layers of all verifiers. */

@@ -23,7 +23,7 @@ test('decisions change later rankings, until they are withdrawn, reset or delete
   const favourite = before.candidates[1]?.id ?? '';
   for (let issue = 0; issue < 8; issue++) {
     await workspace.rank({ issue: `${ISSUE}\n${'#'.repeat(issue + 1)}`, sources });
-    await (await workspace.decider()).choose(favourite);
+    await workspace.decider().choose(favourite);
   }
   expect(await rank()).toEqual(before);
 
