@@ -53,7 +53,10 @@ export async function generateCandidates(
   assignment: Assignment,
   options: GenerationOptions & AgentOptions,
 ): Promise<Generation> {
-  const { models, count, jobs = DEFAULT_JOBS, signal, onProgress } = options;
+  const { models, count, signal, onProgress } = options;
+  // An attempt that only waits for its server would use up its time limit.
+  const capacity = models.reduce((sum, { concurrency = DEFAULT_JOBS }) => sum + concurrency, 0);
+  const jobs = options.jobs ?? Math.min(DEFAULT_JOBS, capacity);
   const { repository, commit } = assignment.project;
   const base = commit === (await repository.commitOf('HEAD')) ? undefined : commit;
   const [candidates, failures, notes]: [GeneratedCandidate[], FailedAttempt[], string[]] = [[], [], []];

@@ -52,6 +52,8 @@ export interface ChatModel {
   readonly id: string;
   /** The size of its window, where that is known. */
   readonly contextTokens?: number;
+  /** How many requests its server takes at a time, where that is bounded. */
+  readonly concurrency?: number;
   complete(request: ChatRequest, control: Control): Promise<ChatReply>;
 }
 

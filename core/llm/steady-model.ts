@@ -42,6 +42,10 @@ export class SteadyModel implements ChatModel {
     this.contextTokens = backend.contextTokens;
   }
 
+  get concurrency(): number {
+    return this.gate.limit;
+  }
+
   get device(): DeviceReport | undefined {
     return this.backend.device;
   }
