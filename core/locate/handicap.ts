@@ -3,7 +3,7 @@ import type { FileEvidence } from './evidence/files';
 import type { Survey } from './evidence/survey';
 
 /** In log-odds. */
-const HANDICAP = { slight: 1, some: 2.5, heavy: 5, unmatched: 7 };
+const HANDICAP = { slight: 1, some: 2.5, heavy: 8, unmatched: 9 };
 
 /**
  * The model learnt from fixes to code, among files that all match somewhat. This is for the files that it never saw.
