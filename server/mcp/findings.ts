@@ -35,6 +35,6 @@ export function fullOf(finding: Finding): z.infer<typeof fullFinding> {
 
 export function requireReadable({ candidates }: Ranking): void {
   if (candidates.some((candidate) => candidate.status !== 'unreadable')) return;
-  const causes = candidates.slice(0, 3).map(({ id, error = '' }) => `${id}: ${clipped(error)}.`);
-  throw new InputError(['No change could be read.', ...causes].join(' '));
+  const causes = candidates.slice(0, 3).map(({ id, error = '' }) => `${id === '.' ? '' : `${id}: `}${clipped(error)}`);
+  throw new InputError(`There is no change to look at: ${causes.join('; ')}.`);
 }

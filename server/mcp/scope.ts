@@ -27,6 +27,7 @@ export class Scope {
       ...(await Promise.all(worktrees.map(({ path }) => realPathOf(path)))),
     ];
     const check = async (path: string, name: string): Promise<void> => {
+      if (path.includes('\0')) throw new InputError('A path or revision cannot hold a NUL character.');
       const real = await realPathOf(path);
       if (!roots.some((root) => holds(root, real)))
         throw new InputError(`${name} is outside the folders that this server was started for: ${this.names()}.`);
