@@ -26,7 +26,8 @@ function instructionsFor({ folders }: Scope): string {
 function takeStdout(): Writable {
   const write = process.stdout.write.bind(process.stdout);
   process.stdout.write = process.stderr.write.bind(process.stderr);
-  return new Writable({ write: (chunk: Buffer, _, done) => void write(chunk, done) });
+  // While the client is slow to read, each message that waits adds a listener.
+  return new Writable({ write: (chunk: Buffer, _, done) => void write(chunk, done) }).setMaxListeners(0);
 }
 
 /** Answers over standard input and output until the client closes them or `signal` aborts. */

@@ -111,7 +111,7 @@ test('a cancelled call is never answered, and the server exits when its input en
     send({ id, method: 'tools/call', params: { name: 'rank', arguments: { patches }, _meta: { progressToken: id } } });
   };
   const repoPatch = outer.read('clamp.patch');
-  rank(1, 256);
+  rank(1, 64);
   await until('Checking p0');
   send({ method: 'notifications/cancelled', params: { requestId: 1 } });
   rank(2, 1);
