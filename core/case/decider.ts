@@ -8,6 +8,7 @@ import { roundsOf, type Outcome } from '../feedback/rounds';
 import { roundOf, storeShown, type Seen } from '../feedback/shown';
 import { isRecording } from '../feedback/switch';
 import type { FileChange } from '../patch/tree';
+import type { Repository } from '../repo/repository';
 import type { Criterion } from '../review/finding';
 import type { Store } from '../store/store';
 import { InputError, messageOf } from '../support/errors';
@@ -17,7 +18,6 @@ import type { CaseRecord } from './case-record';
 import { noticeMerges } from './merges';
 import { baseOf, isRanked, seenIn, type RankedCase } from './seen';
 import type { Loaded } from './source';
-import type { Workspace } from './workspace';
 
 export interface Decided {
   /** The id of the record. Absent if recording is off. */
@@ -43,7 +43,7 @@ interface Draft extends Pick<Decision, 'kind' | 'subjects' | 'criterion' | 'find
 /** Records decisions on one ranking: the editor's case, or the command line's last. */
 export class Decider {
   constructor(
-    private readonly workspace: Workspace,
+    private readonly workspace: { repository: Repository | undefined; workingFolder: string },
     private readonly store: Store,
     private readonly via: 'editor' | 'command-line',
     private readonly read: () => Promise<CaseRecord | undefined>,
