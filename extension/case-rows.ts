@@ -127,10 +127,10 @@ function candidateRow(candidate: RankedCandidate, view: CaseView, outcomes: Stan
   const steps = view.revised.find((one) => candidateIds.includes(one.id))?.steps;
   const author = authorOf(view, id);
   const { outcome, criterion } = outcomes.find((one) => candidateIds.includes(one.id)) ?? {};
+  const verdict = outcome === 'rejected' && criterion ? `rejected for ${criterion}` : outcome;
   const { verifierProbability: unadapted } = candidate;
   const facts = [
-    outcome === 'partly' ? 'partly applied' : isApplied ? 'applied' : outcome,
-    outcome === 'rejected' && criterion,
+    outcome === 'partly' ? 'partly applied' : isApplied ? 'applied' : verdict,
     status === 'ranked' && unadapted !== undefined && `verifier alone ${Math.round(unadapted * 100)}%`,
     steps && 'edited',
     status !== 'ranked' && standingOf(candidate),

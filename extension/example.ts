@@ -11,6 +11,7 @@ export const LEAVE_EXAMPLE = new Set([
   'setIssueFromFile',
   'setIssueFromGitHub',
   'newCase',
+  'openEarlierCase',
 ]);
 
 /** Ranks the built-in example, in a repository of its own in the extension's storage. */

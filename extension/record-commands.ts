@@ -75,7 +75,7 @@ function itemOf(decision: ListedDecision): Item {
   return {
     label: `$(${isWithdrawn ? 'discard' : ICONS[kind]}) You ${forPicker(words)}`,
     description: `${isWithdrawn ? 'taken back · ' : ''}${new Date(time).toLocaleString()}`,
-    detail: forPicker([title, survival].filter(Boolean).join(' · ')),
+    detail: forPicker([survival, title].filter(Boolean).join(' ')),
     decision,
   };
 }

@@ -6,8 +6,11 @@ import type { Workbench } from './workbench';
 export async function decideWalkThrough(workbench: Workbench, outer: Folder) {
   const { page, row, choice, button, shoot, palette } = workbench;
   const toast = (text: string) => page.locator('.notification-toast', { hasText: text }).waitFor();
-  const rejected = row(/agent-3\.patch.*rejected · side-effects/);
+  const rejected = row(/agent-3\.patch.*rejected for side-effects/);
   await workbench.visitEmptyWindow();
+  // VS Code takes in walkthroughs some seconds after it starts. Its own list of them shows when.
+  await palette('Welcome: Open Walkthrough');
+  await choice('Get Started with Patchjury').waitFor();
   await palette('Patchjury: Get Started');
   const start = page.locator('.gettingStartedContainer .monaco-button', { hasText: 'Try the Example' });
   await start.waitFor();
@@ -38,10 +41,11 @@ export async function decideWalkThrough(workbench: Workbench, outer: Folder) {
   await choice('Export…').click();
   await choice('DPO pairs').click();
   await choice('Everything').click();
-  const path = page.locator('.quick-input-box input');
-  await page.locator('.quick-input-list .monaco-list-row').filter({ hasText: '..' }).first().waitFor();
-  await path.fill(outer.write({ 'exports/.keep': '' }).path('exports/pairs.jsonl'));
-  await path.press('Enter');
+  // The dialog takes no answer until it has listed the folder.
+  await page.locator('.quick-input-list .monaco-list-row', { hasText: /^\.\.$/ }).waitFor();
+  await page.locator('.quick-input-box input').fill(outer.write({ 'exports/marker': '' }).path('exports/pairs.jsonl'));
+  await choice('marker').waitFor();
+  await page.locator('.quick-input-widget').getByRole('button', { name: 'OK' }).click();
   await toast('Exported');
   const pairs = outer
     .read('exports/pairs.jsonl')
