@@ -9,7 +9,7 @@ import type { Workspace } from './workspace';
 export interface WorktreeState {
   id: string;
   path: string;
-  /** Whether it now holds another patch than the one that was ranked. */
+  /** It holds another patch than was ranked. One that was merged holds none, and so keeps its place. */
   hasChanged: boolean;
 }
 
@@ -33,6 +33,6 @@ export async function worktreesOf(workspace: Workspace, record: CaseRecord): Pro
     const patch = loaded.find(({ source }) => source.id === id)?.patch;
     const now = typeof patch === 'string' ? sha256(encodeExactly(patch)) : undefined;
     const then = revisions?.find((one) => one.id === id)?.original ?? result.patches.find((one) => one.id === id)?.blob;
-    return { id, path, hasChanged: now !== then };
+    return { id, path, hasChanged: now !== undefined && now !== then };
   });
 }

@@ -59,6 +59,10 @@ test('a new case keeps the old one, which reopens as it was and tells when its w
   expect(title).toMatch(/^Cart.total is negative/);
   expect(await server.sendRequest(protocol.ReopenCaseRequest, { folder, id })).toEqual(ranked);
   expect(await changed()).toEqual([['../agent', true]]);
+  agent.git('add', '.');
+  agent.git('commit', '-qm', 'Clamp the total');
+  repo.git('merge', '-q', 'agent');
+  expect(await changed()).toEqual([['../agent', false]]);
   await expect(server.sendRequest(protocol.ReopenCaseRequest, { folder, id })).rejects.toThrow('no such earlier case');
 
   expect(await earlier()).toMatchObject([{ title: 'Another fault' }]);
