@@ -9,7 +9,10 @@ export function createStatusItem(model: CaseModel): vscode.Disposable {
   const item = vscode.window.createStatusBarItem('patchjury.case', vscode.StatusBarAlignment.Left);
   Object.assign(item, { name: 'Patchjury Case', command: `${VIEW_ID}.focus` });
   const show = (view: CaseView): void => {
-    if (view.issue === '' && view.candidateIds.length === 0) return item.hide();
+    if (view.issue === '' && view.candidateIds.length === 0) {
+      item.hide();
+      return;
+    }
     const isBusy = model.activity !== undefined;
     const words = isBusy ? 'A model is at work' : wordsFor(view);
     item.text = `$(${isBusy ? 'loading~spin' : 'law'}) ${words}`;

@@ -47,7 +47,10 @@ export class WorktreeWatch implements vscode.Disposable {
   private soon(): void {
     clearTimeout(this.timer);
     this.timer = setTimeout(() => {
-      if (this.isChecking || this.model.isWorking) return this.soon();
+      if (this.isChecking || this.model.isWorking) {
+        this.soon();
+        return;
+      }
       this.isChecking = true;
       void this.check()
         .catch((error: unknown) => isCancellation(error) || this.log.warn(messageOf(error)))
@@ -60,7 +63,10 @@ export class WorktreeWatch implements vscode.Disposable {
     if (!model.hasCase || !model.folder) return;
     const { revised, candidateIds } = await model.view();
     const worktrees = candidateIds.length > 0 ? await model.ask(WorktreesRequest, {}) : [];
-    if (subject !== this.subject || model.isWorking) return this.soon();
+    if (subject !== this.subject || model.isWorking) {
+      this.soon();
+      return;
+    }
     this.watch(worktrees.map(({ path }) => path));
     const ids = worktrees.filter(({ hasChanged }) => hasChanged).map(({ id }) => id);
     const isEdited = revised.some(({ id }) => ids.includes(id)) || unsavedCandidateDocuments(ids).length > 0;
