@@ -42,7 +42,7 @@ export async function decideWalkThrough(workbench: Workbench, outer: Folder) {
   await choice('DPO pairs').click();
   await choice('Everything').click();
   // The dialog takes no answer until it has listed the folder.
-  await page.locator('.quick-input-list .monaco-list-row', { hasText: /^\.\.$/ }).waitFor();
+  await choice('..').waitFor();
   await page.locator('.quick-input-box input').fill(outer.write({ 'exports/marker': '' }).path('exports/pairs.jsonl'));
   await choice('marker').waitFor();
   await page.locator('.quick-input-widget').getByRole('button', { name: 'OK' }).click();
