@@ -15,7 +15,7 @@ const [ISSUE_TOKENS, CODE_TOKENS] = [256, 128];
 /** Text past this cannot be within the limit of tokens, and would only slow the tokenizer. */
 const CHARACTERS_PER_TOKEN = 10;
 /** The best on the sample of test/benchmarks/semantic.ts. */
-const WEIGHTS = { files: 0.5, locations: 0.2 };
+const WEIGHTS = { files: 0.2, locations: 0.3 };
 
 /** To the issue, for the head of each list and in its order. */
 export interface Similarities {
