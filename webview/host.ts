@@ -1,4 +1,4 @@
-import { useEffect, useState } from 'preact/hooks';
+import { useState } from 'preact/hooks';
 import type { FromPage } from '../extension/compare/sheet';
 
 /** What the user has done on the page. VS Code keeps it through a reload. */
@@ -25,6 +25,9 @@ export function useKept<Name extends keyof Kept>(
   initial: Kept[Name],
 ): [Kept[Name], (value: Kept[Name]) => void] {
   const [value, setValue] = useState((vscode.getState()?.[name] ?? initial) as Kept[Name]);
-  useEffect(() => vscode.setState({ ...vscode.getState(), [name]: value }), [name, value]);
-  return [value, setValue];
+  const keep = (next: Kept[Name]): void => {
+    vscode.setState({ ...vscode.getState(), [name]: next });
+    setValue(next);
+  };
+  return [value, keep];
 }

@@ -26,7 +26,7 @@ function Page(): JSX.Element {
     if (chosen.length > 0) send({ kind: 'chose', hunks: chosen });
   }, [chosen]);
 
-  if (!sheet) return <main aria-busy="true" />;
+  if (!sheet) return <main class="waiting">Reading the candidates…</main>;
   const choice = { all, chosen, set: setTicked };
   const isCurrent = JSON.stringify(checked?.hunks) === JSON.stringify(chosen);
   return (

@@ -1,9 +1,12 @@
+import type { Outcome } from '../feedback/rounds';
 import type { CodeSymbol } from '../locate/symbols';
 import { roleOf, type FileRole } from '../patch/file-roles';
 import type { RankedCandidate } from '../rank/ranking';
+import { InputError } from '../support/errors';
 import { sha256 } from '../support/hash';
 import type { Control } from '../support/progress';
-import { editsOf, type EditedLine, type Edits, type ComparedHunk, type SymbolReader } from './comparison-edits';
+import { inParallel } from '../trial/parallel';
+import { editsOf, type EditedLine, type ComparedHunk, type SymbolReader } from './comparison-edits';
 import type { OpenCase } from './open-case';
 
 /** Which candidates change which functions. Of identical candidates, only the first is in it. */
@@ -14,6 +17,8 @@ export interface Comparison {
   hunks: ComparedHunk[];
   /** The candidates that cannot be applied to the working tree as it is now, and why. */
   conflicts: { id: string; reasons: string[] }[];
+  /** What the user has decided so far. */
+  outcomes: { id: string; outcome: Outcome }[];
 }
 
 export interface ComparedFile {
@@ -41,6 +46,7 @@ export interface PlaceEdit {
 
 const ROLES: FileRole[] = ['source', 'test', 'config', 'docs', 'scratch', 'generated'];
 const MOST_FILES = 100;
+const AT_ONCE = 4;
 
 export async function compareCandidates(
   openCase: OpenCase,
@@ -54,11 +60,10 @@ export async function compareCandidates(
   );
   const files = filesInOrder(candidates);
   const shown = new Set(files.slice(0, MOST_FILES).map(({ path }) => path));
-  const edits: Edits[] = [];
-  for (const candidate of candidates) {
+  const edits = await inParallel(candidates, AT_ONCE, (candidate) => {
     control.signal?.throwIfAborted();
-    edits.push(await editsOf(openCase, candidate, shown, symbolsOf));
-  }
+    return editsOf(openCase, candidate, shown, symbolsOf);
+  });
   const lines = edits.flatMap((one) => one.lines);
   return {
     files: files
@@ -67,7 +72,18 @@ export async function compareCandidates(
     omittedFiles: files.length - shown.size,
     hunks: edits.flatMap(({ hunks }) => hunks),
     conflicts: edits.flatMap(({ id, conflicts }) => (conflicts.length ? [{ id, reasons: conflicts }] : [])),
+    outcomes: await outcomesIn(openCase),
   };
+}
+
+/** A log of decisions that cannot be read is no reason to hide the candidates. */
+async function outcomesIn(openCase: OpenCase): Promise<Comparison['outcomes']> {
+  try {
+    return await openCase.decider().outcomes();
+  } catch (error) {
+    if (error instanceof InputError) return [];
+    throw error;
+  }
 }
 
 function filesInOrder(candidates: readonly RankedCandidate[]): Pick<ComparedFile, 'path' | 'role'>[] {

@@ -21,6 +21,13 @@ export interface Evidence {
   places: readonly Place[];
 }
 
+const OUTCOME_WORDS = {
+  accepted: 'chosen',
+  partly: 'partly applied',
+  rejected: 'rejected',
+  'passed-over': false,
+  undecided: false,
+} as const;
 const LONGEST_ISSUE = 20_000;
 const MOST_LINES = { removed: 6, added: 12 };
 
@@ -68,7 +75,7 @@ export function buildSheet({ view, comparison, places }: Evidence): Sheet {
     ...head,
     summary: ranking.summary,
     notes: ranking.notes,
-    columns: candidates.map((candidate) => columnOf(candidate, view)),
+    columns: candidates.map((candidate) => columnOf(candidate, view, comparison)),
     sections: [
       { title: 'At a glance', rows: overview },
       mapSection(comparison, candidates, places),
@@ -80,11 +87,13 @@ export function buildSheet({ view, comparison, places }: Evidence): Sheet {
   };
 }
 
-function columnOf(candidate: RankedCandidate, view: CaseView): Column {
+function columnOf(candidate: RankedCandidate, view: CaseView, { outcomes }: Comparison): Column {
   const { id, identicalTo: twins, rank, status, probability } = candidate;
   const isOwn = (other: string | undefined): boolean => other !== undefined && [id, ...twins].includes(other);
+  const decided = OUTCOME_WORDS[outcomes.find((one) => one.id === id)?.outcome ?? 'undecided'];
+  const applied = isOwn(view.lastApplied?.candidate) && (view.lastApplied?.paths.length ? 'applied' : 'on a branch');
   const badges = [
-    isOwn(view.lastApplied?.candidate) && 'applied',
+    applied || decided,
     view.revised.some((one) => isOwn(one.id)) && 'edited',
     twins.length > 0 && `${twins.length + 1} identical`,
   ];

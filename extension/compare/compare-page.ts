@@ -2,7 +2,7 @@ import * as vscode from 'vscode';
 import { CompareRequest, type CaseView, type Comparison } from '../../server/protocol';
 import type { CaseModel } from '../case-model';
 import type { LocationsModel } from '../locations-model';
-import { messageOf } from '../plain-text';
+import { forNotification, messageOf } from '../plain-text';
 import { buildSheet, failureSheet } from './build-sheet';
 import { picksOf } from './map-section';
 import { pageHtml } from './page-html';
@@ -12,11 +12,15 @@ import type { FromPage, Sheet, ToPage } from './sheet';
 
 const VIEW_TYPE = 'patchjury.compare';
 
+function showFailure(error: unknown): void {
+  void vscode.window.showErrorMessage(forNotification(messageOf(error)));
+}
+
 /** The comparison page. It follows the case while it is in sight, and does all else through commands. */
 export class ComparePage implements vscode.Disposable {
   private panel?: vscode.WebviewPanel;
   private sheet?: Sheet;
-  private compared?: { view: CaseView; comparison: Promise<Comparison> };
+  private compared?: { view: CaseView; comparison: Promise<Comparison>; cancellation: vscode.CancellationTokenSource };
   private updates = 0;
   private readonly listeners: vscode.Disposable;
 
@@ -58,7 +62,7 @@ export class ComparePage implements vscode.Disposable {
     });
     webview.onDidReceiveMessage((data) => {
       const message = readMessage(data, this.sheet);
-      if (message) void this.answer(message);
+      if (message) this.answer(message).catch(showFailure);
       else this.log.warn('A message from the comparison page was malformed or out of date, and was ignored.');
     });
     let wasVisible = panel.visible;
@@ -80,16 +84,25 @@ export class ComparePage implements vscode.Disposable {
     let sheet: Sheet;
     try {
       const view = await this.model.view();
-      if (this.compared?.view !== view) this.compared = { view, comparison: this.model.ask(CompareRequest, {}) };
+      const comparison = await this.comparisonOf(view);
       sheet = buildSheet({
         view,
-        comparison: await this.compared.comparison,
+        comparison,
         places: this.locations.view?.places ?? [],
       });
     } catch (error) {
       sheet = failureSheet(error);
     }
     if (own === this.updates) this.showSheet(sheet);
+  }
+
+  private comparisonOf(view: CaseView): Promise<Comparison> {
+    if (this.compared?.view === view) return this.compared.comparison;
+    this.compared?.cancellation.cancel();
+    const cancellation = new vscode.CancellationTokenSource();
+    const comparison = this.model.ask(CompareRequest, {}, { token: cancellation.token });
+    this.compared = { view, comparison, cancellation };
+    return comparison;
   }
 
   private showSheet(sheet: Sheet): void {
@@ -110,7 +123,8 @@ export class ComparePage implements vscode.Disposable {
       case 'apply':
         return run('apply', message.id);
       case 'reject':
-        return run('rejectCandidate', { id: message.id });
+        await run('rejectCandidate', { id: message.id });
+        return this.reread();
       case 'more':
         return run('candidateActions', message.id);
       case 'chose': {

@@ -24,7 +24,7 @@ const CRITERIA: Record<keyof Quality['scores'], string> = {
 const SEVERITIES: Record<Finding['severity'], Partial<Entry>> = {
   error: { sign: '✗', spoken: 'Error:', tone: 'bad' },
   warning: { sign: '⚠', spoken: 'Warning:', tone: 'warning' },
-  info: { sign: 'ⓘ', spoken: 'Note:' },
+  info: { sign: 'ℹ', spoken: 'Note:' },
 };
 const MOST_FINDINGS = 6;
 const LONGEST_TEXT = 240;
@@ -66,7 +66,8 @@ export function conflictRows(
     const reasons = conflicts.find((one) => one.id === id)?.reasons;
     const action = opening(candidate);
     if (!reasons) return [hasFiles(candidate) ? { sign: '✓', text: 'yes', tone: 'good', action } : missing('no')];
-    if ([id, ...identicalTo].includes(lastApplied?.candidate ?? '')) return [{ sign: '✓', text: 'applied', action }];
+    if (lastApplied?.paths.length && [id, ...identicalTo].includes(lastApplied.candidate))
+      return [{ sign: '✓', text: 'applied', action }];
     return [{ sign: '⚠', text: 'no', detail: shortened(reasons.join(' ')), tone: 'warning', action }];
   });
   return conflicts.length > 0 ? [row] : [];

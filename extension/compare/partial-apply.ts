@@ -103,7 +103,7 @@ async function pickHunks(model: CaseModel, first: unknown): Promise<Picks | unde
   ]);
   const picked = await vscode.window.showQuickPick(items, {
     title: `Apply hunks from any of the candidates${omittedFiles ? ` (not listed: ${countOf(omittedFiles, 'file')})` : ''}`,
-    placeHolder: 'Filter by file or candidate, then tick the box on the left for all of its hunks',
+    placeHolder: 'Type to filter by file or candidate',
     canPickMany: true,
     matchOnDescription: true,
   });

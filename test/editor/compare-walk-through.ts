@@ -91,8 +91,9 @@ async function decide(workbench: Workbench, outer: Folder, patchjury: Patchjury)
   for (const key of ['Space', 'End', 'ArrowDown', 'Space']) await page.keyboard.press(key);
   await sheet.getByText('2 hunks chosen from agent-1, agent-4').waitFor();
 
-  await page.reload();
-  await tick('charge from agent-4').and(sheet.locator(':checked')).waitFor();
+  // Unlike the browser's own reload, this waits until VS Code has stored its state.
+  await Promise.all([page.waitForEvent('load', { timeout: 90_000 }), workbench.palette('Developer: Reload Window')]);
+  await tick('charge from agent-4').and(sheet.locator(':checked')).waitFor({ timeout: 60_000 });
   await tick('charge from agent-4').focus();
   for (const key of ['Tab', 'Tab', 'Enter']) await page.keyboard.press(key);
   await page.locator('.notification-toast', { hasText: 'Applied part of agent-1 and agent-4' }).waitFor();
@@ -100,7 +101,9 @@ async function decide(workbench: Workbench, outer: Folder, patchjury: Patchjury)
   assert.equal(repo.git('status', '--short', 'tests'), '');
   await rowOf('Applies now')
     .getByText(/shop\/cart\.py/)
+    .first()
     .waitFor();
+  await sheet.getByRole('columnheader', { name: /agent-1.*partly applied/ }).waitFor();
   await shoot('compare-conflicts');
   await sheet.getByRole('button', { name: 'Undo Apply' }).click();
   await rowOf('Applies now').waitFor({ state: 'detached' });
@@ -123,6 +126,7 @@ async function decide(workbench: Workbench, outer: Folder, patchjury: Patchjury)
   await backToPage();
 
   await more('agent-3', 'Edit Candidate');
+  await tab('cart.py').waitFor();
   await page.locator('.editor-instance .view-line', { hasText: 'abs(goods' }).click();
   await page.keyboard.press('End');
   await page.keyboard.press('Shift+Home');
@@ -131,7 +135,7 @@ async function decide(workbench: Workbench, outer: Folder, patchjury: Patchjury)
   await backToPage();
   await rowOf('Cart.total').getByText('3 agree').first().waitFor();
   await sheet.getByRole('columnheader', { name: /agent-3.*edited/ }).waitFor();
-  assert.deepEqual(await said('Tests'), ['not run', 'not run', 'not run', 'not run']);
+  assert.deepEqual(await said(/^Tests$/), ['not run', 'not run', 'not run', 'not run']);
 
   await openCase.edit({ add: moreAttempts() });
   await sheet.getByRole('button', { name: 'Rank Again' }).click();
