@@ -24,7 +24,7 @@ export function useKept<Name extends keyof Kept>(
   name: Name,
   initial: Kept[Name],
 ): [Kept[Name], (value: Kept[Name]) => void] {
-  const [value, setValue] = useState((vscode.getState()?.[name] ?? initial) as Kept[Name]);
+  const [value, setValue] = useState<Kept[Name]>(vscode.getState()?.[name] ?? initial);
   const keep = (next: Kept[Name]): void => {
     vscode.setState({ ...vscode.getState(), [name]: next });
     setValue(next);

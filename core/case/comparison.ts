@@ -1,8 +1,6 @@
-import type { Outcome } from '../feedback/rounds';
 import type { CodeSymbol } from '../locate/symbols';
 import { roleOf, type FileRole } from '../patch/file-roles';
 import type { RankedCandidate } from '../rank/ranking';
-import { InputError } from '../support/errors';
 import { sha256 } from '../support/hash';
 import type { Control } from '../support/progress';
 import { inParallel } from '../trial/parallel';
@@ -17,8 +15,6 @@ export interface Comparison {
   hunks: ComparedHunk[];
   /** The candidates that cannot be applied to the working tree as it is now, and why. */
   conflicts: { id: string; reasons: string[] }[];
-  /** What the user has decided so far. */
-  outcomes: { id: string; outcome: Outcome }[];
 }
 
 export interface ComparedFile {
@@ -72,18 +68,7 @@ export async function compareCandidates(
     omittedFiles: files.length - shown.size,
     hunks: edits.flatMap(({ hunks }) => hunks),
     conflicts: edits.flatMap(({ id, conflicts }) => (conflicts.length ? [{ id, reasons: conflicts }] : [])),
-    outcomes: await outcomesIn(openCase),
   };
-}
-
-/** A log of decisions that cannot be read is no reason to hide the candidates. */
-async function outcomesIn(openCase: OpenCase): Promise<Comparison['outcomes']> {
-  try {
-    return await openCase.decider().outcomes();
-  } catch (error) {
-    if (error instanceof InputError) return [];
-    throw error;
-  }
 }
 
 function filesInOrder(candidates: readonly RankedCandidate[]): Pick<ComparedFile, 'path' | 'role'>[] {

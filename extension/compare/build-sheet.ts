@@ -6,6 +6,7 @@ import {
   type Comparison,
   type Place,
   type RankedCandidate,
+  type Standing,
 } from '../../server/protocol';
 import { issueTitleOf, standingOf } from '../case-words';
 import { messageOf } from '../plain-text';
@@ -19,6 +20,8 @@ export interface Evidence {
   comparison: Comparison;
   /** What the localizer has found. */
   places: readonly Place[];
+  /** What the user has decided so far. */
+  outcomes: Standing['outcomes'];
 }
 
 const OUTCOME_WORDS = {
@@ -44,7 +47,7 @@ function emptySheet(summary: string, offers: Offer[] = []): Sheet {
 }
 
 /** Puts a case into the words and cells of the page. */
-export function buildSheet({ view, comparison, places }: Evidence): Sheet {
+export function buildSheet({ view, comparison, places, outcomes }: Evidence): Sheet {
   const { issue, ranking, candidateIds, canApply, lastApplied } = view;
   const title = issueTitleOf(issue);
   const isWholeIssue = issue.trim().replace(/^#+\s*/, '') === title;
@@ -75,7 +78,7 @@ export function buildSheet({ view, comparison, places }: Evidence): Sheet {
     ...head,
     summary: ranking.summary,
     notes: ranking.notes,
-    columns: candidates.map((candidate) => columnOf(candidate, view, comparison)),
+    columns: candidates.map((candidate) => columnOf(candidate, view, outcomes)),
     sections: [
       { title: 'At a glance', rows: overview },
       mapSection(comparison, candidates, places),
@@ -87,7 +90,7 @@ export function buildSheet({ view, comparison, places }: Evidence): Sheet {
   };
 }
 
-function columnOf(candidate: RankedCandidate, view: CaseView, { outcomes }: Comparison): Column {
+function columnOf(candidate: RankedCandidate, view: CaseView, outcomes: Evidence['outcomes']): Column {
   const { id, identicalTo: twins, rank, status, probability } = candidate;
   const isOwn = (other: string | undefined): boolean => other !== undefined && [id, ...twins].includes(other);
   const decided = OUTCOME_WORDS[outcomes.find((one) => one.id === id)?.outcome ?? 'undecided'];

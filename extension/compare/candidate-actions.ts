@@ -20,11 +20,26 @@ export async function candidateActions(model: CaseModel, target?: unknown): Prom
     ['$(discard) Revert Edits', 'revertEdits', view.revised.some((one) => one.id === id)],
     ['$(checklist) Apply Hunks…', 'applyParts', isApplicable],
     ['$(git-branch) Apply to New Branch…', 'applyToBranch', isApplicable],
+    ['$(thumbsup) Choose Without Applying', 'chooseCandidate', status !== 'unreadable'],
     ['$(close) Remove from the Case', 'remove', true],
   ];
   const items = actions.filter(([, , isOffered]) => isOffered).map(([label, command]) => ({ label, command }));
-  const picked = await vscode.window.showQuickPick(items, { title: forPicker(id) });
-  if (picked) await vscode.commands.executeCommand(`patchjury.${picked.command}`, id);
+  const picker = Object.assign(vscode.window.createQuickPick<(typeof items)[number]>(), {
+    title: forPicker(id),
+    items,
+  });
+  try {
+    const picked = await new Promise<(typeof items)[number] | undefined>((resolve) => {
+      picker.onDidAccept(() => resolve(picker.selectedItems[0]));
+      picker.onDidHide(() => resolve(undefined));
+      picker.show();
+    });
+    // It stays until a further question replaces it. Closing it would hand the focus to the page, which closes that one.
+    if (!picked?.label.endsWith('…')) picker.hide();
+    if (picked) await vscode.commands.executeCommand(`patchjury.${picked.command}`, id);
+  } finally {
+    picker.dispose();
+  }
 }
 
 /** Opens one of a candidate's files. Saving it ranks the candidate again. */

@@ -10,7 +10,10 @@ export function compareCommands(
   files: CandidateFiles,
 ): Record<string, (model: CaseModel, ...args: unknown[]) => Promise<unknown>> {
   return {
-    compare: () => Promise.resolve(page.show()),
+    compare: () => {
+ page.show();
+ return Promise.resolve();
+},
     diffCandidates: (model, target, other) => diffCandidates(model, files, target, other),
     candidateActions,
     editCandidate,

@@ -1,6 +1,7 @@
 import * as vscode from 'vscode';
 import { CompareRequest, type CaseView, type Comparison } from '../../server/protocol';
 import type { CaseModel } from '../case-model';
+import type { Decisions } from '../decisions';
 import type { LocationsModel } from '../locations-model';
 import { forNotification, messageOf } from '../plain-text';
 import { buildSheet, failureSheet } from './build-sheet';
@@ -27,15 +28,21 @@ export class ComparePage implements vscode.Disposable {
   constructor(
     private readonly model: CaseModel,
     private readonly locations: LocationsModel,
+    private readonly decisions: Decisions,
     private readonly home: vscode.Uri,
     private readonly log: vscode.LogOutputChannel,
   ) {
     this.listeners = vscode.Disposable.from(
       vscode.window.registerWebviewPanelSerializer(VIEW_TYPE, {
-        deserializeWebviewPanel: (panel) => Promise.resolve(this.panel ? void panel.dispose() : this.adopt(panel)),
+        deserializeWebviewPanel: (panel) => {
+ if (this.panel) panel.dispose();
+ else this.adopt(panel);
+ return Promise.resolve();
+ },
       }),
       model.onDidShow(() => void this.update()),
       locations.onDidChange(() => void this.update()),
+      decisions.onDidChange(() => void this.update()),
       vscode.workspace.onDidSaveTextDocument(({ uri }) => uri.scheme === 'file' && this.reread()),
     );
   }
@@ -85,11 +92,8 @@ export class ComparePage implements vscode.Disposable {
     try {
       const view = await this.model.view();
       const comparison = await this.comparisonOf(view);
-      sheet = buildSheet({
-        view,
-        comparison,
-        places: this.locations.view?.places ?? [],
-      });
+      const places = this.locations.view?.places ?? [];
+ sheet = buildSheet({ view, comparison, places, outcomes: this.decisions.outcomes });
     } catch (error) {
       sheet = failureSheet(error);
     }
@@ -115,7 +119,8 @@ export class ComparePage implements vscode.Disposable {
       vscode.commands.executeCommand(`patchjury.${name}`, ...args);
     switch (message.kind) {
       case 'ready':
-        return this.reread();
+        this.reread();
+        return;
       case 'command':
         return run(message.name);
       case 'open':
@@ -123,8 +128,7 @@ export class ComparePage implements vscode.Disposable {
       case 'apply':
         return run('apply', message.id);
       case 'reject':
-        await run('rejectCandidate', { id: message.id });
-        return this.reread();
+        return run('rejectCandidate', { id: message.id });
       case 'more':
         return run('candidateActions', message.id);
       case 'chose': {
@@ -133,12 +137,14 @@ export class ComparePage implements vscode.Disposable {
           ({ conflicts, cautions }) => [...conflicts.map((conflict) => `Conflict: ${conflict}`), ...cautions],
           (error: unknown) => [messageOf(error)],
         );
-        return this.post({ kind: 'warnings', hunks, warnings });
+        this.post({ kind: 'warnings', hunks, warnings });
+return;
       }
       case 'apply-chosen':
       case 'branch-chosen': {
         const name = message.kind === 'apply-chosen' ? 'applyParts' : 'applyToBranch';
-        return (await run(name, { picks: picksOf(message.hunks) })) && this.post({ kind: 'applied' });
+        if (await run(name, { picks: picksOf(message.hunks) })) this.post({ kind: 'applied' });
+return;
       }
     }
   }

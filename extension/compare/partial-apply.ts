@@ -105,6 +105,7 @@ async function pickHunks(model: CaseModel, first: unknown): Promise<Picks | unde
     title: `Apply hunks from any of the candidates${omittedFiles ? ` (not listed: ${countOf(omittedFiles, 'file')})` : ''}`,
     placeHolder: 'Type to filter by file or candidate',
     canPickMany: true,
+    ignoreFocusOut: true,
     matchOnDescription: true,
   });
   return picked?.length ? picksOf(picked.flatMap(({ key }) => key ?? [])) : undefined;

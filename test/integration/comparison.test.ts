@@ -21,7 +21,7 @@ const suspect = (file: string, function_name: string, class_name?: string): Plac
 
 async function sheetOf(places: Place[] = []) {
   const comparison = await compareCandidates(openCase, (path, text) => patchjury.symbolsOf(path, text));
-  return buildSheet({ view: await openCase.view(), comparison, places });
+  return buildSheet({ view: await openCase.view(), comparison, places, outcomes: [] });
 }
 
 const rowOf = (label: string, from = sheet) =>
