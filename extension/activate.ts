@@ -60,11 +60,11 @@ export function activate(context: vscode.ExtensionContext): void {
   const review = new ChangesReview(model, server);
   const trialPage = new TrialPage(model);
   const locations = new LocationsModel(model, log);
-  const comparePage = new ComparePage(model, locations, context.extensionUri, log);
   const models = new ModelSettings(server, new ModelKeys(context.secrets));
   const solving = new Solving(model, locations, models, context.workspaceState);
   const traces = new TraceDocuments(model);
   const decisions = new Decisions(model, log);
+  const comparePage = new ComparePage(model, locations, decisions, context.extensionUri, log);
   const worktrees = new WorktreeWatch(model, log);
   // Findings last only as long as their server, and their absence would pass for a clean review.
   const resume = (): void => void model.refresh().catch((error: unknown) => log.error(String(error)));

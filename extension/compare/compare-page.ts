@@ -35,10 +35,10 @@ export class ComparePage implements vscode.Disposable {
     this.listeners = vscode.Disposable.from(
       vscode.window.registerWebviewPanelSerializer(VIEW_TYPE, {
         deserializeWebviewPanel: (panel) => {
- if (this.panel) panel.dispose();
- else this.adopt(panel);
- return Promise.resolve();
- },
+          if (this.panel) panel.dispose();
+          else this.adopt(panel);
+          return Promise.resolve();
+        },
       }),
       model.onDidShow(() => void this.update()),
       locations.onDidChange(() => void this.update()),
@@ -93,7 +93,7 @@ export class ComparePage implements vscode.Disposable {
       const view = await this.model.view();
       const comparison = await this.comparisonOf(view);
       const places = this.locations.view?.places ?? [];
- sheet = buildSheet({ view, comparison, places, outcomes: this.decisions.outcomes });
+      sheet = buildSheet({ view, comparison, places, outcomes: this.decisions.outcomes });
     } catch (error) {
       sheet = failureSheet(error);
     }
@@ -138,13 +138,13 @@ export class ComparePage implements vscode.Disposable {
           (error: unknown) => [messageOf(error)],
         );
         this.post({ kind: 'warnings', hunks, warnings });
-return;
+        return;
       }
       case 'apply-chosen':
       case 'branch-chosen': {
         const name = message.kind === 'apply-chosen' ? 'applyParts' : 'applyToBranch';
         if (await run(name, { picks: picksOf(message.hunks) })) this.post({ kind: 'applied' });
-return;
+        return;
       }
     }
   }

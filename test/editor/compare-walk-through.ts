@@ -109,6 +109,10 @@ async function decide(workbench: Workbench, outer: Folder, patchjury: Patchjury)
   await rowOf('Applies now').waitFor({ state: 'detached' });
   assert.deepEqual([repo.read('shop/cart.py'), repo.read('shop/checkout.py')], [CART, CHECKOUT]);
 
+  await sheet.getByRole('button', { name: 'Reject agent-2' }).click();
+  await choice('Minimality').click();
+  await sheet.getByRole('columnheader', { name: /agent-2.*rejected/ }).waitFor();
+
   const more = async (id: string, action: string) => {
     await sheet.getByRole('button', { name: `More actions for ${id}` }).click();
     await choice(action).click();
