@@ -75,7 +75,9 @@ export function conflictRows(
 
 export function overviewRows(candidates: readonly RankedCandidate[], ranking: Ranking): SheetRow[] {
   const problems = rowOver(candidates, 'Problem', (candidate) =>
-    candidate.error ? [{ ...SEVERITIES.error, text: shortened(candidate.error), action: opening(candidate) }] : [],
+    candidate.error
+      ? [{ ...SEVERITIES.error, text: shortened(candidate.error), action: opening(candidate) }]
+      : [{ text: 'none', tone: 'quiet' }],
   );
   const size = rowOver(candidates, 'Size', (candidate) => {
     const { files } = candidate;
@@ -93,7 +95,7 @@ export function overviewRows(candidates: readonly RankedCandidate[], ranking: Ra
     const look = gravest ? SEVERITIES[gravest.severity] : { sign: '✓', tone: 'good' as const };
     return [{ ...look, text, action: opening(candidate, gravest) }];
   });
-  return [problems, ...judge, review, size].filter(isFilled);
+  return [...(candidates.some(({ error }) => error) ? [problems] : []), ...judge, review, size];
 }
 
 function judgeEntries({ judgement }: RankedCandidate): Entry[] {

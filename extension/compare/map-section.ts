@@ -1,11 +1,12 @@
-import type {
-  ComparedFile,
-  ComparedPlace,
-  Comparison,
-  Place,
-  PlaceEdit,
-  RankedCandidate,
-  Selection,
+import {
+  hasFiles,
+  type ComparedFile,
+  type ComparedPlace,
+  type Comparison,
+  type Place,
+  type PlaceEdit,
+  type RankedCandidate,
+  type Selection,
 } from '../../server/protocol';
 import { countOf } from '../plain-text';
 import type { Cell, Entry, Section, SheetRow } from './sheet';
@@ -52,7 +53,11 @@ export function mapSection(
     const details = suspectMark(suspects.find((one) => one.file === path && !nameOf(one)));
     const whole: SheetRow = { ...rowOf(file, { edits }, path), key: path, kind: 'file', details };
     if (edits.length > 0 && (isNew || !places.some(nameOf))) return [whole];
-    const inner = places.map((place) => rowOf(file, place, nameOf(place) || '(top level)'));
+    // The text of a patch may simply not show the function that it is in.
+    const isSure = ({ id }: PlaceEdit): boolean => candidates.some((one) => one.id === id && hasFiles(one));
+    const labelOf = (place: ComparedPlace): string =>
+      nameOf(place) || (place.edits.some(isSure) ? '(top level)' : '(function not known)');
+    const inner = places.map((place) => rowOf(file, place, labelOf(place)));
     if (inner.length === 1) return inner.map((row) => ({ ...row, file: path }));
     return [{ ...whole, isOpen: undefined, cells: candidates.map((one) => fileCell(one, file)) }, ...inner];
   };
