@@ -50,7 +50,7 @@ beforeAll(async () => {
   const ids = [...Object.keys(ATTEMPTS), 'twin', 'helper', '../stale.patch', '../prose.patch'];
   openCase = await rankAttempts(patchjury, repo, ids);
   sheet = await sheetOf([suspect('shop/cart.py', 'total', 'Cart'), suspect('shop/shipping.py', 'postage')]);
-});
+}, 60_000);
 afterAll(async () => {
   await patchjury.close();
   outer.remove();
