@@ -23,6 +23,7 @@ export class ComparePage implements vscode.Disposable {
   private sheet?: Sheet;
   private compared?: { view: CaseView; comparison: Promise<Comparison>; cancellation: vscode.CancellationTokenSource };
   private updates = 0;
+  private choices = 0;
   private readonly listeners: vscode.Disposable;
 
   constructor(
@@ -133,11 +134,13 @@ export class ComparePage implements vscode.Disposable {
         return run('candidateActions', message.id);
       case 'chose': {
         const { hunks } = message;
+        const own = ++this.choices;
         const warnings = await previewOf(this.model, { picks: picksOf(hunks) }).then(
           ({ conflicts, cautions }) => [...conflicts.map((conflict) => `Conflict: ${conflict}`), ...cautions],
           (error: unknown) => [messageOf(error)],
         );
-        this.post({ kind: 'warnings', hunks, warnings });
+        // The answer to an earlier tick may come last, and would wipe this warning.
+        if (own === this.choices) this.post({ kind: 'warnings', hunks, warnings });
         return;
       }
       case 'apply-chosen':
