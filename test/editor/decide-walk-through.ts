@@ -4,7 +4,7 @@ import type { Folder } from '../support/folder';
 import type { Workbench } from './workbench';
 
 export async function decideWalkThrough(workbench: Workbench, outer: Folder) {
-  const { page, row, choice, button, shoot, palette } = workbench;
+  const { page, row, choice, shoot, palette } = workbench;
   const toast = (text: string) => page.locator('.notification-toast', { hasText: text }).waitFor();
   const rejected = row(/agent-3\.patch.*rejected for side-effects/);
   await workbench.visitEmptyWindow();
@@ -56,14 +56,15 @@ export async function decideWalkThrough(workbench: Workbench, outer: Folder) {
   assert.ok(pairs.every(({ prompt }) => prompt.includes('Cart.total is negative')));
 
   await palette('Patchjury: Adapt to My Decisions');
-  await page.locator('.monaco-dialog-box').waitFor();
+  const dialog = page.locator('.monaco-dialog-box');
+  await dialog.waitFor();
   await shoot('adapt');
-  await button('OK').click();
+  await dialog.getByRole('button', { name: 'OK' }).click();
 
   await palette('Patchjury: New Case');
   await row('Add candidates').waitFor();
   await page.reload();
-  await row('Add candidates').waitFor();
+  await page.locator('.activitybar [aria-label^="Patchjury"]').first().waitFor();
   await palette('Patchjury: Open Earlier Case');
   await choice('5 candidates').waitFor();
   await shoot('earlier');
