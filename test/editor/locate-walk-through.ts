@@ -56,11 +56,14 @@ async function walk(workbench: Workbench) {
   await palette('Notifications: Clear All Notifications');
   await typeIssue('#7');
   await place(/^total\d+% · confident/).click();
-  await lens(/Suspected · \d+%/).waitFor();
+  // Other functions may be suspected too. Their lenses give other chances.
+  const chance = /\d+%/.exec(await place(/^total/).innerText())![0];
+  const lensOfTotal = lens(new RegExp(`Suspected\\s·\\s${chance}`));
+  await lensOfTotal.waitFor();
   await page.locator('.statusbar', { hasText: 'Ln 26, Col 5' }).waitFor();
   await shoot('locations');
 
-  await lens('Suspected').getByText('Exclude').click();
+  await lensOfTotal.getByText('Exclude').click();
   await place(/^Cart\.total/).waitFor();
   await lens('Excluded').getByText('Include again').click();
   await act(place(/^total/), /^Pin/);
