@@ -60,7 +60,7 @@ export class Folder {
   }
 
   gitBytes(...args: string[]) {
-    return execFileSync('git', args, { cwd: this.root, stdio: 'pipe' });
+    return execFileSync('git', args, { maxBuffer: 2 ** 30, cwd: this.root, stdio: 'pipe' });
   }
 
   git(...args: string[]) {
