@@ -66,11 +66,11 @@ test('a pin and a ranking leave each other standing, and a new case has neither'
   const server = await startServer();
   await server.sendRequest(protocol.EditCaseRequest, { folder, add: at('..') });
   const place = { uri: uri(repo.path('cart.py')) };
-  const pinned = new Promise((resolve) =>
+  const pinned = new Promise<void>((resolve) =>
     server.onProgress(WorkDoneProgress.type, 'rank', ({ kind }) => {
-      if (kind === 'report') resolve(server.sendRequest(protocol.MarkRequest, { folder, place, mark: 'pinned' }));
+      if (kind === 'report') resolve();
     }),
-  );
+  ).then(() => server.sendRequest(protocol.MarkRequest, { folder, place, mark: 'pinned' }));
   await Promise.all([server.sendRequest(protocol.RankRequest, { folder, workDoneToken: 'rank' }), pinned]);
   const { ranking, focus } = await server.sendRequest(protocol.CaseRequest, { folder });
   expect([ranking?.candidates.length, focus.pinned]).toEqual([4, [{ file: 'cart.py' }]]);
