@@ -24,11 +24,9 @@ export async function decideWalkThrough(workbench: Workbench, outer: Folder) {
   await workbench.expand('Locations', false);
   await shoot('walkthrough');
 
-  await row('agent-3.patch').hover();
-  await row('agent-3.patch').getByRole('button', { name: 'Open Diff' }).click();
+  await workbench.act(row('agent-3.patch'), 'Open Diff');
   await page.locator('.multiDiffEditor .line-insert').first().waitFor();
-  await row('agent-3.patch').hover();
-  await row('agent-3.patch').getByRole('button', { name: 'Reject Candidate' }).click();
+  await workbench.act(row('agent-3.patch'), 'Reject Candidate');
   await choice('Side effects').click();
   await rejected.waitFor();
   await palette('Patchjury: Choose Without Applying');

@@ -35,8 +35,7 @@ async function walk(workbench: Workbench) {
   const lens = (text: string | RegExp) => page.locator('.codelens-decoration').filter({ hasText: text }).first();
   const codeLine = (text: string) => page.locator('.editor-instance .view-line', { hasText: text }).first();
   const act = async (target: Locator, name: RegExp) => {
-    await target.hover();
-    await target.getByRole('button', { name }).click();
+    await workbench.act(target, name);
   };
   const fromMenu = async (target: Locator, name: string) => {
     await target.click({ button: 'right' });

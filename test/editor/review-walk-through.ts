@@ -116,8 +116,7 @@ export async function reviewWalkThrough(workbench: Workbench, outer: Folder) {
   await page.locator('.monaco-hover:visible', { hasText: 'counts against minimality' }).waitFor();
   await shoot('findings');
 
-  await row('a script for trying').hover();
-  await row('a script for trying').getByRole('button', { name: 'Dismiss Finding' }).click();
+  await workbench.act(row('a script for trying'), 'Dismiss Finding');
   await row(/1 finding.*1 dismissed/).waitFor();
   await row(/agent-1.*tests passed.*tier 1/).waitFor();
 
@@ -128,8 +127,7 @@ export async function reviewWalkThrough(workbench: Workbench, outer: Folder) {
   await page.locator('.tab', { hasText: 'Test Results' }).click();
   await results.getByText('No tests have been run').waitFor();
   if ((await row('agent-1').getAttribute('aria-expanded')) === 'false') await row('agent-1').click();
-  await row('reproduce_issue.py').hover();
-  await row('reproduce_issue.py').getByRole('button', { name: 'Drop File' }).click();
+  await workbench.act(row('reproduce_issue.py'), 'Drop File');
   await row(/agent-1.*\+6 −1/).waitFor();
   assert.equal(repo.git('show', 'agent-1:cart.py'), CLUTTERED['cart.py']);
 

@@ -152,10 +152,7 @@ async function withEditorModels(workbench: Workbench, standIn: Folder) {
   const { page, row, choice, shoot, palette, answer } = workbench;
   const toast = (text: string | RegExp) => page.locator('.notification-toast', { hasText: text }).first().waitFor();
   const refine = async (instruction: string) => {
-    await row(/%\s+gen-1/).hover();
-    await row(/%\s+gen-1/)
-      .getByRole('button', { name: 'Refine Candidate' })
-      .click();
+    await workbench.act(row(/%\s+gen-1/), 'Refine Candidate');
     await answer('What should change?', instruction);
   };
 

@@ -26,8 +26,7 @@ export async function walkThrough(workbench: Workbench, repo: Folder) {
   await row(/broken\.patch.*breaks syntax/).waitFor();
   await row('change `Cart.total` the same way').waitFor();
 
-  await row('clamp-total').hover();
-  await row('clamp-total').getByRole('button', { name: 'Open Diff' }).click();
+  await workbench.act(row('clamp-total'), 'Open Diff');
   await page.locator('.multiDiffEditor .line-insert').first().waitFor();
   await page.mouse.move(900, 700);
   await shoot('ranking');
@@ -36,8 +35,7 @@ export async function walkThrough(workbench: Workbench, repo: Folder) {
   await page.keyboard.press('Control+Home');
   await page.keyboard.insertText('# Mine.\n');
   await page.locator('.tab.dirty').waitFor();
-  await row('clamp-total').hover();
-  await row('clamp-total').getByRole('button', { name: 'Apply Candidate' }).click();
+  await workbench.act(row('clamp-total'), 'Apply Candidate');
   await button('Save and Apply').waitFor();
   await shoot('unsaved');
   assert.equal(repo.read('cart.py'), CART);

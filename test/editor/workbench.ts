@@ -1,4 +1,4 @@
-import type { Page } from 'playwright-core';
+import type { Locator, Page } from 'playwright-core';
 import type { Folder } from '../support/folder';
 
 /** VS Code's interface in a browser page. */
@@ -34,6 +34,19 @@ export class Workbench {
       }
     }
   }
+
+  /** A row shows its buttons only under the pointer, and can move away from it when the list changes. */
+  act = async (target: Locator, name: string | RegExp) => {
+    for (let triesLeft = 10; ; triesLeft--) {
+      try {
+        await target.hover();
+        await target.getByRole('button', { name }).click({ timeout: 3000 });
+        return;
+      } catch (error) {
+        if (triesLeft === 0) throw error;
+      }
+    }
+  };
 
   answer = async (prompt: string, text: string) => {
     await this.page.getByText(prompt).waitFor();
