@@ -17,7 +17,7 @@ export class SignInMayHelp extends Error {}
 
 const NUMBER = /^(?:([\w.-]+\/[\w.-]+)#|#)?(\d{1,10})$/;
 const ISSUE_URL = /^https?:\/\/([^/\s]+)\/([\w.-]+\/[\w.-]+)\/(?:issues|pull)\/(\d{1,10})(?:[/?#]\S*)?$/i;
-const REMOTE_URL = /^(?:[a-z+]+:\/\/)?(?:[^/]+@)?([\w.-]+)(?::\d+\/|:\/?|\/)([\w.-]+\/[\w.-]+?)(?:\.git)?\/?$/i;
+const PROJECT = /^[\w.-]+\/[\w.-]+$/;
 const GITHUB = { provider: 'github', api: 'https://api.github.com' } as const;
 const PATIENCE_MS = 20_000;
 const issueSchema = z.object({ title: z.string(), body: z.nullish(z.string()) });
@@ -39,10 +39,9 @@ export function issueAddress(given: string, remotes: readonly Remote[], enterpri
   if (!number) throw new Error("Give an issue's number, such as 123 or owner/name#123, or its URL.");
   // In a fork, issues live upstream.
   const precedence = ({ name }: Remote): number => ['origin', 'upstream'].indexOf(name);
-  for (const { url } of [...remotes].sort((first, second) => precedence(second) - precedence(first))) {
-    const [, remoteHost = '', project] = REMOTE_URL.exec(url) ?? [];
-    const site = siteOf(remoteHost, enterprise);
-    if (site && project) return { ...site, project: named ?? project, number };
+  for (const { site: remote } of [...remotes].sort((first, second) => precedence(second) - precedence(first))) {
+    const site = remote && PROJECT.test(remote.project) && siteOf(remote.host, enterprise);
+    if (site) return { ...site, project: named ?? remote.project, number };
   }
   if (named) return { ...GITHUB, project: named, number };
   throw new Error(`This folder has no GitHub remote to find issue ${number} in. Give the issue's URL instead.`);

@@ -7,6 +7,7 @@ export { prepareExample } from './example';
 export { clutterOf, cutsOf, type Cut, type Revision } from './fixes';
 export { OpenCase, type CaseEdit, type CaseView, type RevisionRequest } from './open-case';
 export { generatorRun, locatorRun, type ModelRun } from './model-runs';
-export type { Remote, Suggestion } from './suggestions';
+export type { Remote } from '../repo/remotes';
+export type { Suggestion } from './suggestions';
 export type { WorktreeState } from './worktree-changes';
 export { applyFocus, covers, isSamePlace, placeOf, type Focus } from '../locate/focus';

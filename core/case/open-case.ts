@@ -32,7 +32,8 @@ import { judgeRun, type ModelRun } from './model-runs';
 import { assessRevised } from './revised';
 import type { CandidatePieces, Preview, Selection } from './selection';
 import type { Loaded, Source } from './source';
-import { remotesOf, suggestionsIn, type Remote, type Suggestion } from './suggestions';
+import { remotesIn, type Remote } from '../repo/remotes';
+import { suggestionsIn, type Suggestion } from './suggestions';
 import type { RankRequest, Workspace } from './workspace';
 import { worktreesOf, type WorktreeState } from './worktree-changes';
 
@@ -283,8 +284,9 @@ export class OpenCase {
   }
 
   /** Where an issue's number may be looked up. */
-  remotes(): Promise<Remote[]> {
-    return remotesOf(this.workspace);
+  async remotes(): Promise<Remote[]> {
+    const { repository } = this.workspace;
+    return repository ? remotesIn(repository.root) : [];
   }
 
   private async read(): Promise<CaseRecord> {

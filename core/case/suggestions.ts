@@ -1,4 +1,3 @@
-import { askGit } from '../repo/git';
 import { otherWorktrees } from './load-sources';
 import type { Source } from './source';
 import type { Workspace } from './workspace';
@@ -7,11 +6,6 @@ export interface Suggestion {
   kind: 'worktree' | 'branch' | 'stash';
   source: Source;
   detail: string;
-}
-
-export interface Remote {
-  name: string;
-  url: string;
 }
 
 export async function suggestionsIn({ repository, workingFolder }: Workspace): Promise<Suggestion[]> {
@@ -37,9 +31,4 @@ export async function suggestionsIn({ repository, workingFolder }: Workspace): P
       .map(({ name, subject }) => revision('branch', name, subject)),
     ...stashes.map(({ name, subject }) => revision('stash', name, subject)),
   ];
-}
-
-export async function remotesOf({ repository }: Workspace): Promise<Remote[]> {
-  const listing = repository && (await askGit(repository.root, ['remote', '--verbose']));
-  return [...(listing ?? '').matchAll(/^(.+)\t(\S+) \(fetch\)/gm)].map(([, name = '', url = '']) => ({ name, url }));
 }

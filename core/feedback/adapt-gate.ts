@@ -1,6 +1,6 @@
 import { adaptedLogOdds, leadsOf, mean, type Adaptation, type Layer } from '../rank/adaptation';
 import type { HeldBack } from '../rank/ranking';
-import { probabilityOf } from '../verify/verifier';
+import { probabilityOf } from '../support/odds';
 import { preferencesOf, truthsOf, type Lesson } from './adapt-evidence';
 import { fitCalibration, fitOrder, TUNING, type Tuning } from './adapt-fit';
 

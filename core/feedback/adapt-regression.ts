@@ -1,5 +1,5 @@
 import type { Terms } from '../rank/adaptation';
-import { probabilityOf } from '../verify/verifier';
+import { probabilityOf } from '../support/odds';
 
 export interface Row {
   terms: Terms;

@@ -1,3 +1,4 @@
+import { probabilityOf } from '../support/odds';
 import { listOf } from '../support/text';
 import { confidentSet } from './confident';
 import { examineFiles, type FileEvidence } from './evidence/files';
@@ -21,7 +22,6 @@ interface Unit {
   probability: number;
 }
 
-const probabilityOf = (logOdds = 0): number => 1 / (1 + Math.exp(-logOdds));
 const byProbability = (first: { probability: number }, second: { probability: number }): number =>
   second.probability - first.probability;
 
@@ -63,7 +63,9 @@ export async function rankLocations(survey: Survey, index: CodeIndex, score: Sco
     if (!symbols) unparsed.push(file.file.facts.path);
     const found = examineFunctions(file, symbols ?? [], reader);
     const odds = await score('functions', functionFeatures(found));
-    units.push(...found.map((unit, at) => ({ file, unit, probability: entry.probability * probabilityOf(odds[at]) })));
+    units.push(
+      ...found.map((unit, at) => ({ file, unit, probability: entry.probability * probabilityOf(odds[at] ?? 0) })),
+    );
   }
   units.sort(byProbability);
 

@@ -1,3 +1,4 @@
+import { probabilityOf } from '../support/odds';
 import type { RankedFile } from './localization';
 
 const CERTAINTY = 1e-9;
@@ -6,7 +7,6 @@ const LEAST_SPREAD = 0.02;
 
 const sum = (values: readonly number[]): number => values.reduce((total, value) => total + value, 0);
 const logOdds = (probability: number): number => Math.log((probability + CERTAINTY) / (1 - probability + CERTAINTY));
-const sigmoid = (value: number): number => 1 / (1 + Math.exp(-value));
 
 /** In standard deviations from the mean, as each encoder has a range of its own. */
 function standardized(values: readonly number[]): number[] {
@@ -20,10 +20,10 @@ function probabilitiesSummingTo(total: number, scores: readonly number[]): numbe
   let [low, high] = [-50, 50];
   while (high - low > 1e-9) {
     const middle = (low + high) / 2;
-    if (sum(scores.map((score) => sigmoid(score + middle))) < total) low = middle;
+    if (sum(scores.map((score) => probabilityOf(score + middle))) < total) low = middle;
     else high = middle;
   }
-  return scores.map((score) => sigmoid(score + low));
+  return scores.map((score) => probabilityOf(score + low));
 }
 
 /** Reorders the head of a list, for which there are `similarities`. `weight` is in log-odds to a standard deviation. */

@@ -1,6 +1,7 @@
 import * as z from 'zod/mini';
 import { InputError, messageOf } from '../support/errors';
-import { askGit, git, GitError, splitOnNul } from './git';
+import { git, GitError } from './git';
+import { remotesIn, type Remote } from './remotes';
 import type { Repository } from './repository';
 
 export interface PullRequest {
@@ -10,12 +11,6 @@ export interface PullRequest {
   target: string;
   description?: string;
   notes: string[];
-}
-
-interface Remote {
-  name: string;
-  /** Absent for a remote on this disk. */
-  site?: { origin: string; host: string; project: string };
 }
 
 const PULL_URL = /^https?:\/\/([^/]+)\/(.+?)\/(?:pull|pulls|-\/merge_requests)\/(\d+)(?:[/?#].*)?$/;
@@ -72,20 +67,7 @@ export async function fetchPullRequest(
 }
 
 async function locate({ root }: Repository, given: string): Promise<{ remote: Remote; number: number }> {
-  const entries = splitOnNul(await askGit(root, ['config', '-z', '--get-regexp', String.raw`^remote\..*\.url$`]));
-  const remotes = entries.map((entry): Remote => {
-    const [key = '', url = ''] = entry.split('\n');
-    const [, scheme, host, port = '', project] =
-      /^(?:(https?|ssh|git):\/\/)?(?:[^@/]+@)?([\w.-]{2,})(:\d+(?=\/))?[:/]\/?(.+?)(?:\.git)?\/?$/.exec(url) ?? [];
-    const isWeb = scheme?.startsWith('http');
-    const isRemote = host && project && (scheme !== undefined || /^[^/]+:/.test(url));
-    return {
-      name: key.slice('remote.'.length, -'.url'.length),
-      site: isRemote
-        ? { host, project, origin: isWeb ? `${scheme ?? ''}://${host}${port}` : `https://${host}` }
-        : undefined,
-    };
-  });
+  const remotes = await remotesIn(root);
   if (remotes.length === 0) throw new InputError('this repository has no remote to fetch a pull request from');
 
   const [, host = '', project = '', number = /^#(\d+)$/.exec(given)?.[1]] = PULL_URL.exec(given) ?? [];

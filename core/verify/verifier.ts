@@ -32,10 +32,6 @@ export interface Score {
 // Bounds memory: the variants of a large group run one after another.
 const MOST_PAIRS_PER_RUN = 20_000;
 
-export function probabilityOf(logit: number): number {
-  return 1 / (1 + Math.exp(-logit));
-}
-
 /** The groupwise model. */
 export class Verifier {
   private constructor(

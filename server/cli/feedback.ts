@@ -1,8 +1,9 @@
-import { Command, InvalidArgumentError, Option } from 'commander';
+import { Command, Option } from 'commander';
 import { CRITERIA, InputError, listOf, plural, type Criterion, type Decided, type Workspace } from '../../core';
 import { feedbackText } from './feedback-text';
 import { openWorkspace, options, print, withPatchjury, type FormatOption } from './shared';
 import { printLines, warn } from './terminal';
+import { wholeNumber } from './numbers';
 
 interface DecisionOptions extends FormatOption {
   repo?: string;
@@ -68,7 +69,7 @@ export function feedbackCommand(): Command {
     command.command(name, { isDefault }).description(description).addOption(options.repo());
 
   add('list', 'show the latest decisions, and what became of each accepted patch', true)
-    .option('-n, --limit <number>', 'how many', wholeNumber, 20)
+    .option('-n, --limit <number>', 'how many', wholeNumber(0), 20)
     .addOption(options.format())
     .action((settings: DecisionOptions & { limit: number }) =>
       inWorkspace(settings.repo, async ({ feedback }) => {
@@ -100,9 +101,4 @@ export function feedbackCommand(): Command {
       }),
     );
   return command;
-}
-
-function wholeNumber(text: string): number {
-  if (!/^\d+$/.test(text)) throw new InvalidArgumentError('It must be a whole number.');
-  return Number(text);
 }

@@ -1,5 +1,5 @@
 import { resolve } from 'node:path';
-import { InvalidArgumentError, type Command } from 'commander';
+import { type Command } from 'commander';
 import {
   InputError,
   LIMITS,
@@ -13,8 +13,9 @@ import {
 import { PatchFolder } from './generate-folder';
 import { addLocatorOptions, modelsOf, type LocatorFlags } from './locate';
 import { limitsOf, modelsFor, type ModelFlags } from './model-options';
-import { control, options } from './shared';
+import { collect, control, options } from './shared';
 import { warn } from './terminal';
+import { decimal, wholeNumber } from './numbers';
 
 // What generate, solve and refine have in common.
 
@@ -32,29 +33,20 @@ export interface GenerateFlags extends ModelFlags, LocatorFlags {
   seed?: number;
 }
 
-function between(least: number, most: number, kind: 'number' | 'whole number'): (text: string) => number {
-  return (text) => {
-    const isWellFormed = (kind === 'number' ? /^\d*\.?\d+$/ : /^\d+$/).test(text);
-    if (isWellFormed && Number(text) >= least && Number(text) <= most) return Number(text);
-    throw new InvalidArgumentError(`It must be a ${kind} from ${least} to ${most}.`);
-  };
-}
-
 export function addGenerateOptions(command: Command, count: number): Command {
-  const collect = (place: string, earlier: string[] | undefined): string[] => [...(earlier ?? []), place];
   command
     .option('--issue <file>', 'the issue, or - for stdin')
     .addOption(options.repo())
     .option('--base <rev>', 'the revision to start from (default: the working tree)')
-    .option('-n, --count <n>', 'how many attempts to make', between(1, LIMITS.candidates, 'whole number'), count)
+    .option('-n, --count <n>', 'how many attempts to make', wholeNumber(1, LIMITS.candidates), count)
     .option('--out <dir>', 'write one .patch for each candidate into this folder')
     .option('--pin <place>', 'start from this file or file:Class.method (repeatable)', collect)
     .option('--exclude <place>', 'refuse edits to this folder, file or file:Class.method (repeatable)', collect)
     .option('--one-shot', 'ask for all edits in one reply, for a model that cannot use tools')
     .option('--add-test', 'ask each attempt for a test as well (the default, but for --one-shot)')
     .option('--no-add-test', 'ask for no test')
-    .option('--temperature <t>', 'for every attempt (default: from 0.2 to 1)', between(0, 2, 'number'))
-    .option('--seed <n>', 'of the first attempt (default: at random)', between(0, 2 ** 30, 'whole number'));
+    .option('--temperature <t>', 'for every attempt (default: from 0.2 to 1)', decimal(0, 2))
+    .option('--seed <n>', 'of the first attempt (default: at random)', wholeNumber(0, 2 ** 30));
   return addLocatorOptions(command);
 }
 

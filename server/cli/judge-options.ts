@@ -11,11 +11,12 @@ import {
   type Patchjury,
 } from '../../core';
 import { limitsOf, modelsFor, type ModelFlags } from './model-options';
+import { wholeNumber } from './numbers';
 
 export interface JudgeFlags extends ModelFlags {
   judge?: JudgeKind;
-  judgeSamples?: string;
-  judgeSeed?: string;
+  judgeSamples?: number;
+  judgeSeed?: number;
   traces?: string;
 }
 
@@ -27,8 +28,13 @@ export function addJudgeOptions(command: Command): Command {
     .option(
       '--judge-samples <n>',
       `how often --judge reason asks about each patch in a round (default: ${DEFAULT_SAMPLES})`,
+      wholeNumber(1, MOST_SAMPLES),
     )
-    .option('--judge-seed <n>', 'sets the order in which the judge sees the patches, and its sampling (default: 0)');
+    .option(
+      '--judge-seed <n>',
+      'sets the order in which the judge sees the patches, and its sampling (default: 0)',
+      wholeNumber(0),
+    );
 }
 
 /** For batches, whose repositories are only read. */
@@ -42,17 +48,23 @@ export async function judgeOf(
   flags: JudgeFlags,
   hasOtherAgents = false,
 ): Promise<JudgeRequest | undefined> {
-  const { judge: kind, judgeSamples, judgeSeed, judgeModel, model: shared, endpoint, concurrency } = flags;
+  const {
+    judge: kind,
+    judgeSamples: samples,
+    judgeSeed: seed,
+    judgeModel,
+    model: shared,
+    endpoint,
+    concurrency,
+  } = flags;
   if (kind === undefined) {
-    const own = { 'judge-samples': judgeSamples, 'judge-seed': judgeSeed, 'judge-model': judgeModel };
+    const own = { 'judge-samples': samples, 'judge-seed': seed, 'judge-model': judgeModel };
     const given = Object.entries(hasOtherAgents ? own : { ...own, model: shared, endpoint, traces: flags.traces });
     const [stray] = given.find(([, value]) => value !== undefined) ?? [];
     if (stray) throw new InputError(`--${stray} has no effect without --judge.`);
     return undefined;
   }
-  if (kind === 'grade' && judgeSamples !== undefined) throw new InputError('--judge-samples goes with --judge reason.');
-  const samples = wholeNumber('--judge-samples', judgeSamples, 1, MOST_SAMPLES);
-  const seed = wholeNumber('--judge-seed', judgeSeed, 0, 1e9);
+  if (kind === 'grade' && samples !== undefined) throw new InputError('--judge-samples goes with --judge reason.');
   const [model] = await modelsFor(patchjury, flags, 'judge');
   return model && { kind, model, samples, seed, concurrency, ...limitsOf(flags) };
 }
@@ -64,10 +76,4 @@ export async function batchJudgingOf(
 ): Promise<BatchJudging> {
   checkTraceFolder(flags.traces, flags.repos);
   return { judge: await judgeOf(patchjury, flags), traces: flags.traces };
-}
-
-export function wholeNumber(flag: string, text: string | undefined, least: number, most: number): number | undefined {
-  if (text === undefined) return undefined;
-  if (/^\d+$/.test(text) && Number(text) >= least && Number(text) <= most) return Number(text);
-  throw new InputError(`${flag} must be a whole number from ${least} to ${most}, not "${text}".`);
 }

@@ -9,11 +9,12 @@ import {
   type PatchjuryOptions,
 } from '../../core';
 import { evaluationText } from './evaluation-text';
-import { addJudgeOptions, batchJudgingOf, tracesOption, wholeNumber, type JudgeFlags } from './judge-options';
+import { addJudgeOptions, batchJudgingOf, tracesOption, type JudgeFlags } from './judge-options';
 import { evalLocateCommand } from './locate-evaluation';
 import { addModelOptions } from './model-options';
 import { control, options, print, withPatchjury, type FormatOption } from './shared';
 import { warn } from './terminal';
+import { wholeNumber } from './numbers';
 
 interface EvalOptions extends FormatOption, PatchjuryOptions, JudgeFlags {
   data: string;
@@ -21,7 +22,7 @@ interface EvalOptions extends FormatOption, PatchjuryOptions, JudgeFlags {
   repos?: string;
   pool?: string[];
   withoutIssue?: true;
-  sample?: string;
+  sample?: number;
 }
 
 export function evalCommand(): Command {
@@ -31,7 +32,7 @@ export function evalCommand(): Command {
     .option('--folds <dir>', 'score each issue with <dir>/fold-N.onnx, the model that never saw its fold')
     .option('--pool <names...>', 'only these pools')
     .option('--without-issue', 'hide the issues from the verifier')
-    .option('--sample <n>', 'only this many groups, the same ones on every run')
+    .option('--sample <n>', 'only this many groups, the same ones on every run', wholeNumber(1))
     .addOption(tracesOption())
     .addOption(options.repos())
     .addOption(options.format())
@@ -39,7 +40,7 @@ export function evalCommand(): Command {
     .addOption(options.verifier().conflicts('folds'))
     .action((settings: EvalOptions) =>
       withPatchjury(settings, async (patchjury) => {
-        const sample = wholeNumber('--sample', settings.sample, 1, 1e9);
+        const { sample } = settings;
         const judging = await batchJudgingOf(patchjury, settings);
         const issues = (await readLabelledData(settings.data)).map((issue) => ({
           ...issue,

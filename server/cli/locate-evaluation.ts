@@ -1,6 +1,6 @@
 import { existsSync } from 'node:fs';
 import { resolve } from 'node:path';
-import { Command, InvalidArgumentError, Option } from 'commander';
+import { Command, Option } from 'commander';
 import {
   InputError,
   readLocatedTasks,
@@ -23,6 +23,7 @@ import {
 import { locateEvaluationText } from './locate-evaluation-text';
 import { control, options, print, withPatchjury, type FormatOption } from './shared';
 import { warn } from './terminal';
+import { wholeNumber } from './numbers';
 
 interface EvalLocateOptions extends FormatOption, LocatorFlags, AgentFlags {
   data: string;
@@ -32,11 +33,6 @@ interface EvalLocateOptions extends FormatOption, LocatorFlags, AgentFlags {
   language?: string[];
   repository?: string[];
   sample?: number;
-}
-
-function toCount(text: string): number {
-  if (!/^[1-9]\d*$/.test(text)) throw new InvalidArgumentError('It must be a whole number, at least 1.');
-  return Number(text);
 }
 
 export function evalLocateCommand(): Command {
@@ -52,7 +48,7 @@ export function evalLocateCommand(): Command {
     .addOption(new Option('--slice <names...>', 'only these sets of tasks').choices(SLICE_NAMES))
     .option('--language <names...>', 'only tasks in these languages')
     .option('--repository <names...>', 'only tasks of these repositories, as owner/name')
-    .option('--sample <n>', 'only this many tasks, the same ones every time', toCount)
+    .option('--sample <n>', 'only this many tasks, the same ones every time', wholeNumber(1))
     .addOption(options.format());
   return addAgentOptions(addLocatorOptions(command)).action((settings: EvalLocateOptions) =>
     withPatchjury(settings, (patchjury) => evaluate(patchjury, settings)),

@@ -1,5 +1,5 @@
 import { createInterface } from 'node:readline/promises';
-import { InvalidArgumentError, Option, type Command } from 'commander';
+import { Option, type Command } from 'commander';
 import {
   InputError,
   isServed,
@@ -13,6 +13,7 @@ import {
 } from '../../core';
 import { control, interruption } from './shared';
 import { warn } from './terminal';
+import { wholeNumber } from './numbers';
 
 export type Role = 'locator' | 'generator' | 'judge';
 
@@ -35,11 +36,8 @@ const GROUP = 'Language models:';
 /** A timer cannot be set for much longer. */
 const MOST_SECONDS = 1_000_000;
 
-function count(flag: string, description: string, most = 1e9): Option {
-  return new Option(`${flag} <n>`, description).argParser((text) => {
-    if (/^\d+$/.test(text) && Number(text) >= 1 && Number(text) <= most) return Number(text);
-    throw new InvalidArgumentError(`It must be a whole number from 1 to ${most}.`);
-  });
+function count(flag: string, description: string, most?: number): Option {
+  return new Option(`${flag} <n>`, description).argParser(wholeNumber(1, most));
 }
 
 function models(flag: string, description: string): Option {

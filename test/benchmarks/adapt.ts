@@ -6,7 +6,7 @@ import { learn } from '../../core/feedback/adapt-gate';
 import { estimate, resamples, Tally, type Outcome } from '../../core/learn/metrics';
 import { adaptedLogOdds, logOddsOf, mean, type Layer, type Traits } from '../../core/rank/adaptation';
 import { inRankOrder } from '../../core/rank/order';
-import { probabilityOf } from '../../core/verify/verifier';
+import { probabilityOf } from '../../core/support/odds';
 import { scoredGroups, type ScoredGroup } from './scored-groups';
 
 const options = new Command('tsx test/benchmarks/adapt.ts')

@@ -1,8 +1,9 @@
 import { expect, onTestFinished, test } from 'vitest';
+import { remoteAt } from '../../core/repo/remotes';
 import { fetchIssue, issueAddress, namesIssue, SignInMayHelp } from '../../extension/github-issue';
 import { startGitHub, type Answer } from '../editor/github-stand-in';
 
-const origin = (url: string) => [{ name: 'origin', url }];
+const origin = (url: string) => [remoteAt('origin', url)];
 const ON_GITHUB = { provider: 'github', api: 'https://api.github.com', project: 'acme/shop.js', number: '7' };
 
 async function standIn(answer: Answer) {
@@ -23,7 +24,7 @@ test.each([
 test('a URL or a full name needs no remote, and a fork looks upstream', () => {
   expect(issueAddress('https://github.com/acme/shop.js/issues/7#issuecomment-1', [])).toEqual(ON_GITHUB);
   expect(issueAddress('acme/shop.js#7', [])).toEqual(ON_GITHUB);
-  const fork = [...origin('git@github.com:me/shop.js'), { name: 'upstream', url: 'git@github.com:acme/shop.js' }];
+  const fork = [...origin('git@github.com:me/shop.js'), remoteAt('upstream', 'git@github.com:acme/shop.js')];
   expect(issueAddress('7', fork)).toEqual(ON_GITHUB);
   expect(['#7', 'acme/shop#7', '#7 is wrong', '7 apples'].map(namesIssue)).toEqual([true, true, false, false]);
 });
