@@ -1,5 +1,6 @@
 // A real sign-in needs a browser and an account, so VS Code is scripted here. The HTTP is real.
 import { expect, onTestFinished, test, vi } from 'vitest';
+import { remoteAt } from '../../core/repo/remotes';
 import type { CaseModel } from '../../extension/case-model';
 import { setIssueFromGitHub } from '../../extension/github-commands';
 import { startGitHub, type Answer } from '../editor/github-stand-in';
@@ -30,7 +31,7 @@ async function setUp(answer: Answer) {
   Object.assign(settings, { user: github.site, workspace: undefined });
   getSession.mockReset();
   const model = {
-    ask: async () => [{ name: 'origin', url: `${github.site}/acme/shop` }],
+    ask: async () => [remoteAt('origin', `${github.site}/acme/shop`)],
     edit: (edit: object) => edit,
   };
   return { ...github, read: () => setIssueFromGitHub(model as unknown as CaseModel, '7') };
