@@ -3,6 +3,7 @@ import { Solver } from './case/solve';
 import { Workspace, type WorkspaceOptions } from './case/workspace';
 import { ONNX_RUNTIME_VERSION } from './inference/runtime';
 import type { DeviceChoice, DeviceReport } from './inference/session';
+import { Bridge, type BridgeOptions } from './learn/bridge/bridge';
 import { evaluateRanking, type PoolReport } from './learn/evaluate';
 import { evaluateLocalizers, type LocateEvaluation, type LocateReport } from './learn/evaluate-locate';
 import type { LabelledIssue } from './learn/labelled-data';
@@ -46,6 +47,7 @@ export {
   type JudgeRequest,
 } from './judges/judgement';
 export { DEFAULT_SAMPLES } from './judges/reason';
+export type { Bridge, BridgeAnswer, BridgeOptions } from './learn/bridge/bridge';
 export type { PoolReport } from './learn/evaluate';
 export { sampleOfGroups } from './learn/evaluate-judge';
 export { exportFeatures } from './learn/feature-export';
@@ -127,6 +129,11 @@ export class Patchjury {
 
   async batchRanker(repositories?: string): Promise<BatchRanker> {
     return BatchRanker.create(await this.tools(), repositories);
+  }
+
+  /** Rewards and environments for a trainer. `close` it afterwards. */
+  bridge(options: BridgeOptions = {}): Promise<Bridge> {
+    return Bridge.open({ tools: () => this.tools(), syntax: this.syntax, locator: this.locator }, options);
   }
 
   evaluate(

@@ -1,6 +1,7 @@
 import { randomInt } from 'node:crypto';
-import { runAgent, type AgentOptions } from '../llm/agent';
+import { runAgent, type AgentOptions, type AgentRun } from '../llm/agent';
 import type { ChatModel, Usage } from '../llm/chat';
+import type { Episode } from '../llm/episode';
 import { roomFor, shortened } from '../llm/template';
 import type { Ending, Trace } from '../llm/trace';
 import type { Focus } from '../locate/focus';
@@ -12,6 +13,7 @@ import { agentEpisode, oneShotEpisode } from './episodes';
 import { codeOf, keyOf, placesFor, type Place } from './places';
 import type { Project } from './project';
 import type { EarlierAttempt } from './prompts';
+import type { Submission } from './tools';
 
 export type GenerationMode = 'tools' | 'one-shot';
 
@@ -65,33 +67,57 @@ export function variationsOf(models: readonly ChatModel[], count: number, option
   });
 }
 
+export interface Fix {
+  diff: string;
+  diagnosis: string;
+  files: string[];
+}
+
+/** An attempt before its first turn. The editor and a trainer both start from this. */
+export async function setUpAttempt(
+  { issue, project, localization, focus, mode, wantsTest, earlier }: Assignment,
+  { start, contextTokens, turns }: { start: number; contextTokens?: number; turns?: number },
+): Promise<{ draft: Draft; episode: Episode<Submission>; firstPlace?: Place; turns?: number }> {
+  const draft = new Draft(project, focus, earlier?.changes);
+  const places = [...(earlier?.places ?? []), ...placesFor(localization, focus, start)];
+  // A model without tools will see no other code.
+  const room = roomFor((mode === 'tools' ? 0.2 : 0.35) * (earlier ? 0.7 : 1), contextTokens);
+  const code = await codeOf(draft, places, Math.min(room, mode === 'tools' ? 20_000 : 60_000));
+  const [pinned, excluded] = [focus.pinned.map(keyOf), focus.excluded.map(keyOf)];
+  const briefing = { issue, code, pinned, excluded, wantsTest, earlier };
+  const episode = (mode === 'tools' ? agentEpisode : oneShotEpisode)(draft, briefing, contextTokens);
+  return { draft, episode, firstPlace: places[0], turns: turns ?? (mode === 'tools' ? undefined : ONE_SHOT_TURNS) };
+}
+
+/** A limit ends a model that may have been done. A fault or a cancel comes at any moment, so its edits may be half a fix. */
+export async function fixOf({ result, trace }: AgentRun<Submission>, { changes }: Draft): Promise<Fix | undefined> {
+  if (!result || trace.ending === 'fault' || trace.ending === 'cancelled') return undefined;
+  const diagnosis = shortened(result.diagnosis.trim().toWellFormed(), LONGEST_DIAGNOSIS);
+  return { diff: await writePatch(pairsOf(changes)), diagnosis, files: changes.map(({ path }) => path) };
+}
+
 export async function runAttempt(
   assignment: Assignment,
   { attempt, model, temperature, seed, start }: Variation,
   options: AgentOptions,
-): Promise<{ facts: AttemptFacts; fix?: { diff: string; diagnosis: string; files: string[] } }> {
-  const { issue, project, localization, focus, mode, wantsTest, earlier } = assignment;
-  const draft = new Draft(project, focus, earlier?.changes);
-  const places = [...(earlier?.places ?? []), ...placesFor(localization, focus, start)];
-  // A model without tools will see no other code.
-  const room = roomFor((mode === 'tools' ? 0.2 : 0.35) * (earlier ? 0.7 : 1), model.contextTokens);
-  const code = await codeOf(draft, places, Math.min(room, mode === 'tools' ? 20_000 : 60_000));
-  const [pinned, excluded] = [focus.pinned.map(keyOf), focus.excluded.map(keyOf)];
-  const briefing = { issue, code, pinned, excluded, wantsTest, earlier };
-  const episode = (mode === 'tools' ? agentEpisode : oneShotEpisode)(draft, briefing, model.contextTokens);
-  const turns = options.limits?.turns ?? (mode === 'tools' ? undefined : ONE_SHOT_TURNS);
-  const limits = { ...options.limits, turns };
-  const { result, trace } = await runAgent(model, episode, { ...options, limits, temperature, seed });
-
-  const { id: traceId, usage, ending } = trace;
-  const facts = { attempt, model: model.id, temperature, start: places[0] && keyOf(places[0]), usage, traceId, ending };
-  // A limit ends a model that may have been done. A fault or a cancel comes at any moment, so its edits may be half a fix.
-  if (!result || ending === 'fault' || ending === 'cancelled')
-    return { facts: { ...facts, problem: withAdvice(trace, mode) } };
-  const diagnosis = shortened(result.diagnosis.trim().toWellFormed(), LONGEST_DIAGNOSIS);
-  const { changes } = draft;
-  const fix = { diff: await writePatch(pairsOf(changes)), diagnosis, files: changes.map(({ path }) => path) };
-  return { facts: { ...facts, problem: trace.problem }, fix };
+): Promise<{ facts: AttemptFacts; fix?: Fix }> {
+  const setting = { start, contextTokens: model.contextTokens, turns: options.limits?.turns };
+  const { draft, episode, firstPlace, turns } = await setUpAttempt(assignment, setting);
+  const run = await runAgent(model, episode, { ...options, limits: { ...options.limits, turns }, temperature, seed });
+  const fix = await fixOf(run, draft);
+  const { id: traceId, usage, ending } = run.trace;
+  const problem = fix ? run.trace.problem : withAdvice(run.trace, assignment.mode);
+  const facts = {
+    attempt,
+    model: model.id,
+    temperature,
+    start: firstPlace && keyOf(firstPlace),
+    usage,
+    traceId,
+    ending,
+    problem,
+  };
+  return { facts, fix };
 }
 
 function withAdvice({ problem = '', ending, messages }: Trace, mode: GenerationMode): string {

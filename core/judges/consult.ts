@@ -43,7 +43,8 @@ export async function consult(
   const sitting = new Sitting(request, control, store);
   const report = (outcome: Pick<JudgeReport, 'ran' | 'problem' | 'summary' | 'verdicts' | 'order'>): JudgeReport => {
     const { notes, usage, traces } = sitting;
-    return { kind, model: model.id, ...outcome, notes, usage, traces: traces.toSorted() };
+    const isOutage = (!outcome.ran && sitting.outage !== undefined) || undefined;
+    return { kind, model: model.id, ...outcome, isOutage, notes, usage, traces: traces.toSorted() };
   };
   try {
     const withheld = await withholdings(all);

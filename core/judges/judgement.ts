@@ -41,6 +41,8 @@ export interface JudgeReport {
   /** If false, the order is that of the embedded ranking, and `problem` says why. */
   ran: boolean;
   problem?: string;
+  /** The problem is with the provider, and not with what the model said. */
+  isOutage?: true;
   /** Either of these in a sentence. */
   summary: string;
   notes: string[];

@@ -1,4 +1,4 @@
-import { shortened } from '../llm/template';
+import { roomFor, shortened } from '../llm/template';
 import { withoutSecrets } from '../review/rules/secret';
 import { plural } from '../support/text';
 import { inParallel } from '../trial/parallel';
@@ -32,10 +32,11 @@ export async function reasonAbout(
   entrants: readonly Entrant[],
   sitting: Sitting,
 ): Promise<{ judgements: Map<Entrant, Judgement>; verdicts: GroupVerdict[] }> {
-  const issue = shortened(wholeIssue, sitting.room(ROOM.issue));
+  const { contextTokens } = sitting.request.model;
+  const issue = fittedIssue(wholeIssue, contextTokens);
   if (issue !== wholeIssue) sitting.notes.push("The middle of the issue was left out, to fit the model's window.");
   const all = contendersOf(entrants);
-  const roomForEach = (sitting.room(ROOM.all) - issue.length) / Math.min(GROUP_SIZE, all.length);
+  const roomForEach = roomForEachPatch(issue, Math.min(GROUP_SIZE, all.length), contextTokens);
   const contenders = all.filter(({ text }) => text.length <= roomForEach);
   if (contenders.length === 0)
     throw new NoJudgement("No patch fits the model's window. Use a model with a larger one.");
@@ -63,6 +64,15 @@ export async function reasonAbout(
   const ceiling = Math.max(...field.map(shareOf));
   const judgements = all.flatMap((one) => one.entrants.map((entrant) => [entrant, judgementOf(one, ceiling)] as const));
   return { judgements: new Map(judgements), verdicts };
+}
+
+export function fittedIssue(issue: string, contextTokens: number | undefined): string {
+  return shortened(issue, roomFor(ROOM.issue, contextTokens));
+}
+
+/** In characters. */
+export function roomForEachPatch(issue: string, count: number, contextTokens: number | undefined): number {
+  return Math.max(0, roomFor(ROOM.all, contextTokens) - issue.length) / count;
 }
 
 function contendersOf(entrants: readonly Entrant[]): Contender[] {

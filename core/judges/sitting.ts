@@ -1,7 +1,6 @@
 import { runAgent, type AgentLimits, type AgentRun } from '../llm/agent';
 import { ModelError, totalUsage, type ChatModel, type Sampling, type Usage } from '../llm/chat';
 import type { Episode } from '../llm/episode';
-import { roomFor } from '../llm/template';
 import { TRACES, tracesIn, type Trace } from '../llm/trace';
 import type { Store } from '../store/store';
 import type { Control } from '../support/progress';
@@ -31,11 +30,6 @@ export class Sitting {
           throw error;
         }),
     };
-  }
-
-  /** In characters. */
-  room(share: number): number {
-    return roomFor(share, this.request.model.contextTokens);
   }
 
   /** A cancel is thrown. Any other failure is in the trace. */

@@ -10,6 +10,8 @@ export interface JsonLine {
   line: number;
   value?: unknown;
   error?: string;
+  /** The line itself, if it is not JSON. */
+  text?: string;
 }
 
 const LONGEST_LINE_MB = 256;
@@ -45,7 +47,7 @@ function parseLine(text: string, line: number): JsonLine {
   try {
     return { line, value: JSON.parse(text.trim()) };
   } catch (error) {
-    return { line, error: `line ${line} is not valid JSON: ${messageOf(error)}` };
+    return { line, text, error: `line ${line} is not valid JSON: ${messageOf(error)}` };
   }
 }
 

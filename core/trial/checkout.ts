@@ -8,7 +8,7 @@ import { ancestorsOf } from '../patch/safe-path';
 import { isFile, type FileState } from '../patch/tree';
 import { askGit, git, splitOnNul } from '../repo/git';
 import { diskPath } from '../repo/working-tree';
-import { unlessMissing } from '../support/errors';
+import { codeOf, messageOf, unlessMissing } from '../support/errors';
 import { decodeExactly, encodeExactly } from '../support/text';
 import { cloneFile, copyScript, copyTree, linkFile, makeFolder } from './copy-tree';
 import { FOR_PNPM, trialEnvironment } from './environment';
@@ -77,6 +77,17 @@ export class Checkout {
         const stamp = new Date(Math.max(Date.now(), (stamps.get(path) ?? 0) + 1000));
         await utimes(location, stamp, stamp);
       }
+    }
+  }
+
+  /** A file name that this disk refuses must not end the trial of other candidates, so it is returned as a failure. */
+  async tryWrite(wanted: ReadonlyMap<string, FileState | undefined>): Promise<ShellResult | undefined> {
+    try {
+      await this.write(wanted);
+      return undefined;
+    } catch (error) {
+      if (!['ENAMETOOLONG', 'EILSEQ', 'EINVAL', 'ENOENT'].includes(codeOf(error) ?? '')) throw error;
+      return { exitCode: 1, output: this.withRelativePaths(messageOf(error)), truncated: false };
     }
   }
 

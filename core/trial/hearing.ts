@@ -1,7 +1,6 @@
 import { availableParallelism } from 'node:os';
 import { join } from 'node:path';
 import { sameState, type FileChange } from '../patch/tree';
-import { codeOf, messageOf } from '../support/errors';
 import type { Control } from '../support/progress';
 import { Checkout } from './checkout';
 import { runCheck } from './checks';
@@ -143,13 +142,8 @@ class Stand {
       const [current, wanted] = [this.written, files].map((some) => (some.has(path) ? some.get(path) : original));
       if (!sameState(current, wanted)) writes.set(path, wanted);
     }
-    try {
-      await this.checkout.write(writes);
-    } catch (error) {
-      // One candidate's file name that this disk refuses must not end the trial of the others.
-      if (!['ENAMETOOLONG', 'EILSEQ', 'EINVAL', 'ENOENT'].includes(codeOf(error) ?? '')) throw error;
-      return { exitCode: 1, output: this.checkout.withRelativePaths(messageOf(error)), truncated: false };
-    }
+    const refusal = await this.checkout.tryWrite(writes);
+    if (refusal) return refusal;
     this.written = files;
     const { setup } = this.hearing.options;
     // A build may compile the tests too, so it must follow each change of them.

@@ -49,6 +49,14 @@ export class Suites {
     return new Map(changes.map(({ path, before, after }) => [path, this.combine(path, after, before)]));
   }
 
+  /** Code with someone else's tests laid over it. Where both changed a file, only its tests are taken from them. */
+  withTests(code: Files, tests: readonly FileChange[]): Files {
+    const files = new Map(code);
+    for (const { path, after } of tests)
+      files.set(path, code.has(path) ? this.combine(path, code.get(path), after) : after);
+    return files;
+  }
+
   /** The changes that touch tests. */
   testChangesOf(changes: readonly FileChange[]): FileChange[] {
     return changes.filter(({ path, before, after }) => !sameState(this.combine(path, after, before), after));

@@ -28,7 +28,7 @@ export async function runTrial(
   options: TrialOptions,
   control: Control,
 ): Promise<TrialResult> {
-  checkOptions(options);
+  checkTrialOptions(options);
   const suites = new Suites(options.test ?? '');
   const groups = groupByBase(candidates, options.test === undefined ? undefined : suites);
   const defendants = groups.flat();
@@ -57,7 +57,7 @@ export async function runTrial(
   return conclude(groups, suites, { options, notes: [...notes, ...notesOn(groups, options)] });
 }
 
-function checkOptions({ test, checks = [], setup, wrapper, timeoutSeconds }: TrialOptions): void {
+export function checkTrialOptions({ test, checks = [], setup, wrapper, timeoutSeconds }: TrialOptions): void {
   if (test === undefined && checks.length === 0) throw new InputError('A trial needs a test command or a check.');
   if ([test, setup, wrapper, ...checks].some((command) => command?.trim() === '' || command?.includes('\0'))) {
     throw new InputError('A command for the trial is empty, or holds a NUL character.');

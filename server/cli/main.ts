@@ -11,6 +11,7 @@ import { evalCommand, featuresCommand } from './learn';
 import { locateCommand } from './locate';
 import { rankCommand } from './rank';
 import { reviewCommand } from './review';
+import { rewardsCommand } from './rewards';
 import { doctorCommand, lspCommand, mcpCommand } from './service';
 import { EXIT, interruption } from './shared';
 import { solveCommand } from './solve';
@@ -36,6 +37,7 @@ const COMMANDS = [
   doctorCommand,
   evalCommand,
   featuresCommand,
+  rewardsCommand,
   lspCommand,
   mcpCommand,
 ];

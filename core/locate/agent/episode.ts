@@ -21,6 +21,7 @@ export interface LocatorAnswer extends CheckedAnswer {
 }
 
 // The names and types of both tools are CodeScout's, which its released models were trained on.
+export const FINISH = 'localization_finish';
 const command = z.object({ command: z.string() });
 const finish = z.object({
   locations: z.array(
@@ -37,7 +38,7 @@ export function locatorEpisode(
   const run: Tool<LocatorAnswer> = defineTool('terminal', TERMINAL_TOOL, command, async (input, control) => ({
     output: await terminal.run(input.command, control),
   }));
-  const answer: Tool<LocatorAnswer> = defineTool('localization_finish', FINISH_TOOL, finish, async ({ locations }) => {
+  const answer: Tool<LocatorAnswer> = defineTool(FINISH, FINISH_TOOL, finish, async ({ locations }) => {
     const submitted = locations.map(({ file, class_name, function_name }) => ({
       file,
       class_name: class_name ?? undefined,

@@ -50,6 +50,11 @@ export async function locateWithAgent(
   return { ...withChoices(embedded, chosen, model.id), notes, agent };
 }
 
+/** The most characters that one command may show. */
+export function roomForOutput(contextTokens: number | undefined): number {
+  return Math.min(roomFor(OUTPUT.shareOfWindow, contextTokens), OUTPUT.mostCharacters);
+}
+
 interface Asked {
   run: Omit<LocatorRun, 'model' | 'chosen'>;
   answer?: LocatorAnswer;
@@ -67,7 +72,7 @@ async function ask(
   const sink = options.keepTrace ?? (options.isReadOnly ? undefined : await sinkOf(folder));
   let stored: string | undefined;
   const keepTrace: TraceSink | undefined = sink && ((trace) => sink(trace).then(() => void (stored = trace.id)));
-  const mostCharacters = Math.min(roomFor(OUTPUT.shareOfWindow, contextTokens), OUTPUT.mostCharacters);
+  const mostCharacters = roomForOutput(contextTokens);
   const terminal = await Terminal.open(folder, { base, unsaved, mostCharacters }, options);
   try {
     options.onProgress?.(`${model.id} is searching the repository`);

@@ -54,6 +54,11 @@ export class Terminal {
     }
   }
 
+  /** Another on the same files, with its own current folder. It ends when this one is closed. */
+  beside(options: Pick<TerminalOptions, 'mostCharacters' | 'seconds'>): Terminal {
+    return new Terminal(this.files, this.scratch, options);
+  }
+
   /** Every file, from the top of the repository. */
   get paths(): string[] {
     return this.files.paths;

@@ -76,7 +76,7 @@ export const readUnittest: Reader = (lines, results) => {
 };
 
 /** Python 3.11 began to repeat the method inside the brackets. */
-function unittestName(text: string): string | undefined {
+export function unittestName(text: string): string | undefined {
   const [, method, owner] = UNITTEST_NAME.exec(text) ?? [];
   if (!method || !owner) return undefined;
   return owner.endsWith(`.${method}`) ? owner : `${owner}.${method}`;

@@ -1,0 +1,50 @@
+import { Command } from 'commander';
+import { MOST_SAMPLES, type Bridge, type BridgeOptions, type PatchjuryOptions } from '../../core';
+import { rowsOf } from './batch-row';
+import type { JudgeFlags } from './judge-options';
+import { addModelOptions, limitsOf, modelsFor, specsFor } from './model-options';
+import { wholeNumber } from './numbers';
+import { interruption, options, withPatchjury } from './shared';
+import { printJson, warn } from './terminal';
+
+type RewardsOptions = PatchjuryOptions & JudgeFlags & BridgeOptions;
+
+const MOST_UNANSWERED = 1024;
+
+export function rewardsCommand(): Command {
+  return addModelOptions(new Command('rewards'), ['judge'])
+    .description('serve rewards and environments to a trainer: JSON Lines in, JSON Lines out')
+    .option('--repo <dir>', 'the repository of the tasks')
+    .addOption(options.repos())
+    .option('--commands <file>', "each task's setup, test and wrapper commands; with it, the patches' code is run")
+    .option('--jobs <n>', 'how many test runs go side by side (default: one for each core)', wholeNumber(1, 1024))
+    .option('--judge-samples <n>', 'how often the reasoning verifier is asked', wholeNumber(1, MOST_SAMPLES))
+    .addOption(options.device())
+    .addOption(options.verifier())
+    .action((settings: RewardsOptions) =>
+      withPatchjury(settings, async (patchjury) => {
+        const [model] = specsFor(settings, 'judge').length > 0 ? await modelsFor(patchjury, settings, 'judge') : [];
+        const judging = {
+          model,
+          samples: settings.judgeSamples,
+          concurrency: settings.concurrency,
+          ...limitsOf(settings),
+        };
+        const bridge = await patchjury.bridge({ ...settings, judging, warn, control: { signal: interruption.signal } });
+        await serve(bridge).finally(() => bridge.close());
+      }),
+    );
+}
+
+/** Works on many requests at a time, and answers in the order asked. */
+async function serve(bridge: Bridge): Promise<void> {
+  const printing: Promise<void>[] = [];
+  try {
+    for await (const row of rowsOf('-', { signal: interruption.signal })) {
+      printing.push(Promise.all([bridge.answer(row), printing.at(-1)]).then(([answer]) => printJson(answer)));
+      if (printing.length > MOST_UNANSWERED) await printing.shift();
+    }
+  } finally {
+    await printing.at(-1);
+  }
+}
