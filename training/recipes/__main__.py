@@ -14,6 +14,9 @@ RECIPES = {
     "codescout": "the locator: rejection-sampling fine-tuning, then GSPO",
     "mini-se": "the generator, rewarded by a verifier or by tests",
     "gagar": "the generator, rewarded by tests, with credit moved to the better passes",
+    "grader": "the agentic grader, from stored grading traces",
+    "preferences": "DPO or KTO on the editor's export",
+    "publish": "no training: makes a model or a checkpoint ready to serve",
 }
 
 
