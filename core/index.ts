@@ -51,6 +51,7 @@ export type { Bridge, BridgeAnswer, BridgeOptions } from './learn/bridge/bridge'
 export type { PoolReport } from './learn/evaluate';
 export { sampleOfGroups } from './learn/evaluate-judge';
 export { exportFeatures } from './learn/feature-export';
+export { importSweBench, type ImportReport, type SweBenchImport } from './learn/import/swe-bench';
 export { readLabelledData } from './learn/labelled-data';
 export { exportLocatorFeatures } from './learn/locator-features';
 export type { AgentLimits } from './llm/agent';

@@ -7,6 +7,7 @@ import { exportCommand } from './export';
 import { chooseCommand, feedbackCommand, rejectCommand } from './feedback';
 import { generateCommand, refineCommand } from './generate';
 import { hunksCommand } from './hunks';
+import { importCommand } from './import';
 import { evalCommand, featuresCommand } from './learn';
 import { locateCommand } from './locate';
 import { rankCommand } from './rank';
@@ -37,6 +38,7 @@ const COMMANDS = [
   doctorCommand,
   evalCommand,
   featuresCommand,
+  importCommand,
   rewardsCommand,
   lspCommand,
   mcpCommand,

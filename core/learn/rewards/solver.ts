@@ -26,6 +26,8 @@ export interface Expectation {
   toKeep?: string[];
   /** Tests that the real fix breaks too. */
   excused: string[];
+  /** The runner reports its tests, so a run that only exits with success has not run them. */
+  isReported: boolean;
 }
 
 export function unscored(summary: string): SolverOutcome {
@@ -54,13 +56,15 @@ export function expectationOf(
   const unmet = gold ? toFix.filter((name) => !passes(gold, name, base)) : [];
   if (unmet.length > 0) throw refuse(`its real fix does not pass ${listOf(unmet)} here.`, reference);
   const toKeep = named(listed.pass_to_pass)?.filter((name) => passes(reference, name, base));
-  return { base, toFix, toKeep, excused: gold ? compareRuns(base, gold).broken : [] };
+  const isReported = passCount(reference) > 0 ? !isOnlyExitStatus(reference) : !reference.tests.has(WHOLE_COMMAND);
+  return { base, isReported, toFix, toKeep, excused: gold ? compareRuns(base, gold).broken : [] };
 }
 
 export function solverOutcome(expectation: Expectation, run: TestRun): SolverOutcome {
   const { base, toFix } = expectation;
   const log = lastLines(run.log, 60);
   if (run.ending !== 'finished') return { ...unscored(UNFINISHED[run.ending]), log };
+  if (expectation.isReported && isOnlyExitStatus(run)) return { ...unscored('no test ran'), log };
   const fixed = toFix.filter((name) => passes(run, name, base)).length;
   const { kept, total } = keptIn(run, expectation, fixed);
   const resolved = fixed === toFix.length && kept === total;
@@ -95,12 +99,11 @@ function isOnlyExitStatus({ tests }: TestRun): boolean {
   return tests.get(WHOLE_COMMAND)?.status === 'passed' && tests.size === 1;
 }
 
-/** A run that exits early with success passes nothing: a test must be named, or counted by a runner that ran all. */
+/** A test must be named as passing, or be counted by a runner that ran them all. */
 function passes(run: TestRun, name: string, base: TestRun): boolean {
   const result = run.tests.get(name);
   if (result) return result.status === 'passed';
   if (run.ending !== 'finished') return false;
-  if (base.tests.get(name)?.isWhole)
-    return run.wholeFailures.length === 0 && passCount(run) > 0 && !isOnlyExitStatus(run);
+  if (base.tests.get(name)?.isWhole) return run.wholeFailures.length === 0 && passCount(run) > 0;
   return run.unnamedPasses > 0 && run.wholeFailures.length === 0;
 }

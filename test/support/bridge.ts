@@ -1,0 +1,18 @@
+import { onTestFinished } from 'vitest';
+import { Patchjury, type BridgeOptions } from '../../core';
+import type { Json } from './scripted-server';
+
+/** A bridge in this process, closed with the test. Results pass through JSON, as a trainer's do. */
+export async function openBridge(options: BridgeOptions = {}, patchjury = new Patchjury({ device: 'cpu' })) {
+  const bridge = await patchjury.bridge(options);
+  onTestFinished(async () => {
+    await bridge.close();
+    await patchjury.close();
+  });
+  return async (method: string, params?: unknown): Promise<Json> =>
+    JSON.parse(JSON.stringify(await bridge.call(method, params)));
+}
+
+export function calling(name: string, input: object) {
+  return `<tool_call>\n${JSON.stringify({ name, arguments: input })}\n</tool_call>`;
+}
