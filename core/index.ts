@@ -4,6 +4,7 @@ import { Workspace, type WorkspaceOptions } from './case/workspace';
 import { ONNX_RUNTIME_VERSION } from './inference/runtime';
 import type { DeviceChoice, DeviceReport } from './inference/session';
 import { Bridge, type BridgeOptions } from './learn/bridge/bridge';
+import { evaluateCredit, type CreditReport } from './learn/boostapr/evaluate';
 import { evaluateRanking, type PoolReport } from './learn/evaluate';
 import { evaluateLocalizers, type LocateEvaluation, type LocateReport } from './learn/evaluate-locate';
 import type { LabelledIssue } from './learn/labelled-data';
@@ -21,6 +22,7 @@ import { SourceCache } from './repo/source-texts';
 import { SyntaxReader } from './repo/syntax';
 import { InputError } from './support/errors';
 import type { Control } from './support/progress';
+import { CreditModels } from './verify/credit/models';
 import { Verifier, type VerifierInfo } from './verify/verifier';
 
 export type { Chosen } from './case/applier';
@@ -50,6 +52,8 @@ export { DEFAULT_SAMPLES } from './judges/reason';
 export type { Bridge, BridgeAnswer, BridgeOptions } from './learn/bridge/bridge';
 export type { PoolReport } from './learn/evaluate';
 export { sampleOfGroups } from './learn/evaluate-judge';
+export type { CreditReport } from './learn/boostapr/evaluate';
+export { exportCreditFeatures } from './learn/boostapr/feature-export';
 export { exportFeatures } from './learn/feature-export';
 export { importSweBench, type ImportReport, type SweBenchImport } from './learn/import/swe-bench';
 export { readLabelledData } from './learn/labelled-data';
@@ -144,14 +148,37 @@ export class Patchjury {
   ): Promise<PoolReport[]> {
     const { foldModels, repositories, ...judging } = options;
     const rankers = new Map<string | undefined, BatchRanker>();
-    const rankerFor = async ({ id, fold }: LabelledIssue): Promise<BatchRanker> => {
-      if (foldModels !== undefined && typeof fold !== 'number') throw new InputError(`The issue ${id} has no fold.`);
-      const file = foldModels === undefined ? undefined : join(foldModels, `fold-${fold ?? ''}.onnx`);
+    const rankerFor = async (issue: LabelledIssue): Promise<BatchRanker> => {
+      const file = foldModel(foldModels, 'fold-N.onnx', issue);
       const ranker = rankers.get(file) ?? (await BatchRanker.create(await this.tools(file), repositories));
       rankers.set(file, ranker);
       return ranker;
     };
     return evaluateRanking(issues, rankerFor, { ...control, ...judging });
+  }
+
+  /** `credit` is a folder of retrained reward models. `foldModels` holds `credit-fold-N` and `fold-N.onnx`. */
+  async evaluateCredit(
+    issues: readonly LabelledIssue[],
+    { foldModels, credit: retrained }: { foldModels?: string; credit?: string } = {},
+    control?: Control,
+  ): Promise<CreditReport> {
+    const loaded = new Map<string | undefined, CreditModels>();
+    try {
+      return await evaluateCredit(
+        issues,
+        async (issue) => {
+          const folder = foldModel(foldModels, 'credit-fold-N', issue) ?? retrained;
+          const credit = loaded.get(folder) ?? (await CreditModels.load(folder));
+          loaded.set(folder, credit);
+          const { verifier } = await this.tools(foldModel(foldModels, 'fold-N.onnx', issue));
+          return { credit, verifier };
+        },
+        control,
+      );
+    } finally {
+      for (const models of loaded.values()) await models.close();
+    }
   }
 
   locateWithAgent(
@@ -211,4 +238,11 @@ export class Patchjury {
     loading.catch(() => this.verifiers.delete(file));
     return { verifier: await loading, syntax: this.syntax, sources: this.sources };
   }
+}
+
+/** The path of the model that never saw an issue's fold, whose number stands for the N in `name`. */
+function foldModel(folder: string | undefined, name: string, { id, fold }: LabelledIssue): string | undefined {
+  if (folder === undefined) return undefined;
+  if (typeof fold !== 'number') throw new InputError(`The issue ${id} has no fold.`);
+  return join(folder, name.replace('N', String(fold)));
 }

@@ -1,28 +1,30 @@
 import { resolve } from 'node:path';
-import { Command } from 'commander';
+import { Command, Option } from 'commander';
 import { run } from './run';
 
 interface Flags {
   data: string;
   seed: string;
   locator?: string;
+  credit?: true;
   out?: string;
   folds?: string;
   steps?: string;
 }
 
-const { data, locator, out, folds, seed, steps } = new Command('npm run train --')
-  .description('Compute features with the core, then train the verifier or the localizer in Python. Needs uv.')
+const { data, locator, credit, out, folds, seed, steps } = new Command('npm run train --')
+  .description('Compute features with the core, then train the verifier or another model in Python. Needs uv.')
   .requiredOption('--data <path>', 'labelled groups: a JSON Lines file, or a folder of tables')
   .option('--locator <repos>', "train the localizer instead, reading each task's repository from <repos>/owner/name")
-  .option('--out <path>', 'the model to write (default: models/verifier.onnx, or for the localizer the folder models)')
+  .addOption(new Option('--credit', "train BoostAPR's reward models instead").conflicts('locator'))
+  .option('--out <path>', 'the model to write (default: models/verifier.onnx, or for the others the folder models)')
   .option('--folds <dir>', 'also write the out-of-fold models that "patchjury eval --folds" reads')
   .option('--seed <number>', 'the random seed', '0')
   .option('--steps <number>', 'optimizer steps for each member of the ensemble')
   .parse()
   .opts<Flags>();
 
-const model =
+const model = credit ? { name: 'credit', out: 'models', features: 'credit-features', flags: ['--credit'] } :
   locator === undefined
     ? { name: 'verifier', out: 'models/verifier.onnx', features: 'features', flags: [] }
     : { name: 'locator', out: 'models', features: 'locator-features', flags: ['--locate', '--repos', locator] };

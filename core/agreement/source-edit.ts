@@ -77,7 +77,7 @@ export function tokensOf(lines: readonly CodeLine[]): string[] {
   return collect(lines, (line) => line.tokens);
 }
 
-function changesCode({ path, removed, added }: EditRun): boolean {
+export function changesCode({ path, removed, added }: EditRun): boolean {
   if (tokensOf(removed).join(' ') !== tokensOf(added).join(' ')) return true;
   // Indentation is meaning in Python and YAML.
   const depth = (lines: CodeLine[]): number => lines[0]?.text.search(/\S/) ?? 0;

@@ -112,11 +112,11 @@ function shareIn<T>(items: readonly T[], known: ReadonlySet<T>): number {
   return items.filter((item) => known.has(item)).length / (items.length || 1);
 }
 
-function definitionsIn(lines: readonly CodeLine[]): string[] {
+export function definitionsIn(lines: readonly CodeLine[]): string[] {
   return lines.map((line) => definedName(line.text)).filter((name) => name !== undefined);
 }
 
-function bracketImbalance(added: readonly string[], removed: readonly string[]): number {
+export function bracketImbalance(added: readonly string[], removed: readonly string[]): number {
   const opened = (tokens: readonly string[], pair: string): number =>
     tokens.reduce((depth, token) => depth + Number(token === pair[0]) - Number(token === pair[1]), 0);
   return ['()', '[]', '{}'].reduce((sum, pair) => sum + Math.abs(opened(added, pair) - opened(removed, pair)), 0);
@@ -128,7 +128,7 @@ function successions({ above, added, below }: EditRun): [CodeLine, CodeLine][] {
   return lines.slice(1).map((line, index) => [lines[index] ?? line, line]);
 }
 
-function hasBadIndentation(run: EditRun): boolean {
+export function hasBadIndentation(run: EditRun): boolean {
   if (!run.path.endsWith('.py')) return false;
   return successions(run).some(([line, next]) => {
     const isDeeper = indentOf(next.text) > indentOf(line.text);
@@ -143,11 +143,11 @@ function isStatement({ tokens }: CodeLine): boolean {
   return startsOne && !/^[,\\]$/.test(tokens.at(-1) ?? '');
 }
 
-function repeatsNeighbour(run: EditRun): boolean {
+export function repeatsNeighbour(run: EditRun): boolean {
   return successions(run).some(([line, next]) => line.tokens.length > 3 && hashLine(line) === hashLine(next));
 }
 
-function hasUnreachableLine(run: EditRun): boolean {
+export function hasUnreachableLine(run: EditRun): boolean {
   return successions(run).some(
     ([line, next]) =>
       /^(return|raise|throw|continue|break)$/.test(line.tokens[0] ?? '') &&

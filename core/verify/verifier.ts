@@ -74,6 +74,11 @@ export class Verifier {
     });
   }
 
+  /** The logits alone, for a sixth of the work of `score`. */
+  async logits(group: GroupFeatures): Promise<number[]> {
+    return [...(await this.session.run(toInputs(group, [undefined])))];
+  }
+
   close(): Promise<void> {
     return this.session.close();
   }

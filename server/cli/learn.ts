@@ -1,5 +1,6 @@
-import { Command } from 'commander';
+import { Command, Option } from 'commander';
 import {
+  exportCreditFeatures,
   exportFeatures,
   exportLocatorFeatures,
   InputError,
@@ -8,6 +9,7 @@ import {
   sampleOfGroups,
   type PatchjuryOptions,
 } from '../../core';
+import { evalCreditCommand } from './credit-evaluation';
 import { evaluationText } from './evaluation-text';
 import { addJudgeOptions, batchJudgingOf, tracesOption, type JudgeFlags } from './judge-options';
 import { evalLocateCommand } from './locate-evaluation';
@@ -23,6 +25,14 @@ interface EvalOptions extends FormatOption, PatchjuryOptions, JudgeFlags {
   pool?: string[];
   withoutIssue?: true;
   sample?: number;
+}
+
+interface FeatureOptions {
+  data: string;
+  out: string;
+  locate?: true;
+  credit?: true;
+  repos?: string;
 }
 
 export function evalCommand(): Command {
@@ -62,7 +72,8 @@ export function evalCommand(): Command {
   return new Command('eval')
     .description('measure Patchjury on labelled data')
     .addCommand(rank)
-    .addCommand(evalLocateCommand());
+    .addCommand(evalLocateCommand())
+    .addCommand(evalCreditCommand());
 }
 
 export function featuresCommand(): Command {
@@ -71,8 +82,10 @@ export function featuresCommand(): Command {
     .addOption(options.data())
     .requiredOption('--out <dir>', 'where to write them')
     .option('--locate', "write the localizer's instead, from the tasks that eval locate reads")
+    .addOption(new Option('--credit', "write those of BoostAPR's reward models instead").conflicts('locate'))
     .addOption(options.repos())
-    .action(async ({ data, out, locate, repos }: { data: string; out: string; locate?: true; repos?: string }) => {
+    .action(async ({ data, out, locate, credit, repos }: FeatureOptions) => {
+      if (credit) return exportCreditFeatures(await readLabelledData(data), out, control);
       if (!locate) return exportFeatures(await readLabelledData(data), out, control);
       if (repos === undefined) throw new InputError('--locate needs the repositories, with --repos.');
       const skipped = await exportLocatorFeatures(await readLocatedTasks(data), repos, out, control);
