@@ -4,7 +4,7 @@ import { Workspace, type WorkspaceOptions } from './case/workspace';
 import { ONNX_RUNTIME_VERSION } from './inference/runtime';
 import type { DeviceChoice, DeviceReport } from './inference/session';
 import { Bridge, type BridgeOptions } from './learn/bridge/bridge';
-import { evaluateCredit, type CreditReport } from './learn/boostapr/evaluate';
+import { evaluateCredit, type CreditReport, type ModelsOfIssue } from './learn/boostapr/evaluate';
 import { evaluateRanking, type PoolReport } from './learn/evaluate';
 import { evaluateLocalizers, type LocateEvaluation, type LocateReport } from './learn/evaluate-locate';
 import type { LabelledIssue } from './learn/labelled-data';
@@ -118,6 +118,7 @@ export class Patchjury {
   private readonly syntax = new SyntaxReader();
   private readonly sources = new SourceCache();
   private readonly verifiers = new Map<string | undefined, Promise<Verifier>>();
+  private readonly creditModels = new Map<string | undefined, Promise<CreditModels>>();
 
   constructor(private readonly options: PatchjuryOptions = {}) {
     this.models = new Models(options.device);
@@ -138,7 +139,8 @@ export class Patchjury {
 
   /** Rewards and environments for a trainer. `close` it afterwards. */
   bridge(options: BridgeOptions = {}): Promise<Bridge> {
-    return Bridge.open({ tools: () => this.tools(), syntax: this.syntax, locator: this.locator }, options);
+    const credit = (): Promise<CreditModels> => this.credit(options.credit);
+    return Bridge.open({ tools: () => this.tools(), credit, syntax: this.syntax, locator: this.locator }, options);
   }
 
   evaluate(
@@ -158,27 +160,16 @@ export class Patchjury {
   }
 
   /** `credit` is a folder of retrained reward models. `foldModels` holds `credit-fold-N` and `fold-N.onnx`. */
-  async evaluateCredit(
+  evaluateCredit(
     issues: readonly LabelledIssue[],
-    { foldModels, credit: retrained }: { foldModels?: string; credit?: string } = {},
+    { foldModels, credit }: { foldModels?: string; credit?: string } = {},
     control?: Control,
   ): Promise<CreditReport> {
-    const loaded = new Map<string | undefined, CreditModels>();
-    try {
-      return await evaluateCredit(
-        issues,
-        async (issue) => {
-          const folder = foldModel(foldModels, 'credit-fold-N', issue) ?? retrained;
-          const credit = loaded.get(folder) ?? (await CreditModels.load(folder));
-          loaded.set(folder, credit);
-          const { verifier } = await this.tools(foldModel(foldModels, 'fold-N.onnx', issue));
-          return { credit, verifier };
-        },
-        control,
-      );
-    } finally {
-      for (const models of loaded.values()) await models.close();
-    }
+    const modelsFor = async (issue: LabelledIssue): Promise<ModelsOfIssue> => ({
+      credit: await this.credit(foldModel(foldModels, 'credit-fold-N', issue) ?? credit),
+      verifier: (await this.tools(foldModel(foldModels, 'fold-N.onnx', issue))).verifier,
+    });
+    return evaluateCredit(issues, modelsFor, control);
   }
 
   locateWithAgent(
@@ -225,10 +216,20 @@ export class Patchjury {
 
   async close(): Promise<void> {
     await Promise.all([this.syntax.close(), this.locator.close(), this.models.close()]);
-    for (const loading of await Promise.allSettled(this.verifiers.values())) {
+    for (const loading of await Promise.allSettled([...this.verifiers.values(), ...this.creditModels.values()])) {
       if (loading.status === 'fulfilled') await loading.value.close();
     }
     this.verifiers.clear();
+    this.creditModels.clear();
+  }
+
+  private credit(folder: string | undefined): Promise<CreditModels> {
+    const known = this.creditModels.get(folder);
+    if (known) return known;
+    const loading = CreditModels.load(folder);
+    this.creditModels.set(folder, loading);
+    loading.catch(() => this.creditModels.delete(folder));
+    return loading;
   }
 
   private async tools(file = this.options.verifier): Promise<RankTools> {

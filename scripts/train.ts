@@ -24,8 +24,9 @@ const { data, locator, credit, out, folds, seed, steps } = new Command('npm run 
   .parse()
   .opts<Flags>();
 
-const model = credit ? { name: 'credit', out: 'models', features: 'credit-features', flags: ['--credit'] } :
-  locator === undefined
+const model = credit
+  ? { name: 'credit', out: 'models', features: 'credit-features', flags: ['--credit'] }
+  : locator === undefined
     ? { name: 'verifier', out: 'models/verifier.onnx', features: 'features', flags: [] }
     : { name: 'locator', out: 'models', features: 'locator-features', flags: ['--locate', '--repos', locator] };
 const features = resolve('build', model.features);

@@ -12,7 +12,13 @@ const issueFields = {
   fold: z.nullish(z.int()),
   gold_patch: z.nullish(z.string()),
 };
-const candidateFields = { id: z.string(), patch: z.string(), resolved: z.boolean(), system: z.nullish(z.string()), traceback: z.nullish(z.string()) };
+const candidateFields = {
+  id: z.string(),
+  patch: z.string(),
+  resolved: z.boolean(),
+  system: z.nullish(z.string()),
+  traceback: z.nullish(z.string()),
+};
 
 const inlineGroup = z.object({
   ...issueFields,

@@ -1,4 +1,4 @@
-import { Command, Option } from 'commander';
+import { Command } from 'commander';
 import { readLabelledData, type CreditReport, type PatchjuryOptions } from '../../core';
 import { table, withInterval } from './figures-text';
 import { control, options, print, withPatchjury, type FormatOption } from './shared';
@@ -10,24 +10,28 @@ interface Flags extends FormatOption, PatchjuryOptions {
   credit?: string;
 }
 
-export function creditOption(): Option {
-  return new Option('--credit <dir>', 'a folder with retrained r-seq.onnx and r-line.onnx');
-}
-
 export function evalCreditCommand(): Command {
   return new Command('credit')
     .description("measure BoostAPR's reward models, beside the verifier and simple baselines")
     .addOption(options.data())
-    .option('--folds <dir>', 'score each issue with <dir>/credit-fold-N and <dir>/fold-N.onnx, which never saw its fold')
-    .addOption(creditOption().conflicts('folds'))
+    .option(
+      '--folds <dir>',
+      'score each issue with <dir>/credit-fold-N and <dir>/fold-N.onnx, which never saw its fold',
+    )
+    .addOption(options.credit().conflicts('folds'))
     .addOption(options.verifier().conflicts('folds'))
     .addOption(options.format())
     .action((flags: Flags) =>
       withPatchjury(flags, async (patchjury) => {
         const issues = await readLabelledData(flags.data);
         const outOfFold = flags.folds !== undefined;
-        if (!outOfFold) warn('Without --folds, the figures are too good for any issue that the models were trained on.');
-        const report = await patchjury.evaluateCredit(issues, { foldModels: flags.folds, credit: flags.credit }, control);
+        if (!outOfFold)
+          warn('Without --folds, the figures are too good for any issue that the models were trained on.');
+        const report = await patchjury.evaluateCredit(
+          issues,
+          { foldModels: flags.folds, credit: flags.credit },
+          control,
+        );
         await print(flags, { outOfFold, ...report }, reportText);
       }),
     );
@@ -36,7 +40,10 @@ export function evalCreditCommand(): Command {
 function reportText({ sequence, tracebacks, line }: CreditReport): Line[] {
   const { given, usable, severalSpans } = tracebacks;
   return [
-    [['bold', 'R_seq'], ": AUC within an issue. The verifier sees the issue, and all of the issue's patches as a group."],
+    [
+      ['bold', 'R_seq'],
+      ": AUC within an issue. The verifier sees the issue, and all of the issue's patches as a group.",
+    ],
     ...comparisonLines(sequence, 'No issue has both a passing and a failing patch.'),
     '',
     [['bold', 'R_line'], ': how often the worst span is on the path of the traceback, or unlike any passing edit.'],
@@ -56,5 +63,7 @@ function comparisonLines(comparisons: CreditReport['line'], ifNone: string): Lin
       withInterval(lead),
     ]),
   );
-  return rows.length > 0 ? table([['', 'cases', 'issues', 'method', 'mean', 'lead over it'], ...rows]) : [`  ${ifNone}`];
+  return rows.length > 0
+    ? table([['', 'cases', 'issues', 'method', 'mean', 'lead over it'], ...rows])
+    : [`  ${ifNone}`];
 }

@@ -21,6 +21,7 @@ export function rewardsCommand(): Command {
     .option('--judge-samples <n>', 'how often the reasoning verifier is asked', wholeNumber(1, MOST_SAMPLES))
     .addOption(options.device())
     .addOption(options.verifier())
+    .addOption(options.credit())
     .action((settings: RewardsOptions) =>
       withPatchjury(settings, async (patchjury) => {
         const [model] = specsFor(settings, 'judge').length > 0 ? await modelsFor(patchjury, settings, 'judge') : [];

@@ -28,6 +28,7 @@ export const options = {
     new Option('--data <path>', 'labelled groups: a JSON Lines file, or a folder of tables').makeOptionMandatory(),
   device: (what = 'the verifier runs'): Option =>
     new Option('--device <device>', `where ${what}`).choices(DEVICE_CHOICES).default('auto'),
+  credit: (): Option => new Option('--credit <dir>', 'a folder with retrained r-seq.onnx and r-line.onnx'),
   verifier: (): Option => new Option('--verifier <file>', 'a retrained ONNX model to rank with'),
 };
 

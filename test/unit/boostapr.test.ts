@@ -15,12 +15,19 @@ const sum = (values: number[]) => values.reduce((total, value) => total + value,
 const spansIn = (text: string) => readCompletion(text).spans;
 /** Each span's text, cut by code points as Python would. */
 const texts = (text: string) =>
-  spansIn(text).map(({ ranges }) => ranges.map((range) => Array.from(text).slice(...range).join('')));
+  spansIn(text).map(({ ranges }) =>
+    ranges.map((range) =>
+      Array.from(text)
+        .slice(...range)
+        .join(''),
+    ),
+  );
 
 const BODY = ' keep\n-old 😀\n+new\n keep\n+more\n';
 const DIFF = `--- a/a.py\n+++ b/a.py\n@@ -1,3 +1,4 @@\n${BODY}`;
 const SPANS = [['-old 😀\n+new\n'], ['+more\n']];
-const block = (search: string, replace: string) => `a.py\n<<<<<<< SEARCH\n${search}=======\n${replace}>>>>>>> REPLACE\n`;
+const block = (search: string, replace: string) =>
+  `a.py\n<<<<<<< SEARCH\n${search}=======\n${replace}>>>>>>> REPLACE\n`;
 
 describe('spans', () => {
   test.each<[string, string, string[][]]>([
@@ -57,12 +64,19 @@ describe('spans', () => {
 
   test('stay apart and inside any damaged completion, whose features are finite', () => {
     const forms = [DIFF, block('a\n', 'b\n'), `*** Begin Patch\n*** Update File: a.py\n${BODY}*** End Patch\n`];
-    const splice = fc.tuple(fc.nat(80), fc.nat(6), fc.constantFrom('', '\n', '\r', '```\n', '\uD83D', '@@\n', ...forms));
+    const splice = fc.tuple(
+      fc.nat(80),
+      fc.nat(6),
+      fc.constantFrom('', '\n', '\r', '```\n', '\uD83D', '@@\n', ...forms),
+    );
     fc.assert(
       fc.property(fc.constantFrom(...forms), fc.array(splice, { maxLength: 3 }), (form, splices) => {
         const text = splices.reduce((all, [at, cut, put]) => all.slice(0, at) + put + all.slice(at + cut), form);
         const spans = spansIn(text);
-        const ends = spans.flatMap(({ ranges }) => ranges).sort((a, b) => a[0] - b[0]).flat();
+        const ends = spans
+          .flatMap(({ ranges }) => ranges)
+          .sort((a, b) => a[0] - b[0])
+          .flat();
         expect([...ends, Array.from(text).length]).toEqual([...ends, Array.from(text).length].sort((a, b) => a - b));
         expect(spans.every(({ ranges }) => ranges.length > 0)).toBe(true);
         const features = creditFeaturesOf(codeIn(spans));
@@ -126,7 +140,13 @@ describe('token rewards', () => {
 
 test('a demonstration needs a diagnosis, and then a readable patch that passed', () => {
   const why = 'The total leaves out the discount.\n';
-  const completions = [why + DIFF, why + block('a\n', 'b\n'), `Here is the patch:\n\`\`\`diff\n${DIFF}`, DIFF + why, why];
+  const completions = [
+    why + DIFF,
+    why + block('a\n', 'b\n'),
+    `Here is the patch:\n\`\`\`diff\n${DIFF}`,
+    DIFF + why,
+    why,
+  ];
   const demonstrations = completions.map((completion) => ({ completion, resolved: true }));
   expect(selectDemonstrations([{ completion: why + DIFF, resolved: false }, ...demonstrations])).toEqual([1, 2]);
 });
@@ -137,7 +157,8 @@ describe('labels', () => {
     `@@ -1,1 +1,11 @@\n def load():\n${'+    check(x)\n'.repeat(10)}` +
     `@@ -50,2 +60,2 @@\n def save():\n-    return a\n+    return ${second}\n` +
     '@@ -90,1 +100,2 @@\n x = 1\n+# a comment\n';
-  const frame = (line: number, name = 'other', path = '/testbed/pkg/a.py') => `File "${path}", line ${line}, in ${name}`;
+  const frame = (line: number, name = 'other', path = '/testbed/pkg/a.py') =>
+    `File "${path}", line ${line}, in ${name}`;
   const label = (traceback: string, passing: string[] = [], resolved = false) =>
     labelSpans(spansIn(patch('b')), { resolved, traceback }, passingEditsOf(passing.map(spansIn)));
 

@@ -15,7 +15,9 @@ from onnx_file import write_onnx
 def train(
     dataset: Dataset, settings: Settings, without_fold: int | None, folder: Path, report: Report | None = None
 ) -> None:
-    is_used = np.array([without_fold is None or fold != without_fold for fold in dataset.folds], dtype=np.bool_)
+    is_used = np.array(
+        [without_fold is None or fold != without_fold for fold in dataset.folds], dtype=np.bool_
+    )
     tables = {"r-seq": dataset.sequence, "r-line": dataset.line}
     # Both are fitted before either is written, so that a failure leaves no mismatched pair.
     models = {

@@ -46,7 +46,10 @@ class Examples:
 
     def sample(self, size: int, random: np.random.Generator) -> "Examples":
         return Examples(
-            *(some[random.integers(len(some), size=size)] if len(some) else some for some in (self.pairs, self.rows))
+            *(
+                some[random.integers(len(some), size=size)] if len(some) else some
+                for some in (self.pairs, self.rows)
+            )
         )
 
 

@@ -68,7 +68,12 @@ export async function evaluateCredit(
   return {
     sequence: [
       compare('all', sequence),
-      ...languages.map((name) => compare(name, sequence.filter(({ language }) => language === name))),
+      ...languages.map((name) =>
+        compare(
+          name,
+          sequence.filter(({ language }) => language === name),
+        ),
+      ),
     ],
     tracebacks,
     line: [
@@ -109,15 +114,26 @@ async function sequenceTrial(
     issue: issue.id,
     language: facts.find((_, index) => resolved[index])?.languages[0] ?? 'other',
     figures: {
-      R_seq: areaUnderCurve(scored.map(({ scores }) => scores.sequence), resolved),
+      R_seq: areaUnderCurve(
+        scored.map(({ scores }) => scores.sequence),
+        resolved,
+      ),
       verifier: areaUnderCurve(await verifier.logits(featuresOf(facts, terms)), resolved),
-      shortest: areaUnderCurve(scored.map((candidate) => -linesOf(candidate)), resolved),
+      shortest: areaUnderCurve(
+        scored.map((candidate) => -linesOf(candidate)),
+        resolved,
+      ),
     },
   };
 }
 
 /** None where every span is to blame or no span is, as any pick then scores the same. Tied picks share. */
-function lineTrials(issue: string, { spans, scores }: Scored, blamed: readonly boolean[], among: 'all' | 'code'): Trial[] {
+function lineTrials(
+  issue: string,
+  { spans, scores }: Scored,
+  blamed: readonly boolean[],
+  among: 'all' | 'code',
+): Trial[] {
   const choices = spans.flatMap(({ code, added, removed }, index) =>
     code || among === 'all' ? [{ isBlamed: blamed[index], lines: added + removed, score: scores.spans[index] }] : [],
   );

@@ -8,6 +8,7 @@ import { Episodes } from '../episodes/episodes';
 import { readTaskCommands } from '../tasks/commands';
 import { TaskPlaces, type TaskFolders } from '../tasks/task';
 import { TaskTests } from '../tasks/task-tests';
+import { BOOSTAPR_METHODS } from './boostapr-methods';
 import type { BridgeContext, Method } from './method';
 import { REWARD_METHODS } from './reward-methods';
 import { TASK_METHODS } from './task-methods';
@@ -17,6 +18,8 @@ export interface BridgeOptions extends TaskFolders, Partial<Pick<BridgeContext, 
   commands?: string;
   /** How many test runs go side by side. */
   jobs?: number;
+  /** A folder with retrained R_seq and R_line, in place of those that ship. */
+  credit?: string;
 }
 
 export type BridgeAnswer = { id: unknown; result: unknown } | { id: unknown; error: string };
@@ -27,6 +30,7 @@ const METHODS: ReadonlyMap<string, Method> = new Map(
     hello: () => ({ protocol: PROTOCOL, methods: [...METHODS.keys()] }),
     ...REWARD_METHODS,
     ...TASK_METHODS,
+    ...BOOSTAPR_METHODS,
   }),
 );
 const request = z.object({ method: z.string(), params: z.optional(z.unknown()) });
@@ -38,10 +42,12 @@ export class Bridge {
   private constructor(private readonly context: BridgeContext) {}
 
   static async open(
-    { locator, ...shared }: Pick<BridgeContext, 'tools' | 'syntax'> & { locator: Locator },
+    { locator, ...shared }: Pick<BridgeContext, 'tools' | 'credit' | 'syntax'> & { locator: Locator },
     options: BridgeOptions,
   ): Promise<Bridge> {
     const { commands, jobs, judging = {}, control = {}, warn = () => undefined } = options;
+    // A wrong folder stops the trainer now, not at its first rollout.
+    if (options.credit !== undefined) await shared.credit();
     const tests = new TaskTests(commands === undefined ? undefined : await readTaskCommands(commands), jobs);
     const [places, episodes] = [await TaskPlaces.open(options), new Episodes(locator, shared.syntax)];
     return new Bridge({ ...shared, places, tests, episodes, judging, control, warn });

@@ -3,6 +3,7 @@ import type { RankTools } from '../../rank/rank';
 import type { SyntaxReader } from '../../repo/syntax';
 import type { Control } from '../../support/progress';
 import { parseWith } from '../../support/schema';
+import type { CreditModels } from '../../verify/credit/models';
 import type { Episodes } from '../episodes/episodes';
 import type { Judging } from '../rewards/verdicts';
 import type { TaskPlaces } from '../tasks/task';
@@ -12,6 +13,8 @@ import type { TaskTests } from '../tasks/task-tests';
 export interface BridgeContext {
   /** Loads the verifier at its first call. */
   tools: () => Promise<RankTools>;
+  /** Loads R_seq and R_line at its first call. */
+  credit: () => Promise<CreditModels>;
   syntax: SyntaxReader;
   places: TaskPlaces;
   tests: TaskTests;
