@@ -20,6 +20,7 @@ export function evalCreditCommand(): Command {
     )
     .addOption(options.credit().conflicts('folds'))
     .addOption(options.verifier().conflicts('folds'))
+    .addOption(options.device())
     .addOption(options.format())
     .action((flags: Flags) =>
       withPatchjury(flags, async (patchjury) => {

@@ -88,6 +88,11 @@ function isMixed(candidates: readonly LabelledCandidate[]): boolean {
   return new Set(candidates.map(({ resolved }) => resolved)).size > 1;
 }
 
+function commonest(names: readonly string[]): string | undefined {
+  const countOf = (name: string): number => names.filter((other) => other === name).length;
+  return [...new Set(names)].sort((a, b) => countOf(b) - countOf(a))[0];
+}
+
 async function scoreAll(candidates: readonly LabelledCandidate[], credit: CreditModels): Promise<Scored[]> {
   const scored: Scored[] = [];
   for (const candidate of candidates) {
@@ -112,17 +117,14 @@ async function sequenceTrial(
     codeIn(spans).reduce((sum, { added, removed }) => sum + added.length + removed.length, 0);
   return {
     issue: issue.id,
-    language: facts.find((_, index) => resolved[index])?.languages[0] ?? 'other',
+    language: commonest(facts.flatMap(({ languages }) => languages)) ?? 'other',
     figures: {
       R_seq: areaUnderCurve(
         scored.map(({ scores }) => scores.sequence),
         resolved,
       ),
       verifier: areaUnderCurve(await verifier.logits(featuresOf(facts, terms)), resolved),
-      shortest: areaUnderCurve(
-        scored.map((candidate) => -linesOf(candidate)),
-        resolved,
-      ),
+      longest: areaUnderCurve(scored.map(linesOf), resolved),
     },
   };
 }
