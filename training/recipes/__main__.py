@@ -15,6 +15,7 @@ RECIPES = {
     "mini-se": "the generator, rewarded by a verifier or by tests",
     "gagar": "the generator, rewarded by tests, with credit moved to the better passes",
     "grader": "the agentic grader, from stored grading traces",
+    "boostapr": "the one-shot generator: fine-tuning, reward models, then PPO with span credit",
     "preferences": "DPO or KTO on the editor's export",
     "publish": "no training: makes a model or a checkpoint ready to serve",
 }
