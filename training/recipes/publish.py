@@ -3,6 +3,7 @@
 As a recipe of its own, it does the same for any model or checkpoint.
 """
 
+import json
 import shutil
 from pathlib import Path
 from typing import Literal
@@ -13,6 +14,7 @@ from transformers import AutoConfig, GenerationConfig
 from recipes import RecipeError
 from recipes.chat import Chat
 from recipes.config import OptionalPath, Section
+from recipes.files import Row
 from recipes.models import ModelSettings, load_tokenizer, load_weights
 from recipes.publish_onnx import ExportError, export_onnx
 from recipes.run import Run, Stage
@@ -42,6 +44,20 @@ def stop_at_end_of_turn(folder: Path) -> None:
     generation.save_pretrained(folder)
 
 
+def add_keys(path: Path, keys: Row) -> None:
+    merged = json.loads(path.read_text(encoding="utf-8")) | keys
+    path.write_text(json.dumps(merged, indent=2) + "\n", encoding="utf-8")
+
+
+def repeat_in_older_form(folder: Path) -> None:
+    """Ollama looks only where Transformers 4 kept these, and takes a wrong rotary base in silence."""
+    rotary = dict(getattr(AutoConfig.from_pretrained(folder), "rope_parameters", None) or {})
+    if base := rotary.pop("rope_theta", None):
+        scaling = {} if rotary.get("rope_type", "default") == "default" else {"rope_scaling": rotary}
+        add_keys(folder / "config.json", {"rope_theta": base, **scaling})
+    add_keys(folder / "tokenizer_config.json", {"chat_template": load_tokenizer(folder).get_chat_template()})
+
+
 def publish(run: Run, trained: Stage, settings: PublishSettings) -> None:
     """A model that cannot be exported to ONNX is still published, and the run says why."""
     folder = run.out / "model"
@@ -52,6 +68,7 @@ def publish(run: Run, trained: Stage, settings: PublishSettings) -> None:
         shutil.rmtree(folder, ignore_errors=True)
         shutil.copytree(trained.model, folder, ignore=shutil.ignore_patterns("training_args.bin"))
         stop_at_end_of_turn(folder)
+        repeat_in_older_form(folder)
         try:
             if settings.onnx != "none":
                 export_onnx(folder, settings.onnx)

@@ -66,10 +66,14 @@ def test_another_architecture_is_published_without_an_export(saved, tmp_path, ca
 
 
 def test_the_local_provider_loads_a_published_model(saved, tmp_path):
-    _, folder = saved("qwen3", eos_token_id=7)
+    scaling = {"rope_type": "linear", "factor": 2.0}
+    _, folder = saved("qwen3", eos_token_id=7, rope_parameters={**scaling, "rope_theta": 5e5})
     assert main(["publish", "--out", str(tmp_path / "out"), "--set", f"model.name={folder}"]) == 0
     published = tmp_path / "out" / "model"
     assert json.loads((published / "generation_config.json").read_text())["eos_token_id"] == [7, 2]
+    config = json.loads((published / "config.json").read_text())
+    assert (config["rope_theta"], config["rope_scaling"]) == (5e5, scaling)
+    assert AutoConfig.from_pretrained(published).rope_parameters == config["rope_parameters"]
     command = [*find_patchjury(), "doctor", "--model", f"local:{published}", "--device", "cpu"]
     printed = subprocess.run(command, capture_output=True, text=True, check=False).stdout
     assert f"local:{published} answered in" in printed
