@@ -70,6 +70,7 @@ class Chat:
                 f"The chat template of {tokenizer.name_or_path} ends a turn with no special token"
             )
         self.end_of_turn: int = special[0]
+        self.stop_ids: list[int] = sorted({self.end_of_turn, tokenizer.eos_token_id} - {None})
         self._end_text = self.decode([self.end_of_turn])
 
     def encode(self, text: str) -> list[int]:

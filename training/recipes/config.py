@@ -80,14 +80,15 @@ def suggestion(key: str, known: Iterable[str]) -> str:
     return "".join(f"; did you mean {near}?" for near in difflib.get_close_matches(key, list(known), 1))
 
 
-def keys_of(arguments: type) -> AfterValidator:
+def keys_of(arguments: type, **set_elsewhere: str) -> AfterValidator:
     """For a table that goes to one of TRL's configs: `Annotated[Table, keys_of(GRPOConfig)]`."""
     known = {field.name for field in dataclasses.fields(arguments) if field.init}
+    set_elsewhere |= {"output_dir": "--out", "seed": "--seed"}
 
     def check(table: Table) -> Table:
         for key in table:
-            if key in ("output_dir", "seed"):
-                raise ValueError(f"{key} is set by {'--seed' if key == 'seed' else '--out'}")
+            if key in set_elsewhere:
+                raise ValueError(f"{key} is set by {set_elsewhere[key]}")
             if key not in known:
                 raise ValueError(f"{arguments.__name__} has no key {key}{suggestion(key, known)}")
         return {key: plain(value) for key, value in table.items()}
@@ -138,17 +139,19 @@ def read_config(recipe: str, file: Path | None, setting: str, assignments: Seque
     return config
 
 
+def keys_in(section: object, place: Sequence[str | int]) -> Table:
+    keys: Table = getattr(section, "model_fields", {})
+    return keys_in(getattr(keys.get(str(place[0])), "annotation", None), place[1:]) if place else keys
+
+
 def described(problem: ErrorDetails, section: type[Section]) -> str:
-    key = ".".join(str(part) for part in problem["loc"])
+    place = problem["loc"]
+    key = ".".join(map(str, place))
     if problem["type"] == "missing":
-        return f"{key} is missing"
+        needed = [name for name, field in keys_in(section, place).items() if field.is_required()]
+        return f"{key}.{needed[0]} is missing" if needed else f"{key} is missing"
     if problem["type"] == "extra_forbidden":
-        table: Any = section
-        for name in problem["loc"][:-1]:
-            table = getattr(getattr(table, "model_fields", {}).get(name), "annotation", None)
-        return f"{key} is not a known key" + suggestion(
-            key.split(".")[-1], getattr(table, "model_fields", {})
-        )
+        return f"{key} is not a known key" + suggestion(str(place[-1]), keys_in(section, place[:-1]))
     if problem["type"] == "value_error":
         return f"{key}: {problem['ctx']['error']}".removeprefix(": ")
     expected = "should be a table" if problem["type"] in ("model_type", "dict_type") else problem["msg"]

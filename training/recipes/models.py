@@ -11,6 +11,7 @@ from transformers.utils import logging
 
 from recipes import RecipeError
 from recipes.config import FolderOrName, Section
+from recipes.prompt_logits import skip_prompt_logits
 
 # PEFT's wrapper forwards attributes to the model, which no type expresses.
 Model = Any
@@ -50,7 +51,7 @@ def load_weights(source: str | Path, layers: int, dtype: str) -> Model:
             if getattr(config, "layer_types", None):
                 config.layer_types = config.layer_types[:layers]
             # Or each weight of the other layers is reported as unused.
-            logging.set_verbosity(logging.ERROR)
+            logging.set_verbosity_error()  # type: ignore[no-untyped-call]
         return AutoModelForCausalLM.from_pretrained(source, config=config, dtype=getattr(torch, dtype))
     except (OSError, ValueError) as error:
         raise RecipeError(f"Cannot load the model {source}: {error}") from None
@@ -62,9 +63,11 @@ def load_model(settings: ModelSettings, start: Path | None = None) -> tuple[Mode
     """The configured model, or an earlier stage's in `start`, with a new adapter if LoRA is on."""
     source = start or settings.name
     model = load_weights(source, settings.layers, settings.dtype)
+    backbone = model.base_model
     if rank := settings.lora_rank:
         lora = LoraConfig(r=rank, lora_alpha=2 * rank, target_modules="all-linear", task_type="CAUSAL_LM")
         model = get_peft_model(model, lora)
+    skip_prompt_logits(model, backbone)
     return model, load_tokenizer(source)
 
 

@@ -6,6 +6,7 @@ import sys
 from collections.abc import Callable
 from contextlib import ExitStack
 from dataclasses import dataclass
+from datetime import timedelta
 from pathlib import Path
 from typing import Self, TypeVar
 
@@ -20,6 +21,8 @@ from recipes.config import Sections, Table, checked
 from recipes.files import read_rows, write_rows
 
 RECORD_VERSION = 1
+# For another process, which may be running tests or a grader. One that dies is noticed at once.
+LONGEST_WAIT = timedelta(hours=4)
 Arguments = TypeVar("Arguments")
 
 
@@ -79,7 +82,7 @@ class Run:
             raise RecipeError(f"--seed should be from 0 to {2**31 - 1}, not {seed}")
         self.recipe, self.config, self.out = recipe, config, out
         self.on_cpu = not torch.accelerator.is_available() or os.environ.get("ACCELERATE_USE_CPU") == "true"
-        self.processes = PartialState(cpu=self.on_cpu)
+        self.processes = PartialState(cpu=self.on_cpu, timeout=LONGEST_WAIT)
         self._cleanup = ExitStack()
         # No process writes before the first stage, which all of them enter together.
         self.seed = self._resumed_seed(seed) if resume else self._fresh_seed(seed)
