@@ -11,6 +11,7 @@ from recipes.files import CLONE, user_path
 
 # Each is a module of this package with `run(run: Run)`, and a file in configs/.
 RECIPES = {
+    "r4p": "the reasoning verifier: GRPO on labelled groups of patches",
     "codescout": "the locator: rejection-sampling fine-tuning, then GSPO",
     "mini-se": "the generator, rewarded by a verifier or by tests",
     "gagar": "the generator, rewarded by tests, with credit moved to the better passes",

@@ -1,0 +1,4 @@
+"""Measurements that take minutes, and are no part of the tests."""
+
+# Turns off telemetry, before any library loads.
+import recipes  # noqa: F401
