@@ -11,7 +11,7 @@ from recipes.agent_recipe import AgentSettings, open_environment, warm_start
 from recipes.bridge import Bridge
 from recipes.chat import Chat
 from recipes.config import OptionalPath, Section
-from recipes.episode_trainer import GrpoTable, reinforce
+from recipes.episode_trainer import GrpoTable, check_table, reinforce
 from recipes.files import Row, numbered_rows, read_rows, write_rows
 from recipes.groups import Group, Marks, Reward, play_groups
 from recipes.models import load_model
@@ -96,6 +96,7 @@ def sample_trajectories(
 
 def run(run: Run) -> None:
     settings = run.settings(Settings)
+    check_table(run, "gspo", settings.gspo)
     environment, tasks = open_environment(run, settings, "locator")
     trajectories = read_trajectories(settings.rft.trajectories) if settings.rft.trajectories else []
     start = warm_start(run, settings, environment, tasks)

@@ -16,6 +16,12 @@ from recipes.files import CLONE, TRAINING, read_text, user_folder
 
 SETTINGS = ("tiny", "full")
 Table = dict[str, Any]
+# TRL takes a value of any type, and fails on it only in the middle of a stage.
+KINDS: dict[object, tuple[str, tuple[type, ...]]] = {
+    int: ("a whole number", (int,)),
+    float: ("a number", (int, float)),
+    bool: ("true or false", (bool,)),
+}
 
 
 class Written(str):
@@ -82,15 +88,18 @@ def suggestion(key: str, known: Iterable[str]) -> str:
 
 def keys_of(arguments: type, **set_elsewhere: str) -> AfterValidator:
     """For a table that goes to one of TRL's configs: `Annotated[Table, keys_of(GRPOConfig)]`."""
-    known = {field.name for field in dataclasses.fields(arguments) if field.init}
+    known = {field.name: field.type for field in dataclasses.fields(arguments) if field.init}
     set_elsewhere |= {"output_dir": "--out", "seed": "--seed"}
 
     def check(table: Table) -> Table:
-        for key in table:
+        for key, value in table.items():
             if key in set_elsewhere:
                 raise ValueError(f"{key} is set by {set_elsewhere[key]}")
             if key not in known:
                 raise ValueError(f"{arguments.__name__} has no key {key}{suggestion(key, known)}")
+            kind, types = KINDS.get(known[key], ("", ()))
+            if kind and type(value) not in types:
+                raise ValueError(f"{key} should be {kind}, not {value!r}")
         return {key: plain(value) for key, value in table.items()}
 
     return AfterValidator(check)

@@ -17,7 +17,7 @@ from recipes.files import Row, write_rows
 from recipes.groups import Group, Marks, Reward, mark_groups, play_groups
 from recipes.models import Model, ModelSettings, load_model, save_model
 from recipes.rollouts import Environment, Sample
-from recipes.run import Stage
+from recipes.run import Run, Stage
 
 GrpoTable = Annotated[
     Table,
@@ -139,6 +139,11 @@ class EpisodeTrainer(GRPOTrainer):  # type: ignore[misc]
         folder = Path(self.args.output_dir) / "groups"
         folder.mkdir(exist_ok=True)
         write_rows(folder / f"step-{self.state.global_step + 1}.jsonl", rows)
+
+
+def check_table(run: Run, name: str, table: Table) -> None:
+    """Finds a batch that holds no whole number of groups now, and not after the earlier stages."""
+    Stage(run, name).arguments(GRPOConfig, table)
 
 
 def reinforce(

@@ -7,7 +7,7 @@ from pydantic import Field, NonNegativeInt, model_validator
 
 from recipes.agent_recipe import AgentSettings, open_environment, warm_start
 from recipes.bridge import Bridge
-from recipes.episode_trainer import GrpoTable, reinforce
+from recipes.episode_trainer import GrpoTable, check_table, reinforce
 from recipes.groups import Group, Marks, Reward, patches_of
 from recipes.publish import publish
 from recipes.run import Run
@@ -54,6 +54,7 @@ def graded_reward(bridge: Bridge, settings: Settings) -> Reward:
 
 def run(run: Run) -> None:
     settings = run.settings(Settings)
+    check_table(run, "grpo", settings.grpo)
     environment, tasks = open_environment(run, settings, settings.agent)
     reward = graded_reward(environment.bridge, settings)
     start = warm_start(run, settings, environment, tasks)

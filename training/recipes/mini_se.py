@@ -7,7 +7,7 @@ from pydantic import Field, model_validator
 
 from recipes.agent_recipe import AgentSettings, open_environment, warm_start
 from recipes.bridge import Bridge
-from recipes.episode_trainer import GrpoTable, reinforce
+from recipes.episode_trainer import GrpoTable, check_table, reinforce
 from recipes.groups import Group, Marks, Reward, patches_of
 from recipes.publish import publish
 from recipes.run import Run
@@ -50,6 +50,7 @@ def reward_of_tests(bridge: Bridge, weights: Sequence[float]) -> Reward:
 
 def run(run: Run) -> None:
     settings = run.settings(Settings)
+    check_table(run, "grpo", settings.grpo)
     environment, tasks = open_environment(run, settings, settings.agent)
     if settings.reward == "tests":
         reward = reward_of_tests(environment.bridge, settings.test_weights)
