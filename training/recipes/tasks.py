@@ -22,6 +22,9 @@ def read_tasks(path: Path) -> list[Row]:
         for key in ("id", "issue"):
             if not isinstance(row.get(key), str) or not row[key].strip():
                 raise RecipeError(f"{path}, line {number}: a task needs text in {key}")
+        # As text, a held-out fold would be trained on.
+        if not isinstance(row.get("fold"), int | float | None):
+            raise RecipeError(f"{path}, line {number}: fold should be a number, not {row['fold']!r}")
         if tasks.setdefault(row["id"], row) is not row:
             raise RecipeError(f"{path}, line {number}: the id {row['id']} is used twice")
     return list(tasks.values())

@@ -72,6 +72,7 @@ def test_a_broken_config_is_explained(tmp_path, content, message):
         ("{", "not JSON"),
         ("[]", "not a JSON object"),
         ('{"id": "c"}', "issue"),
+        ('{"id": "c", "issue": "y", "fold": "0"}', "fold should be a number"),
         ('{"id": "a", "issue": "y"}', "twice"),
     ],
 )
