@@ -10,7 +10,7 @@ export interface JsonLine {
   line: number;
   value?: unknown;
   error?: string;
-  /** The line itself, if it is not JSON. */
+  /** The line itself, unless it is too long to hold. */
   text?: string;
 }
 
@@ -24,7 +24,7 @@ export async function* readJsonLines(source: string | Readable): AsyncGenerator<
     for await (const text of linesOf(bytes)) {
       line++;
       if (text === undefined) yield { line, error: `line ${line} is longer than the limit of ${LONGEST_LINE_MB} MB` };
-      else if (text.trim() !== '') yield parseLine(text, line);
+      else if (text.trim() !== '') yield parseLine(text.trim(), line);
     }
   } catch (error) {
     const name = typeof source === 'string' ? source : 'standard input';
@@ -45,7 +45,7 @@ export async function readRecords<T>(file: string, schema: z.ZodMiniType<T>): Pr
 
 function parseLine(text: string, line: number): JsonLine {
   try {
-    return { line, value: JSON.parse(text.trim()) };
+    return { line, text, value: JSON.parse(text) };
   } catch (error) {
     return { line, text, error: `line ${line} is not valid JSON: ${messageOf(error)}` };
   }

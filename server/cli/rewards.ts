@@ -1,11 +1,12 @@
 import { Command } from 'commander';
-import { MOST_SAMPLES, type Bridge, type BridgeOptions, type PatchjuryOptions } from '../../core';
+import { MOST_SAMPLES, type Bridge, type BridgeOptions, type JsonLine, type PatchjuryOptions } from '../../core';
 import { rowsOf } from './batch-row';
 import type { JudgeFlags } from './judge-options';
 import { addModelOptions, limitsOf, modelsFor, specsFor } from './model-options';
 import { wholeNumber } from './numbers';
+import { RowThreads } from './row-threads';
 import { interruption, options, withPatchjury } from './shared';
-import { printJson, warn } from './terminal';
+import { printInOrder, warn } from './terminal';
 
 type RewardsOptions = PatchjuryOptions & JudgeFlags & BridgeOptions;
 
@@ -32,20 +33,16 @@ export function rewardsCommand(): Command {
           ...limitsOf(settings),
         };
         const bridge = await patchjury.bridge({ ...settings, judging, warn, control: { signal: interruption.signal } });
-        await serve(bridge).finally(() => bridge.close());
+        await serve(bridge, settings).finally(() => bridge.close());
       }),
     );
 }
 
 /** Works on many requests at a time, and answers in the order asked. */
-async function serve(bridge: Bridge): Promise<void> {
-  const printing: Promise<void>[] = [];
-  try {
-    for await (const row of rowsOf('-', { signal: interruption.signal })) {
-      printing.push(Promise.all([bridge.answer(row), printing.at(-1)]).then(([answer]) => printJson(answer)));
-      if (printing.length > MOST_UNANSWERED) await printing.shift();
-    }
-  } finally {
-    await printing.at(-1);
-  }
+async function serve(bridge: Bridge, { device, verifier, credit }: RewardsOptions): Promise<void> {
+  const answerHere = async (row: JsonLine): Promise<string> => JSON.stringify(await bridge.answer(row));
+  const threads = new RowThreads({ command: 'rewards', device, verifier, credit }, answerHere);
+  await printInOrder(rowsOf('-', { signal: interruption.signal }), MOST_UNANSWERED, async (row) =>
+    device !== 'gpu' && bridge.isOnlyComputation(row) ? threads.take(row) : { answer: answerHere(row) },
+  ).finally(() => threads.finish());
 }

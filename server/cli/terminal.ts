@@ -40,6 +40,24 @@ export function printJson(value: unknown, indent?: number): Promise<void> {
   return printLines(JSON.stringify(value, null, indent).split('\n'));
 }
 
+/** Prints each row's answer as soon as it and those before it are there. `begin` resolves when the next row may start. */
+export async function printInOrder<Row>(
+  rows: AsyncIterable<Row>,
+  mostUnprinted: number,
+  begin: (row: Row) => Promise<{ answer: string | Promise<string> }>,
+): Promise<void> {
+  const printing: Promise<void>[] = [];
+  try {
+    for await (const row of rows) {
+      const { answer } = await begin(row);
+      printing.push(Promise.all([answer, printing.at(-1)]).then(([text]) => printLines([text])));
+      if (printing.length > mostUnprinted) await printing.shift();
+    }
+  } finally {
+    await printing.at(-1);
+  }
+}
+
 export function warn(message: string): void {
   clearProgress();
   process.stderr.write(`${escaped(message)}\n`);

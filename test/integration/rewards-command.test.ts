@@ -43,6 +43,20 @@ test('each bad request gets its own error, and the rest are answered in order', 
   expect(status).toBe(0);
 });
 
+test('a long run is shared among threads, which give the same answers in the same order', () => {
+  const patch = (value: number) => `--- a/a.py\n+++ b/a.py\n@@ -1 +1 @@\n-x = 0\n+x = ${value}\n`;
+  const asked = [
+    { method: 'verify', params: { task: { id: 1, issue: 'x' }, patches: [patch(1), patch(1), patch(2), null] } },
+    { method: 'boostapr.tokens', params: { completion: patch(1), offsets: [[0, patch(1).length]] } },
+    { method: 'verify', params: { patches: [] } },
+    GOOD,
+  ];
+  const rows = Array.from({ length: 800 }, (_, id) => ({ id, ...asked[id % asked.length] }));
+  const answers = parseLines(scratch().run(['rewards'], { input: jsonLines(rows) }).stdout);
+  expect(answers.slice(0, asked.length).map((answer) => 'result' in answer)).toEqual([true, true, false, true]);
+  expect(answers).toEqual(rows.map(({ id }) => ({ ...answers[id % asked.length], id })));
+});
+
 test('a request is answered while the input is still open', async () => {
   const child = spawn(process.execPath, [CLI, 'rewards']);
   const answers = createInterface({ input: child.stdout })[Symbol.asyncIterator]();

@@ -33,6 +33,7 @@ const METHODS: ReadonlyMap<string, Method> = new Map(
     ...BOOSTAPR_METHODS,
   }),
 );
+const BY_THE_VERIFIER = ['verify', 'gagar.group'];
 const request = z.object({ method: z.string(), params: z.optional(z.unknown()) });
 // Python writes these, though JSON has no such numbers.
 const NOT_FINITE = /(?<=[:,[] {0,8})-?(NaN|Infinity)\b/g;
@@ -70,6 +71,13 @@ export class Bridge {
     } catch (failure) {
       return { id: idOf(value), error: messageOf(failure) };
     }
+  }
+
+  /** Whether a request is heavy on the CPU and needs nothing else, so that a bridge on another thread can answer it. */
+  isOnlyComputation({ value }: JsonLine): boolean {
+    const { places, judging } = this.context;
+    const method = request.safeParse(value).data?.method ?? '';
+    return method === 'boostapr.tokens' || (BY_THE_VERIFIER.includes(method) && places.isEmpty && !judging.model);
   }
 
   close(): Promise<void> {

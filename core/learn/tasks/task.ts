@@ -45,6 +45,10 @@ export class TaskPlaces {
     return new TaskPlaces(repos === undefined ? undefined : await RepositoriesFolder.open(repos), single);
   }
 
+  get isEmpty(): boolean {
+    return !this.folder && !this.single;
+  }
+
   /** Undefined if no repository was given for it, so that only the text of patches can be judged. */
   async find(task: Task): Promise<TaskPlace | undefined> {
     checkIssueSize(task.issue);
