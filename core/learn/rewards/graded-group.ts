@@ -34,11 +34,11 @@ export async function gradedGroup(
   grader: JudgeRequest | undefined,
   control: Control,
 ): Promise<GradedGroup> {
-  const { patches, cheats = patches.map(() => false) } = group;
-  checkSameLength({ patches, rewards: group.rewards, ...(group.cheats && { cheats }) });
+  const { patches, cheats } = group;
+  checkSameLength({ patches, rewards: group.rewards, ...(cheats && { cheats }) });
   if (group.rewards.some((reward) => reward !== 0 && reward !== 1))
     throw new InputError('each of "rewards" must be 0 or 1');
-  const rewards = group.rewards.map((reward, index) => (cheats[index] ? 0 : reward));
+  const rewards = group.rewards.map((reward, index) => (cheats?.[index] ? 0 : reward));
   const keep = isMixed(rewards);
   const passes = patches.map((patch, index) => (keep && rewards[index] === 1 ? patch : null));
   const { entries, report } = await rankedGroup({ ...group, patches: passes }, tools, grader, control);
