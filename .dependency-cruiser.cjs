@@ -12,6 +12,7 @@ const LAYERS = [
   'trial',
   'verify',
   'judges',
+  'skills',
   'generate',
   'rank',
   'feedback',

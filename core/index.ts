@@ -1,10 +1,15 @@
 import { join } from 'node:path';
+import { Skills } from './case/skills';
 import { Solver } from './case/solve';
 import { Workspace, type WorkspaceOptions } from './case/workspace';
 import { ONNX_RUNTIME_VERSION } from './inference/runtime';
 import type { DeviceChoice, DeviceReport } from './inference/session';
 import { Bridge, type BridgeOptions } from './learn/bridge/bridge';
 import { evaluateCredit, type CreditReport, type ModelsOfIssue } from './learn/boostapr/evaluate';
+import { TaskMaker } from './learn/curriculum/task-maker';
+import { evolve } from './learn/evolve/evolve';
+import type { EvolveOptions } from './learn/evolve/plan';
+import type { EvolveResult } from './learn/evolve/report';
 import { evaluateRanking, type PoolReport } from './learn/evaluate';
 import { evaluateLocalizers, type LocateEvaluation, type LocateReport } from './learn/evaluate-locate';
 import type { LabelledIssue } from './learn/labelled-data';
@@ -50,6 +55,7 @@ export {
 } from './judges/judgement';
 export { DEFAULT_SAMPLES } from './judges/reason';
 export type { Bridge, BridgeAnswer, BridgeOptions } from './learn/bridge/bridge';
+export * from './learn/curriculum-api';
 export type { PoolReport } from './learn/evaluate';
 export { sampleOfGroups } from './learn/evaluate-judge';
 export type { CreditReport } from './learn/boostapr/evaluate';
@@ -131,6 +137,22 @@ export class Patchjury {
 
   solver(workspace: Workspace): Solver {
     return new Solver(workspace, this.locator, this.syntax);
+  }
+
+  skills(workspace: Workspace): Skills {
+    return new Skills(workspace, this.locator);
+  }
+
+  /** It runs the code of tasks. Use it only on the user's explicit request. */
+  taskMaker(workspace: Workspace): TaskMaker {
+    return new TaskMaker(workspace.repositoryFor('making tasks'), this.syntax);
+  }
+
+  /** It runs mutated and model-written code. Call it only on the user's explicit request. */
+  async evolve(workspace: Workspace, options: EvolveOptions): Promise<EvolveResult> {
+    const repository = workspace.repositoryFor('evolve');
+    const newModels = (): Models => new Models(this.options.device);
+    return evolve({ repository, locator: this.locator, tools: await this.tools(), newModels }, options);
   }
 
   async batchRanker(repositories?: string): Promise<BatchRanker> {

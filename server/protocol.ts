@@ -11,6 +11,7 @@ import type {
   Criterion,
   Decided,
   DeviceChoice,
+  DistilReport,
   EarlierCase,
   ExportFormat,
   Fault,
@@ -29,6 +30,7 @@ import type {
   Remote,
   RevisionRequest,
   Selection,
+  SkillsView,
   Source,
   Suggestion,
   Trace,
@@ -58,6 +60,7 @@ export type {
   CrossResult,
   Decided,
   DeviceChoice,
+  DistilReport,
   EarlierCase,
   Fault,
   Finding,
@@ -77,7 +80,9 @@ export type {
   Remote,
   RevisionRequest,
   Selection,
+  SkillsView,
   Source,
+  StoredSkill,
   Suggestion,
   SymbolImpact,
   TrialOptions,
@@ -311,6 +316,13 @@ export const EditorModelRequest = new RequestType<{ name: string }, { contextTok
 /** From the server: one attempt at one reply. */
 export const EditorChatRequest = new RequestType<ChatRequest & { name: string }, EditorReply, void>(
   'patchjury/editorChat',
+);
+
+/** Marks those that fit the issue of the case. */
+export const SkillsRequest = new RequestType<FolderParams, SkillsView, void>('patchjury/skills');
+/** Writes to `.patchjury/skills`. */
+export const DistilRequest = new RequestType<FolderParams & { model?: ModelSpec }, DistilReport, void>(
+  'patchjury/distil',
 );
 
 /** The commands of `workspace/executeCommand`, each with its one argument. */

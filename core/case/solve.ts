@@ -12,6 +12,8 @@ import type { Locator } from '../locate/locator';
 import type { Ranking } from '../rank/ranking';
 import type { Repository } from '../repo/repository';
 import type { SyntaxReader } from '../repo/syntax';
+import { skillsFor } from '../skills/fit';
+import { problemNotes, SkillRegistry, skillsFolderOf } from '../skills/registry';
 import { InputError } from '../support/errors';
 import { checkCandidateCount, checkIssueSize } from '../support/limits';
 import type { Control } from '../support/progress';
@@ -33,6 +35,8 @@ export interface GenerateRequest extends Pick<LocateRequest, 'issue' | 'issueFil
   mode?: GenerationMode;
   /** Whether each attempt is asked for a test as well. With tools it is, by default. */
   wantsTest?: boolean;
+  /** Whether the skills that fit the issue are given. They are by default. */
+  useSkills?: boolean;
 }
 
 export interface RefineRequest extends Omit<GenerateRequest, 'issue'>, CandidateToRefine {
@@ -58,11 +62,7 @@ export class Solver {
     private readonly locator: Locator,
     private readonly syntax: SyntaxReader,
   ) {
-    if (!workspace.repository)
-      throw new InputError(
-        `${workspace.folder} is in no git repository, which generating needs. Run "git init" there.`,
-      );
-    this.repository = workspace.repository;
+    this.repository = workspace.repositoryFor('generating');
   }
 
   async generate(request: GenerateRequest, options: GenerationOptions): Promise<Generation> {
@@ -128,9 +128,13 @@ export class Solver {
       request.localization ?? (issue.trim() === '' ? NOWHERE : await locate(this.workspace.folder, question, control));
     if (mode === 'one-shot' && !earlier && localization.files.length + focus.pinned.length === 0)
       throw new InputError('No code matches the issue, and the one-shot mode cannot search. Pin the place to change.');
-    const assignment = { issue, project, localization, focus, mode, wantsTest, earlier };
+    const listing =
+      request.useSkills === false ? undefined : await new SkillRegistry(skillsFolderOf(this.workspace.folder)).list();
+    const skills = skillsFor(listing?.skills ?? [], issue, localization);
+    const assignment = { issue, project, localization, focus, mode, wantsTest, earlier, skills };
     const keepTrace = this.repository.isBare ? undefined : tracesIn(this.workspace.store);
-    return generateCandidates(assignment, { ...options, keepTrace });
+    const generation = await generateCandidates(assignment, { ...options, keepTrace });
+    return { ...generation, notes: [...(listing ? problemNotes(listing) : []), ...generation.notes] };
   }
 }
 

@@ -220,6 +220,11 @@ export class Workspace {
     return this.repository !== undefined && !this.repository.isBare;
   }
 
+  repositoryFor(purpose: string): Repository {
+    if (this.repository) return this.repository;
+    throw new InputError(`${this.folder} is in no git repository, which ${purpose} needs. Run "git init" there.`);
+  }
+
   journal(): Journal {
     if (!this.repository || !this.store || !this.canApply) {
       throw new InputError(`${this.folder} is not in the working tree of a git repository, which apply and undo need.`);

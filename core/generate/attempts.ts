@@ -8,6 +8,7 @@ import type { Focus } from '../locate/focus';
 import type { Localization } from '../locate/localization';
 import type { FileChange } from '../patch/tree';
 import { pairsOf, writePatch } from '../patch/write';
+import type { Skill } from '../skills/skill';
 import { Draft } from './draft';
 import { agentEpisode, oneShotEpisode } from './episodes';
 import { codeOf, keyOf, placesFor, type Place } from './places';
@@ -25,6 +26,7 @@ export interface Assignment {
   focus: Focus;
   mode: GenerationMode;
   wantsTest: boolean;
+  skills?: readonly Skill[];
   earlier?: EarlierAttempt & { changes: readonly FileChange[]; places: readonly Place[] };
 }
 
@@ -75,7 +77,7 @@ export interface Fix {
 
 /** An attempt before its first turn. The editor and a trainer both start from this. */
 export async function setUpAttempt(
-  { issue, project, localization, focus, mode, wantsTest, earlier }: Assignment,
+  { issue, project, localization, focus, mode, wantsTest, earlier, skills }: Assignment,
   { start, contextTokens, turns }: { start: number; contextTokens?: number; turns?: number },
 ): Promise<{ draft: Draft; episode: Episode<Submission>; firstPlace?: Place; turns?: number }> {
   const draft = new Draft(project, focus, earlier?.changes);
@@ -84,7 +86,7 @@ export async function setUpAttempt(
   const room = roomFor((mode === 'tools' ? 0.2 : 0.35) * (earlier ? 0.7 : 1), contextTokens);
   const code = await codeOf(draft, places, Math.min(room, mode === 'tools' ? 20_000 : 60_000));
   const [pinned, excluded] = [focus.pinned.map(keyOf), focus.excluded.map(keyOf)];
-  const briefing = { issue, code, pinned, excluded, wantsTest, earlier };
+  const briefing = { issue, code, pinned, excluded, wantsTest, earlier, skills };
   const episode = (mode === 'tools' ? agentEpisode : oneShotEpisode)(draft, briefing, contextTokens);
   return { draft, episode, firstPlace: places[0], turns: turns ?? (mode === 'tools' ? undefined : ONE_SHOT_TURNS) };
 }

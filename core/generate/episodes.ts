@@ -1,5 +1,4 @@
 import type { Episode, Step } from '../llm/episode';
-import { roomFor } from '../llm/template';
 import { applyPatch } from '../patch/apply';
 import { isBinary } from '../patch/from-changes';
 import { SYMLINK } from '../patch/model';
@@ -18,7 +17,7 @@ export function agentEpisode(draft: Draft, briefing: Briefing, contextTokens?: n
   return {
     agent: 'generator',
     opening: agentPrompt(briefing, contextTokens),
-    tools: toolsFor(draft, Math.min(12_000, roomFor(0.12, contextTokens))),
+    tools: toolsFor(draft, contextTokens),
     lastTurnReminder: LAST_TURN,
     salvage: () => (draft.isEdited ? { diagnosis: lastWords?.text ?? '' } : undefined),
     onText: async (text) => {

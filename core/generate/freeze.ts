@@ -23,7 +23,7 @@ export interface FreezeRequest {
 
 const MOST_UNTRACKED = 5000;
 // With a fixed author and time, the same files always give the same commit.
-const IDENTITY = Object.fromEntries(
+export const IDENTITY = Object.fromEntries(
   ['AUTHOR', 'COMMITTER'].flatMap((role) => [
     [`GIT_${role}_NAME`, 'Patchjury'],
     [`GIT_${role}_EMAIL`, 'patchjury@localhost'],

@@ -31,6 +31,8 @@ export interface Generation {
   usage: Usage;
   /** The run of the locator agent, if there was one. */
   locator?: LocatorRun;
+  /** The names of the skills that the attempts were given. */
+  skills: string[];
   isCancelled: boolean;
   notes: string[];
 }
@@ -94,5 +96,6 @@ export async function generateCandidates(
     showProgress();
   });
   const usage = totalUsage([...candidates, ...failures].map((attempt) => attempt.usage));
-  return { candidates, failures, usage, locator, isCancelled: signal?.aborted ?? false, notes };
+  const skills = assignment.skills?.map(({ name }) => name) ?? [];
+  return { candidates, failures, usage, locator, skills, isCancelled: signal?.aborted ?? false, notes };
 }

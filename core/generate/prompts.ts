@@ -1,5 +1,7 @@
 import type { Message } from '../llm/chat';
 import { asData, DATA_WARNING, roomFor, shortened } from '../llm/template';
+import { skillText } from '../skills/fit';
+import type { Skill } from '../skills/skill';
 import { headingOf, type Excerpt } from './excerpt';
 
 /** All that an attempt is told. The prompts are pure functions of it, so training and exports can make them again. */
@@ -12,6 +14,8 @@ export interface Briefing {
   /** Asks for a regression test as well. */
   wantsTest?: boolean;
   earlier?: EarlierAttempt;
+  /** Those that fit the issue, the closest first. */
+  skills?: readonly Skill[];
 }
 
 /** A candidate to improve on. Its edits are already in the code that is shown. */
@@ -39,9 +43,7 @@ const AIM =
   'Mend the cause with the smallest change that is complete, in the style of the code around it. Do not weaken tests, and leave no scratch files.';
 const TEST =
   "If you can, also add one test that fails before your fix and passes after it, beside the project's own tests. It should check only behaviour that the issue asks for, through names that already exist.";
-const BLOCKS = `First say in a few sentences what causes the issue. Then give each edit in this form:
-
-path/of/the/file
+export const EDIT_FORM = `path/of/the/file
 <<<<<<< SEARCH
 lines copied exactly from the file, enough to stand there only once
 =======
@@ -49,6 +51,7 @@ the lines that take their place
 >>>>>>> REPLACE
 
 To create a file, leave the SEARCH part empty.`;
+const BLOCKS = `First say in a few sentences what causes the issue. Then give each edit in this form:\n\n${EDIT_FORM}`;
 
 export function agentPrompt(briefing: Briefing, contextTokens?: number): Message[] {
   const role =
@@ -67,7 +70,7 @@ export function oneShotRetry(problem: string): string {
 }
 
 function conversation(rules: string[], briefing: Briefing, contextTokens: number | undefined, task: string): Message[] {
-  const { issue, code, pinned = [], excluded = [], wantsTest, earlier } = briefing;
+  const { issue, code, pinned = [], excluded = [], wantsTest, earlier, skills = [] } = briefing;
   const data = (label: string, text: string, share: number): string =>
     asData(label, shortened(text, roomFor(share, contextTokens)));
   const parts = [
@@ -76,6 +79,8 @@ function conversation(rules: string[], briefing: Briefing, contextTokens: number
       : `The issue:\n${data('issue', issue.trim(), 0.2)}`,
     code.length > 0 && 'This code may be where the fault lies. Consider the first place first.',
     ...code.map((excerpt) => `${headingOf(excerpt)}:\n${asData('code', excerpt.text)}`),
+    skills.length > 0 &&
+      `Earlier attempts in this repository taught these skills. Use those that apply:\n${data('skills', skills.map(skillText).join('\n\n'), 0.08)}`,
     pinned.length > 0 && `The user wants the fix made here:\n${data('places', pinned.join('\n'), 0.02)}`,
     excluded.length > 0 && `The user forbids changes here:\n${data('places', excluded.join('\n'), 0.02)}`,
     ...(earlier

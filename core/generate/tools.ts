@@ -1,5 +1,6 @@
 import * as z from 'zod/mini';
 import { defineTool, type Step, type Tool } from '../llm/episode';
+import { roomFor } from '../llm/template';
 import { safePath } from '../patch/safe-path';
 import { InputError } from '../support/errors';
 import { listOf } from '../support/text';
@@ -17,8 +18,10 @@ export interface Submission {
 const MOST_ENTRIES = 100;
 const lineNumber = z.optional(z.nullable(z.coerce.number()));
 
-/** Mini-SE's tools. None runs anything. `room` is the most characters of code in one answer. */
-export function toolsFor(draft: Draft, room: number): Tool<Submission>[] {
+/** Mini-SE's tools. None runs anything. */
+export function toolsFor(draft: Draft, contextTokens: number | undefined): Tool<Submission>[] {
+  // The most characters of code in one answer.
+  const room = Math.min(12_000, roomFor(0.12, contextTokens));
   return [
     defineTool('search', TOOL_HELP.search, z.object({ query: z.string() }), async ({ query }, { signal }) => ({
       output: await search(draft, query, room, signal),

@@ -6,7 +6,7 @@ import type { TrialOptions } from '../trial/report';
 import { CodeReader } from './code-reader';
 import { gradeEpisode } from './grade-episode';
 import { NoJudgement, type Entrant, type Judgement } from './judgement';
-import { shuffled } from './shuffle';
+import { shuffled } from '../support/shuffle';
 import type { Sitting } from './sitting';
 
 // All grades come in one reply, which past this is too long to be reliable.

@@ -5,7 +5,7 @@ import { inParallel } from '../trial/parallel';
 import { NoJudgement, type Entrant, type GroupVerdict, type Judgement } from './judgement';
 import { sourceEditText } from './patch-text';
 import { reasonEpisode } from './reason-episode';
-import { shuffled } from './shuffle';
+import { shuffled } from '../support/shuffle';
 import type { Sitting } from './sitting';
 
 export const GROUP_SIZE = 4;

@@ -1,5 +1,5 @@
 import type { JudgeReport } from '../judges/judgement';
-import { shuffled } from '../judges/shuffle';
+import { shuffled } from '../support/shuffle';
 import { totalUsage, type Usage } from '../llm/chat';
 import type { RankedCandidate } from '../rank/ranking';
 import type { LabelledIssue } from './labelled-data';

@@ -92,6 +92,16 @@ export function excerpt(text: string, most = 60): string {
   return trimmed.length > most ? `${trimmed.slice(0, most).toWellFormed()}…` : trimmed;
 }
 
+/** A name for a file or folder. Empty if the text has no Latin letter or digit. */
+export function slugOf(text: string): string {
+  return (
+    text
+      .slice(0, 60)
+      .toLowerCase()
+      .match(/[a-z\d]+/g) ?? []
+  ).join('-');
+}
+
 const SHORTEST_SLICE = 13;
 
 /** For text that is kept long. V8 makes a longer slice point into the text that it was cut from, which keeps all of that. */

@@ -37,7 +37,7 @@ export class Checkout {
     private readonly signal?: AbortSignal,
   ) {
     // Some projects find themselves by the name of their folder.
-    this.folder = join(aside, 'w', basename(snapshot.repository.root) || 'project');
+    this.folder = join(aside, 'w', basename(snapshot.root) || 'project');
   }
 
   static async create(

@@ -5,6 +5,8 @@ import type { Readable } from 'node:stream';
 export interface ShellOptions {
   folder: string;
   env: NodeJS.ProcessEnv;
+  /** Marks the command's processes, which are all ended with it. The folder by default. */
+  mark?: string;
   wrapper?: string;
   timeoutSeconds: number;
   signal?: AbortSignal;
@@ -30,10 +32,10 @@ const WATCHED = 'exec 2>&1; (read _ <&3; kill -9 0) >/dev/null 2>&1 & exec 3<&- 
 
 /** Runs a command of the user's. When it returns, or throws for a cancellation, nothing that it started is left. */
 export async function runShell(command: string, options: ShellOptions): Promise<ShellResult> {
-  const { folder, wrapper, signal, timeoutSeconds } = options;
+  const { folder, mark = folder, wrapper, signal, timeoutSeconds } = options;
   signal?.throwIfAborted();
   const line = wrapper ? `${wrapper} ${inOwnShell(command)}` : command;
-  const shared = { cwd: folder, env: { ...options.env, [CHECKOUT_VARIABLE]: folder }, windowsHide: true };
+  const shared = { cwd: folder, env: { ...options.env, [CHECKOUT_VARIABLE]: mark }, windowsHide: true };
   const child = IS_WINDOWS
     ? spawn(line, { ...shared, shell: true, stdio: ['ignore', 'pipe', 'pipe'] })
     : spawn('/bin/sh', ['-c', WATCHED, 'sh', line], {
@@ -43,7 +45,7 @@ export async function runShell(command: string, options: ShellOptions): Promise<
       });
   const capture = new Capture([child.stdout, child.stderr]);
   const closed = new Promise((resolve) => child.once('close', resolve));
-  const end = (): void => endTree(child.pid, folder);
+  const end = (): void => endTree(child.pid, mark);
   const limit = AbortSignal.timeout(Math.ceil(timeoutSeconds * 1000));
   for (const reason of [limit, signal]) reason?.addEventListener('abort', end);
   try {
@@ -65,7 +67,12 @@ export async function runShell(command: string, options: ShellOptions): Promise<
 
 /** Without a shell of its own, only the first part of `a && b` would run inside the wrapper. */
 function inOwnShell(command: string): string {
-  return IS_WINDOWS ? `cmd /d /s /c "${command}"` : `sh -c '${command.replaceAll("'", String.raw`'\''`)}'`;
+  return IS_WINDOWS ? `cmd /d /s /c "${command}"` : `sh -c ${quoted(command)}`;
+}
+
+/** One word for the shell. */
+export function quoted(word: string): string {
+  return IS_WINDOWS ? `"${word.replaceAll('"', '""')}"` : `'${word.replaceAll("'", String.raw`'\''`)}'`;
 }
 
 function endTree(pid: number | undefined, checkout: string): void {

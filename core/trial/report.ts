@@ -20,6 +20,8 @@ export interface TrialOptions {
 export interface TrialBase {
   root: string;
   commit?: string;
+  /** Another checkout of the project, whose installed packages are used. */
+  dependencies?: string;
 }
 
 export interface TrialCandidate {

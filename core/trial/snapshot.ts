@@ -14,6 +14,8 @@ import type { TrialBase } from './report';
 /** All that checkouts take from the user's disk, copied once so that nothing in a checkout leads back there. */
 export interface Snapshot {
   repository: Repository;
+  /** The checkout that the dependencies come from. */
+  root: string;
   /** The base's commit, or for the working tree its HEAD, if it has one. */
   head?: string;
   objectFormat: string;
@@ -41,16 +43,21 @@ const CACHE = /node_modules[\\/]\.(cache|vite|vite-temp|vitest|tmp)$/;
 export async function takeSnapshot(base: TrialBase, folder: string, signal?: AbortSignal): Promise<Snapshot> {
   const repository = await Repository.find(base.root);
   if (!repository) throw new InputError(`Tests can only run in a git repository, and ${base.root} is not in one.`);
-  const { root, isBare } = repository;
   const head = await repository.commitOf(base.commit ?? 'HEAD');
-  if (base.commit !== undefined && !head) throw new InputError(`${root} has no commit ${base.commit}.`);
-  if (base.commit === undefined && isBare) throw new InputError(`${root} has no working tree to run tests in.`);
-  const others = (await repository.worktrees()).map(({ path }) => path);
+  if (base.commit !== undefined && !head) throw new InputError(`${repository.root} has no commit ${base.commit}.`);
+  if (base.commit === undefined && repository.isBare)
+    throw new InputError(`${repository.root} has no working tree to run tests in.`);
+  const project = base.dependencies === undefined ? repository : await Repository.find(base.dependencies);
+  if (!project)
+    throw new InputError(`${base.dependencies ?? ''}, which should hold the dependencies, is in no git repository.`);
+  const { root, isBare } = project;
+  const others = (await project.worktrees()).map(({ path }) => path);
   const files = join(folder, 'files');
   const snapshot: Snapshot = {
     repository,
+    root,
     head,
-    objectFormat: (await git(root, ['rev-parse', '--show-object-format'])).toString().trim(),
+    objectFormat: (await git(repository.root, ['rev-parse', '--show-object-format'])).toString().trim(),
     ...(head && base.commit ? { tree: repository.treeAt(head) } : { files, tree: new WorkingTree(files) }),
     dependencies: join(folder, 'dependencies'),
     nodeModules: [],
@@ -105,7 +112,7 @@ async function copyDependencies(
   submodules: readonly string[],
   signal?: AbortSignal,
 ): Promise<void> {
-  const { root } = snapshot.repository;
+  const { root } = snapshot;
   let installed = await findInstalled(root, signal);
   // A fresh worktree has nothing installed.
   if (installed.nodeModules.length + installed.virtualEnvironments.length === 0 && mainWorktree !== root) {

@@ -22,6 +22,9 @@ export interface TestRun {
   /** The end of the output. */
   log: string;
   truncated: boolean;
+  /** Absent unless the command ended by itself. */
+  exitCode?: number;
+  seconds?: number;
 }
 
 const LOG_CHARACTERS = 8000;
@@ -34,7 +37,9 @@ export function endingOf({ exitCode }: ShellResult): TestRun['ending'] {
 
 export async function runTests(checkout: Checkout, command: string): Promise<TestRun> {
   const before = await checkout.xmlFiles();
+  const started = performance.now();
   const result = await checkout.run(command);
+  const seconds = (performance.now() - started) / 1000;
   const reports: string[] = [];
   for (const [path, stamp] of await checkout.xmlFiles()) {
     const content = before.get(path) === stamp ? undefined : await checkout.read(path);
@@ -47,7 +52,16 @@ export async function runTests(checkout: Checkout, command: string): Promise<Tes
     tests.set(WHOLE_COMMAND, { status: 'failed', isWhole: true, message: log });
   } else if (!isRecognised) tests.set(WHOLE_COMMAND, { status: 'passed', isWhole: true });
   const wholeFailures = namesWith({ tests }, 'failed').filter((name) => tests.get(name)?.isWhole);
-  return { ending, tests, unnamedPasses, wholeFailures, log, truncated: result.truncated };
+  return {
+    ending,
+    tests,
+    unnamedPasses,
+    wholeFailures,
+    log,
+    truncated: result.truncated,
+    exitCode: result.exitCode,
+    seconds,
+  };
 }
 
 export function failedSetup({ output, truncated }: ShellResult): TestRun {

@@ -29,6 +29,7 @@ export interface GenerateFlags extends ModelFlags, LocatorFlags {
   exclude?: string[];
   oneShot?: boolean;
   addTest?: boolean;
+  skills?: boolean;
   temperature?: number;
   seed?: number;
 }
@@ -45,6 +46,7 @@ export function addGenerateOptions(command: Command, count: number): Command {
     .option('--one-shot', 'ask for all edits in one reply, for a model that cannot use tools')
     .option('--add-test', 'ask each attempt for a test as well (the default, but for --one-shot)')
     .option('--no-add-test', 'ask for no test')
+    .option('--no-skills', 'leave out the skills in .patchjury/skills')
     .option('--temperature <t>', 'for every attempt (default: from 0.2 to 1)', decimal(0, 2))
     .option('--seed <n>', 'of the first attempt (default: at random)', wholeNumber(0, 2 ** 30));
   return addLocatorOptions(command);
@@ -65,6 +67,7 @@ export function requestOf(flags: GenerateFlags): Omit<GenerateRequest, 'issue'> 
     exclude,
     mode: oneShot ? 'one-shot' : 'tools',
     wantsTest: addTest,
+    useSkills: flags.skills,
     locator: modelsOf(flags),
   };
 }

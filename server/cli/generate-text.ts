@@ -19,8 +19,12 @@ export function diagnosisOf({ diagnosis }: GeneratedCandidate): string {
   return diagnosis.replace(/\s+/g, ' ') || 'The model gave no diagnosis.';
 }
 
-export function usageNotes({ locator, usage }: Generation): string[] {
-  return [...(locator ? [`${usageLine(locator.usage)} (locator)`] : []), `${usageLine(usage)} (generator)`];
+export function usageNotes({ locator, usage, skills }: Generation): string[] {
+  return [
+    ...(skills.length > 0 ? [`Skills given: ${skills.join('; ')}.`] : []),
+    ...(locator ? [`${usageLine(locator.usage)} (locator)`] : []),
+    `${usageLine(usage)} (generator)`,
+  ];
 }
 
 export function generationText(generation: PrintedGeneration): Line[] {

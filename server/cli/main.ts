@@ -3,6 +3,7 @@ import { codeOf, InputError, messageOf } from '../../core';
 import { description, version } from '../../package.json';
 import { adaptCommand } from './adapt';
 import { applyCommand, undoCommand } from './apply';
+import { evolveCommand } from './evolve';
 import { exportCommand } from './export';
 import { chooseCommand, feedbackCommand, rejectCommand } from './feedback';
 import { generateCommand, refineCommand } from './generate';
@@ -15,7 +16,9 @@ import { reviewCommand } from './review';
 import { rewardsCommand } from './rewards';
 import { doctorCommand, lspCommand, mcpCommand } from './service';
 import { EXIT, interruption } from './shared';
+import { skillsCommand } from './skills';
 import { solveCommand } from './solve';
+import { tasksCommand } from './tasks';
 import { clearProgress, warn } from './terminal';
 import { tracesCommand } from './traces';
 
@@ -27,6 +30,7 @@ const COMMANDS = [
   solveCommand,
   refineCommand,
   tracesCommand,
+  skillsCommand,
   hunksCommand,
   applyCommand,
   undoCommand,
@@ -40,6 +44,8 @@ const COMMANDS = [
   featuresCommand,
   importCommand,
   rewardsCommand,
+  tasksCommand,
+  evolveCommand,
   lspCommand,
   mcpCommand,
 ];
@@ -58,7 +64,7 @@ function configure(command: Command): Command {
 
 function statusOf(error: unknown): number {
   if (error instanceof CommanderError) return error.exitCode === 0 ? EXIT.done : EXIT.badInput;
-  warn(`patchjury: ${messageOf(error)}`);
+  `patchjury: ${messageOf(error)}`.split('\n').forEach((line, index) => warn(index === 0 ? line : `  | ${line}`));
   return error instanceof InputError ? EXIT.badInput : EXIT.failure;
 }
 

@@ -131,6 +131,17 @@ export function serve(connection: Connection): void {
   handle(protocol.TracesRequest, ({ workspace }) => latestTraces(workspace));
   handle(protocol.TraceRequest, async ({ workspace }, { id }) => traceMarkdown(await readTrace(workspace.store, id)));
 
+  handle(protocol.SkillsRequest, async ({ workspace, openCase, control }) =>
+    session()
+      .patchjury.skills(workspace)
+      .view((await openCase.question()).issue, control),
+  );
+  handle(protocol.DistilRequest, async ({ workspace, control }, params) => {
+    const { patchjury } = session();
+    const model = params.model && (await patchjury.models.open(params.model, control));
+    return patchjury.skills(workspace).distil({ ...control, model });
+  });
+
   function handleModel<R>(
     type: RequestType<protocol.ModelParams, R, void>,
     work: (model: ModelSpec, control: Control) => Promise<R>,

@@ -1,8 +1,8 @@
 import { existsSync } from 'node:fs';
 import { basename, join } from 'node:path';
-import { shuffled } from '../../judges/shuffle';
+import { shuffled } from '../../support/shuffle';
 import { predictionsIn } from '../../patch/predictions';
-import { writeAtomically } from '../../store/atomic-file';
+import { writeJsonLines } from '../../store/json-lines';
 import { InputError } from '../../support/errors';
 import { readJsonRecords } from '../../support/json-file';
 import { plural } from '../../support/text';
@@ -61,10 +61,7 @@ export async function importSweBench(request: SweBenchImport): Promise<ImportRep
     return members.filter(({ length }) => length > 1).map((group) => ({ task, pool: 'all', candidates: group }));
   });
   const tables = { tasks: withFolds([...tasks.values()], request.folds), candidates, groups };
-  for (const name of TABLES) {
-    const lines = tables[name].map((row) => Buffer.from(`${JSON.stringify(row)}\n`));
-    await writeAtomically(join(out, `${name}.jsonl`), Buffer.concat(lines));
-  }
+  for (const name of TABLES) await writeJsonLines(join(out, `${name}.jsonl`), tables[name]);
   const resolved = candidates.filter((row) => row.resolved).length;
   return { tasks: tasks.size, candidates: candidates.length, resolved, groups: groups.length, notes };
 }

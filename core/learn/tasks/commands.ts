@@ -7,7 +7,13 @@ import { checkTrialOptions } from '../../trial/trial';
 import type { Task } from './task';
 
 const commands = z.partial(
-  z.strictObject({ test: z.string(), setup: z.string(), wrapper: z.string(), timeout_seconds: z.number() }),
+  z.strictObject({
+    test: z.string(),
+    setup: z.string(),
+    wrapper: z.string(),
+    timeout_seconds: z.number(),
+    dependencies: z.string(),
+  }),
 );
 const commandsFile = z.strictObject({
   version: z.literal(1),
@@ -32,8 +38,8 @@ export function commandsFor(
   all: TaskCommands | undefined,
   { id, repo }: Task,
   testFiles: readonly string[],
-): TrialOptions & { test: string } {
-  const { test, setup, wrapper, timeout_seconds } = {
+): TrialOptions & { test: string; dependencies?: string } {
+  const { test, setup, wrapper, timeout_seconds, dependencies } = {
     ...all?.default,
     ...all?.repos?.[repo ?? ''],
     ...all?.tasks?.[id],
@@ -47,6 +53,7 @@ export function commandsFor(
     setup,
     wrapper,
     timeoutSeconds: timeout_seconds,
+    dependencies,
   };
   checkTrialOptions(options);
   return options;

@@ -63,7 +63,7 @@ export class TaskTests {
 
     const outcomes = new Map<string | null, SolverOutcome>();
     if (runnable.length > 0) {
-      await withBench(base.origin, control, async (bench) => {
+      await withBench({ ...base.origin, dependencies: options.dependencies }, control, async (bench) => {
         const run = (changes: readonly FileChange[]): Promise<TestRun> => {
           const files = suites.withTests(suites.codeOf(changes), tests);
           return this.runs.pass(() => bench(files, options), control.signal);

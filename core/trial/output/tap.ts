@@ -1,3 +1,4 @@
+import { inspect } from 'node:util';
 import { Parser, type Result } from 'tap-parser';
 import { explain, type Reader, type Results } from './results';
 
@@ -27,6 +28,9 @@ export const readTap: Reader = (lines, results) => {
 
 function listen(parser: Parser, results: Results): void {
   let child: Parser | undefined;
+  // tape names a test only in a comment, and then reports each of its assertions.
+  let title = '';
+  parser.on('comment', (comment: string) => (title = comment.replace(/^# *(Subtest:.*)?/, '')));
   parser.on('child', (started: Parser) => listen((child = started), results));
   parser.on('assert', ({ ok, id, name, skip, todo, diag }: Result) => {
     const details = (diag ?? {}) as Record<string, unknown>;
@@ -42,6 +46,10 @@ function listen(parser: Parser, results: Results): void {
       // Node reports a file that it could not load as a test with an exit code.
       isWhole: !ok && (isGroup || 'exitCode' in details),
     });
-    for (const said of [details.error, details.message]) if (typeof said === 'string') explain(result, said);
+    const said = [details.error, details.message].filter((text) => typeof text === 'string');
+    const compared = ['expected', 'actual'].flatMap((key) =>
+      key in details ? `${key}: ${inspect(details[key])}` : [],
+    );
+    for (const text of said.length > 0 ? said : [title, ...compared]) explain(result, text);
   });
 }

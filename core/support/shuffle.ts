@@ -1,4 +1,4 @@
-import { sha256 } from '../support/hash';
+import { sha256 } from './hash';
 
 /** An order that depends on the seed and the items' keys, and not on the order that they came in. */
 export function shuffled<T>(items: readonly T[], keyOf: (item: T) => string, seed: string | number): T[] {
