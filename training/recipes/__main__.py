@@ -18,6 +18,7 @@ RECIPES = {
     "grader": "the agentic grader, from stored grading traces",
     "boostapr": "the one-shot generator: fine-tuning, reward models, then PPO with span credit",
     "preferences": "DPO or KTO on the editor's export",
+    "socratic": "gradient alignment and weight updates, for `patchjury evolve`",
     "publish": "no training: makes a model or a checkpoint ready to serve",
 }
 

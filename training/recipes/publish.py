@@ -81,6 +81,17 @@ def publish(run: Run, trained: Stage, settings: PublishSettings) -> None:
         run.say(f"Use it with --model local:{folder}")
 
 
+def copy_model(stage: Stage, settings: ModelSettings, adapter: Path | None = None) -> None:
+    if not stage.run.processes.is_main_process:
+        return
+    model = load_weights(settings.name, settings.layers, settings.dtype)
+    if adapter:
+        model = PeftModel.from_pretrained(model, adapter, torch_device="cpu").merge_and_unload()
+    model.config.use_cache = True
+    model.save_pretrained(stage.model)
+    load_tokenizer(settings.name).save_pretrained(stage.model)
+
+
 def run(run: Run) -> None:
     settings = run.settings(Settings)
     if (Path(settings.model.name) / "adapter_config.json").exists():
@@ -90,14 +101,5 @@ def run(run: Run) -> None:
     if settings.adapter and not (settings.adapter / "adapter_config.json").exists():
         raise RecipeError(f"{settings.adapter} holds no adapter. Give a whole model as model.name.")
 
-    def merge(stage: Stage) -> None:
-        if not run.processes.is_main_process:
-            return
-        model = load_weights(settings.model.name, settings.model.layers, settings.model.dtype)
-        if settings.adapter:
-            model = PeftModel.from_pretrained(model, settings.adapter, torch_device="cpu").merge_and_unload()
-        model.config.use_cache = True
-        model.save_pretrained(stage.model)
-        load_tokenizer(settings.model.name).save_pretrained(stage.model)
-
-    publish(run, run.stage("merge", merge), settings.publish)
+    merged = run.stage("merge", lambda stage: copy_model(stage, settings.model, settings.adapter))
+    publish(run, merged, settings.publish)

@@ -1,0 +1,50 @@
+"""Rollouts that `patchjury evolve` has played and scored, and the policy gradient that they give."""
+
+import math
+from dataclasses import dataclass
+from pathlib import Path
+
+import torch
+
+from recipes import RecipeError
+from recipes.chat import Chat
+from recipes.files import read_rows
+from recipes.models import Model
+from recipes.rollouts import Rollout, mean_log_prob
+
+VERSION = 1
+ROLES = ("solver", "validation", "generator")
+
+
+@dataclass(frozen=True)
+class Recorded:
+    role: str
+    task: str
+    advantage: float
+    rollout: Rollout
+
+    def loss(self, model: Model) -> torch.Tensor:
+        """GRPO's, where the ratio to the sampling policy is 1."""
+        return -self.advantage * mean_log_prob(model, self.rollout)
+
+
+def read_recorded(path: Path, chat: Chat, max_length: int) -> tuple[list[Recorded], int]:
+    """Also counts those that are too long. They are left out, not cut, as their answer is at their end."""
+    recorded, too_long = [], 0
+    for number, row in enumerate(read_rows(path), 1):
+        advantage, messages = row.get("advantage"), row.get("messages")
+        if row.get("version") != VERSION or row.get("role") not in ROLES or not isinstance(messages, list):
+            raise RecipeError(f"{path}: row {number} is not a recorded rollout of version {VERSION}")
+        if not isinstance(advantage, int | float) or not math.isfinite(advantage):
+            raise RecipeError(f"{path}: the advantage of row {number} is not a finite number")
+        tools = row.get("tools") or []
+        ids, mask = chat.conversation(messages, tools)
+        if 1 not in mask:
+            raise RecipeError(f"{path}: the model says nothing in row {number}")
+        if len(ids) > max_length:
+            too_long += 1
+            continue
+        start = mask.index(1)
+        rollout = Rollout({}, tools, ids[:start], ids[start:], mask[start:])
+        recorded.append(Recorded(row["role"], str(row.get("task")), advantage, rollout))
+    return recorded, too_long
