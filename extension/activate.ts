@@ -31,6 +31,8 @@ import { isCancellation } from './progress';
 import { recordCommands } from './record-commands';
 import { dismiss, dropClutter, dropFile, revertEdits, runServerCommand } from './revise-commands';
 import { SERVER_SETTINGS, ServerConnection } from './server-connection';
+import { distilSkills } from './skill-commands';
+import { SkillsTree } from './skills-view';
 import { Solving } from './solving';
 import { createStatusItem } from './status-item';
 import { TraceDocuments } from './trace-documents';
@@ -62,6 +64,7 @@ export function activate(context: vscode.ExtensionContext): void {
   const locations = new LocationsModel(model, log);
   const models = new ModelSettings(server, new ModelKeys(context.secrets));
   const solving = new Solving(model, locations, models, context.workspaceState);
+  const skills = new SkillsTree(model);
   const traces = new TraceDocuments(model);
   const decisions = new Decisions(model, log);
   const comparePage = new ComparePage(model, locations, decisions, context.extensionUri, log);
@@ -84,6 +87,8 @@ export function activate(context: vscode.ExtensionContext): void {
     chooseModel: () => chooseModel(models),
     removeKey: () => models.keys.pickAndRemove(),
     openTrace: (_, target) => traces.openTrace(target),
+    distilSkills: () => distilSkills(model, models, skills),
+    refreshSkills: () => skills.refresh(),
     showJudgement: () => traces.openJudgement(),
     addCandidates,
     addFiles,
@@ -144,6 +149,7 @@ export function activate(context: vscode.ExtensionContext): void {
     review,
     comparePage,
     solving,
+    skills,
     traces,
     vscode.workspace.registerFileSystemProvider(SCHEME, files, { isCaseSensitive: true }),
     vscode.workspace.onDidChangeConfiguration((change) => {

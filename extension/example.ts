@@ -10,6 +10,7 @@ export const LEAVE_EXAMPLE = new Set([
   'setIssueFromSelection',
   'setIssueFromFile',
   'setIssueFromGitHub',
+  'distilSkills',
   'newCase',
   'openEarlierCase',
 ]);

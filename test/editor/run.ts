@@ -14,6 +14,7 @@ import { decideWalkThrough } from './decide-walk-through';
 import { followWalkThrough } from './follow-walk-through';
 import { locateWalkThrough } from './locate-walk-through';
 import { reviewWalkThrough } from './review-walk-through';
+import { skillsWalkThrough } from './skills-walk-through';
 import { solveWalkThrough } from './solve-walk-through';
 import { CLUTTERED, withDebugLine } from './versions';
 import { walkThrough } from './walk-through';
@@ -60,6 +61,7 @@ const WALK_THROUGHS: Record<string, (workbench: Workbench, outer: Folder) => Pro
   decide: decideWalkThrough,
   follow: followWalkThrough,
   compare: compareWalkThrough,
+  skills: skillsWalkThrough,
 };
 const PARTS = ['suite', ...Object.keys(WALK_THROUGHS)];
 const chosen = process.argv.length > 2 ? process.argv.slice(2) : PARTS;

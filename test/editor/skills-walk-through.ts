@@ -1,0 +1,41 @@
+// Rejected candidates become a skill, which the view lists beside one that a person wrote and one that is broken.
+import { cartRepository, ISSUE, VERSIONS } from '../support/cart';
+import type { Folder } from '../support/folder';
+import { withDebugLine } from './versions';
+import type { Workbench } from './workbench';
+
+const own = (name: string, condition: string) =>
+  `# ${name}\n\n## Conditions\n\n- ${condition}\n\n## Operations\n\n1. Round once, at the end.\n`;
+
+export async function skillsWalkThrough(workbench: Workbench, outer: Folder) {
+  const { page, row, choice, button, answer, shoot } = workbench;
+  const repo = cartRepository(outer);
+  const patches = [VERSIONS.clamp, VERSIONS.swapped].map((text, index) => {
+    outer.write({ [`noisy-${index}.patch`]: repo.diff({ 'cart.py': withDebugLine(text) }) });
+    return outer.path(`noisy-${index}.patch`);
+  });
+  repo.run(['rank', ...patches]);
+  repo.run(['reject', ...patches]);
+  workbench.configure({ 'patchjury.models.generator': [] });
+  await workbench.open(repo);
+  await workbench.expand('Locations', false);
+  await button('Set Issue').click();
+  await choice('Type it').click();
+  await answer('What should the patches fix?', ISSUE.split('\n')[0]);
+  await workbench.expand('Skills', true);
+  await page.locator('.sidebar .monaco-button', { hasText: 'Distil Skills' }).click();
+  await row(/Avoid debug-output.*fits this issue · from 2 attempts/).waitFor();
+
+  repo.write({
+    '.patchjury/skills/money.md': own('Keep money in cents', 'The fix is likely in `cart.py`'),
+    '.patchjury/skills/dates.md': own('Mind the time zone', 'Dates or daylight saving'),
+    '.patchjury/skills/notes.md': '# Notes\n\nTo do.\n',
+  });
+  await workbench.palette('Patchjury: Refresh Skills');
+  await row(/Keep money in cents.*fits this issue/).waitFor();
+  await row(/^Mind the time zone$/).waitFor();
+  await row(/notes\.md.*passed over: it lists nothing/).waitFor();
+  await row('Avoid debug-output').click();
+  await page.locator('.tab.active', { hasText: 'avoid-debug-output.md' }).waitFor();
+  await shoot('skills');
+}
