@@ -47,6 +47,7 @@ export function experienceOf(trace: Trace): Experience {
   const later = messages.slice(messages.findIndex(({ role }) => role === 'assistant') + 1 || messages.length);
   const told = later.flatMap(({ role, text }) => (role === 'assistant' ? [] : text.slice(0, 300)));
   const failures = REFUSALS.flatMap(([kind, words]) => (told.some((text) => words.test(text)) ? kind : []));
+  if (problem?.includes('stopped at the length limit') && !failures.includes('cut-reply')) failures.push('cut-reply');
   const hasReplied = messages.some(({ role }) => role === 'assistant');
   if (trace.tools.length > 0 && hasReplied && !result && later.every(({ role }) => role !== 'tool'))
     failures.push('no-tool');

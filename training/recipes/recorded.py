@@ -8,7 +8,7 @@ import torch
 
 from recipes import RecipeError
 from recipes.chat import Chat
-from recipes.files import read_rows
+from recipes.files import Row, read_rows
 from recipes.models import Model
 from recipes.rollouts import Rollout, mean_log_prob
 
@@ -28,6 +28,12 @@ class Recorded:
         return -self.advantage * mean_log_prob(model, self.rollout)
 
 
+def rollout_of(chat: Chat, messages: list[Row], tools: list[Row]) -> Rollout:
+    ids, mask = chat.conversation(messages, tools)
+    start = mask.index(1)
+    return Rollout({}, tools, ids[:start], ids[start:], mask[start:])
+
+
 def read_recorded(path: Path, chat: Chat, max_length: int) -> tuple[list[Recorded], int]:
     """Also counts those that are too long. They are left out, not cut, as their answer is at their end."""
     recorded, too_long = [], 0
@@ -37,14 +43,11 @@ def read_recorded(path: Path, chat: Chat, max_length: int) -> tuple[list[Recorde
             raise RecipeError(f"{path}: row {number} is not a recorded rollout of version {VERSION}")
         if not isinstance(advantage, int | float) or not math.isfinite(advantage):
             raise RecipeError(f"{path}: the advantage of row {number} is not a finite number")
-        tools = row.get("tools") or []
-        ids, mask = chat.conversation(messages, tools)
-        if 1 not in mask:
+        if not any(message.get("role") == "assistant" for message in messages):
             raise RecipeError(f"{path}: the model says nothing in row {number}")
-        if len(ids) > max_length:
+        rollout = rollout_of(chat, messages, row.get("tools") or [])
+        if len(rollout.ids) > max_length:
             too_long += 1
             continue
-        start = mask.index(1)
-        rollout = Rollout({}, tools, ids[:start], ids[start:], mask[start:])
         recorded.append(Recorded(row["role"], str(row.get("task")), advantage, rollout))
     return recorded, too_long

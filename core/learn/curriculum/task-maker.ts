@@ -12,7 +12,7 @@ import { historyLeads } from './history-source';
 import { propose, themeFor, type Proposer } from './model-source';
 import { mutationLeads, targetsOf, type Target } from './mutation-source';
 import { Refusal, type Proposal } from './proposal';
-import { inTurns, type Lead, type SourceName, type Workshop } from './source';
+import type { Lead, SourceName, Workshop } from './source';
 import { TaskSet } from './task-set';
 
 export interface ValidateOptions extends CheckOptions {
@@ -39,6 +39,7 @@ export interface TaskReport extends GateCounts {
 export type Tried = Judged & { proposal?: Proposal };
 
 const MODEL_TRIES_FOR_A_TASK = 4;
+const LEADS_FOR_A_JOB = 4;
 // Old commits often need other dependencies than today's, and then all that are older do too.
 const MOST_FRUITLESS_LEADS = 25;
 
@@ -70,25 +71,35 @@ export async function gather(
 ): Promise<Tried[]> {
   const fruitless = new Map(sources.map((leads) => [leads, 0]));
   const valid = (): number => tried.filter(({ task }) => task).length;
-  while (valid() < count) {
-    const open = sources.filter((leads) => leads.length > 0 && (fruitless.get(leads) ?? 0) < MOST_FRUITLESS_LEADS);
-    const each = Math.ceil(Math.min(2 * checks.jobs, count - valid()) / open.length);
-    const batch = inTurns(open.map((leads) => leads.splice(0, each).map((follow) => ({ leads, follow }))));
-    if (batch.length === 0) break;
-    const found = await inParallel(batch, checks.jobs, async ({ leads, follow }) => ({
-      leads,
-      results: await inParallel(await follow(), 1, async (proposal) => ({
-        proposal,
-        ...(await validateTask(proposal, checks)),
-      })),
-    }));
-    for (const { leads, results } of found) {
-      // A function that no test covers costs little, and says nothing of the next.
-      if (results.length > 0)
-        fruitless.set(leads, results.some(({ task }) => task) ? 0 : (fruitless.get(leads) ?? 0) + 1);
-      for (const result of results) if (valid() < count) tried.push(result);
+  const judged = async (follow: Lead): Promise<Tried[]> =>
+    inParallel(await follow(), 1, async (proposal) => ({ proposal, ...(await validateTask(proposal, checks)) }));
+  // Results are taken in order, so that they do not depend on timing. Others go on while one hangs.
+  const underWay: { leads: Lead[]; results: Promise<Tried[]> }[] = [];
+  const fill = (): void => {
+    while (underWay.length < Math.min(LEADS_FOR_A_JOB * checks.jobs, count - valid())) {
+      // The map's order is that of their turns.
+      const [leads, misses = 0] = [...fruitless].find(([left, n]) => left.length > 0 && n < MOST_FRUITLESS_LEADS) ?? [];
+      const follow = leads?.shift();
+      if (!leads || !follow) return;
+      fruitless.delete(leads);
+      fruitless.set(leads, misses);
+      const results = judged(follow);
+      results.catch(() => undefined);
+      underWay.push({ leads, results });
     }
-    onProgress?.(`${valid()} of ${count} tasks are valid, of ${tried.length} proposed`);
+  };
+  try {
+    for (fill(); underWay[0] && valid() < count; underWay.shift(), fill()) {
+      const { leads } = underWay[0];
+      const results = await underWay[0].results;
+      // A function that no test covers costs little, and says nothing of the next.
+      const misses = (fruitless.get(leads) ?? 0) + Number(results.length > 0);
+      fruitless.set(leads, results.some(({ task }) => task) ? 0 : misses);
+      for (const result of results) if (valid() < count) tried.push(result);
+      onProgress?.(`${valid()} of ${count} tasks are valid, of ${tried.length} proposed`);
+    }
+  } finally {
+    await Promise.allSettled(underWay.map(({ results }) => results));
   }
   return tried;
 }
