@@ -23,7 +23,7 @@ import { symbolsOf, type CodeSymbol } from './locate/symbols';
 import { BatchRanker, type BatchJudging } from './rank/batch';
 import type { RankTools } from './rank/rank';
 import { askGit, GitMissing } from './repo/git';
-import { SourceCache } from './repo/source-texts';
+import { SourceCache } from './repo/source-files';
 import { SyntaxReader } from './repo/syntax';
 import { InputError } from './support/errors';
 import type { Control } from './support/progress';

@@ -8,16 +8,16 @@ export interface Run {
   end: number;
 }
 
-export function runsOf(before: string[], after: string[]): Run[] {
+export function runsOf(before: string[], after: string[], longestEdit?: number): Run[] {
   const runs: Run[] = [];
   let [oldIndex, index] = [0, 0];
   let run: Run | undefined;
-  for (const { kind } of diffLines(before, after)) {
+  for (const { kind } of diffLines(before, after, longestEdit)) {
     if (kind === ' ') run = undefined;
     else if (!run) runs.push((run = { oldStart: oldIndex, oldEnd: oldIndex, start: index, end: index }));
     if (kind !== '+') oldIndex++;
     if (kind !== '-') index++;
-    if (run) Object.assign(run, { oldEnd: oldIndex, end: index });
+    if (run) [run.oldEnd, run.end] = [oldIndex, index];
   }
   return runs;
 }

@@ -1,6 +1,6 @@
 import type { SourceEdit } from '../agreement/source-edit';
 import { Codebase } from '../repo/codebase';
-import type { SourceCache } from '../repo/source-texts';
+import type { SourceCache } from '../repo/source-files';
 import type { SyntaxReader } from '../repo/syntax';
 import type { Assessment } from '../review/assessment';
 import { readRuleSettings, type RuleSettings } from '../review/config';
@@ -36,9 +36,9 @@ export async function inspectAll(
     if (!assessment) {
       control.onProgress?.(`Reviewing ${id}`);
       const { root, commit } = preferredBase?.origin ?? {};
-      const texts = fitted && root && commit ? await sources.read(root, commit) : undefined;
-      if (typeof texts === 'string') candidate.notes.push(`The repository was not searched for callers: ${texts}.`);
-      const codebase = fitted && typeof texts === 'object' ? new Codebase(texts, fitted.changes) : undefined;
+      const code = fitted && root && commit ? await sources.read(root, commit) : undefined;
+      if (typeof code === 'string') candidate.notes.push(`The repository was not searched for callers: ${code}.`);
+      const codebase = fitted && typeof code === 'object' ? new Codebase(code, fitted.changes) : undefined;
       const settings: RuleSettings = preferredBase ? await readRuleSettings(preferredBase.tree) : new Map();
       const rivals = [...edits].flatMap(([other, theirs]) => (other === candidate ? [] : theirs));
 

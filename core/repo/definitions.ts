@@ -23,6 +23,10 @@ export const LAMBDA_TYPES = new Set(
   ),
 );
 
+const VARIABLE_TYPES = new Set(
+  'variable_declarator field_definition public_field_definition assignment const_item const_spec'.split(' '),
+);
+
 export function isCallable(node: SyntaxNode): boolean {
   return node.named && (FUNCTION_TYPES.has(node.type) || LAMBDA_TYPES.has(node.type));
 }
@@ -44,9 +48,7 @@ export function definitionAround(tree: SyntaxTree, line: number): Definition | u
 
 function definitionAt(node: SyntaxNode, tree: SyntaxTree): Definition | undefined {
   if (!node.named) return undefined;
-  const isVariable = /^(variable_declarator|(public_)?field_definition|assignment|const_item|const_spec)$/.test(
-    node.type,
-  );
+  const isVariable = VARIABLE_TYPES.has(node.type);
   if (!isVariable && !FUNCTION_TYPES.has(node.type) && !CLASS_TYPES.has(node.type)) return undefined;
   if (ancestorOf(node, (outer) => isCallable(outer) || outer.type === 'object' || outer.type === 'do_block'))
     return undefined;

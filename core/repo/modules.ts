@@ -3,7 +3,7 @@ import { parse } from 'jsonc-parser';
 import * as z from 'zod/mini';
 import { languageOf } from '../patch/file-roles';
 import { ancestorsOf } from '../patch/safe-path';
-import type { SourceTexts } from './source-texts';
+import type { SourceFiles } from './source-files';
 
 const EXTENSIONS = ['.ts', '.tsx', '.js', '.jsx', '.mjs', '.cjs', '.mts', '.cts'];
 const SUFFIXES = ['', ...EXTENSIONS, ...EXTENSIONS.map((extension) => `/index${extension}`)];
@@ -27,7 +27,7 @@ export class ModuleResolver {
   private readonly answers = new Map<string, string | undefined>();
   private readonly settings = new Map<string, PathSettings>();
 
-  constructor(private readonly texts: SourceTexts) {}
+  constructor(private readonly files: SourceFiles) {}
 
   resolve(importer: string, specifier: string): string | undefined {
     const isPython = languageOf(importer) === 'python';
@@ -45,12 +45,12 @@ export class ModuleResolver {
     const roots = dots
       ? [above.at(-dots) ?? '']
       : [
-          ...above.toReversed().filter((folder) => !folder || !this.texts.has(`${folder}/__init__.py`)),
+          ...above.toReversed().filter((folder) => !folder || !this.files.has(`${folder}/__init__.py`)),
           ...above.flatMap((folder) => ['src', 'lib'].map((name) => posix.join(folder, name))),
         ];
     for (const root of roots) {
       const stem = posix.join(root, tail);
-      const found = [`${stem}.py`, posix.join(stem, '__init__.py')].find((path) => this.texts.has(path));
+      const found = [`${stem}.py`, posix.join(stem, '__init__.py')].find((path) => this.files.has(path));
       if (found) return found;
     }
     return undefined;
@@ -68,7 +68,7 @@ export class ModuleResolver {
   private scriptFile(stem: string): string | undefined {
     // TypeScript imports `./a.js` and means `./a.ts`.
     for (const base of [stem.replace(/\/$/, ''), stem.replace(/(\.d\.ts|\.[cm]?jsx?)$/, '')]) {
-      const found = SUFFIXES.map((suffix) => posix.normalize(base + suffix)).find((path) => this.texts.has(path));
+      const found = SUFFIXES.map((suffix) => posix.normalize(base + suffix)).find((path) => this.files.has(path));
       if (found) return found;
     }
     return undefined;
@@ -77,7 +77,7 @@ export class ModuleResolver {
   private throughTsconfig(importer: string, specifier: string): string[] {
     const file = ['', ...ancestorsOf(importer)]
       .flatMap((folder) => ['jsconfig.json', 'tsconfig.json'].map((name) => posix.join(folder, name)))
-      .findLast((path) => this.texts.has(path));
+      .findLast((path) => this.files.has(path));
     const { baseUrl, paths } = file ? this.settingsOf(file) : {};
     const mapped = Object.entries(paths?.patterns ?? {}).flatMap(([pattern, targets]) => {
       const middle = matchPattern(pattern, specifier);
@@ -95,7 +95,8 @@ export class ModuleResolver {
     // Set before the parents are read, so that a loop of `extends` ends.
     this.settings.set(file, settings);
     const folder = posix.dirname(file);
-    const { extends: parents = [], compilerOptions } = tsconfig.safeParse(parse(this.texts.get(file) ?? '')).data ?? {};
+    const { extends: parents = [], compilerOptions } =
+      tsconfig.safeParse(parse(this.files.get(file)?.text ?? '')).data ?? {};
     for (const parent of [parents].flat()) {
       Object.assign(settings, this.settingsOf(posix.join(folder, parent.replace(/(\.json)?$/, '.json'))));
     }
@@ -106,7 +107,7 @@ export class ModuleResolver {
 
   private throughPackages(specifier: string): string[] {
     this.packages ??= new Map(
-      [...this.texts].flatMap(([path, text]) => {
+      [...this.files].flatMap(([path, { text }]) => {
         const fields = posix.basename(path) === 'package.json' ? manifest.safeParse(parse(text)).data : undefined;
         return fields ? [[fields.name, { folder: posix.dirname(path), fields }] as const] : [];
       }),

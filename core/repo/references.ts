@@ -1,6 +1,8 @@
 import { posix } from 'node:path';
 import { languageOf, roleOf } from '../patch/file-roles';
-import { hasWord, occurrences, type Codebase, type CodeFile } from './codebase';
+import type { CodeFile } from './code-file';
+import type { Codebase } from './codebase';
+import { hasWord, occurrences } from './words';
 import { isScript, namesIn, type Import } from './imports';
 
 export interface SymbolName {

@@ -20,10 +20,16 @@ export interface SyntaxNode extends PlainNode {
 
 /** Text that knows its lines, counted from 1. */
 export class LinedText {
-  private readonly starts = [0];
+  private knownStarts?: number[];
 
-  constructor(readonly text: string) {
-    for (let end = text.indexOf('\n'); end !== -1; end = text.indexOf('\n', end + 1)) this.starts.push(end + 1);
+  constructor(readonly text: string) {}
+
+  private get starts(): number[] {
+    if (this.knownStarts) return this.knownStarts;
+    const { text } = this;
+    const starts = [0];
+    for (let end = text.indexOf('\n'); end !== -1; end = text.indexOf('\n', end + 1)) starts.push(end + 1);
+    return (this.knownStarts = starts);
   }
 
   get lineCount(): number {
@@ -31,10 +37,11 @@ export class LinedText {
   }
 
   lineAt(offset: number): number {
-    let [low, high] = [0, this.starts.length - 1];
+    const { starts } = this;
+    let [low, high] = [0, starts.length - 1];
     while (low < high) {
       const middle = (low + high + 1) >> 1;
-      if ((this.starts[middle] ?? 0) <= offset) low = middle;
+      if ((starts[middle] ?? 0) <= offset) low = middle;
       else high = middle - 1;
     }
     return low + 1;

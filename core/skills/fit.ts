@@ -1,5 +1,5 @@
 import type { Localization } from '../locate/localization';
-import { hasWord } from '../repo/codebase';
+import { hasWord } from '../repo/words';
 import { tellingWordsOf } from './merge';
 import type { Skill } from './skill';
 

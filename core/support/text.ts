@@ -69,7 +69,13 @@ export function decodeProse(bytes: Buffer): string {
 
 /** Each line keeps its ending, so joining them gives the text back. */
 export function splitLines(text: string): string[] {
-  return text.match(/[^\n]*\n|[^\n]+/g) ?? [];
+  const lines: string[] = [];
+  for (let start = 0; start < text.length;) {
+    const end = text.indexOf('\n', start) + 1 || text.length;
+    lines.push(text.slice(start, end));
+    start = end;
+  }
+  return lines;
 }
 
 export function withoutEnding(line: string): string {

@@ -1,4 +1,4 @@
-import { shuffled } from '../../core/judges/shuffle';
+import { shuffled } from '../../core/support/shuffle';
 
 type Arithmetic = (a: number, b: number) => number;
 

@@ -1,4 +1,4 @@
-import { shuffled } from '../../core/judges/shuffle';
+import { shuffled } from '../../core/support/shuffle';
 import type { FileChange } from '../../core/patch/tree';
 import { pairsOf, writePatch } from '../../core/patch/write';
 import { drawn, sourceOf, type Bug } from './bugs';

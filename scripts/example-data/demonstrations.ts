@@ -8,7 +8,7 @@ import type { Entrant } from '../../core/judges/judgement';
 import { sourceEditText } from '../../core/judges/patch-text';
 import { GROUP_SIZE } from '../../core/judges/reason';
 import { reasonEpisode } from '../../core/judges/reason-episode';
-import { shuffled } from '../../core/judges/shuffle';
+import { shuffled } from '../../core/support/shuffle';
 import { runAgent } from '../../core/llm/agent';
 import { totalUsage, type ChatModel } from '../../core/llm/chat';
 import type { Episode } from '../../core/llm/episode';

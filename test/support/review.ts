@@ -2,6 +2,7 @@ import { afterAll, expect, test } from 'vitest';
 import { sourceEditOf } from '../../core/agreement/source-edit';
 import { patchFromChanges } from '../../core/patch/from-changes';
 import type { FileChange } from '../../core/patch/tree';
+import { CodeFile } from '../../core/repo/code-file';
 import { Codebase } from '../../core/repo/codebase';
 import { SyntaxReader } from '../../core/repo/syntax';
 import { assess, review } from '../../core/review/review';
@@ -36,7 +37,9 @@ export async function reviewOf(edits: Edits, { issue = '', rivals = [], textOnly
   const changes = changesOf(edits);
   const patch = patchFromChanges(changes);
   const base = new Map(
-    Object.entries(edits).flatMap(([path, text]) => (sideOf(text, '-') ? [[path, sideOf(text, '-')!] as const] : [])),
+    Object.entries(edits).flatMap(([path, text]) =>
+      sideOf(text, '-') ? [[path, new CodeFile(path, sideOf(text, '-')!)] as const] : [],
+    ),
   );
   const result = await review({
     issue,

@@ -3,7 +3,7 @@ import { join, posix } from 'node:path';
 import { grepFiles } from '../../generate/access';
 import { textOf } from '../../generate/file-text';
 import { languageOf } from '../../patch/file-roles';
-import { hasWord } from '../../repo/codebase';
+import { hasWord } from '../../repo/words';
 import { git, splitOnNul } from '../../repo/git';
 import type { Repository } from '../../repo/repository';
 import { isBuiltIn } from '../../review/known-names';

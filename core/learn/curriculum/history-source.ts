@@ -1,7 +1,7 @@
 import { textOf } from '../../generate/file-text';
 import { isFile, type FileChange, type FileState, type TreeEntry } from '../../patch/tree';
 import { pairsOf, writePatch } from '../../patch/write';
-import { hasWord } from '../../repo/codebase';
+import { hasWord } from '../../repo/words';
 import { git } from '../../repo/git';
 import { Suites } from '../../trial/suites';
 import { changedLines } from './leaks';

@@ -1,5 +1,5 @@
 import { definedName } from '../../agreement/scopes';
-import type { CodeFile } from '../../repo/codebase';
+import type { CodeFile } from '../../repo/code-file';
 import { usesOf, type Use } from '../../repo/references';
 import { callsOf, misfit, parametersOf, passes, signatureText, type Call, type Parameter } from '../../repo/signatures';
 import type { LineRange } from '../../repo/syntax';

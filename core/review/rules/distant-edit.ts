@@ -1,6 +1,6 @@
 import { isName } from '../../agreement/code-lines';
 import { tokensOf, type EditRun } from '../../agreement/source-edit';
-import { hasWord } from '../../repo/codebase';
+import { hasWord } from '../../repo/words';
 import type { Hit, Rule } from '../rule';
 
 function namesIn({ added, removed, scope }: EditRun): string[] {

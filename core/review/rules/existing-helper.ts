@@ -1,7 +1,7 @@
 import { grams, setOf, sharedCount, type Bag } from '../../agreement/bags';
 import { isName } from '../../agreement/code-lines';
 import { hashAll } from '../../agreement/fingerprint';
-import { occurrences } from '../../repo/codebase';
+import { occurrences } from '../../repo/words';
 import { definitionsOf, type Definition } from '../../repo/definitions';
 import type { LineRange } from '../../repo/syntax';
 import { fieldOf, isComment, type SyntaxNode, type SyntaxTree } from '../../repo/syntax-tree';

@@ -1,4 +1,4 @@
-import { hasWord } from '../../repo/codebase';
+import { hasWord } from '../../repo/words';
 import { definitionsOf } from '../../repo/definitions';
 import { oldTextOf } from '../reviewed-file';
 import type { Hit, Rule } from '../rule';

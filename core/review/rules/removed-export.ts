@@ -1,6 +1,7 @@
 import { surplus } from '../../agreement/bags';
 import { definedName } from '../../agreement/scopes';
-import { hasWord, type Codebase } from '../../repo/codebase';
+import type { Codebase } from '../../repo/codebase';
+import { hasWord } from '../../repo/words';
 import { definitionsOf } from '../../repo/definitions';
 import { importsOf, isScript, namesIn } from '../../repo/imports';
 import { isConstructor, isDefined, usesOf, type SymbolName, type Use } from '../../repo/references';

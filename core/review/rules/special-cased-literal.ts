@@ -1,4 +1,4 @@
-import { hasWord } from '../../repo/codebase';
+import { hasWord } from '../../repo/words';
 import { listOf } from '../../support/text';
 import { uncommented } from '../lines';
 import { codeAfter, oldTextOf } from '../reviewed-file';

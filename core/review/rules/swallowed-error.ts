@@ -1,4 +1,4 @@
-import { hasWord } from '../../repo/codebase';
+import { hasWord } from '../../repo/words';
 import { indentOf } from '../../agreement/scopes';
 import { codeAfter } from '../reviewed-file';
 import { anyOf, hitAt, sightings, type Hit, type Rule, type Sighting } from '../rule';

@@ -1,4 +1,5 @@
-import { occurrences, hasWord, type Codebase } from '../../repo/codebase';
+import type { Codebase } from '../../repo/codebase';
+import { hasWord, occurrences } from '../../repo/words';
 import { isScript } from '../../repo/imports';
 import { isDefined } from '../../repo/references';
 import { callsOf } from '../../repo/signatures';

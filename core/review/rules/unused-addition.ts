@@ -1,4 +1,4 @@
-import { hasWord, occurrences } from '../../repo/codebase';
+import { hasWord, occurrences } from '../../repo/words';
 import { importsOf } from '../../repo/imports';
 import { decoratorsOf } from '../../repo/signatures';
 import { ancestorOf, fieldOf, type SyntaxTree } from '../../repo/syntax-tree';
