@@ -52,7 +52,7 @@ module.exports = {
       { path: '^(core|server|extension)/', pathNot: '^core/(repo/git|trial/processes|locate/terminal/ripgrep)\\.ts' },
       { path: 'child_process' },
     ),
-    forbid('core-folders-are-listed', { path: `^core/(?!(${LAYERS.join('|')})/|index\\.ts)` }, {}),
+    forbid('core-folders-are-listed', { path: `^core/(?!(${LAYERS.join('|')})/|(index|library)\\.ts)` }, {}),
     ...LAYERS.map((layer, index) =>
       forbid(
         `${layer}-layer`,

@@ -85,6 +85,7 @@ export type * from './review/assessment';
 export * from './review/finding';
 export { CHECK_RULE, MODEL_RULE, RULES } from './review/rules';
 export type * from './trial/report';
+export { removeAbandoned } from './trial/trial-folder';
 export { CONSENT, suggestCommands } from './trial/suggest';
 export { codeOf, InputError, messageOf } from './support/errors';
 export { checkTraceFolder, type BatchJudging, type BatchRanker } from './rank/batch';

@@ -2,11 +2,8 @@ import { cp, readFile, rm, writeFile } from 'node:fs/promises';
 import { join, resolve } from 'node:path';
 import { build, type BuildOptions, type Plugin } from 'esbuild';
 import { GRAMMARS } from '../core/repo/grammars';
-import { unlessMissing } from '../core/support/errors';
-import { thirdPartyNotices } from './notices';
-
-const NATIVE_BINARIES = join('bin', 'napi-v6', process.platform, process.arch);
-const RIPGREP = `@vscode/ripgrep-${process.platform}-${process.arch}`;
+import { copyPlatformBinaries, HOST } from './binaries';
+import { BINARIES_NOTICE, thirdPartyNotices } from './notices';
 
 /** Left as it is, esbuild would try to bundle the binary of every platform. */
 const nativeBindingAtRunTime: Plugin = {
@@ -45,6 +42,7 @@ const sdkInItsOwnBundle: Plugin = {
 
 const BUNDLES: BuildOptions[] = [
   { entryPoints: { cli: 'server/cli/main.ts' }, banner: { js: '#!/usr/bin/env node' } },
+  { entryPoints: { library: 'core/library.ts' } },
   { entryPoints: { extension: 'extension/activate.ts' }, external: ['vscode'] },
   { entryPoints: { 'webview/compare': 'webview/main.tsx' }, platform: 'browser', target: 'chrome120' },
   { entryPoints: { 'syntax-worker': 'core/repo/syntax-worker.ts', 'batch-worker': 'server/cli/batch-worker.ts' } },
@@ -70,30 +68,14 @@ const BUNDLES: BuildOptions[] = [
  */
 async function copyBinaries(): Promise<void> {
   const copy = (from: string, to: string, name: string): Promise<void> =>
-    cp(join('node_modules', from, name), join('dist', to, name), {
-      recursive: true,
-      filter: (path) => !/providers_(cuda|tensorrt)/.test(path),
-    });
+    cp(join('node_modules', from, name), join('dist', to, name));
   for (const name of ['tree-sitter', ...GRAMMARS.map((grammar) => `tree-sitter-${grammar}`)]) {
     await copy('@vscode/tree-sitter-wasm/wasm', 'grammars', `${name}.wasm`);
   }
   for (const extension of ['mjs', 'wasm']) {
     await copy('onnxruntime-web/dist', 'onnxruntime/wasm', `ort-wasm-simd-threaded.${extension}`);
   }
-  // Some platforms have no native binary. WebAssembly serves there.
-  await unlessMissing(copy('onnxruntime-node', 'onnxruntime', NATIVE_BINARIES));
-  // Where there is no ripgrep, only the agents' terminal is lost.
-  await unlessMissing(copyRipgrep());
-}
-
-async function copyRipgrep(): Promise<void> {
-  await cp(join('node_modules', RIPGREP, 'bin'), join('dist', 'ripgrep'), { recursive: true });
-  const notice = [
-    'ripgrep, by Andrew Gallant, is under the Unlicense or the MIT licence: https://github.com/BurntSushi/ripgrep',
-    'It holds PCRE2, by Philip Hazel and Zoltan Herczeg, under the BSD licence: https://github.com/PCRE2Project/pcre2',
-    await thirdPartyNotices([`node_modules/${RIPGREP}`]),
-  ];
-  await writeFile(join('dist', 'ripgrep', 'NOTICE.txt'), notice.join('\n\n'));
+  await copyPlatformBinaries(HOST, 'dist');
 }
 
 async function main(): Promise<void> {
@@ -106,7 +88,7 @@ async function main(): Promise<void> {
   );
   await copyBinaries();
   const inputs = results.flatMap(({ metafile }) => Object.keys(metafile.inputs));
-  await writeFile(join('dist', 'THIRD-PARTY-NOTICES.txt'), await thirdPartyNotices(inputs));
+  await writeFile(join('dist', 'THIRD-PARTY-NOTICES.txt'), `${BINARIES_NOTICE}\n\n${await thirdPartyNotices(inputs)}`);
 }
 
 void main();

@@ -216,6 +216,16 @@ export class Workspace {
     return this.feedback.undone(result);
   }
 
+  /** Cleans up after a process that was killed while it wrote here. Returns what the user should know of that. */
+  async recover(): Promise<string[]> {
+    if (!this.canApply) return [];
+    const notes = await this.journal().recover();
+    // Drafts only take up room.
+    for (const store of this.store ? [this.store, decisionStore(this.store)] : [])
+      await store.removeAbandonedDrafts().catch(() => undefined);
+    return notes;
+  }
+
   get canApply(): boolean {
     return this.repository !== undefined && !this.repository.isBare;
   }

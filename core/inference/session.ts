@@ -1,5 +1,5 @@
 import type { InferenceSession } from 'onnxruntime-common';
-import { firstLineOf, loadRuntime, type Runtime } from './runtime';
+import { firstLineOf, loadRuntime } from './runtime';
 
 export const DEVICE_CHOICES = ['auto', 'gpu', 'cpu'] as const;
 export type DeviceChoice = (typeof DEVICE_CHOICES)[number];
@@ -8,7 +8,7 @@ export type Inputs = Record<string, { data: Float32Array; shape: number[] }>;
 
 export interface DeviceReport {
   requested: DeviceChoice;
-  runtime: Runtime['kind'];
+  runtime: 'native' | 'wasm';
   provider: string;
   reason: string;
   /** Something better was asked for or expected, and did not work. */

@@ -75,7 +75,7 @@ export function parseSkill(text: string): Skill {
     if (line.startsWith('<!--')) continue;
     if (!skill.name) skill.name = line.startsWith('# ') ? fromText(line.slice(2)) : '';
     else if (sectionOf(line)) section = sectionOf(line);
-    else if (section === undefined) skill.description = `${skill.description} ${fromText(line)}`.trim();
+    else if (section === undefined) skill.description = joined(skill.description, fromText(line));
     else if (section !== 'other') addLine(skill[section], line);
   }
   if (!skill.name) throw new InputError('it has no title, as in "# Check both callers"');
@@ -88,7 +88,11 @@ export function parseSkill(text: string): Skill {
 /** A line without a bullet goes on with the item above it. */
 function addLine(items: string[], line: string): void {
   const above = ITEM.test(line) ? undefined : items.pop();
-  items.push([above, fromText(line.replace(ITEM, ''))].filter(Boolean).join(' '));
+  items.push(joined(above ?? '', fromText(line.replace(ITEM, ''))));
+}
+
+function joined(start: string, rest: string): string {
+  return start && rest ? `${start} ${rest}` : start + rest;
 }
 
 /** Adds to the support in a file's text, and leaves every other character as it is. */

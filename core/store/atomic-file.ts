@@ -1,10 +1,11 @@
 import { randomUUID } from 'node:crypto';
 import { mkdir, open, rename, rm } from 'node:fs/promises';
 import { dirname } from 'node:path';
+import { isRunning } from '../support/running';
 
 /** After a crash at any moment, the file holds either all of its old content or all of the new. */
 export async function writeAtomically(path: string, content: Buffer | string): Promise<void> {
-  const temporary = `${path}.${randomUUID()}.tmp`;
+  const temporary = `${path}.${process.pid}.${randomUUID()}.tmp`;
   await mkdir(dirname(path), { recursive: true });
   try {
     await writeDurably(temporary, content, 0o600);
@@ -13,6 +14,12 @@ export async function writeAtomically(path: string, content: Buffer | string): P
     await rm(temporary, { force: true });
     throw error;
   }
+}
+
+/** Whether a file is a write of `writeAtomically` that a killed process left unfinished. */
+export function isAbandonedDraft(name: string): boolean {
+  const owner = /\.(\d+)\.[\da-f-]{36}\.tmp$/.exec(name)?.[1];
+  return owner !== undefined && !isRunning(Number(owner));
 }
 
 /** Creates a file that must not exist yet, and returns once it is on the disk. */

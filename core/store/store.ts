@@ -4,7 +4,7 @@ import * as z from 'zod/mini';
 import { InputError, unlessMissing } from '../support/errors';
 import { sha256 } from '../support/hash';
 import { parseWith } from '../support/schema';
-import { writeAtomically } from './atomic-file';
+import { isAbandonedDraft, writeAtomically } from './atomic-file';
 import { withLock } from './lock';
 
 /** A kind of record. To change its shape, raise `format` and add a migration from the one before. */
@@ -86,6 +86,11 @@ export class Store {
       for (const hash of text?.match(/[0-9a-f]{64}/g) ?? []) unnamed.delete(hash);
     }
     for (const hash of unnamed) await rm(join(this.folder, 'blobs', checked(hash)), { force: true });
+  }
+
+  async removeAbandonedDrafts(): Promise<void> {
+    const names = (await unlessMissing(readdir(this.folder, { recursive: true }))) ?? [];
+    for (const name of names.filter(isAbandonedDraft)) await rm(join(this.folder, name), { force: true });
   }
 
   withLock<T>(name: string, work: () => Promise<T>): Promise<T> {

@@ -68,9 +68,14 @@ async function gunzipIfNeeded(stream: Readable): Promise<AsyncIterable<Buffer>> 
 async function* linesOf(chunks: AsyncIterable<Buffer>): AsyncGenerator<string | undefined> {
   let decoder: InstanceType<typeof TextDecoder> | undefined;
   let pending: string | undefined = '';
+  let endedInReturn = false;
   for await (const chunk of chunks) {
     decoder ??= new TextDecoder(chunk[0] === 0xff ? 'utf-16le' : chunk[0] === 0xfe ? 'utf-16be' : 'utf-8');
-    for (const [index, piece] of decoder.decode(chunk, { stream: true }).split('\n').entries()) {
+    const text = decoder.decode(chunk, { stream: true });
+    // A chunk may end between the two characters of one line ending.
+    const fresh = endedInReturn && text.startsWith('\n') ? text.slice(1) : text;
+    if (text !== '') endedInReturn = text.endsWith('\r');
+    for (const [index, piece] of fresh.split(fresh.includes('\r') ? /\r\n?|\n/ : '\n').entries()) {
       if (index > 0) {
         yield pending;
         pending = '';

@@ -5,7 +5,8 @@ import type { TrialBase, TrialOptions } from './report';
 import { takeSnapshot } from './snapshot';
 import type { Files } from './suites';
 import { failedSetup, runTests, type TestRun } from './test-run';
-import { removeFolder, withTrialFolder } from './trial-folder';
+import { removeFolder } from '../support/scratch';
+import { withTrialFolder } from './trial-folder';
 
 /** Runs the tests in a new checkout of the base, or of another commit, with these files written over it. */
 export type Bench = (files: Files, options: TrialOptions & { test: string }, commit?: string) => Promise<TestRun>;

@@ -16,7 +16,7 @@ import { runShell, type ShellResult } from './processes';
 import { preparePython } from './python';
 import type { TrialOptions } from './report';
 import { placeInProject, type Snapshot } from './snapshot';
-import { removeFolder } from './trial-folder';
+import { removeFolder } from '../support/scratch';
 
 export const DEFAULT_TIMEOUT_SECONDS = 600;
 

@@ -12,7 +12,7 @@ import type { TrialOptions } from './report';
 import { takeSnapshot, type Snapshot } from './snapshot';
 import type { Files, Suites } from './suites';
 import { failedSetup, namesWith, runTests, type TestRun } from './test-run';
-import { removeFolder } from './trial-folder';
+import { removeFolder } from '../support/scratch';
 
 export interface Hearing {
   /** Those whose tests run against the rivals. The others' run only against themselves and their base. */

@@ -10,7 +10,8 @@ import type { CrossExaminedTest, TrialCandidate, TrialOptions, TrialReport, Tria
 import { flakyAnywhere, weigh } from './standing';
 import { Suites } from './suites';
 import { UNFINISHED } from './test-run';
-import { removeFolder, withTrialFolder } from './trial-folder';
+import { removeFolder } from '../support/scratch';
+import { withTrialFolder } from './trial-folder';
 import { baseTrial, candidateTrial } from './verdict';
 
 type Group = [Defendant, ...Defendant[]];

@@ -1,7 +1,7 @@
 import type { ClientCapabilities, Connection, InitializeParams, TextDocuments } from 'vscode-languageserver';
 import type { TextDocument } from 'vscode-languageserver-textdocument';
 import { URI } from 'vscode-uri';
-import { OpenCase, Patchjury, type CaseView, type Workspace } from '../../core';
+import { OpenCase, Patchjury, removeAbandoned, type CaseView, type Workspace } from '../../core';
 import type { InitializationOptions } from '../protocol';
 import { Board } from './board';
 import { caseSheets } from './case-sheets';
@@ -41,6 +41,7 @@ export class Session {
 
   /** Called once the client is ready for requests. */
   begin(): void {
+    void removeAbandoned();
     if (this.client.workspace?.workspaceFolders) {
       this.connection.workspace.onDidChangeWorkspaceFolders(({ added, removed }) => {
         for (const { uri } of removed) this.folderUris.delete(uri);
@@ -61,7 +62,7 @@ export class Session {
     const workspace = await this.patchjury.openWorkspace(folder, { fallbackStorage: this.options.storage });
     if (workspace.canApply && !this.recovered.has(workspace.folder)) {
       this.recovered.add(workspace.folder);
-      for (const note of await workspace.journal().recover()) this.connection.console.warn(note);
+      for (const note of await workspace.recover()) this.connection.console.warn(note);
     }
     return workspace;
   }

@@ -25,8 +25,11 @@ export const at = (...locations: string[]) => locations.map((id) => ({ id, locat
 export const eventually = <T>(probe: () => T) => expect.poll(probe, { timeout: 30_000 });
 
 /** A real `patchjury lsp --stdio`, and as much of an editor as the tests need. */
-export async function startServer(initializationOptions = {}, root?: string, capabilities = MODERN) {
-  const child = spawn(process.execPath, [CLI, 'lsp', '--stdio'], { stdio: ['pipe', 'pipe', 'inherit'] });
+export async function startServer(initializationOptions = {}, root?: string, capabilities = MODERN, env = {}) {
+  const child = spawn(process.execPath, [CLI, 'lsp', '--stdio'], {
+    stdio: ['pipe', 'pipe', 'inherit'],
+    env: { ...process.env, ...env },
+  });
   const connection = createProtocolConnection(child.stdout, child.stdin);
   onTestFinished(() => void child.kill('SIGKILL'));
   // Requests to a server that has died must fail, not wait.

@@ -1,11 +1,10 @@
 import { createHash } from 'node:crypto';
-import { readdir, readFile, rm, stat } from 'node:fs/promises';
+import { readdir, readFile, rm } from 'node:fs/promises';
 import { join } from 'node:path';
-import { writeAtomically } from '../../store/atomic-file';
+import { isAbandonedDraft, writeAtomically } from '../../store/atomic-file';
 import { messageOf, unlessMissing } from '../../support/errors';
 
 const MOST_PACKS = 12;
-const ABANDONED_MS = 10 * 60_000;
 /** Records that nothing uses are dropped once the store is past both of these. */
 const SLACK = { bytes: 64 * 2 ** 20, timesTheLive: 3 };
 
@@ -41,12 +40,8 @@ export class PackStore {
       const names = new Set(await unlessMissing(readdir(this.folder)));
       for (const name of this.packs.keys()) if (!names.has(name)) this.packs.delete(name);
       for (const name of names) {
-        const path = join(this.folder, name);
         if (name.endsWith('.pack') && !this.packs.has(name)) await this.loadPack(name);
-        else if (name.endsWith('.tmp')) {
-          const written = (await unlessMissing(stat(path)))?.mtimeMs ?? Date.now();
-          if (Date.now() - written > ABANDONED_MS) await rm(path, { force: true });
-        }
+        else if (isAbandonedDraft(name)) await rm(join(this.folder, name), { force: true });
       }
     });
   }

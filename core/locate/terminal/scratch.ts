@@ -1,12 +1,7 @@
 import { rmSync } from 'node:fs';
-import { lstat, mkdtemp, readdir, rm } from 'node:fs/promises';
-import { tmpdir } from 'node:os';
-import { join } from 'node:path';
-import { isRunning } from '../../store/lock';
+import { rm } from 'node:fs/promises';
 import { InputError, messageOf } from '../../support/errors';
-
-const PREFIX = 'patchjury-terminal-';
-const EVERYTHING = { recursive: true, force: true, maxRetries: 3 };
+import { abandonedFolders, EVERYTHING, makeOwnedFolder } from '../../support/scratch';
 
 export interface Scratch {
   folder: string;
@@ -15,8 +10,9 @@ export interface Scratch {
 
 /** A folder that only this user can read. It goes when the process exits, or after a kill, when the next is made. */
 export async function makeScratch(): Promise<Scratch> {
-  await removeAbandoned().catch(() => undefined);
-  const folder = await mkdtemp(join(tmpdir(), `${PREFIX}${process.pid}-`)).catch((error: unknown) => {
+  for (const left of await abandonedFolders('terminal').catch(() => []))
+    await rm(left, EVERYTHING).catch(() => undefined);
+  const folder = await makeOwnedFolder('terminal').catch((error: unknown) => {
     throw new InputError(`The terminal needs a temporary folder that it can write to: ${messageOf(error)}`);
   });
   if (open.size === 0) process.once('exit', removeOpen);
@@ -36,15 +32,5 @@ function removeOpen(): void {
     for (const folder of open) rmSync(folder, EVERYTHING);
   } catch {
     // The next terminal removes the rest.
-  }
-}
-
-async function removeAbandoned(): Promise<void> {
-  for (const name of await readdir(tmpdir())) {
-    const owner = name.startsWith(PREFIX) ? parseInt(name.slice(PREFIX.length)) : NaN;
-    if (!(owner > 0) || isRunning(owner)) continue;
-    const stats = await lstat(join(tmpdir(), name)).catch(() => undefined);
-    const isOurs = stats?.isDirectory() && stats.uid === (process.getuid?.() ?? stats.uid);
-    if (isOurs) await rm(join(tmpdir(), name), EVERYTHING).catch(() => undefined);
   }
 }

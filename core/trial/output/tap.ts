@@ -33,7 +33,7 @@ function listen(parser: Parser, results: Results): void {
   parser.on('comment', (comment: string) => (title = comment.replace(/^# *(Subtest:.*)?/, '')));
   parser.on('child', (started: Parser) => listen((child = started), results));
   parser.on('assert', ({ ok, id, name, skip, todo, diag }: Result) => {
-    const details = (diag ?? {}) as Record<string, unknown>;
+    const details = (typeof diag === 'object' ? (diag ?? {}) : { message: diag as unknown }) as Record<string, unknown>;
     // The line that closes a group says nothing new, unless the group itself failed.
     const isGroup = (child?.count ?? 0) > 0;
     const isExplained = isGroup && (ok || child?.ok === false);
