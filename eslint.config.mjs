@@ -3,12 +3,13 @@ import { defineConfig } from 'eslint/config';
 import tseslint from 'typescript-eslint';
 
 export default defineConfig(
-  { ignores: ['dist', 'build', 'training/.venv', '.vscode-test'] },
+  { ignores: ['dist', 'build', 'types', 'training/.venv', '.vscode-test'] },
   eslint.configs.recommended,
   {
     files: ['**/*.cjs'],
     languageOptions: { globals: { module: 'writable', require: 'readonly', process: 'readonly' } },
   },
+  { files: ['examples/**/*.mjs'], languageOptions: { globals: { console: 'readonly', URL: 'readonly' } } },
   { files: ['test/**/*.ts', '*.mts'], extends: [tseslint.configs.recommended] },
   {
     files: ['{core,server,extension,scripts}/**/*.ts', 'webview/*.{ts,tsx}'],

@@ -1,17 +1,17 @@
 // The localizer's time and memory beside ripgrep's, on a checkout and on a tree ten times its size.
-// Peak memory comes from GNU time.
 import { execFileSync, spawnSync } from 'node:child_process';
 import { appendFileSync, readFileSync, rmSync } from 'node:fs';
 import { Command } from 'commander';
 import { Patchjury, readLocatedTasks, selectTasks } from '../../core';
 import { CLI, Folder } from '../support/folder';
+import { median, runNode, time, type Timings } from './timing';
 
 const { data, repos, repo, rev, runs, copies, warmIn } = new Command('tsx test/benchmarks/locate.ts')
   .requiredOption('--data <path>', 'tasks, whose issues are the queries')
   .requiredOption('--repos <dir>', 'repositories as <dir>/owner/name')
   .option('--repo <name>', 'the repository to check out', 'django/django')
   .option('--rev <rev>', 'the revision to check out', 'HEAD')
-  .option('--runs <n>', 'how often each thing is timed', Number, 5)
+  .option('--runs <n>', 'how often each thing is timed', Number, 3)
   .option('--copies <n>', 'how many times larger the large tree is; 1 leaves it out', Number, 10)
   .option('--warm-in <dir>', 'used by the benchmark itself, to measure a running process')
   .parse()
@@ -20,28 +20,6 @@ const { data, repos, repo, rev, runs, copies, warmIn } = new Command('tsx test/b
 const COMMITS_BETWEEN_BRANCHES = 50;
 const WARM_QUERIES = 4 * runs;
 const GIT_AS_TEST = ['-c', 'user.name=Test', '-c', 'user.email=test@example.com', '-c', 'gc.auto=0'];
-
-/** Milliseconds, by what was timed. */
-type Timings = Record<string, number[]>;
-
-async function time(timings: Timings, title: string, work: () => unknown) {
-  const start = performance.now();
-  await work();
-  (timings[title] ??= []).push(performance.now() - start);
-}
-
-function median(values: number[]) {
-  return values.toSorted((a, b) => a - b)[values.length >> 1];
-}
-
-function runNode(args: string[], input?: string) {
-  const { status, stdout, stderr } = spawnSync('/usr/bin/time', ['-f', '%M', process.execPath, ...args], {
-    input,
-    encoding: 'utf8',
-  });
-  if (status !== 0) throw new Error(`${args.join(' ')} failed: ${stderr}`);
-  return { stdout, megabytes: Math.round(Number(stderr.trim().split('\n').at(-1)) / 1024) };
-}
 
 /** Runs in a process of its own, so that its memory is the localizer's and not that of making the trees. */
 async function measureWarm(tree: Folder, issues: string[]): Promise<Timings> {

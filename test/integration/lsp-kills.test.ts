@@ -22,7 +22,9 @@ const killedAtStep = (step: number) => ({
 async function rankedCase() {
   const outer = scratch().write({ 'tmp/.keep': '' });
   const repo = outer.folder('repo').init({ 'cart.py': CART, 'notes.txt': 'old\n' });
-  outer.write({ 'wide.patch': repo.diff({ 'cart.py': VERSIONS.clamp, 'lib/new.py': 'x = 1\n' }) });
+  outer.write({
+    'wide.patch': repo.diff({ 'cart.py': VERSIONS.clamp, 'lib/a.py': '', 'lib/b.py': '', 'lib/new.py': 'x = 1\n' }),
+  });
   repo.write({ 'notes.txt': 'uncommitted\n', 'untracked.txt': 'mine\n' });
   const folder = repo.root;
   const start = (env = {}) =>
@@ -64,10 +66,7 @@ describe.runIf(process.platform === 'linux')('the next server carries on and cle
   });
 
   test('at each step of an apply', { timeout: 180_000 }, async () => {
-    const { repo, folder, first, start, restart, files, before, leftovers } = await rankedCase();
-    // The first apply stores the files' contents. After it, each takes the same steps.
-    await first.sendRequest(protocol.ApplyRequest, { folder, id: '../wide.patch' });
-    await first.sendRequest(protocol.UndoRequest, { folder });
+    const { repo, folder, start, restart, files, before, leftovers } = await rankedCase();
     let halfWritten = 0;
     for (let step = 1; ; step++) {
       const doomed = await start(killedAtStep(step));

@@ -1,0 +1,512 @@
+/** The caller's input cannot be used. The message names the cause and is safe to show as it is. */
+export declare class InputError extends Error {
+	name: string;
+}
+type FileMode = "100644" | "100755" | "120000";
+declare const SUBMODULE = "160000";
+interface HunkLine {
+	kind: " " | "+" | "-";
+	/** Without its line feed. A carriage return before it stays. */
+	text: string;
+	noNewline?: true;
+}
+interface Hunk {
+	/** Where the hunk claims to start in the old file. Absent after a bare `@@` and in formats without numbers. */
+	oldStart?: number;
+	/** A line above the hunk, usually the enclosing definition. May be empty. */
+	anchor: string;
+	/** A line above the anchor, such as the class of a method. */
+	outerAnchor?: string;
+	/** The lines that open the blocks around the hunk. Known only where the whole file was at hand. */
+	enclosing?: string[];
+	atEndOfFile?: true;
+	lines: HunkLine[];
+	/** Line in the patch text, for messages. */
+	patchLine: number;
+}
+interface BinaryPayload {
+	/** `missing` is git's "Binary files differ", which carries no content. */
+	method: "literal" | "delta" | "missing";
+	encodedLines: string[];
+}
+interface FilePatch {
+	kind: "add" | "delete" | "modify" | "rename" | "copy";
+	/** Equals `path` unless the file is renamed or copied. */
+	oldPath: string;
+	path: string;
+	oldMode?: FileMode | typeof SUBMODULE;
+	newMode?: FileMode | typeof SUBMODULE;
+	/** The blob ids of git's `index` line, possibly abbreviated. */
+	oldBlob?: string;
+	newBlob?: string;
+	hunks: Hunk[];
+	binary?: BinaryPayload;
+	patchLine: number;
+}
+interface Branch {
+	name: string;
+	commit: string;
+}
+interface Overlap {
+	kind: "identical" | "touching" | "conflict";
+	path: string;
+	pieces: {
+		candidate: string;
+		hunk: string;
+	}[];
+	message: string;
+}
+interface Taken {
+	candidate: string;
+	whole: boolean;
+	files: {
+		path: string;
+		whole: boolean;
+		hunks: string[];
+	}[];
+	/** The part that was taken, unless it is the whole. */
+	patch?: string;
+}
+interface WrittenFile {
+	path: string;
+	change: "add" | "delete" | "modify";
+}
+export interface WriteResult {
+	/** A description, if parts or several were taken. */
+	candidate: string;
+	files: WrittenFile[];
+	notes: string[];
+	/** Absent from the undo of an apply by an earlier version. */
+	taken?: Taken[];
+	overlaps?: Overlap[];
+	/** The branch that was made, or that an undo deleted. */
+	branch?: Branch;
+	/** Names the apply. Its undo has the same name. */
+	write?: string;
+}
+/** How a caller follows and cancels long work. */
+export interface Control {
+	signal?: AbortSignal;
+	onProgress?: (message: string) => void;
+}
+interface Usage {
+	inputTokens: number;
+	outputTokens: number;
+}
+declare const ENDINGS: readonly [
+	"finished",
+	"turn-limit",
+	"token-limit",
+	"time-limit",
+	"stuck",
+	"cancelled",
+	"fault"
+];
+type Ending = (typeof ENDINGS)[number];
+declare const DEVICE_CHOICES: readonly [
+	"auto",
+	"gpu",
+	"cpu"
+];
+type DeviceChoice = (typeof DEVICE_CHOICES)[number];
+interface DeviceReport {
+	requested: DeviceChoice;
+	runtime: "native" | "wasm";
+	provider: string;
+	reason: string;
+	/** Something better was asked for or expected, and did not work. */
+	fellBack: boolean;
+	problems: string[];
+}
+interface Location {
+	file: string;
+	class_name?: string;
+	function_name?: string;
+}
+export interface RankedFile {
+	file: string;
+	/** That the fix changes it. */
+	probability: number;
+	/** Strongest first, and never empty. Each reads on from the name: "frame 2 of the traceback". */
+	reasons: string[];
+}
+export interface RankedLocation extends Location, RankedFile {
+	line: number;
+	end_line: number;
+}
+/** Where an issue points. Each list is best first, and all are empty if the issue matches nothing. */
+export interface Localization {
+	files: RankedFile[];
+	classes: RankedLocation[];
+	/** Functions and methods. */
+	locations: RankedLocation[];
+	/** The short set that is most likely to be exactly right. */
+	confident: Location[];
+	/** What was passed over, and why there is no answer if there is none. */
+	notes: string[];
+	/** Present if the agent was asked for. */
+	agent?: LocatorRun;
+}
+interface LocatorRun {
+	model: string;
+	ending: Ending | "not-run";
+	/** Why it did not finish, and what would mend that. */
+	problem?: string;
+	/** Those of the model's locations that exist. They lead the lists. */
+	chosen: Location[];
+	usage: Usage;
+	/** The id of its trace, if that was stored. */
+	trace?: string;
+}
+declare const CRITERIA: readonly [
+	"approach",
+	"precision",
+	"minimality",
+	"side-effects",
+	"consistency"
+];
+type Criterion = (typeof CRITERIA)[number];
+declare const SEVERITIES: readonly [
+	"error",
+	"warning",
+	"info"
+];
+type Severity = (typeof SEVERITIES)[number];
+interface RelatedLocation {
+	file: string;
+	line: number;
+	message: string;
+}
+type Fix = {
+	kind: "drop-file";
+}
+/** Deletes these lines, which the patch added. Counted in the file after the patch, both ends included. */
+ | {
+	kind: "drop-lines";
+	line: number;
+	endLine: number;
+}
+/** Takes back the run of edited lines that holds the finding. */
+ | {
+	kind: "drop-hunk";
+};
+interface Observation {
+	rule: string;
+	severity: Severity;
+	criterion: Criterion;
+	file: string;
+	line: number;
+	endLine: number;
+	message: string;
+	/** The code, or the fact, that the finding rests on. */
+	evidence: string;
+	related?: RelatedLocation[];
+	fix?: Fix;
+	/** The language model that said it. The message is then its own words, and only the line was checked. */
+	model?: string;
+}
+export interface Finding extends Observation {
+	/** Stays the same when lines shift, so that a dismissal lasts. */
+	fingerprint: string;
+}
+interface Quality {
+	/** Each from 1 to 5. */
+	scores: Record<Criterion, number>;
+	/** Their weighted mean. */
+	score: number;
+	/** 1 is best. */
+	tier: 1 | 2 | 3;
+}
+interface Reference {
+	file: string;
+	line: number;
+	/** The definition through which it reaches the symbol, if not directly. */
+	via?: string;
+}
+interface SymbolImpact {
+	/** Such as `Cart.total`. */
+	symbol: string;
+	file: string;
+	line: number;
+	change: "added" | "removed" | "modified";
+	/** The first few of each. Absent where the repository was not searched, which is not the same as none. */
+	callers?: Reference[];
+	callerCount?: number;
+	tests?: Reference[];
+	testCount?: number;
+}
+/** Commands come from the user alone, and run in a shell. */
+export interface TrialOptions {
+	test?: string;
+	/** Type checkers and linters. */
+	checks?: string[];
+	/** Runs first in each checkout, for builds and changed lock files. */
+	setup?: string;
+	/** Put in front of every command, for a sandbox. */
+	wrapper?: string;
+	/** One run at a time, for tests that need a fixed port. */
+	serial?: boolean;
+	/** For each run. */
+	timeoutSeconds?: number;
+}
+interface CandidateTrial {
+	outcome: "passed" | "failed" | "not-run";
+	/** One line, such as "fixes 2 tests and breaks none". */
+	summary: string;
+	/** Orders candidates before their probability does. Higher is better, and equal where the tests cannot tell. */
+	standing: number;
+	fixed: string[];
+	broken: string[];
+	stillFailing: string[];
+	skipped: string[];
+	flaky: string[];
+	/** Old tests that it breaks, as every rival breaks or updates them. They are not held against it. */
+	behaviourChanges?: string[];
+	/** Tests that it adds or rewrites, and fails itself. */
+	failsOwn?: string[];
+	/** Tests by rivals that it fails and that count as evidence. */
+	failsRivals?: string[];
+	checks?: CheckOutcome[];
+	/** There was no test command, so `outcome` is that of the checks. */
+	checksOnly?: boolean;
+	/** The end of the output, if the tests failed or could not run. */
+	log?: string;
+}
+interface CheckOutcome {
+	command: string;
+	/** "passed" means no errors beyond those of the base. */
+	outcome: "passed" | "failed" | "not-run";
+	newErrors: number;
+}
+interface BaseTrial {
+	commit?: string;
+	/** One line, such as "12 tests pass and 1 fails". */
+	summary: string;
+	failing: string[];
+	log?: string;
+}
+type CrossResult = "passed" | "failed" | "unfit" | "flaky" | "not-run";
+interface CrossExaminedTest {
+	test: string;
+	author: string;
+	base: CrossResult;
+	results: {
+		id: string;
+		result: CrossResult;
+	}[];
+	/** Only a test that "splits" is evidence. */
+	verdict: "splits" | "all-pass" | "none-pass" | "private" | "passes-on-base" | "inconclusive";
+	privateNames: string[];
+}
+interface TrialReport {
+	options: TrialOptions;
+	notes: string[];
+	bases?: BaseTrial[];
+	behaviourChanges?: string[];
+	crossExamination?: CrossExaminedTest[];
+}
+declare const JUDGE_KINDS: readonly [
+	"reason",
+	"grade"
+];
+type JudgeKind = (typeof JUDGE_KINDS)[number];
+interface JudgeReport {
+	kind: JudgeKind;
+	model: string;
+	/** If false, the order is that of the embedded ranking, and `problem` says why. */
+	ran: boolean;
+	problem?: string;
+	/** The problem is with the provider, and not with what the model said. */
+	isOutage?: true;
+	/** Either of these in a sentence. */
+	summary: string;
+	notes: string[];
+	usage: Usage;
+	/** The ids of the traces that were stored. */
+	traces: string[];
+	/** From `reason`: each verdict that counted. */
+	verdicts?: GroupVerdict[];
+	/** From `grade`: the graded candidates, best first. Those in one list are tied. */
+	order?: string[][];
+}
+interface GroupVerdict {
+	round: number;
+	/** The reasoning calls the first of these "patch 1". */
+	candidates: string[];
+	correct: string[];
+	reasoning: string;
+}
+interface Judgement {
+	/** From `reason`: how many of the verdicts on it held it correct. */
+	votes?: {
+		correct: number;
+		of: number;
+	};
+	/** What the votes add to the verifier's log-odds. */
+	effect?: number;
+	/** From `grade`. */
+	grade?: Quality;
+	/** The grader's reason, or the reasoning of a verdict that agrees with most of the votes. */
+	reasoning?: string;
+	/** What that reasoning calls this candidate: 2 for "patch 2". */
+	shownAs?: number;
+	/** Why it was not judged, or why its judgement does not count in full. */
+	note?: string;
+}
+declare const FAMILIES: readonly [
+	"agreement",
+	"place",
+	"issue",
+	"size",
+	"flaws"
+];
+type Family = (typeof FAMILIES)[number];
+interface VerifierInfo {
+	/** The start of the model file's SHA-256. */
+	id: string;
+	featureVersion: number;
+	/** The languages that its probabilities were measured on. */
+	languages: string[];
+}
+export interface Ranking {
+	/** Best first. */
+	candidates: RankedCandidate[];
+	approaches: Approach[];
+	/** The outcome in a sentence or two. */
+	summary: string;
+	/** The best candidate is not clearly ahead of the best one that differs from it. */
+	tossUp: boolean;
+	noneLooksRight: boolean;
+	notes: string[];
+	trial?: TrialReport;
+	/** Absent if no language model was asked. */
+	judge?: JudgeReport;
+	/** Absent unless a layer fitted to the user's decisions was used. */
+	adapted?: AdaptedBy;
+	verifier: VerifierInfo;
+	device: DeviceReport;
+}
+interface AdaptedBy {
+	/** When it was fitted, and to how many decisions. */
+	time: string;
+	decisions: number;
+	/** The share of preferred candidates that stand above their rival. Higher is better. */
+	order: HeldBack;
+	/** The Brier score. Lower is better. */
+	calibration: HeldBack;
+}
+interface HeldBack {
+	/** Those that had something to say on this part. */
+	issues: number;
+	/** Absent with too few issues to measure on. */
+	shipped?: number;
+	adapted?: number;
+	on: boolean;
+	/** It is off although it won, as nothing was ever found wrong. */
+	oneSided?: boolean;
+}
+declare const STATUSES: readonly [
+	"ranked",
+	"breaks-syntax",
+	"does-not-apply",
+	"unreadable"
+];
+type Status = (typeof STATUSES)[number];
+export interface RankedCandidate {
+	id: string;
+	/** Tied and identical candidates share a rank, and the next rank skips accordingly. */
+	rank: number;
+	/** That it fixes the issue. 0 unless the status is `ranked`. */
+	probability: number;
+	/** The embedded verifier's own figure, where a judge's votes or the user's layer have changed `probability`. */
+	verifierProbability?: number;
+	calibrated: boolean;
+	uncalibratedBecause?: string;
+	status: Status;
+	error?: string;
+	/** The line of the patch that the error is about. */
+	errorLine?: number;
+	/** Whether it was tried against files. False means "not checked", never "applies". */
+	checked: boolean;
+	/** The reader worked around a fault in the patch. The notes say which. */
+	recovered: boolean;
+	/** Equal for identical candidates. */
+	hash?: string;
+	identicalTo: string[];
+	/** The model or agent that wrote it, going by its header or its name. */
+	maker?: string;
+	/** The label of one of the ranking's approaches. */
+	approach?: string;
+	reasons: Reason[];
+	notes: string[];
+	/** Gravest first, without the dismissed ones. */
+	findings: Finding[];
+	dismissed?: number;
+	/** Absent for a candidate that could not be read. */
+	quality?: Quality;
+	impact?: SymbolImpact[];
+	/** Absent if no tests or checks were asked for. */
+	trial?: CandidateTrial;
+	/** Absent unless a judge ran and the candidate is usable. */
+	judgement?: Judgement;
+	files: ChangedFile[];
+}
+interface Reason {
+	evidence: Family;
+	/** What this evidence adds to the candidate's log-odds, against a group that is all alike in it. */
+	effect: number;
+	text: string;
+}
+interface Approach {
+	label: string;
+	/** The definitions or files that most of its candidates change. */
+	places: string[];
+	candidates: string[];
+}
+interface ChangedFile {
+	path: string;
+	oldPath?: string;
+	change: FilePatch["kind"];
+	added: number;
+	removed: number;
+}
+export interface PatchjuryOptions {
+	device?: DeviceChoice;
+	/** A retrained model, in place of the one that ships. */
+	verifier?: string;
+}
+/** A patch file, a folder of them, a worktree, or a git revision or range. Or a patch as text, under a name of yours. */
+export type Candidate = string | {
+	id: string;
+	patch: string;
+};
+export interface RankRequest {
+	issue?: string;
+	candidates: readonly Candidate[];
+	/** The revision that the patches are for. */
+	base?: string;
+	/** Runs the candidates' code, in throwaway checkouts. */
+	trial?: TrialOptions;
+}
+/** Bad input rejects with an `InputError`. A candidate that cannot be read stays in the ranking, last. */
+export interface Jury {
+	/** Ranks and reviews, best first. It stores nothing. A single candidate gets its review too. */
+	rank(request: RankRequest, control?: Control): Promise<Ranking>;
+	/** The files, classes and functions that an issue is about, in the working tree or at `base`. */
+	locate(request: {
+		issue: string;
+		base?: string;
+	}, control?: Control): Promise<Localization>;
+	/** Writes a candidate to the working tree, whole or not at all. */
+	apply(candidate: Candidate, options?: {
+		base?: string;
+	}): Promise<WriteResult>;
+	/** Takes back the last apply. */
+	undo(): Promise<WriteResult>;
+	/** Frees the models and the worker threads. */
+	close(): Promise<void>;
+}
+/** Opens a repository, or a plain folder, where patches are ranked on their text alone. Keep it open to stay warm. */
+export declare function openJury(folder?: string, options?: PatchjuryOptions): Promise<Jury>;
+
+export {};
