@@ -190,7 +190,7 @@ export class Patchjury {
   ): Promise<CreditReport> {
     const modelsFor = async (issue: LabelledIssue): Promise<ModelsOfIssue> => ({
       credit: await this.credit(foldModel(foldModels, 'credit-fold-N', issue) ?? credit),
-      verifier: (await this.tools(foldModel(foldModels, 'fold-N.onnx', issue))).verifier,
+      tools: await this.tools(foldModel(foldModels, 'fold-N.onnx', issue)),
     });
     return evaluateCredit(issues, modelsFor, control);
   }

@@ -358,7 +358,8 @@ declare const FAMILIES: readonly [
 	"place",
 	"issue",
 	"size",
-	"flaws"
+	"flaws",
+	"findings"
 ];
 type Family = (typeof FAMILIES)[number];
 interface VerifierInfo {

@@ -1,37 +1,28 @@
 import type { JudgeRequest } from '../judges/judgement';
 import { changeFocus, NO_FOCUS, type Focus, type FocusChange } from '../locate/focus';
 import { whyUnsafe } from '../patch/safe-path';
-import { isFile } from '../patch/tree';
-import { pairsOf, writePatch, type FilePair } from '../patch/write';
+import { writePatch } from '../patch/write';
 import type { Ranking } from '../rank/ranking';
 import { qualityOf } from '../review/quality';
 import type { Store } from '../store/store';
 import { InputError } from '../support/errors';
 import { checkCandidateCount, checkIssueSize } from '../support/limits';
 import type { Control } from '../support/progress';
-import { encodeExactly, readable } from '../support/text';
+import { encodeExactly } from '../support/text';
 import type { TrialOptions } from '../trial/report';
-import type { Chosen } from './applier';
 import { Baseline } from './baseline';
-import { displayed, displayedFiles, type CandidateContent } from './candidate-content';
-import {
-  CASES,
-  rankedPatch,
-  restoreSource,
-  storeResult,
-  storeSource,
-  type CaseRecord,
-  type StoredRevision,
-} from './case-record';
+import type { CandidateContent } from './candidate-content';
+import { CASES, restoreSource, storeResult, storeSource, type CaseRecord, type StoredRevision } from './case-record';
 import type { Decider } from './decider';
 import { EarlierCases } from './earlier-cases';
 import { clutterOf, cutsOf, revise, type Revision } from './fixes';
 import type { WriteResult } from './journal';
 import { watchRanking } from './merges';
 import { judgeRun, type ModelRun } from './model-runs';
+import { RankedPatches } from './ranked-patches';
 import { assessRevised } from './revised';
 import type { CandidatePieces, Preview, Selection } from './selection';
-import type { Loaded, Source } from './source';
+import type { Source } from './source';
 import { remotesIn, type Remote } from '../repo/remotes';
 import { suggestionsIn, type Suggestion } from './suggestions';
 import type { RankRequest, Workspace } from './workspace';
@@ -178,7 +169,8 @@ export class OpenCase {
     if (shown?.hash !== hash) throw new InputError(`${id} has changed since this was offered. Please try again.`);
     const clutter = cutsOf(clutterOf(shown.findings));
     if (revision === 'clutter' && clutter.length === 0) throw new InputError(`${id} has no clutter to drop.`);
-    const pairs = revise(await this.filesOf(id, record), revision === 'clutter' ? { cuts: clutter } : revision);
+    const files = await (await this.patches(record)).filesOf(id);
+    const pairs = revise(files, revision === 'clutter' ? { cuts: clutter } : revision);
     if (pairs.length === 0) throw new InputError(`That would leave nothing of ${id}. Remove the candidate instead.`);
     const blob = await this.store.putBlob(encodeExactly(await writePatch(pairs)));
 
@@ -234,7 +226,7 @@ export class OpenCase {
   }
 
   async applySelection(selection: Selection): Promise<WriteResult> {
-    return this.workspace.applyChosen(await this.chosen(selection), selection, this.decider());
+    return this.workspace.applyChosen(await (await this.patches()).chosen(selection), selection, this.decider());
   }
 
   /** Chooses and rejects without applying, marks what was opened, and tells where each candidate stands. */
@@ -243,35 +235,20 @@ export class OpenCase {
   }
 
   async preview(selection: Selection): Promise<Preview> {
-    return this.workspace.previewChosen(await this.chosen(selection), selection);
+    return this.workspace.previewChosen(await (await this.patches()).chosen(selection), selection);
   }
 
   async piecesOf(id: string): Promise<CandidatePieces> {
-    const record = await this.read();
-    return this.workspace.piecesOf({ loaded: await this.ranked(id, record), base: record.base });
+    return (await this.patches()).piecesOf(id);
   }
 
   async contentOf(id: string): Promise<CandidateContent> {
-    const record = await this.read();
-    const patch = readable(String((await this.ranked(id, record)).patch));
-    try {
-      return { patch, files: displayedFiles(await this.filesOf(id, record)) };
-    } catch (error) {
-      if (error instanceof InputError) return { patch };
-      throw error;
-    }
+    return (await this.patches()).contentOf(id);
   }
 
   /** The text of a file where the candidate starts from, or null if there is none. */
   async untouchedText(id: string, path: string): Promise<string | null> {
-    if (whyUnsafe(path)) return null;
-    const record = await this.read();
-    const baseline = await Baseline.resolve(this.workspace.repository, record.base);
-    for (const { tree } of baseline.basesOf(await this.ranked(id, record))) {
-      const entry = (await tree.read([path])).get(path);
-      if (isFile(entry)) return displayed(entry);
-    }
-    return null;
+    return (await this.patches()).untouchedText(id, path);
   }
 
   /** Places in the repository where attempts may be waiting. */
@@ -293,27 +270,8 @@ export class OpenCase {
     return (await this.store.read(CASES, this.id)) ?? EMPTY;
   }
 
-  private async ranked(id: string, record: CaseRecord): Promise<Loaded> {
-    const candidate = await rankedPatch(this.store, record, id);
-    if (!candidate) throw new InputError(`${id} has no patch in the current ranking.`);
-    return candidate;
-  }
-
-  private async chosen({ picks }: Selection): Promise<Chosen[]> {
-    const record = await this.read();
-    const { base } = record;
-    return Promise.all(
-      picks.map(async ({ candidate, files, hunks }) => ({
-        loaded: await this.ranked(candidate, record),
-        base,
-        files,
-        hunks,
-      })),
-    );
-  }
-
-  private async filesOf(id: string, record: CaseRecord): Promise<FilePair[]> {
-    return pairsOf((await this.workspace.changesOf(await this.ranked(id, record), record.base)).changes);
+  private async patches(record?: CaseRecord): Promise<RankedPatches> {
+    return new RankedPatches(this.workspace, this.store, record ?? (await this.read()));
   }
 
   private async rankedAs(

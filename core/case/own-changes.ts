@@ -4,7 +4,7 @@ import { patchFromChanges } from '../patch/from-changes';
 import { readPatch } from '../patch/read';
 import { safePath } from '../patch/safe-path';
 import { isFile, type FileChange, type Tree } from '../patch/tree';
-import type { Examined } from '../rank/examine';
+import { baseOf, type Examined } from '../rank/examine';
 import { inspectAll, type ReviewTools } from '../rank/inspect';
 import { askGit, GitOutputTooLarge, splitOnNul } from '../repo/git';
 import type { Repository } from '../repo/repository';
@@ -35,7 +35,7 @@ export async function reviewOwnChanges(
   const { patch: text, baseCommit } = await diffOfWorktree(repository, context).catch((error: unknown) => {
     throw error instanceof GitOutputTooLarge ? patchTooLarge('Your change') : error;
   });
-  const base = { tree: repository.treeAt(baseCommit), origin: { root: repository.root, commit: baseCommit } };
+  const base = baseOf({ repository, commit: baseCommit });
   const saved = text === '' ? [] : (await applyPatch(readPatch(text), base.tree)).changes;
   const changes = await withUnsaved(saved, unsaved, base.tree, repository);
 

@@ -103,7 +103,6 @@ export const entrySchema = z.discriminatedUnion('kind', [decision, undo]);
 
 export type Entry = z.infer<typeof entrySchema>;
 export type Decision = z.infer<typeof decision>;
-export type DecisionKind = Decision['kind'];
 /** A ranking as the user saw it. */
 export type Shown = z.infer<typeof shown>;
 export type ShownCandidate = z.infer<typeof candidate>;

@@ -2,10 +2,16 @@ import { mkdir, open, writeFile } from 'node:fs/promises';
 import { join } from 'node:path';
 import { similarity } from '../agreement/similarity';
 import { tryReadPatch } from '../patch/read';
+import { gatherEvidence } from '../rank/evidence';
+import { baseOf, examineAll, type Base } from '../rank/examine';
+import type { ReviewTools } from '../rank/inspect';
+import { RepositoriesFolder } from '../repo/repositories-folder';
+import { SourceCache } from '../repo/source-files';
+import { SyntaxReader } from '../repo/syntax';
 import { checkCandidateCount } from '../support/limits';
 import type { Control } from '../support/progress';
 import { editFactsOf, type EditFacts } from '../verify/edit-facts';
-import { CANDIDATE_FEATURES, FEATURE_VERSION, featuresOf, PAIR_FEATURES } from '../verify/features';
+import { CANDIDATE_FEATURES, FEATURE_VERSION, featuresOf, PAIR_FEATURES, type GroupFeatures } from '../verify/features';
 import { issueTermsOf, type IssueTerms } from '../verify/issue-terms';
 import type { LabelledIssue } from './labelled-data';
 
@@ -14,52 +20,58 @@ export function factsIfReadable(text: string, issue: IssueTerms): EditFacts | un
   return patch && editFactsOf(patch, issue);
 }
 
+/** The verifier's input for patches in the order given, with their positions. Unreadable ones are left out. */
+export async function featuresOfPatches(
+  issue: string,
+  patches: readonly { patch: string }[],
+  tools: ReviewTools,
+  base?: Base,
+): Promise<{ features: GroupFeatures; readable: { index: number; facts: EditFacts }[] }> {
+  const candidates = patches.map(({ patch }, index) => ({ id: String(index), patch, bases: base ? [base] : [] }));
+  const examined = await examineAll(candidates, tools.syntax, {});
+  const evidence = await gatherEvidence(examined, { issue }, tools, {});
+  const readable = examined.flatMap((candidate, index) => {
+    const facts = evidence.facts.get(candidate);
+    return facts ? [{ index, facts }] : [];
+  });
+  const group = readable.map(({ facts }) => facts);
+  return { features: featuresOf(group, evidence.terms), readable };
+}
+
 /**
  * Writes what training reads: `features.f32` with each issue's two tensors back to back, and `manifest.json`.
- * Unreadable candidates are left out, as the model never sees one.
+ * An issue whose repository is under `repositories` has two more, as read against that.
  */
 export async function exportFeatures(
   issues: readonly LabelledIssue[],
   folder: string,
   control: Control,
+  repositories?: string,
 ): Promise<void> {
+  const known = repositories === undefined ? undefined : await RepositoriesFolder.open(repositories);
   await mkdir(folder, { recursive: true });
   const tensors = await open(join(folder, 'features.f32'), 'w');
+  const tools = { syntax: new SyntaxReader(), sources: new SourceCache() };
   const entries: unknown[] = [];
   try {
     for (const [done, issue] of issues.entries()) {
-      if (done % 200 === 0) control.onProgress?.(`Features of issue ${done + 1} of ${issues.length}`);
+      control.signal?.throwIfAborted();
+      if (done % 50 === 0) control.onProgress?.(`Features of issue ${done + 1} of ${issues.length}`);
       checkCandidateCount(issue.candidates.length);
-      const terms = issueTermsOf(issue.issue ?? '');
-      const readable = issue.candidates.flatMap((candidate, index) => {
-        const facts = factsIfReadable(candidate.patch, terms);
-        return facts ? [{ ...candidate, index, facts }] : [];
-      });
-      if (readable.length === 0) continue;
-
-      const { candidates, pairs } = featuresOf(
-        readable.map(({ facts }) => facts),
-        terms,
-      );
-      await tensors.appendFile(new Uint8Array(candidates.buffer));
-      await tensors.appendFile(new Uint8Array(pairs.buffer));
-      const gold = factsIfReadable(issue.gold_patch ?? '', terms)?.fingerprint;
-      const positions = new Map(readable.map(({ index }, position) => [index, position]));
-      entries.push({
-        id: issue.id,
-        languages: [...new Set(readable.flatMap(({ facts }) => facts.languages))],
-        fold: issue.fold ?? null,
-        resolved: readable.map((candidate) => candidate.resolved),
-        systems: readable.map((candidate) => candidate.system ?? ''),
-        goldSimilarity: gold ? readable.map(({ facts }) => similarity(facts.fingerprint, gold)) : null,
-        groups: issue.groups.map(({ pool, members }) => ({
-          pool,
-          members: members.flatMap((member) => positions.get(member) ?? []),
-        })),
-      });
+      const onText = await featuresOfPatches(issue.issue ?? '', issue.candidates, tools);
+      if (onText.readable.length === 0) continue;
+      const found = issue.repo ? await known?.find(issue.repo, issue.base_commit) : undefined;
+      const views = [onText];
+      if (typeof found === 'object')
+        views.push(await featuresOfPatches(issue.issue ?? '', issue.candidates, tools, baseOf(found)));
+      for (const { candidates, pairs } of views.map(({ features }) => features)) {
+        await tensors.appendFile(new Uint8Array(candidates.buffer));
+        await tensors.appendFile(new Uint8Array(pairs.buffer));
+      }
+      entries.push({ ...labelsOf(issue, onText.readable), hasRepository: views.length > 1 });
     }
   } finally {
-    await tensors.close();
+    await Promise.all([tensors.close(), tools.syntax.close()]);
   }
   const manifest = {
     featureVersion: FEATURE_VERSION,
@@ -68,4 +80,22 @@ export async function exportFeatures(
     issues: entries,
   };
   await writeFile(join(folder, 'manifest.json'), JSON.stringify(manifest));
+}
+
+function labelsOf(issue: LabelledIssue, readable: readonly { index: number; facts: EditFacts }[]): object {
+  const gold = factsIfReadable(issue.gold_patch ?? '', issueTermsOf(''))?.fingerprint;
+  const positions = new Map(readable.map(({ index }, position) => [index, position]));
+  const candidates = readable.flatMap(({ index }) => issue.candidates[index] ?? []);
+  return {
+    id: issue.id,
+    languages: [...new Set(readable.flatMap(({ facts }) => facts.languages))],
+    fold: issue.fold ?? null,
+    resolved: candidates.map(({ resolved }) => resolved),
+    systems: candidates.map(({ system }) => system ?? ''),
+    goldSimilarity: gold ? readable.map(({ facts }) => similarity(facts.fingerprint, gold)) : null,
+    groups: issue.groups.map(({ pool, members }) => ({
+      pool,
+      members: members.flatMap((member) => positions.get(member) ?? []),
+    })),
+  };
 }

@@ -2,13 +2,13 @@ import { resolve } from 'node:path';
 import * as z from 'zod/mini';
 import type { DeviceReport } from '../inference/session';
 import type { JudgeRequest } from '../judges/judgement';
-import { RepositoriesFolder, type FoundCommit } from '../repo/repositories-folder';
+import { RepositoriesFolder } from '../repo/repositories-folder';
 import { Store } from '../store/store';
 import { InputError } from '../support/errors';
 import type { Control } from '../support/progress';
 import { parseWith } from '../support/schema';
 import { pathWithin } from '../trial/copy-tree';
-import type { Base } from './examine';
+import { baseOf, type Base } from './examine';
 import { rankCandidates, type RankTools } from './rank';
 import type { Ranking } from './ranking';
 
@@ -56,7 +56,7 @@ export class BatchRanker {
   /** Throws an `InputError` for a bad row. */
   async rank(value: unknown, where: string, { traces, ...judging }: BatchJudging = {}): Promise<Ranking> {
     const row = parseWith(batchRow, value, where);
-    const base = row.repo ? await this.baseOf(row.repo, row.base_commit) : undefined;
+    const base = row.repo ? await this.findBase(row.repo, row.base_commit) : undefined;
     const bases = typeof base === 'object' ? [base] : [];
     const candidates = row.candidates.map(({ id, patch }) => ({ id: String(id), patch: patch ?? '', bases }));
     const store = traces === undefined ? undefined : new Store(traces);
@@ -66,16 +66,15 @@ export class BatchRanker {
   }
 
   /** The base, or why there is none. */
-  private async baseOf(name: string, revision: string | null | undefined): Promise<Base | string | undefined> {
+  private async findBase(name: string, revision: string | null | undefined): Promise<Base | string | undefined> {
     const key = `${name} ${revision ?? ''}`;
     if (this.lastBase?.key !== key)
-      this.lastBase = { key, found: this.repositories?.find(name, revision).then(toBase) };
+      this.lastBase = {
+        key,
+        found: this.repositories
+          ?.find(name, revision)
+          .then((found) => (typeof found === 'string' ? found : baseOf(found))),
+      };
     return this.lastBase.found;
   }
-}
-
-function toBase(found: FoundCommit | string): Base | string {
-  if (typeof found === 'string') return found;
-  const { repository, commit } = found;
-  return { tree: repository.treeAt(commit), origin: { root: repository.root, commit } };
 }

@@ -6,6 +6,7 @@ import { countLines, PatchError, SYMLINK, type Patch, type Recovery } from '../p
 import { readPatch } from '../patch/read';
 import { ancestorsOf } from '../patch/safe-path';
 import type { FileChange, Tree } from '../patch/tree';
+import type { FoundCommit } from '../repo/repositories-folder';
 import type { SyntaxReader } from '../repo/syntax';
 import { applyThreeWays } from '../repo/three-way';
 import { InputError } from '../support/errors';
@@ -52,6 +53,10 @@ export interface Examined {
   fitted?: { changes: FileChange[]; base: Base };
   /** Where its rule settings and the rest of the repository are read from. */
   preferredBase?: Base;
+}
+
+export function baseOf({ repository, commit }: FoundCommit): Base {
+  return { tree: repository.treeAt(commit), origin: { root: repository.root, commit } };
 }
 
 /** Applies a patch to the first base that it fits cleanly, else to the one that it fits best. */

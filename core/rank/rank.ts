@@ -15,8 +15,9 @@ import type { EditFacts } from '../verify/edit-facts';
 import { probabilityOf } from '../support/odds';
 import { type Verifier } from '../verify/verifier';
 import { adaptationFor, adaptedBy, adaptedLogOdds, followsTaste, type Layer } from './adaptation';
+import { gatherEvidence } from './evidence';
 import { examineAll, type Candidate, type Examined } from './examine';
-import { inspectAll, type ReviewTools } from './inspect';
+import type { ReviewTools } from './inspect';
 import { judge, type Judged } from './judge';
 import { inRankOrder } from './order';
 import type { Approach, ChangedFile, RankedCandidate, Ranking } from './ranking';
@@ -61,11 +62,11 @@ export async function rankCandidates(
   // Git reads the repository while the patches are applied and parsed.
   if (origin?.commit) void tools.sources.read(origin.root, origin.commit);
   const examined = await examineAll(candidates, tools.syntax, options);
-  const judgements = await judge(issue, examined, verifier, options.signal);
   const trial = options.trial && (await tryAll(examined, options.trial, options));
-  const edits = new Map([...judgements].map(([candidate, { facts }]) => [candidate, facts.edit]));
   const { dismissed = new Set<string>() } = options;
-  const assessments = await inspectAll({ issue, edits, dismissed, trial }, tools, options);
+  const evidence = await gatherEvidence(examined, { issue, dismissed, trial }, tools, options);
+  const { assessments } = evidence;
+  const judgements = await judge(evidence, verifier, { signal: options.signal });
 
   const { adaptation, notes } = await adaptationFor(options.adaptations, verifier.info.id);
   const adapted = adaptation && adapt(judgements, assessments, adaptation.layer);

@@ -87,7 +87,7 @@ function place({ mine, rivals }: Standing, helps: boolean): string | undefined {
   return helps ? shared : isCentral ? undefined : `${shared}, but at lines that fewer of them touch`;
 }
 
-function issue({ mine, rivals }: Standing, helps: boolean): string {
+function issue({ mine, rivals }: Standing, helps: boolean): string | undefined {
   const named = ({ mentions }: EditFacts): string[] => [...mentions.scopes, ...mentions.files];
   const used = ({ mentions }: EditFacts): string[] => [...mentions.addedNames, ...mentions.strings];
   const setsApart = (view: (facts: EditFacts) => string[]): string[] =>
@@ -98,13 +98,16 @@ function issue({ mine, rivals }: Standing, helps: boolean): string {
   if (places.length) return `${helps ? 'edits' : 'does not edit'} ${quoted(places)}, which the issue names`;
   if (names.length) return `${helps ? 'uses' : 'unlike a rival, does not use'} ${quoted(names)} from the issue`;
   const percent = ({ mentions }: EditFacts): number => 100 * mentions.addedWordShare;
-  return `${percent(mine).toFixed(0)}% of the words it adds are in the issue, against ${mean(rivals.map(percent)).toFixed(0)}% for its rivals`;
+  const [own, theirs] = [Math.round(percent(mine)), Math.round(mean(rivals.map(percent)))];
+  // Otherwise this is not what moved it, and saying so would mislead.
+  if (helps ? own <= theirs : own >= theirs) return undefined;
+  return `${own}% of the words it adds are in the issue, against ${theirs}% for its rivals`;
 }
 
 function size({ mine, rivals }: Standing): string {
   const lines = (facts: EditFacts): number => facts.addedLines.length + facts.removedLines.length;
-  const average = Number(mean(rivals.map(lines)).toFixed(1));
-  return `changes ${plural(lines(mine), 'line')} of code in ${plural(mine.edit.runs.length, 'place')}; its rivals average ${plural(average, 'line')}`;
+  const typical = rivals.map(lines).sort((a, b) => a - b)[rivals.length >> 1] ?? 0;
+  return `changes ${plural(lines(mine), 'line')} of code in ${plural(mine.edit.runs.length, 'place')}; a typical rival changes ${typical}`;
 }
 
 function flawsOf({ edit, flaws }: EditFacts): string[] {
@@ -124,6 +127,11 @@ function flaws({ mine }: Standing, helps: boolean): string | undefined {
   return helps || own.length === 0 ? undefined : listOf(own);
 }
 
+function findings({ mine }: Standing, helps: boolean): string | undefined {
+  const rules = [...new Set(mine.faults.findings.map(({ rule }) => rule))];
+  return helps || rules.length === 0 ? undefined : `review finds ${quoted(rules, 3)}`;
+}
+
 const SENTENCES: Record<Family, (standing: Standing, helps: boolean) => string | undefined> = {
   // Having nothing in common with any rival is no argument in favour.
   agreement: (standing, helps) =>
@@ -134,4 +142,5 @@ const SENTENCES: Record<Family, (standing: Standing, helps: boolean) => string |
   issue,
   size,
   flaws,
+  findings,
 };

@@ -47,7 +47,9 @@ function parseLine(text: string, line: number): JsonLine {
   try {
     return { line, text, value: JSON.parse(text) };
   } catch (error) {
-    return { line, text, error: `line ${line} is not valid JSON: ${messageOf(error)}` };
+    const isOfDocument = /^(\[|\]|\{$|```|\/\/|#)/.test(text) || text.endsWith(',');
+    const advice = isOfDocument ? '. JSON Lines has one whole record on each line, and nothing else' : '';
+    return { line, text, error: `line ${line} is not valid JSON: ${messageOf(error)}${advice}` };
   }
 }
 

@@ -13,6 +13,7 @@ import { definedName, indentOf } from '../agreement/scopes';
 import { sourceEditOf, tokensOf, type EditRun, type SourceEdit } from '../agreement/source-edit';
 import { languageOf } from '../patch/file-roles';
 import type { Patch } from '../patch/model';
+import type { Faults } from './faults';
 import { wordsOf, type IssueTerms } from './issue-terms';
 
 /** What is known of one candidate by itself. Features and explanations are both made from it. */
@@ -25,6 +26,8 @@ export interface EditFacts {
   addedNames: string[];
   newCalls: string[];
   flaws: Flaws;
+  /** None, until it has been reviewed. */
+  faults: Faults;
   mentions: Mentions;
 }
 
@@ -91,6 +94,7 @@ export function editFactsOf(patch: Patch, issue: IssueTerms): EditFacts {
       unusedDefinitions: newDefinitions.filter((name) => !usedAgain.has(name) && !name.startsWith('__')),
       lostDefinitions: surplus(definedBefore, definedNow),
     },
+    faults: { isUnusable: false, findings: [] },
     mentions: {
       files: paths.filter((path) => issue.text.includes(path.slice(path.lastIndexOf('/') + 1))),
       scopes: scopes.filter((scope) => issue.tokens.has(innermost(scope))),

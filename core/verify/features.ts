@@ -3,13 +3,14 @@ import { CONTENT_FACETS, PLACE_FACETS } from '../agreement/fingerprint';
 import { sameEdit } from '../agreement/similarity';
 import { LANGUAGE_NAMES } from '../patch/file-roles';
 import type { EditFacts } from './edit-facts';
+import { WEIGHED_RULES } from './faults';
 import type { IssueTerms } from './issue-terms';
 
-/** Raise this with any change to what a feature means, and train again. Models of another version are refused. */
-export const FEATURE_VERSION = 1;
+/** Raise this with any change to the features, and train again. A version may only add columns at the end. */
+export const FEATURE_VERSION = 2;
 
 /** The kinds of evidence. A ranking is explained by how much each one moved a candidate. */
-export const FAMILIES = ['agreement', 'place', 'issue', 'size', 'flaws'] as const;
+export const FAMILIES = ['agreement', 'place', 'issue', 'size', 'flaws', 'findings'] as const;
 export type Family = (typeof FAMILIES)[number];
 
 export interface Feature {
@@ -70,7 +71,7 @@ const MEASURES: Partial<Record<Family, Record<string, Measure>>> = {
   },
 };
 
-const CANDIDATE_MEASURES: (Feature & { measure: Measure })[] = [
+const VERSION_1: (Feature & { measure: Measure })[] = [
   ...FAMILIES.flatMap((family) =>
     Object.entries(MEASURES[family] ?? {}).map(([name, measure]) => ({ name, family, measure })),
   ),
@@ -80,6 +81,24 @@ const CANDIDATE_MEASURES: (Feature & { measure: Measure })[] = [
     measure: ({ languages }: EditFacts) => flag(languages[0] === name),
   })),
 ];
+const FINDINGS: Record<string, Measure> = {
+  unusable: ({ faults }) => flag(faults.isUnusable),
+  anError: ({ faults }) => flag(faults.findings.some(({ severity }) => severity === 'error')),
+  ...Object.fromEntries(
+    WEIGHED_RULES.map((name): [string, Measure] => [
+      name,
+      ({ faults }) => flag(faults.findings.some(({ rule }) => rule === name)),
+    ]),
+  ),
+};
+const CANDIDATE_MEASURES = VERSION_1.concat(
+  Object.entries(FINDINGS).map(([name, measure]) => ({ name, family: 'findings', measure })),
+);
+/** How many of a candidate's columns a model of each feature version reads. */
+export const CANDIDATE_WIDTHS = new Map([
+  [1, VERSION_1.length],
+  [FEATURE_VERSION, CANDIDATE_MEASURES.length],
+]);
 const FACETS = [...CONTENT_FACETS, ...PLACE_FACETS];
 
 export const CANDIDATE_FEATURES: readonly Feature[] = CANDIDATE_MEASURES.map(({ name, family }) => ({ name, family }));

@@ -7,6 +7,7 @@ import { describeFileError, InputError } from '../support/errors';
 import { sha256 } from '../support/hash';
 import {
   CANDIDATE_FEATURES,
+  CANDIDATE_WIDTHS,
   FAMILIES,
   FEATURE_VERSION,
   PAIR_FEATURES,
@@ -29,6 +30,11 @@ export interface Score {
   effects: Record<Family, number>;
 }
 
+export interface ScoreOptions {
+  explain?: boolean;
+  signal?: AbortSignal;
+}
+
 // Bounds memory: the variants of a large group run one after another.
 const MOST_PAIRS_PER_RUN = 20_000;
 
@@ -45,7 +51,7 @@ export class Verifier {
     });
     const info = readInfo(model, file);
     try {
-      return new Verifier(await ModelSession.open(model, device, sampleInputs()), info);
+      return new Verifier(await ModelSession.open(model, device, sampleInputs(2, info.featureVersion)), info);
     } catch (error) {
       throw new InputError(`The verifier ${file} cannot be run: ${firstLineOf(error)}`);
     }
@@ -55,28 +61,30 @@ export class Verifier {
     return this.session.device;
   }
 
-  async score(group: GroupFeatures, signal?: AbortSignal): Promise<Score[]> {
+  /** `explain` runs the model once more for each family of evidence. Without it, every effect is 0. */
+  async score(group: GroupFeatures, { explain = true, signal }: ScoreOptions = {}): Promise<Score[]> {
     const { size } = group;
     if (size === 0) return [];
-    const variants = [undefined, ...FAMILIES];
+    // Levelling evidence in which the candidates are already alike would change nothing.
+    const levelled = explain ? FAMILIES.filter((family) => canDiffer(group, family)) : [];
+    const variants = [undefined, ...levelled];
     const perRun = Math.max(1, Math.floor(MOST_PAIRS_PER_RUN / size ** 2));
     const logits: number[] = [];
     for (let start = 0; start < variants.length; start += perRun) {
       signal?.throwIfAborted();
-      logits.push(...(await this.session.run(toInputs(group, variants.slice(start, start + perRun)))));
+      const inputs = toInputs(group, variants.slice(start, start + perRun), this.info.featureVersion);
+      logits.push(...(await this.session.run(inputs)));
     }
     if (logits.length !== size * variants.length || !logits.every(Number.isFinite)) {
       throw new InputError('The verifier did not give one finite score for each candidate.');
     }
     return logits.slice(0, size).map((logit, index) => {
-      const effects = FAMILIES.map((family, variant) => [family, logit - (logits[(variant + 1) * size + index] ?? 0)]);
+      const effects = FAMILIES.map((family) => [
+        family,
+        logit - (logits[(levelled.indexOf(family) + 1) * size + index] ?? 0),
+      ]);
       return { logit, effects: Object.fromEntries(effects) as Score['effects'] };
     });
-  }
-
-  /** The logits alone, for a sixth of the work of `score`. */
-  async logits(group: GroupFeatures): Promise<number[]> {
-    return [...(await this.session.run(toInputs(group, [undefined])))];
   }
 
   close(): Promise<void> {
@@ -92,21 +100,43 @@ function readInfo(model: Buffer, file: string): VerifierInfo {
     throw new InputError(`The verifier ${file} is not an ONNX model.`);
   }
   const version = metadata.get('feature_version');
-  if (version !== String(FEATURE_VERSION)) {
+  if (!CANDIDATE_WIDTHS.has(Number(version))) {
     const found = version === undefined ? 'names no feature version' : `needs feature version ${version}`;
-    throw new InputError(`The verifier ${file} ${found}, and this Patchjury computes version ${FEATURE_VERSION}.`);
+    throw new InputError(
+      `The verifier ${file} ${found}, and this Patchjury computes versions up to ${FEATURE_VERSION}.`,
+    );
   }
   const languages = metadata.get('languages')?.split(',').filter(Boolean) ?? [];
-  return { id: sha256(model).slice(0, 12), featureVersion: FEATURE_VERSION, languages };
+  return { id: sha256(model).slice(0, 12), featureVersion: Number(version), languages };
 }
 
-export function sampleInputs(size = 2): Inputs {
+export function sampleInputs(size = 2, version = FEATURE_VERSION): Inputs {
   const candidates = new Float32Array(size * CANDIDATE_FEATURES.length);
-  return toInputs({ size, candidates, pairs: new Float32Array(size * size * PAIR_FEATURES.length) }, [undefined]);
+  const pairs = new Float32Array(size * size * PAIR_FEATURES.length);
+  return toInputs({ size, candidates, pairs }, [undefined], version);
+}
+
+function canDiffer({ candidates }: GroupFeatures, family: Family): boolean {
+  const width = CANDIDATE_FEATURES.length;
+  return (
+    PAIR_FEATURES.some((feature) => feature.family === family) ||
+    candidates.some(
+      (value, at) => value !== candidates[at % width] && CANDIDATE_FEATURES[at % width]?.family === family,
+    )
+  );
 }
 
 /** A copy of the group for each variant, with the variant's family of evidence levelled. */
-function toInputs({ size, candidates, pairs }: GroupFeatures, variants: readonly (Family | undefined)[]): Inputs {
+function toInputs(
+  { size, candidates, pairs }: GroupFeatures,
+  variants: readonly (Family | undefined)[],
+  version: number,
+): Inputs {
+  const known = CANDIDATE_FEATURES.slice(0, CANDIDATE_WIDTHS.get(version));
+  const own =
+    version === FEATURE_VERSION
+      ? candidates
+      : candidates.filter((_, at) => at % CANDIDATE_FEATURES.length < known.length);
   const stack = (
     values: Float32Array,
     features: readonly Feature[],
@@ -129,8 +159,8 @@ function toInputs({ size, candidates, pairs }: GroupFeatures, variants: readonly
   const isOffDiagonal = (row: number): boolean => row % (size + 1) !== 0;
   return {
     candidates: {
-      data: stack(candidates, CANDIDATE_FEATURES, () => true),
-      shape: [variants.length, size, CANDIDATE_FEATURES.length],
+      data: stack(own, known, () => true),
+      shape: [variants.length, size, known.length],
     },
     pairs: {
       data: stack(pairs, PAIR_FEATURES, isOffDiagonal),

@@ -4,7 +4,6 @@ import {
   InputError,
   LIMITS,
   plural,
-  readIssue,
   type GenerateRequest,
   type Generation,
   type GenerationOptions,
@@ -13,7 +12,7 @@ import {
 import { PatchFolder } from './generate-folder';
 import { addLocatorOptions, modelsOf, type LocatorFlags } from './locate';
 import { limitsOf, modelsFor, type ModelFlags } from './model-options';
-import { collect, control, options } from './shared';
+import { collect, control, issueIn, options } from './shared';
 import { warn } from './terminal';
 import { decimal, wholeNumber } from './numbers';
 
@@ -54,7 +53,7 @@ export function addGenerateOptions(command: Command, count: number): Command {
 
 export async function requiredIssue({ issue }: GenerateFlags): Promise<string> {
   if (issue === undefined) throw new InputError('Give the issue with --issue FILE, or --issue - for stdin.');
-  return readIssue(issue === '-' ? process.stdin : issue);
+  return issueIn(issue);
 }
 
 export function requestOf(flags: GenerateFlags): Omit<GenerateRequest, 'issue'> {

@@ -86,7 +86,7 @@ export function featuresCommand(): Command {
     .addOption(options.repos())
     .action(async ({ data, out, locate, credit, repos }: FeatureOptions) => {
       if (credit) return exportCreditFeatures(await readLabelledData(data), out, control);
-      if (!locate) return exportFeatures(await readLabelledData(data), out, control);
+      if (!locate) return exportFeatures(await readLabelledData(data), out, control, repos);
       if (repos === undefined) throw new InputError('--locate needs the repositories, with --repos.');
       const skipped = await exportLocatorFeatures(await readLocatedTasks(data), repos, out, control);
       for (const { id, reason } of skipped) warn(`Left out ${id}: ${reason}`);

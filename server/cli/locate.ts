@@ -1,10 +1,10 @@
 import { resolve } from 'node:path';
 import { Command, Option } from 'commander';
-import { InputError, locateRowReader, readIssue, type LocateRequest, type PatchjuryOptions } from '../../core';
+import { InputError, locateRowReader, type LocateRequest, type PatchjuryOptions } from '../../core';
 import { answerRow, rowsOf } from './batch-row';
 import { addAgentOptions, locateFor, type AgentFlags, type Locate } from './locate-agent';
 import { localizationText } from './locate-text';
-import { control, options, print, withPatchjury, type FormatOption } from './shared';
+import { control, issueIn, options, print, withPatchjury, type FormatOption } from './shared';
 import { printLines } from './terminal';
 
 export interface LocatorFlags extends PatchjuryOptions {
@@ -59,7 +59,7 @@ async function locateIssue(locate: Locate, settings: LocateOptions): Promise<voi
   const { issue: file, repo = '.', base } = settings;
   if (settings.repos !== undefined) throw new InputError('--repos goes with --batch. For one repository, use --repo.');
   if (file === undefined) throw new InputError('Give the issue with --issue FILE, or --issue - for stdin.');
-  const issue = await readIssue(file === '-' ? process.stdin : file);
+  const issue = await issueIn(file);
   const request = { issue, issueFile: file === '-' ? undefined : resolve(file), base, ...modelsOf(settings) };
   await print(settings, await locate(resolve(repo), request, control), localizationText);
 }

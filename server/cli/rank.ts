@@ -11,7 +11,7 @@ import { rankBatch } from './batch';
 import { addJudgeOptions, batchJudgingOf, judgeOf, tracesOption, type JudgeFlags } from './judge-options';
 import { addModelOptions } from './model-options';
 import { issueOf, printReport, reportFormat, requireReadable, type ReportOptions } from './report';
-import { rankingText } from './ranking-text';
+import { nextStepText, rankingText } from './ranking-text';
 import { control, openWorkspace, options, toSource, warnOfFallback, withPatchjury } from './shared';
 import { addTrialOptions, trialOptionsOf, type TrialFlags } from './trial-options';
 
@@ -76,7 +76,10 @@ async function rankGroup(patchjury: Patchjury, candidates: string[], settings: R
   const ranking = await workspace.rank({ issue, issueFile, sources, base, trial, judge }, control);
   if (issue?.trim() === '') ranking.notes.push('The issue is empty, so the candidates were ranked without it.');
   warnOfFallback(ranking.device);
-  await printReport(settings, ranking, rankingText);
+  await printReport(settings, ranking, () => [
+    ...rankingText(ranking),
+    ...(workspace.canApply ? nextStepText(ranking, settings.repo) : []),
+  ]);
   requireReadable(ranking);
 }
 

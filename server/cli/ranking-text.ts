@@ -37,6 +37,16 @@ export function rankingText(ranking: Ranking): Line[] {
   ];
 }
 
+/** The commands that go on from a ranking, safe to paste into a shell. */
+export function nextStepText({ candidates: [best], noneLooksRight }: Ranking, repo: string | undefined): Line[] {
+  const words = [...(repo === undefined ? [] : ['--repo', repo]), best?.id ?? '-'];
+  // No quoting suits every shell, and what came from standard input has no name.
+  const isPlain = words.every((word) => word === '--repo' || /^[\w./][\w./#:+-]*$/.test(word));
+  if (best?.status !== 'ranked' || noneLooksRight || !isPlain) return [];
+  const rest = words.join(' ');
+  return ['', [['dim', `Look closer with "patchjury review ${rest}", or take it with "patchjury apply ${rest}".`]]];
+}
+
 function rowText(row: readonly RankedCandidate[], earlier: readonly RankedCandidate[]): Line[] {
   const [candidate] = row;
   if (!candidate) return [];

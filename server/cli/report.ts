@@ -1,7 +1,8 @@
 import { Option } from 'commander';
-import { InputError, readIssue, type Ranking } from '../../core';
+import { InputError, type Ranking } from '../../core';
 import { markdownOf } from './markdown';
 import { sarifOf } from './sarif';
+import { issueIn } from './shared';
 import { printJson, printLines, warn, type Line } from './terminal';
 
 // What rank and review have in common.
@@ -30,7 +31,7 @@ export function printReport(
 export async function issueOf(file: string | undefined, candidates: readonly string[]): Promise<string | undefined> {
   if (file === '-' && candidates.includes('-'))
     throw new InputError('Standard input can hold the issue or a patch, not both.');
-  return file === undefined ? undefined : readIssue(file === '-' ? process.stdin : file);
+  return file === undefined ? undefined : issueIn(file);
 }
 
 export function requireReadable({ candidates }: Ranking): void {

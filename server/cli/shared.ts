@@ -1,7 +1,10 @@
+import { existsSync } from 'node:fs';
 import { Option } from 'commander';
 import {
   DEVICE_CHOICES,
   Patchjury,
+  InputError,
+  readIssue,
   readPatchText,
   type Control,
   type DeviceReport,
@@ -61,6 +64,13 @@ export async function toSource(argument: string): Promise<Source> {
   return argument === '-'
     ? { id: argument, text: await readPatchText(process.stdin, 'Standard input') }
     : { id: argument, location: argument };
+}
+
+/** Reads what `--issue` names. */
+export async function issueIn(file: string): Promise<string> {
+  if (/\s/.test(file) && !/\.\w{1,8}$/.test(file) && !existsSync(file))
+    throw new InputError(`${file} does not exist. --issue takes a file: to give text, pipe it to --issue -.`);
+  return readIssue(file === '-' ? process.stdin : file);
 }
 
 export function print<T>({ format }: FormatOption, result: T, asText: (result: T) => Line[]): Promise<void> {

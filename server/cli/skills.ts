@@ -1,17 +1,9 @@
 import { relative } from 'node:path';
 import { Command } from 'commander';
-import {
-  DEFAULT_LEAST_SUPPORT,
-  listOf,
-  plural,
-  problemNotes,
-  readIssue,
-  type DistilReport,
-  type SkillsView,
-} from '../../core';
+import { DEFAULT_LEAST_SUPPORT, listOf, plural, problemNotes, type DistilReport, type SkillsView } from '../../core';
 import { addModelOptions, limitsOf, modelsFor, specsFor, usageLine, type ModelFlags } from './model-options';
 import { wholeNumber } from './numbers';
-import { control, openWorkspace, options, print, withPatchjury, type FormatOption } from './shared';
+import { control, issueIn, openWorkspace, options, print, withPatchjury, type FormatOption } from './shared';
 import { warn, type Line } from './terminal';
 
 type SkillsFlags = FormatOption & { repo?: string };
@@ -31,7 +23,7 @@ function listCommand(): Command {
     .addOption(options.format())
     .action((flags: SkillsFlags & { issue?: string }) =>
       withPatchjury({}, async (patchjury) => {
-        const issue = flags.issue && (await readIssue(flags.issue === '-' ? process.stdin : flags.issue));
+        const issue = flags.issue && (await issueIn(flags.issue));
         const view = await patchjury.skills(await openWorkspace(patchjury, flags.repo)).view(issue, control);
         problemNotes(view).forEach(warn);
         await print(flags, view, listText);

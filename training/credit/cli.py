@@ -1,6 +1,5 @@
 """Trains R_seq and R_line on all issues, and optionally once without each fold."""
 
-import argparse
 import sys
 from pathlib import Path
 
@@ -10,6 +9,7 @@ import torch
 from credit.data import Dataset, load
 from credit.fit import Report, Settings, fit
 from onnx_file import write_onnx
+from training_flags import parse_flags
 
 
 def train(
@@ -35,13 +35,7 @@ def train(
 
 
 def main() -> int:
-    parser = argparse.ArgumentParser(prog="python -m credit", description=__doc__)
-    parser.add_argument("--features", type=Path, required=True, help="from `patchjury features --credit`")
-    parser.add_argument("--out", type=Path, required=True, help="the folder for r-seq.onnx and r-line.onnx")
-    parser.add_argument("--folds", type=Path, help="also write credit-fold-N here, trained without fold N")
-    parser.add_argument("--seed", type=int, default=Settings.seed)
-    parser.add_argument("--steps", type=int, default=Settings.steps, help="optimizer steps for each member")
-    arguments = parser.parse_args()
+    arguments = parse_flags("credit", __doc__, Settings.seed, Settings.steps)
     settings = Settings(seed=arguments.seed, steps=arguments.steps)
     # One thread gives the same sums, and so the same weights, whatever the number of cores.
     torch.set_num_threads(1)

@@ -1,6 +1,5 @@
 """Trains the localizer on all issues, and optionally once without each fold."""
 
-import argparse
 import sys
 from pathlib import Path
 
@@ -9,6 +8,7 @@ import torch
 from locator.data import LEVELS, Dataset, load
 from locator.fit import Settings, fit
 from onnx_file import write_onnx
+from training_flags import parse_flags
 
 
 def train(dataset: Dataset, settings: Settings, without_fold: int | None, folder: Path) -> None:
@@ -24,13 +24,7 @@ def train(dataset: Dataset, settings: Settings, without_fold: int | None, folder
 
 
 def main() -> int:
-    parser = argparse.ArgumentParser(prog="python -m locator", description=__doc__)
-    parser.add_argument("--features", type=Path, required=True, help="from `patchjury features --locate`")
-    parser.add_argument("--out", type=Path, required=True, help="the folder for the two ONNX files")
-    parser.add_argument("--folds", type=Path, help="also write locator-fold-N here, trained without fold N")
-    parser.add_argument("--seed", type=int, default=Settings.seed)
-    parser.add_argument("--steps", type=int, default=Settings.steps, help="optimizer steps")
-    arguments = parser.parse_args()
+    arguments = parse_flags("locator", __doc__, Settings.seed, Settings.steps)
     settings = Settings(seed=arguments.seed, steps=arguments.steps)
     # One thread gives the same sums, and so the same weights, whatever the number of cores.
     torch.set_num_threads(1)

@@ -1,4 +1,5 @@
 import json
+from dataclasses import replace
 
 import numpy as np
 import onnx
@@ -9,6 +10,7 @@ import torch
 from verifier.data import Columns, load
 from verifier.export import export
 from verifier.fit import Settings, calibrate, fit, ranking_loss
+from verifier.linear import fit_linear
 from verifier.model import Member
 from verifier.sampling import Sampler
 
@@ -128,9 +130,26 @@ def test_ranking_loss_ignores_groups_that_are_all_right_or_all_wrong():
 
 def test_calibration_recovers_a_known_distortion():
     torch.manual_seed(0)
-    logits = torch.randn(50_000) * 2
-    resolved = torch.bernoulli(torch.sigmoid(0.5 * logits - 1))
-    assert calibrate(logits, resolved) == pytest.approx((0.5, -1), abs=0.05)
+    level, lead = torch.randn(2, 50_000) * 2
+    resolved = torch.bernoulli(torch.sigmoid(0.5 * level + 0.2 * lead - 1))
+    assert calibrate(level, lead, resolved) == pytest.approx((0.5, 0.2, -1), abs=0.05)
+
+
+def test_the_linear_ranker_finds_the_signal_but_never_rewards_a_flaw(dataset):
+    weights = fit_linear(dataset.issues, dataset.columns)
+    assert weights[0] > 3 * weights[1:].abs().max()
+    assert fit_linear(dataset.issues, replace(dataset.columns, flaws=np.array([0])))[0] == 0
+
+
+def test_the_repository_is_masked_in_some_groups(tmp_path):
+    manifest = json.loads((write_features(tmp_path, 1) / "manifest.json").read_text())
+    manifest["issues"][0]["hasRepository"] = True
+    (tmp_path / "manifest.json").write_text(json.dumps(manifest))
+    on_text = np.fromfile(tmp_path / "features.f32", dtype=np.float32)
+    np.concatenate([on_text, on_text + 100]).tofile(tmp_path / "features.f32")
+    dataset = load(tmp_path)
+    batch, _ = Sampler(dataset.issues, dataset.columns.from_issue, np.random.default_rng(0)).draw()
+    assert 0.5 < (batch.candidates[..., 0] > 50).all(1).float().mean() < 0.9
 
 
 def test_a_cut_feature_file_is_refused(tmp_path):

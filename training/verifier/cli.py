@@ -1,6 +1,5 @@
 """Trains the verifier on all issues, and optionally once without each fold."""
 
-import argparse
 import multiprocessing
 import os
 import sys
@@ -9,6 +8,7 @@ from pathlib import Path
 
 import torch
 
+from training_flags import parse_flags
 from verifier.data import load
 from verifier.export import export
 from verifier.fit import Settings, fit
@@ -27,13 +27,7 @@ def train(features: Path, settings: Settings, without_fold: int | None, path: Pa
 
 
 def main() -> int:
-    parser = argparse.ArgumentParser(prog="python -m verifier", description=__doc__)
-    parser.add_argument("--features", type=Path, required=True, help="the output of `patchjury features`")
-    parser.add_argument("--out", type=Path, required=True, help="the ONNX file to write")
-    parser.add_argument("--folds", type=Path, help="also write fold-N.onnx here, trained without fold N")
-    parser.add_argument("--seed", type=int, default=Settings.seed)
-    parser.add_argument("--steps", type=int, default=Settings.steps, help="optimizer steps for each member")
-    arguments = parser.parse_args()
+    arguments = parse_flags("verifier", __doc__, Settings.seed, Settings.steps)
     settings = Settings(seed=arguments.seed, steps=arguments.steps)
 
     try:

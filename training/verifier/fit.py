@@ -9,7 +9,8 @@ from torch import Tensor
 from torch.nn import functional
 
 from verifier.data import Columns, Indexes, Issue
-from verifier.model import Member, Verifier
+from verifier.linear import fit_linear
+from verifier.model import Calibration, Member, Verifier
 from verifier.sampling import Batch, Sampler, to_batch
 
 
@@ -69,34 +70,33 @@ def fit_member(issues: list[Issue], columns: Columns, settings: Settings, seed: 
 
 
 @torch.no_grad()
-def score_groups(verifier: Verifier, issues: list[Issue]) -> list[tuple[Tensor, Tensor]]:
-    """Logits and labels of the issues' fixed groups."""
+def score_groups(verifier: Verifier, issues: list[Issue]) -> list[Tensor]:
+    """A row of level, lead and label for each candidate of the issues' fixed groups."""
     by_size: dict[int, list[tuple[Issue, Indexes]]] = defaultdict(list)
     for issue in issues:
         for group in issue.groups:
-            by_size[len(group.members)].append((issue, group.members))
+            by_size[len(group.members)].append((issue.with_repository or issue, group.members))
     batches = [to_batch(groups) for groups in by_size.values()]
-    return [
-        (verifier(batch.candidates, batch.pairs).flatten(), batch.resolved.flatten()) for batch in batches
-    ]
+    scored = [(*verifier.level_and_lead(batch.candidates, batch.pairs), batch.resolved) for batch in batches]
+    return [torch.stack(torch.broadcast_tensors(*parts), -1).flatten(0, 1) for parts in scored]  # type: ignore[no-untyped-call]
 
 
-def calibrate(logits: Tensor, resolved: Tensor) -> tuple[float, float]:
+def calibrate(level: Tensor, lead: Tensor, resolved: Tensor) -> Calibration:
     """Platt scaling, pulled toward no change so that a handful of labels cannot swing it."""
-    change = torch.zeros(2, requires_grad=True)
+    change = torch.zeros(3, requires_grad=True)
     optimizer = torch.optim.LBFGS([change], max_iter=100, line_search_fn="strong_wolfe")
 
     def closure() -> Tensor:
         optimizer.zero_grad()
-        calibrated = logits * change[0].exp() + change[1]
+        calibrated = level * change[0].exp() + lead * change[1].exp() + change[2]
         misfit = functional.binary_cross_entropy_with_logits(calibrated, resolved, reduction="sum")
-        loss = (misfit + 10 * change.square().sum()) / len(logits)
+        loss = (misfit + 10 * change.square().sum()) / len(resolved)
         torch.autograd.backward(loss)
         return loss
 
     optimizer.step(closure)  # type: ignore[no-untyped-call]
-    log_scale, shift = change.tolist()
-    return float(np.exp(log_scale)), shift
+    log_level, log_lead, shift = change.tolist()
+    return Calibration(float(np.exp(log_level)), float(np.exp(log_lead)), shift)
 
 
 def fit(issues: list[Issue], columns: Columns, settings: Settings) -> Verifier:
@@ -107,13 +107,17 @@ def fit(issues: list[Issue], columns: Columns, settings: Settings) -> Verifier:
         )
     shares = np.random.default_rng(settings.seed).permutation(len(issues)) % settings.members
     members: list[Member] = []
-    held_out: list[tuple[Tensor, Tensor]] = []
+    linear: list[Tensor] = []
+    held_out: list[Tensor] = []
     for number in range(settings.members):
         seen = [issue for issue, share in zip(issues, shares, strict=True) if share != number]
         unseen = [issue for issue, share in zip(issues, shares, strict=True) if share == number]
         members.append(fit_member(seen, columns, settings, settings.seed * settings.members + number))
-        held_out += score_groups(Verifier(members[-1:], columns.edit_similarity), unseen)
+        linear.append(fit_linear(seen, columns))
+        held_out += score_groups(
+            Verifier(members[-1:], linear[-1], columns.edit_similarity, Calibration()), unseen
+        )
     if not held_out:
         raise ValueError("training needs at least one group to calibrate on")
-    logits, resolved = (torch.cat(column) for column in zip(*held_out, strict=True))
-    return Verifier(members, columns.edit_similarity, *calibrate(logits, resolved)).eval()
+    calibration = calibrate(*torch.cat(held_out).unbind(1))
+    return Verifier(members, torch.stack(linear).mean(0), columns.edit_similarity, calibration).eval()

@@ -1,10 +1,13 @@
 """Attention over a set of candidates, steered by how each pair of them resembles each other."""
 
+from typing import NamedTuple
+
 import torch
 from torch import Tensor, nn
 from torch.nn import functional
 
 from verifier.data import Columns
+from verifier.linear import summarize
 
 WIDTH = 48
 PAIR_WIDTH = 24
@@ -13,7 +16,8 @@ DROPOUT = 0.25
 # Keeps an input far from anything seen in training, such as a huge patch, from swamping the rest.
 INPUT_LIMIT = 4.0
 # Among strong agents, plain agreement ranks better than what the members learn from weaker ones.
-AGREEMENT_WEIGHT = 3.0
+AGREEMENT_WEIGHT = 6.0
+LINEAR_WEIGHT = 2.0
 
 
 class Member(nn.Module):
@@ -79,21 +83,32 @@ class Member(nn.Module):
         return base_rates.mean(1, keepdim=True) - penalties
 
 
+class Calibration(NamedTuple):
+    level: float = 1
+    lead: float = 1
+    shift: float = 0
+
+
 class Verifier(nn.Module):
-    """The mean logit of several members, leaning toward plain agreement, calibrated."""
+    """The members set a group's level. They, the linear ranker and agreement set a candidate's lead."""
+
+    linear_weights: Tensor
 
     def __init__(
-        self, members: list[Member], similarity_column: int, scale: float = 1, shift: float = 0
+        self, members: list[Member], linear_weights: Tensor, similarity_column: int, calibration: Calibration
     ) -> None:
         super().__init__()
         self.members = nn.ModuleList(members)
-        self.similarity_column = similarity_column
-        self.scale = scale
-        self.shift = shift
+        self.calibration = calibration
+        weights = LINEAR_WEIGHT * linear_weights
+        weights[len(members[0].centre) + similarity_column] += AGREEMENT_WEIGHT
+        self.register_buffer("linear_weights", weights.unsqueeze(1))
+
+    def level_and_lead(self, candidates: Tensor, pairs: Tensor) -> tuple[Tensor, Tensor]:
+        logits = torch.cat([member(candidates, pairs)[..., :1] for member in self.members], -1).mean(-1)
+        level = logits.mean(1, keepdim=True)
+        return level, logits - level + (summarize(candidates, pairs) @ self.linear_weights).squeeze(-1)
 
     def forward(self, candidates: Tensor, pairs: Tensor) -> Tensor:
-        logits = torch.cat([member(candidates, pairs)[..., :1] for member in self.members], -1).mean(-1)
-        totals = pairs.sum(2)
-        agreement = totals[..., self.similarity_column] / totals[..., 0].clamp(min=1)
-        lead = agreement - agreement.mean(1, keepdim=True)
-        return (logits + AGREEMENT_WEIGHT * lead) * self.scale + self.shift
+        level, lead = self.level_and_lead(candidates, pairs)
+        return level * self.calibration.level + lead * self.calibration.lead + self.calibration.shift

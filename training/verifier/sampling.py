@@ -12,6 +12,8 @@ from verifier.data import Floats, Indexes, Issue
 GROUP_SIZES = (1, 2, 2, 3, 3, 4, 4, 4, 4, 4, 4, 5, 6, 8, 8, 8, 12, 20)
 CANDIDATES_PER_BATCH = 384
 WITHOUT_ISSUE = 0.1
+# Which issues have their repository at hand would otherwise give away their base rate.
+WITHOUT_REPOSITORY = 0.3
 # Users bring attempts by agents of like strength, where telling a weak agent's style is no help.
 LIKE_STRENGTH = 0.6
 STRENGTH_WINDOW = 0.06
@@ -69,11 +71,16 @@ class Sampler:
             len(self.issues), CANDIDATES_PER_BATCH // max(size, 4), p=weights / weights.sum()
         )
         groups = [(index, self._members(index, size)) for index in chosen]
-        batch = to_batch([(self.issues[index], members) for index, members in groups])
+        batch = to_batch([(self._view(self.issues[index]), members) for index, members in groups])
         blinded = np.flatnonzero(self.random.random(len(chosen)) < WITHOUT_ISSUE)
         batch.candidates.numpy()[np.ix_(blinded, np.arange(size), self.issue_columns)] = 0
         strengths = np.stack([self.strengths[index][members] for index, members in groups])
         return batch, torch.from_numpy(strengths).float().mean(1, keepdim=True)
+
+    def _view(self, issue: Issue) -> Issue:
+        if issue.with_repository is None or self.random.random() < WITHOUT_REPOSITORY:
+            return issue
+        return issue.with_repository
 
     def _members(self, index: int, size: int) -> Indexes:
         strengths = self.strengths[index]

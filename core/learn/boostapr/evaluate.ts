@@ -1,13 +1,10 @@
 import { tryReadPatch } from '../../patch/read';
-import type { Patch } from '../../patch/model';
+import type { RankTools } from '../../rank/rank';
 import { checkCandidateCount } from '../../support/limits';
 import type { Control } from '../../support/progress';
 import type { CreditModels, CreditScores } from '../../verify/credit/models';
 import { codeIn, spansOf, type Span } from '../../verify/credit/spans';
-import { editFactsOf } from '../../verify/edit-facts';
-import { featuresOf } from '../../verify/features';
-import { issueTermsOf } from '../../verify/issue-terms';
-import type { Verifier } from '../../verify/verifier';
+import { featuresOfPatches } from '../feature-export';
 import type { LabelledCandidate, LabelledIssue } from '../labelled-data';
 import { areaUnderCurve, compare, type Comparison, type Trial } from './comparison';
 import { labelSpans, onTracebackPath, passingEditsOf } from './labels';
@@ -23,11 +20,10 @@ export interface CreditReport {
 
 export interface ModelsOfIssue {
   credit: CreditModels;
-  verifier: Verifier;
+  tools: RankTools;
 }
 
 interface Scored extends LabelledCandidate {
-  read: Patch;
   spans: Span[];
   scores: CreditScores;
 }
@@ -46,9 +42,9 @@ export async function evaluateCredit(
     if (done % 100 === 0) control.onProgress?.(`Issue ${done + 1} of ${issues.length}`);
     checkCandidateCount(issue.candidates.length);
     if (!isMixed(issue.candidates) && !issue.candidates.some(({ traceback }) => traceback)) continue;
-    const { credit, verifier } = await modelsFor(issue);
+    const { credit, tools } = await modelsFor(issue);
     const scored = await scoreAll(issue.candidates, credit);
-    if (isMixed(scored)) sequence.push(await sequenceTrial(issue, scored, verifier));
+    if (isMixed(scored)) sequence.push(await sequenceTrial(issue, scored, tools));
 
     const passing = passingEditsOf(scored.filter(({ resolved }) => resolved).map(({ spans }) => spans));
     for (const failure of scored.filter(({ resolved }) => !resolved)) {
@@ -99,7 +95,7 @@ async function scoreAll(candidates: readonly LabelledCandidate[], credit: Credit
     const read = tryReadPatch(candidate.patch);
     if (!read) continue;
     const spans = spansOf(read);
-    scored.push({ ...candidate, read, spans, scores: await credit.score(spans) });
+    scored.push({ ...candidate, spans, scores: await credit.score(spans) });
   }
   return scored;
 }
@@ -108,22 +104,25 @@ async function scoreAll(candidates: readonly LabelledCandidate[], credit: Credit
 async function sequenceTrial(
   issue: LabelledIssue,
   scored: readonly Scored[],
-  verifier: Verifier,
+  tools: RankTools,
 ): Promise<Trial & { language: string }> {
-  const terms = issueTermsOf(issue.issue ?? '');
-  const facts = scored.map(({ read }) => editFactsOf(read, terms));
+  const { features, readable } = await featuresOfPatches(issue.issue ?? '', scored, tools);
+  const verdicts = await tools.verifier.score(features, { explain: false });
   const resolved = scored.map((candidate) => candidate.resolved);
   const linesOf = ({ spans }: Scored): number =>
     codeIn(spans).reduce((sum, { added, removed }) => sum + added.length + removed.length, 0);
   return {
     issue: issue.id,
-    language: commonest(facts.flatMap(({ languages }) => languages)) ?? 'other',
+    language: commonest(readable.flatMap(({ facts }) => facts.languages)) ?? 'other',
     figures: {
       R_seq: areaUnderCurve(
         scored.map(({ scores }) => scores.sequence),
         resolved,
       ),
-      verifier: areaUnderCurve(await verifier.logits(featuresOf(facts, terms)), resolved),
+      verifier: areaUnderCurve(
+        verdicts.map(({ logit }) => logit),
+        resolved,
+      ),
       longest: areaUnderCurve(scored.map(linesOf), resolved),
     },
   };

@@ -1,5 +1,6 @@
 import type { ChatModel } from '../../llm/chat';
 import type { JudgeRequest } from '../../judges/judgement';
+import { gatherEvidence } from '../../rank/evidence';
 import { examineAll, type Base, type Candidate } from '../../rank/examine';
 import { judge } from '../../rank/judge';
 import { rankCandidates, type RankTools } from '../../rank/rank';
@@ -31,7 +32,9 @@ export async function embeddedRewards(group: PatchGroup, tools: RankTools, contr
   const examined = await examineAll(candidatesOf(group), tools.syntax, control);
   const rewards = group.patches.map(() => 0);
   if (!examined.some(({ status }) => status === 'ranked')) return rewards;
-  for (const [{ id, status }, { score }] of await judge(group.issue, examined, tools.verifier, control.signal)) {
+  const evidence = await gatherEvidence(examined, { issue: group.issue }, tools, control);
+  const judged = await judge(evidence, tools.verifier, { explain: false, signal: control.signal });
+  for (const [{ id, status }, { score }] of judged) {
     if (status === 'ranked') rewards[Number(id)] = Number(probabilityOf(score.logit).toFixed(5));
   }
   return rewards;

@@ -3,7 +3,7 @@ import { applyPatch } from '../../patch/apply';
 import { PatchError } from '../../patch/model';
 import { readPatch } from '../../patch/read';
 import type { FileChange, Tree } from '../../patch/tree';
-import type { Base } from '../../rank/examine';
+import { baseOf, type Base } from '../../rank/examine';
 import { RepositoriesFolder, type FoundCommit } from '../../repo/repositories-folder';
 import { Repository } from '../../repo/repository';
 import { InputError } from '../../support/errors';
@@ -55,8 +55,7 @@ export class TaskPlaces {
     const found = await this.commitOf(task);
     if (typeof found === 'string') throw new InputError(`The task ${task.id} cannot be placed: ${found}.`);
     if (!found) return undefined;
-    const { repository, commit } = found;
-    return { ...found, base: { tree: repository.treeAt(commit), origin: { root: repository.root, commit } } };
+    return { ...found, base: baseOf(found) };
   }
 
   async require(task: Task): Promise<TaskPlace> {

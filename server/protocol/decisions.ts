@@ -1,0 +1,58 @@
+import { RequestType } from 'vscode-languageserver-protocol';
+import type {
+  AdaptationReport,
+  Criterion,
+  Decided,
+  ExportFormat,
+  FeedbackView,
+  Outcome,
+  ViewedDecision,
+} from '../../core';
+import type { CandidateParams, FolderParams, RecordParams } from './base';
+
+export type Verdict =
+  | { kind: 'choose'; id: string }
+  | { kind: 'reject'; ids: string[]; criterion?: Criterion }
+  | { kind: 'reject-all'; criterion?: Criterion };
+
+export interface Standing {
+  isRecording: boolean;
+  outcomes: { id: string; outcome: Outcome; criterion?: Criterion }[];
+  /** What plain git has merged since the last look, in words. */
+  merges: string[];
+  /** That recording is on. It is given once in a repository, so a client must show it. */
+  notice?: string;
+  gitDirectory?: string;
+}
+
+export interface ListedDecision extends Pick<ViewedDecision, 'id' | 'time' | 'kind' | 'title' | 'isWithdrawn'> {
+  words: string;
+  survival?: string;
+}
+
+export interface ExportParams extends FolderParams {
+  /** An absolute path. Nothing is written if there are no rows. */
+  file: string;
+  format: ExportFormat;
+  heldOut?: number;
+  split?: 'train' | 'test';
+}
+
+/** Records a decision, and changes no file. */
+export const DecideRequest = new RequestType<FolderParams & { verdict: Verdict }, Decided, void>('patchjury/decide');
+/** The user has looked at the candidate's lines. */
+export const OpenedRequest = new RequestType<CandidateParams, void, void>('patchjury/opened');
+export const StandingRequest = new RequestType<FolderParams, Standing, void>('patchjury/standing');
+export const DecisionsRequest = new RequestType<
+  FolderParams,
+  Omit<FeedbackView, 'decisions'> & { decisions: ListedDecision[] },
+  void
+>('patchjury/decisions');
+export const RecordingRequest = new RequestType<FolderParams & { on: boolean }, void, void>('patchjury/recording');
+export const WithdrawRequest = new RequestType<RecordParams, void, void>('patchjury/withdraw');
+export const DeleteDecisionsRequest = new RequestType<FolderParams, number, void>('patchjury/deleteDecisions');
+export const ExportRequest = new RequestType<ExportParams, { rows: number; notes: string[] }, void>('patchjury/export');
+export const AdaptRequest = new RequestType<FolderParams, AdaptationReport, void>('patchjury/adapt');
+export const ResetAdaptationRequest = new RequestType<FolderParams, AdaptationReport, void>(
+  'patchjury/resetAdaptation',
+);
