@@ -35,6 +35,12 @@ export interface ScoreOptions {
   signal?: AbortSignal;
 }
 
+/** The ids of the models that earlier releases shipped, newest first. Add to it when the model is replaced. */
+const SHIPPED_BEFORE = ['7f72b561f440'];
+
+/** A verifier's id, and those whose scores mean the same, so that what was fitted over them carries over. */
+export type Lineage = readonly [id: string, ...earlier: string[]];
+
 // Bounds memory: the variants of a large group run one after another.
 const MOST_PAIRS_PER_RUN = 20_000;
 
@@ -43,15 +49,18 @@ export class Verifier {
   private constructor(
     private readonly session: ModelSession,
     readonly info: VerifierInfo,
+    readonly lineage: Lineage,
   ) {}
 
-  static async load(device: DeviceChoice, file = assetPath('models', 'verifier.onnx')): Promise<Verifier> {
+  static async load(device: DeviceChoice, retrained?: string): Promise<Verifier> {
+    const file = retrained ?? assetPath('models', 'verifier.onnx');
     const model = await readFile(file).catch((error: unknown) => {
       throw describeFileError(error, `The verifier ${file}`);
     });
     const info = readInfo(model, file);
     try {
-      return new Verifier(await ModelSession.open(model, device, sampleInputs(2, info.featureVersion)), info);
+      const session = await ModelSession.open(model, device, sampleInputs(2, info.featureVersion));
+      return new Verifier(session, info, [info.id, ...(retrained === undefined ? SHIPPED_BEFORE : [])]);
     } catch (error) {
       throw new InputError(`The verifier ${file} cannot be run: ${firstLineOf(error)}`);
     }

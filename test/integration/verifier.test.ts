@@ -23,7 +23,7 @@ test('a finding counts against a candidate, unless its rule is off', () => {
 });
 
 test('a verifier of feature version 1 gets the columns that it was trained on', () => {
-  const [width, pairWidth, addedLines, python] = [48, 44, 0, 34];
+  const [width, pairWidth, addedLines, python] = [48, 44, 18, 34];
   const weights = Float32Array.from({ length: width }, (_, at) => Number(at === addedLines) - Number(at === python));
   const graph = message(
     [1, message([1, 'candidates'], [1, 'weights'], [2, 'logits'], [4, 'MatMul'])],
