@@ -6,7 +6,15 @@ import { BASELINES, baselineScores } from './baselines';
 import { JUDGE_RANKERS, judgeOutcomes, judgeTotals, type JudgeTotals } from './evaluate-judge';
 import { factsIfReadable } from './feature-export';
 import type { LabelledIssue } from './labelled-data';
-import { estimate, resamples, Tally, type Estimate, type Outcome } from './metrics';
+import {
+  calibrationBins,
+  estimate,
+  resamples,
+  Tally,
+  type CalibrationBin,
+  type Estimate,
+  type Outcome,
+} from './metrics';
 
 export interface RankerReport {
   ranker: string;
@@ -26,6 +34,8 @@ export interface PoolReport {
   rankers: RankerReport[];
   /** The verifier's gap closed less that of plain agreement, with the interval of the paired difference. */
   overAgreement: Estimate;
+  /** The verifier's probabilities against the labels. */
+  calibration: CalibrationBin[];
   /** How often the first pick was right, by what the ranking said of it. */
   verdicts: { verdict: string; groups: number; firstPickRight: number }[];
   /** Candidates that were sent to the bottom, and how many of those were in fact right. */
@@ -168,6 +178,7 @@ function reportOn(pool: string, groups: readonly JudgedGroup[]): PoolReport {
       }),
     })),
     overAgreement: lead('verifier', 'agreement'),
+    calibration: calibrationBins(groups.map(({ outcomes }) => outcomes.verifier)),
     verdicts: groupBy(groups, ({ verdict }) => verdict).map(([verdict, some]) => ({
       verdict,
       groups: some.length,

@@ -13,8 +13,17 @@ export interface Estimate {
   high: number;
 }
 
+/** The candidates whose probabilities fall in one tenth of the range. */
+export interface CalibrationBin {
+  candidates: number;
+  meanProbability: number;
+  shareResolved: number;
+}
+
 const BINS = 10;
 const RESAMPLES = 1000;
+
+const binOf = (probability: number): number => Math.min(BINS - 1, Math.floor(probability * BINS));
 
 /** The sums that every metric is a ratio of. They add up over groups, which makes resampling cheap. */
 export class Tally {
@@ -37,7 +46,7 @@ export class Tally {
       tally.random += resolved.filter(Boolean).length / resolved.length;
       tally.oracle += Number(resolved.includes(true));
       probabilities.forEach((probability, index) => {
-        const bin = Math.min(BINS - 1, Math.floor(probability * BINS));
+        const bin = binOf(probability);
         tally.candidates++;
         tally.correct += Number(probability > 0.5 === resolved[index]);
         tally.excess[bin] = (tally.excess[bin] ?? 0) + probability - Number(resolved[index]);
@@ -67,6 +76,20 @@ export class Tally {
   get calibrationError(): number {
     return this.excess.reduce((sum, excess) => sum + Math.abs(excess), 0) / this.candidates;
   }
+}
+
+/** From the lowest probabilities to the highest. Empty bins are left out. */
+export function calibrationBins(outcomes: readonly Outcome[]): CalibrationBin[] {
+  const all = outcomes.flatMap(({ resolved, probabilities = [] }) =>
+    probabilities.map((probability, index) => ({ probability, isResolved: resolved[index] })),
+  );
+  return Array.from({ length: BINS }, (_, bin) => all.filter(({ probability }) => binOf(probability) === bin))
+    .filter((inBin) => inBin.length > 0)
+    .map((inBin) => ({
+      candidates: inBin.length,
+      meanProbability: inBin.reduce((sum, { probability }) => sum + probability, 0) / inBin.length,
+      shareResolved: inBin.filter(({ isResolved }) => isResolved).length / inBin.length,
+    }));
 }
 
 /**

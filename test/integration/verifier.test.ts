@@ -5,8 +5,12 @@ import { FLOAT, message, port } from '../support/tiny-encoder';
 
 test('a finding counts against a candidate, unless its rule is off', () => {
   const { outer, repo } = cart();
-  const withLine = (line: string) => repo.diff({ 'cart.py': VERSIONS.clamp.replace(/ +return max/, `        ${line}\n$&`) });
-  outer.write({ 'noisy.patch': withLine('print("DEBUG", subtotal)'), 'unbound.patch': withLine('subtotal += shipping') });
+  const withLine = (line: string) =>
+    repo.diff({ 'cart.py': VERSIONS.clamp.replace(/ +return max/, `        ${line}\n$&`) });
+  outer.write({
+    'noisy.patch': withLine('print("DEBUG", subtotal)'),
+    'unbound.patch': withLine('subtotal += shipping'),
+  });
   const rank = () => byId(repo.json('rank', ['../noisy.patch', '../unbound.patch', '../clamp.patch']));
 
   const before = rank();

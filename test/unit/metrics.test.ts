@@ -1,5 +1,5 @@
 import { expect, test } from 'vitest';
-import { estimate, resamples, Tally } from '../../core/learn/metrics';
+import { calibrationBins, estimate, resamples, Tally } from '../../core/learn/metrics';
 
 test('gap closed, accuracy and calibration error follow their definitions', () => {
   const tally = Tally.of([
@@ -11,6 +11,18 @@ test('gap closed, accuracy and calibration error follow their definitions', () =
   expect(tally.gapClosed).toBeCloseTo(0.75 / 1.25);
   expect(tally.accuracy).toBe(6 / 8);
   expect(tally.calibrationError).toBeCloseTo((0.05 + 0.65 + 0.2) / 8);
+});
+
+test('calibration bins hold each candidate once, and a certain one in the last', () => {
+  const bins = calibrationBins([
+    { resolved: [true, false], scores: [2, 1], probabilities: [1, 0.5] },
+    { resolved: [true, true], scores: [2, 1], probabilities: [0.5625, 0] },
+  ]);
+  expect(bins).toEqual([
+    { candidates: 1, meanProbability: 0, shareResolved: 1 },
+    { candidates: 2, meanProbability: 0.53125, shareResolved: 0.5 },
+    { candidates: 1, meanProbability: 1, shareResolved: 1 },
+  ]);
 });
 
 test('the bootstrap gives the textbook interval for a proportion', () => {
