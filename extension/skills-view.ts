@@ -10,7 +10,7 @@ export const SKILLS_VIEW_ID = 'patchjury.skills';
 /** The folder's skills, with those first that the generator would be given for the case's issue. */
 export class SkillsTree implements vscode.Disposable {
   private readonly changed = new vscode.EventEmitter<undefined>();
-  private readonly parts: vscode.Disposable[];
+  private readonly parts: { dispose(): unknown }[];
   private shown?: string;
 
   constructor(private readonly model: CaseModel) {

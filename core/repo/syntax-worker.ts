@@ -6,6 +6,7 @@ import type { Grammar } from './grammars';
 import type { SyntaxReply, SyntaxRequest } from './syntax';
 import { RecentTrees } from './syntax-reuse';
 import { firstErrorOffset, toPlainTree } from './syntax-outline';
+import type { PlainNode } from './syntax-tree';
 
 const ready = Parser.init({ locateFile: () => assetPath('dist', 'grammars', 'tree-sitter.wasm') });
 const parsers = new Map<Grammar, Promise<Parser>>();
@@ -23,7 +24,8 @@ async function answer({ id, grammar, path, text, focus }: SyntaxRequest): Promis
     parsers.set(grammar, loading);
     const { tree, outlines } = recent.parse(await loading, path, text);
     const cursor = tree.walk();
-    const root = toPlainTree(cursor, focus, text, tree.rootNode.hasError ? new Map() : outlines);
+    const known = tree.rootNode.hasError ? new Map<string, PlainNode>() : outlines;
+    const root = toPlainTree(cursor, focus, text, known);
     cursor.delete();
     return { id, root, errorOffset: firstErrorOffset(tree.rootNode) };
   } catch (error) {

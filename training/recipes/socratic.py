@@ -37,7 +37,7 @@ class Settings(Section):
 class RecordedTrainer(Trainer):
     """GRPOTrainer must sample for itself, and these rollouts were sampled by the editor's own agents."""
 
-    def compute_loss(self, model: Model, inputs: Table, *_: object, **__: object) -> torch.Tensor:  # type: ignore[override]
+    def compute_loss(self, model: Model, inputs: Table, *_: object, **__: object) -> torch.Tensor:
         return torch.stack([one.loss(model) for one in inputs["recorded"]]).mean()
 
 

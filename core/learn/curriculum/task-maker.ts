@@ -89,7 +89,8 @@ export async function gather(
     }
   };
   try {
-    for (fill(); underWay[0] && valid() < count; underWay.shift(), fill()) {
+    fill();
+    while (underWay[0] && valid() < count) {
       const { leads } = underWay[0];
       const results = await underWay[0].results;
       // A function that no test covers costs little, and says nothing of the next.
@@ -97,6 +98,8 @@ export async function gather(
       fruitless.set(leads, results.some(({ task }) => task) ? 0 : misses);
       for (const result of results) if (valid() < count) tried.push(result);
       onProgress?.(`${valid()} of ${count} tasks are valid, of ${tried.length} proposed`);
+      underWay.shift();
+      fill();
     }
   } finally {
     await Promise.allSettled(underWay.map(({ results }) => results));
