@@ -209,6 +209,22 @@ export interface Finding extends Observation {
 	/** Stays the same when lines shift, so that a dismissal lasts. */
 	fingerprint: string;
 }
+declare const FAMILIES: readonly [
+	"agreement",
+	"place",
+	"issue",
+	"size",
+	"flaws",
+	"findings"
+];
+type Family = (typeof FAMILIES)[number];
+interface VerifierInfo {
+	/** The start of the model file's SHA-256. */
+	id: string;
+	featureVersion: number;
+	/** The languages that its probabilities were measured on. */
+	languages: string[];
+}
 interface Quality {
 	/** Each from 1 to 5. */
 	scores: Record<Criterion, number>;
@@ -352,22 +368,6 @@ interface Judgement {
 	shownAs?: number;
 	/** Why it was not judged, or why its judgement does not count in full. */
 	note?: string;
-}
-declare const FAMILIES: readonly [
-	"agreement",
-	"place",
-	"issue",
-	"size",
-	"flaws",
-	"findings"
-];
-type Family = (typeof FAMILIES)[number];
-interface VerifierInfo {
-	/** The start of the model file's SHA-256. */
-	id: string;
-	featureVersion: number;
-	/** The languages that its probabilities were measured on. */
-	languages: string[];
 }
 export interface Ranking {
 	/** Best first. */
