@@ -7,12 +7,23 @@ import {
   type Control,
   type JsonLine,
 } from '../../core';
+import { warn } from './terminal';
 
 export async function* rowsOf(file: string, { signal }: Control): AsyncGenerator<JsonLine> {
   for await (const row of readJsonLines(file === '-' ? process.stdin : file)) {
     signal?.throwIfAborted();
     yield row;
   }
+}
+
+/** Silence would look like success when an earlier step of a pipeline wrote nothing. */
+export async function* batchRowsOf(file: string, control: Control): AsyncGenerator<JsonLine> {
+  let isEmpty = true;
+  for await (const row of rowsOf(file, control)) {
+    isEmpty = false;
+    yield row;
+  }
+  if (isEmpty) warn(`${file === '-' ? 'Standard input' : file} has no rows.`);
 }
 
 /** The line of JSON that answers one row. A bad row is answered too. */

@@ -1,5 +1,5 @@
 import type { BatchJudging, JsonLine, Patchjury, PatchjuryOptions } from '../../core';
-import { rankRow, rowsOf } from './batch-row';
+import { batchRowsOf, rankRow } from './batch-row';
 import { RowThreads } from './row-threads';
 import { control, warnOfFallback } from './shared';
 import { printInOrder } from './terminal';
@@ -23,7 +23,7 @@ export async function rankBatch(
     { command: 'rank', device: device.requested === 'auto' ? 'auto' : 'cpu', verifier },
     answerHere,
   );
-  await printInOrder(rowsOf(file, control), MOST_ROWS_UNPRINTED, async (row) => {
+  await printInOrder(batchRowsOf(file, control), MOST_ROWS_UNPRINTED, async (row) => {
     const taken = isShared ? await threads.take(row) : { answer: await answerHere(row) };
     control.signal?.throwIfAborted();
     return taken;

@@ -1,7 +1,7 @@
 import { resolve } from 'node:path';
 import { Command, Option } from 'commander';
 import { InputError, locateRowReader, type LocateRequest, type PatchjuryOptions } from '../../core';
-import { answerRow, rowsOf } from './batch-row';
+import { answerRow, batchRowsOf } from './batch-row';
 import { addAgentOptions, locateFor, type AgentFlags, type Locate } from './locate-agent';
 import { localizationText } from './locate-text';
 import { control, issueIn, options, print, withPatchjury, type FormatOption } from './shared';
@@ -67,7 +67,7 @@ async function locateIssue(locate: Locate, settings: LocateOptions): Promise<voi
 async function locateBatch(locate: Locate, file: string, settings: LocateOptions): Promise<void> {
   const readRow = await locateRowReader(settings.repos, resolve(settings.repo ?? '.'));
   const issueFile = file === '-' ? undefined : resolve(file);
-  for await (const row of rowsOf(file, control)) {
+  for await (const row of batchRowsOf(file, control)) {
     const answer = await answerRow(row, async (value, where) => {
       const { folder, request } = await readRow(value, where);
       return locate(folder, { ...request, issueFile, ...modelsOf(settings) }, control);

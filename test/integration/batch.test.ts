@@ -24,6 +24,19 @@ test('every row gets one line, in order, whatever is wrong with its neighbours',
   ]);
 });
 
+test.each(['rank', 'locate'])('%s says when a batch has no rows', (command) => {
+  const folder = scratch().write({ 'blank.jsonl': '\uFEFF\r\n\r\n' });
+  const silent = { status: 0, stdout: '' };
+  expect(folder.run([command, '--batch', 'blank.jsonl'])).toMatchObject({
+    ...silent,
+    stderr: 'blank.jsonl has no rows.\n',
+  });
+  expect(folder.run([command, '--batch', '-'], { input: '' })).toMatchObject({
+    ...silent,
+    stderr: 'Standard input has no rows.\n',
+  });
+});
+
 test('a long batch, which is shared among threads, keeps its order and its answers', () => {
   const rows = Array.from({ length: 400 }, (_, index) => (index % 7 ? group(`g${index}`) : { id: `g${index}` }));
   const { status, stdout } = scratch().run(['rank', '--batch', '-'], { input: jsonLines(rows) });
