@@ -37,17 +37,17 @@ export async function addCandidates(model: CaseModel, locations?: unknown): Prom
 async function choicesFor(model: CaseModel): Promise<Choice[]> {
   const [view, suggestions] = await Promise.all([model.view(), model.ask(SuggestRequest, {})]);
   const separator = (label: string): Choice => ({ label, kind: vscode.QuickPickItemKind.Separator });
-  const found = Object.entries(SECTIONS).flatMap(([kind, { title, icon }]) => [
-    separator(title),
+  const section = (kind: Suggestion['kind']): Choice[] => [
+    separator(SECTIONS[kind].title),
     ...suggestions
       .filter((suggestion) => suggestion.kind === kind && !view.candidateIds.includes(suggestion.source.id))
       .map(({ source, detail }): Choice => ({
-        label: `$(${icon}) ${forPicker(source.id)}`,
+        label: `$(${SECTIONS[kind].icon}) ${forPicker(source.id)}`,
         description: forPicker(detail),
         picked: kind === 'worktree' && view.candidateIds.length === 0,
         sources: () => Promise.resolve([source]),
       })),
-  ]);
+  ];
   const fromGit: Choice[] = [
     { label: '$(git-commit) A commit or range…', sources: askForRevision },
     {
@@ -56,8 +56,8 @@ async function choicesFor(model: CaseModel): Promise<Choice[]> {
     },
   ];
   return [
-    ...found,
-    separator('Elsewhere'),
+    ...section('worktree'),
+    separator('Other sources'),
     { label: '$(files) Patch files…', sources: () => browse(model, { canSelectMany: true }) },
     {
       label: '$(folder) A folder of patches…',
@@ -65,6 +65,9 @@ async function choicesFor(model: CaseModel): Promise<Choice[]> {
     },
     { label: '$(clippy) The clipboard', sources: fromClipboard },
     ...(view.canApply ? fromGit : []),
+    // Last, because a clone can have hundreds.
+    ...section('branch'),
+    ...section('stash'),
   ];
 }
 

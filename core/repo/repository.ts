@@ -85,11 +85,11 @@ export class Repository {
     });
   }
 
-  /** Branches with commits that HEAD lacks, newest first. */
+  /** Branches with commits that HEAD lacks, newest first. An alias such as `origin/HEAD` is left out. */
   async unmergedBranches(): Promise<NamedRevision[]> {
-    const format = '--format=%(refname:short)%00%(subject)';
+    const format = '--format=%(if)%(symref)%(then)%(else)%(refname:short)%(end)%00%(subject)';
     const args = ['for-each-ref', format, '--no-merged=HEAD', '--sort=-committerdate', '--count=200'];
-    return toRevisions(await askGit(this.root, [...args, 'refs/heads', 'refs/remotes']));
+    return toRevisions(await askGit(this.root, [...args, 'refs/heads', 'refs/remotes'])).filter(({ name }) => name);
   }
 
   async stashes(): Promise<(NamedRevision & { commit: string })[]> {

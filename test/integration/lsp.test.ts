@@ -49,10 +49,13 @@ test('worktrees, branches and stashes are offered', async () => {
   const { repo } = cart();
   repo.branch('fix', { 'cart.py': VERSIONS.clamp }).git('worktree', 'add', '-q', '../agent');
   repo.write({ 'cart.py': VERSIONS.stray }).git('stash', '-q');
+  repo.git('update-ref', 'refs/remotes/origin/fix', 'fix');
+  repo.git('symbolic-ref', 'refs/remotes/origin/HEAD', 'refs/remotes/origin/fix');
   const suggestions = await (await startServer()).sendRequest(protocol.SuggestRequest, { folder: repo.root });
   expect(suggestions.map(({ kind, source }) => `${kind} ${source.id}`)).toEqual([
     'worktree ../agent',
     'branch fix',
+    'branch origin/fix',
     'stash stash@{0}',
   ]);
 });
