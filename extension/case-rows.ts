@@ -11,7 +11,7 @@ import {
   type Reason,
   type Standing,
 } from '../server/protocol';
-import { hasClutter, issueTitleOf, standingOf } from './case-words';
+import { hasClutter, issueTitleOf, shortNameOf, standingOf } from './case-words';
 import {
   activityRows,
   authorOf,
@@ -151,7 +151,8 @@ function candidateRow(candidate: RankedCandidate, view: CaseView, outcomes: Stan
     ...notes.map((note) => new Row(note, icon('warning', 'list.warningForeground'))),
     ...(uncalibratedBecause ? [new Row(`Uncalibrated: ${uncalibratedBecause}`, icon('info'))] : []),
   ];
-  const names = candidateIds.join(' = ');
+  const allIds = view.ranking?.candidates.map((other) => other.id) ?? [];
+  const names = candidateIds.map((one) => shortNameOf(one, allIds)).join(' = ');
   const abilities = [
     'candidate',
     'ranked',
@@ -167,7 +168,7 @@ function candidateRow(candidate: RankedCandidate, view: CaseView, outcomes: Stan
     {
       id: `candidate ${id} ${isLeader}`,
       description: facts.filter(Boolean).join(' · '),
-      tooltip: [`Rank ${rank}: ${names}`, ...details.map((row) => row.tooltip as string)].join('\n'),
+      tooltip: [`Rank ${rank}: ${candidateIds.join(' = ')}`, ...details.map((row) => row.tooltip as string)].join('\n'),
       candidateIds,
       contextValue: abilities.filter(Boolean).join(' '),
       children: [...details, ...reviewRows(candidate), ...files.map((file) => fileRow(file, candidate))],

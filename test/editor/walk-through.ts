@@ -23,7 +23,7 @@ export async function walkThrough(workbench: Workbench, repo: Folder) {
   await page.locator('.activitybar [aria-label^="Explorer"]').first().click();
   await row('patches').click({ button: 'right' });
   await page.getByRole('menuitem', { name: 'Add as Patchjury Candidates' }).click({ delay: 200 });
-  await row(/broken\.patch.*breaks syntax/).waitFor();
+  await row(/^broken\.patch.*breaks syntax/).waitFor();
   await row('change `Cart.total` the same way').waitFor();
 
   await workbench.act(row('clamp-total'), 'Open Diff');
