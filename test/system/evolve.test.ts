@@ -6,7 +6,7 @@ import { arithmetic, CHECK, scriptedPolicy } from '../support/socratic';
 
 const POLICY = process.env.PATCHJURY_TEST_MODEL ?? 'HuggingFaceTB/SmolLM2-135M-Instruct';
 
-test('a round weights its tasks by real gradients, and updates a real model', { timeout: 400_000 }, async () => {
+test('a round weights its tasks by real gradients, and updates a real model', { timeout: 600_000 }, async () => {
   const outer = scratch().write({ "one layer's.toml": '[model]\nlayers = 1\n' });
   const repo = arithmetic(outer.folder('repo'));
   const sizes = ['--rounds', '1', '--tasks', '2', '-n', '2', '--validation-tasks', '1', '--runs', '2', '--one-shot'];

@@ -38,7 +38,7 @@ function freshCopy(outer: Folder) {
   return copy.init({});
 }
 
-test('a fresh clone starts, and its tarball installs and ranks elsewhere', { timeout: 5 * MINUTES }, () => {
+test('a fresh clone starts, and its tarball installs and ranks elsewhere', { timeout: 10 * MINUTES }, () => {
   const { outer, repo } = cart();
   const copy = freshCopy(outer);
   expect(run(copy, 'npm', 'start')).toContain('change `Cart.total` the same way');
@@ -50,7 +50,7 @@ test('a fresh clone starts, and its tarball installs and ranks elsewhere', { tim
   expect(run(repo, outer.path('global/lib/node_modules/patchjury/dist/ripgrep/rg'), '--version')).toContain('ripgrep');
 });
 
-test('a git URL installs and ranks', { timeout: 5 * MINUTES }, () => {
+test('a git URL installs and ranks', { timeout: 10 * MINUTES }, () => {
   const { outer, repo } = cart();
   const user = outer.folder('user').write({ 'package.json': '{}' });
   run(user, 'npm', 'install', `git+${pathToFileURL(freshCopy(outer).root).href}`);

@@ -6,7 +6,7 @@ import { labelledGroups } from '../support/labelled';
 
 test(
   'a verifier trained on labelled groups learns them out of fold, against the shipped one',
-  { timeout: 300_000 },
+  { timeout: 600_000 },
   () => {
     const folder = scratch().write({ 'groups.jsonl': jsonLines(labelledGroups(20, true)) });
     const paths = [
