@@ -11,7 +11,7 @@ import {
   type Reason,
   type Standing,
 } from '../server/protocol';
-import { hasClutter, issueTitleOf, shortNameOf, standingOf } from './case-words';
+import { hasClutter, issueTitleOf, standingOf } from './case-words';
 import {
   activityRows,
   authorOf,
@@ -26,6 +26,7 @@ import {
 import { countOf } from './plain-text';
 import { reviewRows } from './review-rows';
 import { icon, opening, Row } from './row';
+import { shortNameOf } from './short-name';
 import { candidateTrialRow, trialFact, trialRow } from './trial-rows';
 
 /** What the editor knows of a case besides the server's view of it. */

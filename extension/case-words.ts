@@ -12,14 +12,6 @@ export function standingOf({ status, calibrated, probability }: RankedCandidate)
   return status === 'ranked' ? `${calibrated ? '' : '~'}${Math.round(probability * 100)}%` : STATUS_WORDS[status];
 }
 
-/** A narrow view cuts off the end of a name, so a patch file goes without its folder unless a rival shares the rest. */
-export function shortNameOf(id: string, allIds: readonly string[]): string {
-  const fileNameOf = (path: string): string =>
-    /\.(patch|diff)$/i.test(path) ? path.slice(path.lastIndexOf('/') + 1) : path;
-  const name = fileNameOf(id);
-  return allIds.some((other) => other !== id && fileNameOf(other) === name) ? id : name;
-}
-
 export function issueTitleOf(issue: string): string {
   const [firstLine = ''] = issue.trim().split(/\r?\n/, 1);
   return firstLine.replace(/^#+\s*/, '').slice(0, 200);
