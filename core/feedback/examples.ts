@@ -8,7 +8,7 @@ import { decodeExactly, readable } from '../support/text';
 import type { StoredEdit } from './decision';
 import { patchOf } from './edits';
 import type { Judged } from './labels';
-import { redact } from './redact';
+import { redact } from '../support/redact';
 import type { Contender, Round } from './rounds';
 import { issueKey } from './shown';
 import { SurvivalReader } from './survival';

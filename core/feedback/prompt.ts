@@ -7,7 +7,7 @@ import type { Store } from '../store/store';
 import { decodeProse } from '../support/text';
 import { filesBefore } from './edits';
 import type { Example } from './examples';
-import { redact } from './redact';
+import { redact } from '../support/redact';
 
 export interface Turn {
   role: string;

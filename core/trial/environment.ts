@@ -1,4 +1,5 @@
 import { delimiter } from 'node:path';
+import { runnerSettings } from './output/runner-settings';
 
 const SECRET_NAME =
   /(^|_)(KEYS?|PASS|PAT|AUTH|CREDS|COOKIES?|DSN|JWT|WEBHOOK|BEARER)(_|$)|(API|ACCESS|PRIVATE)KEY|TOKEN(?!IZER)|SECRET|PASS(WORD|WD|PHRASE)|CREDENTIAL|AUTHORIZATION|ASKPASS|CONNECTION_?STRING|_PWD$/i;
@@ -27,9 +28,7 @@ export function trialEnvironment(
     // No watch mode, prompts or colour.
     CI: 'true',
     NO_COLOR: '1',
-    // Name every test, and never answer from a cache.
-    PYTEST_ADDOPTS: `${env.PYTEST_ADDOPTS ?? ''} -vv -rfEp`.trim(),
-    GOFLAGS: `${env.GOFLAGS ?? ''} -v -count=1`.trim(),
+    ...runnerSettings(env),
     // Only the checkout's own environment may be installed into.
     PIP_REQUIRE_VIRTUALENV: '1',
   };

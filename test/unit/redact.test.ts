@@ -1,5 +1,5 @@
 import { expect, it } from 'vitest';
-import { redact } from '../../core/feedback/redact';
+import { redact } from '../../core/support/redact';
 
 const BODY = 'MIIEvQIBADANBgkqhkiG9w0BAQEFAASC'.repeat(2);
 const mark = (word: string) => `-----${word} RSA PRIVATE KEY-----`;

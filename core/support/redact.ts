@@ -1,4 +1,4 @@
-import { ANY_SECRET } from '../review/rules/secret';
+import { ANY_SECRET } from './secret-patterns';
 
 const MARK = '[REDACTED]';
 // A finding must be sure, and an export careful, so these go beyond the rule's patterns.
