@@ -21,4 +21,14 @@ export default defineConfig(
       '@typescript-eslint/restrict-template-expressions': ['error', { allowNumber: true }],
     },
   },
+  {
+    files: ['{core,server,extension,scripts}/**/*.ts'],
+    ignores: ['core/store/atomic-file.ts'],
+    rules: {
+      'no-restricted-imports': [
+        'error',
+        { name: 'node:fs/promises', importNames: ['rename'], message: 'Use renamePatiently, which Windows needs.' },
+      ],
+    },
+  },
 );

@@ -31,6 +31,8 @@ import { CreditModels } from './verify/credit/models';
 import { Verifier, type VerifierInfo } from './verify/verifier';
 
 export type { Chosen } from './case/applier';
+export { renamePatiently } from './store/atomic-file';
+export { ConflictError } from './case/plan';
 export { readIssue, readPatchText } from './case/file-sources';
 export type { WriteResult } from './case/journal';
 export { otherWorktrees } from './case/load-sources';

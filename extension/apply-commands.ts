@@ -1,5 +1,6 @@
+import { isDeepStrictEqual } from 'node:util';
 import * as vscode from 'vscode';
-import { ApplyRequest, UndoRequest, type WriteResult } from '../server/protocol';
+import { ApplyRequest, SkipUndoRequest, UndoRequest, type WriteResult } from '../server/protocol';
 import { candidatesOf } from './candidate-commands';
 import type { CaseModel } from './case-model';
 import { countOf, forNotification } from './plain-text';
@@ -35,10 +36,25 @@ export async function announceApplied(model: CaseModel, result: WriteResult): Pr
 export async function undoApply(model: CaseModel): Promise<WriteResult | undefined> {
   const { root, lastApplied } = await model.refresh();
   if (!(await saveFilesFirst(root, lastApplied?.paths ?? [], 'Undo'))) return undefined;
-  const result = await model.ask(UndoRequest, {});
+  try {
+    const result = await model.ask(UndoRequest, {});
+    await model.refresh();
+    void announce('Undid', result);
+    return result;
+  } catch (error) {
+    const blocking = (await model.refresh()).lastApplied;
+    if (!blocking || !isDeepStrictEqual(blocking, lastApplied) || !(error instanceof Error)) throw error;
+    void offerToSkip(model, blocking, error.message);
+    return undefined;
+  }
+}
+
+/** An apply that cannot be taken back would otherwise bar the way to those before it. */
+async function offerToSkip(model: CaseModel, blocking: unknown, reason: string): Promise<void> {
+  const choice = await vscode.window.showErrorMessage(forNotification(reason), 'Keep It and Skip');
+  if (!choice || !isDeepStrictEqual((await model.refresh()).lastApplied, blocking)) return;
+  await model.ask(SkipUndoRequest, {});
   await model.refresh();
-  void announce('Undid', result);
-  return result;
 }
 
 function announce(

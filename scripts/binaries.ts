@@ -1,7 +1,8 @@
 import { execFileSync } from 'node:child_process';
 import { existsSync } from 'node:fs';
-import { cp, mkdir, readFile, rename, rm, writeFile } from 'node:fs/promises';
+import { cp, mkdir, readFile, rm, writeFile } from 'node:fs/promises';
 import { join } from 'node:path';
+import { renamePatiently } from '../core/store/atomic-file';
 import { unlessMissing } from '../core/support/errors';
 import { thirdPartyNotices } from './notices';
 
@@ -53,7 +54,7 @@ async function download(name: string): Promise<string> {
   const [packed] = JSON.parse(listing) as { filename: string; integrity: string }[];
   if (packed?.integrity !== locked.integrity) throw new Error(`${name} is not the package that the lock file names.`);
   execFileSync('tar', ['-xzf', packed.filename], { cwd: downloads });
-  await rename(join(downloads, 'package'), folder);
+  await renamePatiently(join(downloads, 'package'), folder);
   await rm(join(downloads, packed.filename));
   return folder;
 }

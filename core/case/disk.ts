@@ -1,9 +1,9 @@
-import { chmod, mkdir, readdir, rename, rm, rmdir, symlink } from 'node:fs/promises';
+import { chmod, mkdir, readdir, rm, rmdir, symlink } from 'node:fs/promises';
 import { SYMLINK } from '../patch/model';
 import { ancestorsOf } from '../patch/safe-path';
 import type { FileState } from '../patch/tree';
 import { diskPath, WorkingTree } from '../repo/working-tree';
-import { writeDurably } from '../store/atomic-file';
+import { renamePatiently, writeDurably } from '../store/atomic-file';
 import { InputError, unlessMissing } from '../support/errors';
 
 /** Everything below a folder of the working tree that is not itself a folder. */
@@ -42,7 +42,7 @@ export async function writeFileState(root: string, path: string, state: FileStat
   if (existing.get(path)?.mode === 'directory' && (await filesBelow(root, path)).length === 0) {
     await rm(diskPath(root, path), { recursive: true });
   }
-  await rename(temporary, diskPath(root, path));
+  await renamePatiently(temporary, diskPath(root, path));
 }
 
 function withExecutable(permissions: number, isExecutable: boolean): number {

@@ -1,7 +1,8 @@
 import { existsSync } from 'node:fs';
-import { mkdir, mkdtemp, readdir, readFile, rename, rm, writeFile } from 'node:fs/promises';
+import { mkdir, mkdtemp, readdir, readFile, rm, writeFile } from 'node:fs/promises';
 import { dirname, join } from 'node:path';
 import { git } from '../repo/git';
+import { renamePatiently } from '../store/atomic-file';
 import { assetPath } from '../support/assets';
 import type { Source } from './source';
 
@@ -30,7 +31,7 @@ async function makeRepository(folder: string, code: string): Promise<void> {
     await git(draft, ['init', '--quiet', '--template=']);
     await git(draft, ['add', '--force', '.']);
     await git(draft, ['commit', '--quiet', '--message', 'Add the cart'], { config: CONFIG });
-    await rename(draft, folder);
+    await renamePatiently(draft, folder);
   } catch (error) {
     await rm(draft, { recursive: true, force: true });
     if (!existsSync(folder)) throw error;

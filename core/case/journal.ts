@@ -1,42 +1,15 @@
-import * as z from 'zod/mini';
 import { ancestorsOf } from '../patch/safe-path';
-import { isFile, sameState, type FileChange, type FileState } from '../patch/tree';
+import { isFile, sameState, type FileChange } from '../patch/tree';
 import type { Repository } from '../repo/repository';
-import type { Collection, Store } from '../store/store';
+import type { Store } from '../store/store';
 import { InputError, messageOf } from '../support/errors';
-import { readable } from '../support/text';
+import { listOf, readable } from '../support/text';
 import { createBranch, deleteBranch, type Branch } from './branch';
 import { removeEmptyFolders, removeFile, temporaryPathFor, writeFileState } from './disk';
+import { JOURNAL, loadChanges, storeChanges, type Entry, type Numbered } from './journal-entry';
 import { ConflictError, planChanges, withCheckoutEndings, type Plan } from './plan';
+import { notReversed, reversed } from './reversal';
 import type { Overlap, Taken, WrittenFile } from './selection';
-
-const storedState = z.optional(
-  z.object({ mode: z.enum(['100644', '100755', '120000']), blob: z.string(), permissions: z.optional(z.int()) }),
-);
-const entrySchema = z.object({
-  candidate: z.string(),
-  time: z.string(),
-  /** False from before the first write until after the last. Such an entry is rolled back. */
-  finished: z.boolean(),
-  /** The entry that this one reverses. Both are removed once it has finished. */
-  undoes: z.optional(z.string()),
-  files: z.array(z.object({ path: z.string(), before: storedState, after: storedState })),
-  newFolders: z.array(z.string()),
-  taken: z.optional(
-    z.array(
-      z.object({
-        candidate: z.string(),
-        whole: z.boolean(),
-        files: z.array(z.object({ path: z.string(), whole: z.boolean(), hunks: z.array(z.string()) })),
-      }),
-    ),
-  ),
-  /** Made in place of writing files. */
-  branch: z.optional(z.object({ name: z.string(), commit: z.string() })),
-});
-type Entry = z.infer<typeof entrySchema>;
-
-const JOURNAL: Collection<Entry> = { name: 'journal', format: 1, schema: entrySchema };
 
 export interface WriteResult {
   /** A description, if parts or several were taken. */
@@ -51,6 +24,13 @@ export interface WriteResult {
   /** Names the apply. Its undo has the same name. */
   write?: string;
 }
+
+/** A write that a killed process left, and the files that rolling it back has changed. */
+interface Interrupted extends Numbered {
+  restored: FileChange[];
+}
+
+const SET_ASIDE = 'Undo takes it back whenever it is there again, and until then goes on to the apply before.';
 
 /** The only code that writes to a working tree: all or nothing, undoable, and safe against a kill at any point. */
 export class Journal {
@@ -87,29 +67,30 @@ export class Journal {
     });
   }
 
-  /** Reverses the latest apply that has not been undone, keeping edits made since. */
+  /** Reverses one apply, the latest that has not been undone, keeping edits made since. */
   undo(): Promise<WriteResult> {
-    return this.exclusively(async (notes) => {
-      const latest = await this.latest();
-      if (!latest) throw new InputError(['There is nothing to undo.', ...notes].join(' '));
-      const { id, entry } = latest;
-      const { candidate, taken, branch } = entry;
-      if (branch) {
-        const isDeleted = await deleteBranch(this.repository, branch);
-        await this.store.remove(JOURNAL, id);
-        if (isDeleted) return { candidate, files: [], notes, taken, branch, write: nameOf(id, entry) };
-        throw new InputError(
-          `The branch ${branch.name} has moved or gone since, so it is left alone. The next undo goes on to the apply before.`,
-        );
+    return this.exclusively(async (notes, interrupted) => {
+      // Settling has just taken back one apply. An undo that was itself rolled back has taken back none.
+      if (interrupted && !isUnfinishedUndo(interrupted.entry)) return resultOfSettling(interrupted, notes);
+      const next = await this.nextToUndo(notes);
+      const { candidate, taken, branch } = next.entry;
+      const write = nameOf(next.id, next.entry);
+      if (!branch) return { ...(await this.undoFiles(next, notes)), taken, write };
+      if (!(await deleteBranch(this.repository, branch))) {
+        await this.setAside(next);
+        throw new InputError(`The branch ${branch.name} has moved or gone since, so it is left alone. ${SET_ASIDE}`);
       }
-      const reversed = (await this.changesOf(entry)).map(({ path, before, after }) => ({
-        path,
-        before: after,
-        after: before,
-      }));
-      const plan = await planChanges(this.repository, reversed);
-      await this.write({ candidate, undoes: id }, plan, entry.newFolders);
-      return { ...resultOf(candidate, plan, notes), taken, write: nameOf(id, entry) };
+      await this.store.remove(JOURNAL, next.id);
+      return { candidate, files: [], notes, taken, branch, write };
+    });
+  }
+
+  /** Leaves the latest apply in place for good, so that undo can reach those before it. Changes no file. */
+  skip(): Promise<WriteResult> {
+    return this.exclusively(async (notes) => {
+      const { id, entry } = await this.nextToUndo(notes);
+      await this.store.remove(JOURNAL, id);
+      return { candidate: entry.candidate, files: [], notes, taken: entry.taken };
     });
   }
 
@@ -120,8 +101,63 @@ export class Journal {
 
   /** What `undo` would reverse. */
   async lastApplied(): Promise<{ candidate: string; paths: string[] } | undefined> {
-    const entry = (await this.latest())?.entry;
+    const entry = (await this.latestStanding())?.entry;
     return entry && { candidate: entry.candidate, paths: entry.files.map(({ path }) => path) };
+  }
+
+  private async undoFiles({ id, entry }: Numbered, notes: readonly string[]): Promise<WriteResult> {
+    const { candidate, taken } = entry;
+    const applied = await loadChanges(this.store, entry);
+    const plan = await this.planUndo(applied);
+    if (plan.changes.length === 0) {
+      await this.setAside({ id, entry });
+      throw new InputError(
+        `Nothing was changed: the change of ${candidate} is not in the working tree. It may be stashed, on another branch or reverted. ${SET_ASIDE}`,
+      );
+    }
+    const absent = await notReversed(applied, plan);
+    const remains = await storeChanges(this.store, absent);
+    await this.write({ candidate, taken, undoes: id, write: nameOf(id, entry), remains }, plan, entry.newFolders);
+    const result = resultOf(candidate, plan, notes);
+    const paths = absent.map(({ path }) => readable(path));
+    if (paths.length > 0)
+      result.notes.push(`Part of the change, in ${listOf(paths)}, was not in the working tree. ${SET_ASIDE}`);
+    return result;
+  }
+
+  private planUndo(applied: readonly FileChange[]): Promise<Plan> {
+    return planChanges(this.repository, reversed(applied));
+  }
+
+  private setAside({ id, entry }: Numbered): Promise<void> {
+    return this.store.write(JOURNAL, id, { ...entry, isSetAside: true });
+  }
+
+  private async nextToUndo(notes: readonly string[]): Promise<Numbered> {
+    const next = await this.latestStanding();
+    if (next) return next;
+    const waiting = (await this.latest())?.entry.candidate;
+    const reason = waiting === undefined ? [] : [`The change of ${waiting} can be undone only while it is in place.`];
+    throw new InputError(['There is nothing to undo.', ...reason, ...notes].join(' '));
+  }
+
+  private async latestStanding(): Promise<Numbered | undefined> {
+    for (const id of (await this.ids()).reverse()) {
+      const entry = await this.store.read(JOURNAL, id);
+      if (entry && (!entry.isSetAside || (await this.isBack(entry)))) return { id, entry };
+    }
+    return undefined;
+  }
+
+  private async isBack(entry: Entry): Promise<boolean> {
+    const { branch } = entry;
+    if (branch) return (await this.repository.commitOf(`refs/heads/${branch.name}`)) === branch.commit;
+    try {
+      return (await this.planUndo(await loadChanges(this.store, entry))).changes.length > 0;
+    } catch (error) {
+      if (error instanceof InputError) return false;
+      throw error;
+    }
   }
 
   private async ids(): Promise<string[]> {
@@ -133,41 +169,36 @@ export class Journal {
     return `${this.prefix}-${String(number).padStart(8, '0')}`;
   }
 
-  private async latest(): Promise<{ id: string; entry: Entry } | undefined> {
+  private async latest(): Promise<Numbered | undefined> {
     const id = (await this.ids()).at(-1);
     const entry = id && (await this.store.read(JOURNAL, id));
     return entry ? { id, entry } : undefined;
   }
 
   /** Every write starts by settling the one before it, so only the latest entry can ever be unsettled. */
-  private exclusively<T>(work: (notes: string[]) => Promise<T>): Promise<T> {
+  private exclusively<T>(work: (notes: string[], interrupted?: Interrupted) => Promise<T>): Promise<T> {
     return this.store.withLock(this.prefix, async () => {
       const latest = await this.latest();
-      if (latest) await this.settle(latest.id, latest.entry);
-      const { candidate, undoes, finished = true } = latest?.entry ?? {};
-      return work(
-        finished ? [] : [`An interrupted ${undoes ? 'undo' : 'apply'} of ${candidate ?? ''} was rolled back.`],
-      );
+      if (!latest || (latest.entry.finished && latest.entry.undoes === undefined)) return work([]);
+      const { candidate, undoes, finished } = latest.entry;
+      const restored = await this.settle(latest.id, latest.entry);
+      const note = `An interrupted ${undoes ? 'undo' : 'apply'} of ${candidate} was ${finished ? 'completed' : 'rolled back'}.`;
+      return work([note], { ...latest, restored });
     });
   }
 
   private async write(
-    what: Pick<Entry, 'candidate' | 'undoes' | 'taken'>,
+    what: Pick<Entry, 'candidate' | 'taken' | 'undoes' | 'write' | 'remains'>,
     plan: Plan,
     pruned: readonly string[],
   ): Promise<string> {
-    const keep = async (state: FileState | undefined): Promise<z.infer<typeof storedState>> =>
-      state && { mode: state.mode, blob: await this.store.putBlob(state.content), permissions: state.permissions };
     const entry: Entry = {
       ...what,
       time: new Date().toISOString(),
       finished: false,
-      files: [],
+      files: await storeChanges(this.store, plan.changes),
       newFolders: plan.newFolders,
     };
-    for (const { path, before, after } of plan.changes) {
-      entry.files.push({ path, before: await keep(before), after: await keep(after) });
-    }
     const id = await this.nextId();
 
     await this.store.write(JOURNAL, id, entry);
@@ -186,18 +217,26 @@ export class Journal {
     return nameOf(id, entry);
   }
 
-  private async settle(id: string, entry: Entry): Promise<void> {
-    if (entry.finished && entry.undoes === undefined) return;
-    if (entry.finished) {
-      await this.store.remove(JOURNAL, entry.undoes ?? id);
-    } else {
-      const changes = await this.changesOf(entry);
+  /** Returns the changes that rolled back an unfinished write. */
+  private async settle(id: string, entry: Entry): Promise<FileChange[]> {
+    let restored: FileChange[] = [];
+    if (!entry.finished) {
+      const changes = await loadChanges(this.store, entry);
       for (const { path } of changes) await removeFile(this.repository.root, temporaryPathFor(path, id));
-      const reversed = changes.map(({ path, before, after }) => ({ path, before: after, after: before }));
       // A file that is not as we wrote it was either never reached or has been edited since. Both stay as they are.
-      await this.move(id, reversed, entry.newFolders, () => undefined);
+      const untouched = new Set<string>();
+      await this.move(id, reversed(changes), entry.newFolders, (path) => void untouched.add(path));
+      restored = reversed(changes).filter(({ path }) => !untouched.has(path));
+    } else if (entry.undoes === undefined) {
+      return restored;
+    } else {
+      const undone = await this.store.read(JOURNAL, entry.undoes);
+      if (undone && entry.remains?.length)
+        await this.setAside({ id: entry.undoes, entry: { ...undone, files: entry.remains } });
+      else await this.store.remove(JOURNAL, entry.undoes);
     }
     await this.store.remove(JOURNAL, id);
+    return restored;
   }
 
   /** Deletions go first, so that a file can take a folder's place or the reverse. */
@@ -218,15 +257,20 @@ export class Journal {
     }
     await removeEmptyFolders(root, pruned);
   }
+}
 
-  private async changesOf(entry: Entry): Promise<FileChange[]> {
-    const load = async (state: z.infer<typeof storedState>): Promise<FileState | undefined> =>
-      state && { mode: state.mode, content: await this.store.getBlob(state.blob), permissions: state.permissions };
-    const changes: FileChange[] = [];
-    for (const { path, before, after } of entry.files)
-      changes.push({ path, before: await load(before), after: await load(after) });
-    return changes;
+function isUnfinishedUndo({ finished, undoes }: Entry): boolean {
+  return !finished && undoes !== undefined;
+}
+
+function resultOfSettling({ entry, restored }: Interrupted, notes: string[]): WriteResult {
+  const { candidate, taken, write, finished } = entry;
+  if (!finished && restored.length === 0) {
+    throw new InputError(
+      `Nothing was changed: an interrupted apply of ${candidate} left no file to restore. The next undo goes on to the apply before.`,
+    );
   }
+  return { candidate, files: filesOf({ changes: finished ? entry.files : restored }), notes, taken, write };
 }
 
 /** An id alone is given out again after an undo. */
@@ -238,7 +282,9 @@ function withoutPatches(taken: readonly Taken[] | undefined): Entry['taken'] {
   return taken?.map(({ candidate, whole, files }) => ({ candidate, whole, files }));
 }
 
-export function filesOf(plan: Plan): WrittenFile[] {
+export function filesOf(plan: {
+  changes: readonly { path: string; before?: unknown; after?: unknown }[];
+}): WrittenFile[] {
   return plan.changes.map(({ path, before, after }) => ({
     path: readable(path),
     change: !before ? 'add' : !after ? 'delete' : 'modify',

@@ -1,7 +1,8 @@
 import { createHash } from 'node:crypto';
 import { createReadStream } from 'node:fs';
-import { mkdir, open, rename, rm, stat } from 'node:fs/promises';
+import { mkdir, open, rm, stat } from 'node:fs/promises';
 import { dirname, join } from 'node:path';
+import { renamePatiently } from '../store/atomic-file';
 import { InputError, unlessMissing } from '../support/errors';
 import { sha256 } from '../support/hash';
 import { networkProblem, requestHubFile, type HubFile } from './hub';
@@ -73,7 +74,7 @@ export async function downloadHubFile(
       throw new InputError(`The download of ${model} was cut (${problem ?? 'it ended early'}). Try again to resume.`);
     }
   }
-  if (await isIntact(part, file, signal)) return rename(part, target);
+  if (await isIntact(part, file, signal)) return renamePatiently(part, target);
   await rm(part);
   throw new InputError(`${file.path} of ${model} arrived damaged. Try again.`);
 }

@@ -1,7 +1,26 @@
 import { randomUUID } from 'node:crypto';
 import { mkdir, open, rename, rm } from 'node:fs/promises';
 import { dirname } from 'node:path';
+import { setTimeout as sleep } from 'node:timers/promises';
+import { codeOf } from '../support/errors';
 import { isRunning } from '../support/running';
+
+const HELD_OPEN = ['EPERM', 'EBUSY', 'EACCES'];
+const PAUSES_MS = [10, 20, 50, 100, 200, 400, 800, 1600, 3200];
+
+/** On Windows a rename fails while a virus scanner, an indexer or an editor has the file open, which soon passes. */
+export async function renamePatiently(from: Buffer | string, to: Buffer | string): Promise<void> {
+  for (const pause of process.platform === 'win32' ? PAUSES_MS : []) {
+    try {
+      await rename(from, to);
+      return;
+    } catch (error) {
+      if (!HELD_OPEN.includes(codeOf(error) ?? '')) throw error;
+      await sleep(pause);
+    }
+  }
+  await rename(from, to);
+}
 
 /** After a crash at any moment, the file holds either all of its old content or all of the new. */
 export async function writeAtomically(path: string, content: Buffer | string): Promise<void> {
@@ -9,7 +28,7 @@ export async function writeAtomically(path: string, content: Buffer | string): P
   await mkdir(dirname(path), { recursive: true });
   try {
     await writeDurably(temporary, content, 0o600);
-    await rename(temporary, path);
+    await renamePatiently(temporary, path);
   } catch (error) {
     await rm(temporary, { force: true });
     throw error;

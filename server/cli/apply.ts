@@ -1,5 +1,13 @@
 import { Command } from 'commander';
-import { InputError, plural, type Destination, type Preview, type WriteResult, type WrittenFile } from '../../core';
+import {
+  ConflictError,
+  InputError,
+  plural,
+  type Destination,
+  type Preview,
+  type WriteResult,
+  type WrittenFile,
+} from '../../core';
 import { tellOfRecording } from './feedback';
 import { chosenBy, type PieceOptions } from './hunks';
 import { collect, EXIT, openWorkspace, options, print, withPatchjury, type FormatOption } from './shared';
@@ -34,6 +42,15 @@ function undoneText(result: WriteResult): Line[] {
     ? `deleted the branch ${branch.name} (${branch.commit.slice(0, 10)})`
     : `${plural(files.length, 'file')} changed`;
   return resultText(`Undid ${candidate}: ${what}.`, result);
+}
+
+function skippedText(result: WriteResult): Line[] {
+  return resultText(`Left ${result.candidate} as it is. The next undo goes on to the apply before.`, result);
+}
+
+function suggestSkipping(error: unknown): never {
+  if (!(error instanceof ConflictError)) throw error;
+  throw new ConflictError(`${error.message} To keep this apply and reach the one before, run "patchjury undo --skip".`);
 }
 
 function previewText({ canApply, files, conflicts, overlaps, notes }: Preview): Line[] {
@@ -80,11 +97,14 @@ export function applyCommand(): Command {
 export function undoCommand(): Command {
   return new Command('undo')
     .description('take back the latest apply, keeping edits made since')
+    .option('--skip', 'leave that apply as it is for good, so that the next undo takes back the one before')
     .addOption(options.repo())
     .addOption(options.format())
-    .action((settings: ApplyOptions) =>
+    .action((settings: ApplyOptions & { skip?: boolean }) =>
       withPatchjury({}, async (patchjury) => {
-        await print(settings, await (await openWorkspace(patchjury, settings.repo)).undo(), undoneText);
+        const workspace = await openWorkspace(patchjury, settings.repo);
+        if (settings.skip) await print(settings, await workspace.journal().skip(), skippedText);
+        else await print(settings, await workspace.undo().catch(suggestSkipping), undoneText);
       }),
     );
 }

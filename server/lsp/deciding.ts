@@ -1,7 +1,7 @@
-import { rename, rm, writeFile } from 'node:fs/promises';
+import { rm, writeFile } from 'node:fs/promises';
 import { isAbsolute } from 'node:path';
 import * as z from 'zod/mini';
-import { CRITERIA, EXPORT_FORMATS, InputError, messageOf, SPLITS } from '../../core';
+import { CRITERIA, EXPORT_FORMATS, InputError, messageOf, renamePatiently, SPLITS } from '../../core';
 import { decisionWords, survivalText } from '../cli/feedback-text';
 import * as protocol from '../protocol';
 import type { Handle } from './requests';
@@ -71,7 +71,7 @@ async function writeRows(file: string, rows: readonly unknown[]): Promise<void> 
   const draft = `${file}.${process.pid}.tmp`;
   try {
     await writeFile(draft, lines());
-    await rename(draft, file);
+    await renamePatiently(draft, file);
   } catch (error) {
     await rm(draft, { force: true }).catch(() => undefined);
     throw new InputError(`${file} could not be written: ${messageOf(error)}`);

@@ -109,6 +109,7 @@ export function serve(connection: Connection): void {
     openCase.applySelection(selectionOf(params)).finally(() => session().review.soon()),
   );
   handle(protocol.UndoRequest, ({ workspace }) => workspace.undo().finally(() => session().review.soon()));
+  handle(protocol.SkipUndoRequest, ({ workspace }) => workspace.journal().skip());
 
   serveCases(connection, requests, handle);
   serveDecisions(handle);

@@ -45,6 +45,8 @@ export const CompareRequest = new RequestType<FolderParams, Comparison, void>('p
 export const PreviewRequest = new RequestType<SelectionParams, Preview, void>('patchjury/preview');
 export const ApplySelectionRequest = new RequestType<SelectionParams, WriteResult, void>('patchjury/applySelection');
 export const UndoRequest = new RequestType<FolderParams, WriteResult, void>('patchjury/undo');
+/** Leaves the latest apply in place for good, so that undo reaches the one before. */
+export const SkipUndoRequest = new RequestType<FolderParams, WriteResult, void>('patchjury/skipUndo');
 export const DoctorRequest = new RequestType<WorkDoneProgressParams, { report: string; processId: number }, void>(
   'patchjury/doctor',
 );

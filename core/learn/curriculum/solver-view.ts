@@ -1,9 +1,10 @@
-import { mkdir, rename, rm, writeFile } from 'node:fs/promises';
+import { mkdir, rm, writeFile } from 'node:fs/promises';
 import { join } from 'node:path';
 import { IDENTITY } from '../../generate/freeze';
 import type { FileChange } from '../../patch/tree';
 import { git } from '../../repo/git';
 import type { Repository } from '../../repo/repository';
+import { renamePatiently } from '../../store/atomic-file';
 import { encodeExactly } from '../../support/text';
 
 /**
@@ -40,6 +41,6 @@ export async function writeSolverView(
   await Promise.all([rm(borrowed), rm(join(draft, 'index'))]);
 
   await rm(folder, { recursive: true, force: true });
-  await rename(draft, folder);
+  await renamePatiently(draft, folder);
   return view;
 }
