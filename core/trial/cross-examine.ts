@@ -1,8 +1,9 @@
-import type { Defendant } from './evidence';
+import { hasCountedAll, resultCount } from './compare';
+import type { Defendant, Runs } from './evidence';
 import { PrivateNames } from './private-names';
 import type { CrossExaminedTest, CrossResult } from './report';
 import type { Suites } from './suites';
-import { namesWith, WHOLE_COMMAND, type TestRun } from './test-run';
+import { isOnlyExitStatus, namesWith, WHOLE_COMMAND, type TestRun } from './test-run';
 
 export interface Row extends Pick<CrossExaminedTest, 'test' | 'base' | 'verdict' | 'privateNames'> {
   author: Defendant;
@@ -45,18 +46,24 @@ function testsBy(author: Defendant, defendants: readonly Defendant[]): string[] 
   return [...new Set([...tests, ...failingOnBase, ...failingOnRivals])];
 }
 
-/** Undefined if the run did not get to the test. `old` is a run of the same code with the base's tests. */
-function resultIn(run: TestRun, test: string, old: TestRun | undefined): CrossResult | undefined {
+/** Undefined if the test did not load. `old` is a run of the same code with the base's tests. */
+function resultIn(run: TestRun, test: string, old: TestRun | undefined, expected: number): CrossResult | undefined {
   if (run.ending !== 'finished') return 'not-run';
   const status = run.tests.get(test)?.status;
   if (status) return status === 'skipped' ? 'not-run' : status;
   const didLoad = run.wholeFailures.every((name) => name !== WHOLE_COMMAND && old?.tests.has(name));
-  return run.unnamedPasses > 0 && didLoad ? 'passed' : undefined;
+  if (!didLoad) return undefined;
+  if (hasCountedAll(run, expected)) return 'passed';
+  return run.isPartial || run.unnamedPasses > 0 || isOnlyExitStatus(run) ? 'not-run' : undefined;
 }
 
-export function resultOf(runs: readonly TestRun[], test: string, old: TestRun | undefined): CrossResult | undefined {
-  const [first = runs.length > 0 ? undefined : 'not-run', ...repeats] = runs.map((run) => resultIn(run, test, old));
-  return repeats.every((result) => result === first) ? first : 'flaky';
+/** How one version of the code does on a test of this author's. */
+export function resultOf({ byAuthor, old }: Runs, author: Defendant, test: string): CrossResult | undefined {
+  const [own] = author.runs.byAuthor.get(author) ?? [];
+  const expected = own ? resultCount(own) : 0;
+  const results = (byAuthor.get(author) ?? []).map((run) => resultIn(run, test, old[0], expected));
+  const seen = new Set(results.filter((result) => result === 'passed' || result === 'failed'));
+  return seen.size > 1 ? 'flaky' : results.length === 0 ? 'not-run' : ([...seen][0] ?? results[0]);
 }
 
 function examine(test: string, author: Defendant, defendants: readonly Defendant[], names: PrivateNames): Row {
@@ -64,7 +71,7 @@ function examine(test: string, author: Defendant, defendants: readonly Defendant
   const results = new Map<Defendant, CrossResult>();
   for (const defendant of defendants) {
     const runs = defendant.runs.byAuthor.get(author) ?? [];
-    let result = resultOf(runs, test, defendant.runs.old[0]);
+    let result = resultOf(defendant.runs, author, test);
     const [run] = runs;
     if (run && defendant !== author && (result === 'failed' || result === undefined)) {
       const failure = run.tests.get(test);
@@ -77,7 +84,7 @@ function examine(test: string, author: Defendant, defendants: readonly Defendant
     results.set(defendant, result ?? 'not-run');
   }
   // A test that cannot be loaded on the base does not pass there.
-  const base = resultOf(author.baseRuns.byAuthor.get(author) ?? [], test, author.baseRuns.old[0]) ?? 'failed';
+  const base = resultOf(author.baseRuns, author, test) ?? 'failed';
   return {
     test,
     author,

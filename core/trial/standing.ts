@@ -1,7 +1,7 @@
-import { compareRepeats, flakyTests, VANISHED, type Comparison } from './compare';
+import { compareRepeats, flakyTests, namesTestsOnSuccess, VANISHED, type Comparison } from './compare';
 import { resultOf, type Row } from './cross-examine';
 import type { Defendant } from './evidence';
-import { passCount } from './test-run';
+import { isOnlyExitStatus, passCount } from './test-run';
 
 /** What the tests hold against a candidate, and for it. */
 export interface TestRecord extends Comparison {
@@ -32,7 +32,10 @@ export function weigh(
   rows: readonly Row[],
   flaky: ReadonlySet<string>,
 ): Map<Defendant, TestRecord> {
-  const comparisons = new Map(defendants.map((one) => [one, compareRepeats(one.baseRuns.old, one.runs.old, flaky)]));
+  const mustName = namesTestsOnSuccess(defendants.flatMap(({ runs, baseRuns }) => [...runs.old, ...baseRuns.old]));
+  const comparisons = new Map(
+    defendants.map((one) => [one, compareRepeats(one.baseRuns.old, one.runs.old, flaky, mustName)]),
+  );
   const brokenBy = new Map([...comparisons].map(([one, { broken }]) => [one, new Set(broken)]));
   const fixable = new Set([...comparisons.values()].flatMap(({ fixed }) => fixed));
 
@@ -92,6 +95,7 @@ function updates(author: Defendant, test: string, breaker: Defendant): boolean {
     const [run] = breaker.runs.byAuthor.get(author) ?? [];
     return run?.wholeFailures.length === 0 && passCount(run) > 0;
   }
-  if (status === 'skipped' || (!status && own.unnamedPasses === 0)) return true;
-  return resultOf(breaker.runs.byAuthor.get(author) ?? [], test, breaker.runs.old[0]) === 'passed';
+  if (status === 'skipped' || (!status && own.unnamedPasses === 0 && !own.isPartial && !isOnlyExitStatus(own)))
+    return true;
+  return resultOf(breaker.runs, author, test) === 'passed';
 }

@@ -17,6 +17,7 @@ export interface SuggestedCommands {
 }
 
 interface Project {
+  isWindows: boolean;
   /** Whether the top folder has an entry of this name. */
   has: (name: string | RegExp) => boolean;
   /** Empty for a file that is not there. */
@@ -31,11 +32,12 @@ const CHECK_SCRIPTS = ['typecheck', 'type-check', 'check-types', 'lint'];
 const LOCK_FILES = { pnpm: /^pnpm-(lock|workspace)\.yaml$/, yarn: /^yarn\.lock$/, bun: /^bun\.lockb?$/ };
 
 /** Commands that the project's files point to, likeliest first. Nothing is run, and no text of a file is passed on. */
-export async function suggestCommands(root: string): Promise<SuggestedCommands> {
+export async function suggestCommands(root: string, platform = process.platform): Promise<SuggestedCommands> {
   const list = async (folder: string): Promise<string[]> => (await unlessMissing(readdir(join(root, folder)))) ?? [];
   const names = await list('.');
   const project: Project = {
     list,
+    isWindows: platform === 'win32',
     has: (wanted) => names.some((name) => (typeof wanted === 'string' ? name === wanted : wanted.test(name))),
     text: async (path) => {
       const entry = (await new WorkingTree(root).read([path]).catch(() => undefined))?.get(path);
@@ -67,6 +69,7 @@ async function forNode({ has, text }: Project): Promise<Suggestions> {
       manager === 'npm' && !!manifest?.workspaces && 'npm test --workspaces --if-present',
       has(/^vitest\.config\./) && 'vitest run --reporter=verbose',
       has(/^jest\.config\./) && 'jest --verbose',
+      has(/^\.mocharc/) && 'mocha',
     ],
     checks: [
       ...scripts.map((name) => `${manager} run ${name}`),
@@ -76,7 +79,7 @@ async function forNode({ has, text }: Project): Promise<Suggestions> {
   };
 }
 
-async function forPython({ has, text, list }: Project): Promise<Suggestions> {
+async function forPython({ has, text, list, isWindows }: Project): Promise<Suggestions> {
   const files = ['pyproject.toml', 'setup.cfg', 'tox.ini', 'requirements.txt', 'requirements-dev.txt'];
   const settings = (await Promise.all(files.map(text))).join('\n');
   const inTests = [...(await list('tests')), ...(await list('test'))];
@@ -84,7 +87,7 @@ async function forPython({ has, text, list }: Project): Promise<Suggestions> {
   const hasTests = has(isTest) || inTests.some((name) => isTest.test(name));
   const usesPytest =
     has(/^(pytest\.ini|conftest\.py)$/) || inTests.includes('conftest.py') || /\bpytest\b/.test(settings);
-  const python = has(/^\.?venv$/) || process.platform === 'win32' ? 'python' : 'python3';
+  const python = has(/^\.?venv$/) || isWindows ? 'python' : 'python3';
   return {
     tests: [
       inTests.includes('runtests.py') && `${python} tests/runtests.py -v 2`,
@@ -102,14 +105,18 @@ async function forPython({ has, text, list }: Project): Promise<Suggestions> {
   };
 }
 
-async function forOthers({ has, text }: Project): Promise<Suggestions> {
+async function forOthers({ has, text, list, isWindows }: Project): Promise<Suggestions> {
   const makefile = await text('Makefile');
+  // cmd.exe reads a slash as the start of an option, and cannot run the wrapper that is written for sh.
+  const wrapper = (name: string, ending: string): string | undefined =>
+    isWindows ? (has(name + ending) ? `.\\${name}${ending}` : undefined) : has(name) ? `./${name}` : undefined;
   return {
     tests: [
       has('go.mod') && 'go test ./...',
+      (await list('.config')).includes('nextest.toml') && 'cargo nextest run --workspace --no-fail-fast',
       has('Cargo.toml') && 'cargo test --workspace --no-fail-fast',
-      has('pom.xml') && (has('mvnw') ? './mvnw -B test' : 'mvn -B test'),
-      has(/^build\.gradle/) && `${has('gradlew') ? './gradlew' : 'gradle'} --no-daemon test`,
+      has('pom.xml') && `${wrapper('mvnw', '.cmd') ?? 'mvn'} -B test`,
+      has(/^(build|settings)\.gradle/) && `${wrapper('gradlew', '.bat') ?? 'gradle'} --no-daemon test`,
       has(/\.(sln|csproj)$/) && 'dotnet test',
       has('.rspec') && 'bundle exec rspec',
       has(/^phpunit\.xml/) && 'phpunit --log-junit junit.xml',

@@ -28,7 +28,7 @@ export class Suites {
   private readonly words: Set<string>;
 
   constructor(command: string) {
-    this.words = new Set(command.split(/[\s;&|'"=():]+/).map((word) => posix.normalize(word)));
+    this.words = new Set(command.split(/[\s;&|'"=():]+/).map((word) => posix.normalize(word.replaceAll('\\', '/'))));
   }
 
   isNamed(path: string): boolean {

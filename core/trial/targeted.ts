@@ -7,7 +7,7 @@ import { listOf } from '../support/text';
 import { Checkout } from './checkout';
 import type { TrialBase, TrialOptions } from './report';
 import { takeSnapshot } from './snapshot';
-import { failedSetup, namesWith, passCount, runTests, UNFINISHED } from './test-run';
+import { failedSetup, isOnlyExitStatus, namesWith, passCount, runTests, UNFINISHED } from './test-run';
 import { withTrialFolder } from './trial-folder';
 
 // No shell, on Windows either, reads any of these characters as anything but a word, and no runner as an option.
@@ -46,6 +46,7 @@ export function runTargeted(
     const run = setup && setup.exitCode !== 0 ? failedSetup(setup) : await runTests(checkout, options.test);
     const failed = namesWith(run, 'failed');
     const counts = `${passCount(run)} passed, ${failed.length} failed${failed.length ? `: ${listOf(failed, 10)}` : ''}`;
-    return { summary: run.ending === 'finished' ? counts : `No result: ${UNFINISHED[run.ending]}`, log: run.log };
+    const seen = isOnlyExitStatus(run) ? `The command ended with status ${run.exitCode}, and named no test` : counts;
+    return { summary: run.ending === 'finished' ? seen : `No result: ${UNFINISHED[run.ending]}`, log: run.log };
   });
 }

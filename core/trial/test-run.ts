@@ -1,5 +1,6 @@
 import type { Checkout } from './checkout';
 import { readTestOutput } from './output/read';
+import { withReports } from './output/reports';
 import type { TestResult } from './output/results';
 import type { ShellResult } from './processes';
 
@@ -19,6 +20,8 @@ export interface TestRun {
   unnamedPasses: number;
   /** The files, packages or commands that failed as a whole. */
   wholeFailures: string[];
+  /** The runner stopped at a failure or answered from a cache, so a test that is missing says nothing. */
+  isPartial?: boolean;
   /** The end of the output. */
   log: string;
   truncated: boolean;
@@ -36,19 +39,18 @@ export function endingOf({ exitCode }: ShellResult): TestRun['ending'] {
 }
 
 export async function runTests(checkout: Checkout, command: string): Promise<TestRun> {
-  const before = await checkout.xmlFiles();
-  const started = performance.now();
-  const result = await checkout.run(command);
-  const seconds = (performance.now() - started) / 1000;
-  const reports: string[] = [];
-  for (const [path, stamp] of await checkout.xmlFiles()) {
-    const content = before.get(path) === stamp ? undefined : await checkout.read(path);
-    if (content) reports.push(checkout.withRelativePaths(content.toString()));
-  }
-  const { tests, unnamedPasses, isRecognised } = readTestOutput(result.output, reports);
+  let seconds = 0;
+  const [result, reports] = await withReports(checkout, async () => {
+    const started = performance.now();
+    const ended = await checkout.run(command);
+    seconds = (performance.now() - started) / 1000;
+    return ended;
+  });
+  const { tests, unnamedPasses, isRecognised, isPartial, hasUnnamedFailures } = readTestOutput(result.output, reports);
   const ending = endingOf(result) === 'not-started' && isRecognised ? 'finished' : endingOf(result);
   const log = result.output.slice(-LOG_CHARACTERS);
-  if (ending !== 'finished' || (result.exitCode !== 0 && namesWith({ tests }, 'failed').length === 0)) {
+  const isExplained = namesWith({ tests }, 'failed').length > 0 && !hasUnnamedFailures;
+  if (ending !== 'finished' || (result.exitCode !== 0 && !isExplained)) {
     tests.set(WHOLE_COMMAND, { status: 'failed', isWhole: true, message: log });
   } else if (!isRecognised) tests.set(WHOLE_COMMAND, { status: 'passed', isWhole: true });
   const wholeFailures = namesWith({ tests }, 'failed').filter((name) => tests.get(name)?.isWhole);
@@ -57,6 +59,7 @@ export async function runTests(checkout: Checkout, command: string): Promise<Tes
     tests,
     unnamedPasses,
     wholeFailures,
+    isPartial,
     log,
     truncated: result.truncated,
     exitCode: result.exitCode,
@@ -82,6 +85,15 @@ export function namesWith({ tests }: Pick<TestRun, 'tests'>, status: TestResult[
 
 export function passCount(run: TestRun): number {
   return namesWith(run, 'passed').length + run.unnamedPasses;
+}
+
+/** Whether it ran to its end, and neither its exit status nor its output tells of a failure. */
+export function succeeded(run: TestRun): boolean {
+  return run.ending === 'finished' && namesWith(run, 'failed').length === 0;
+}
+
+export function isOnlyExitStatus({ tests, unnamedPasses }: TestRun): boolean {
+  return tests.size === 1 && tests.has(WHOLE_COMMAND) && unnamedPasses === 0;
 }
 
 export function lastLines(log: string, count = 20): string {

@@ -3,7 +3,16 @@ import { VANISHED } from './compare';
 import type { Defendant } from './evidence';
 import type { BaseTrial, CandidateTrial, CheckOutcome } from './report';
 import type { TestRecord } from './standing';
-import { lastLines, namesWith, passCount, UNFINISHED, WHOLE_COMMAND, type TestRun } from './test-run';
+import {
+  isOnlyExitStatus,
+  lastLines,
+  namesWith,
+  passCount,
+  succeeded,
+  UNFINISHED,
+  WHOLE_COMMAND,
+  type TestRun,
+} from './test-run';
 
 type Verdict = Pick<CandidateTrial, 'outcome' | 'summary'>;
 
@@ -16,15 +25,15 @@ export function candidateTrial(
 ): CandidateTrial {
   const [old] = defendant.runs.old;
   const [own] = defendant.runs.byAuthor.get(defendant) ?? [];
-  const { missed, ...shown } = record;
+  const { missed, unseen, ...shown } = record;
   if (isOwnCommand && missed.length === 0) {
     shown.stillFailing = own ? namesWith(own, 'failed').filter((name) => !record.failsOwn.includes(name)) : [];
   }
   const run = isOwnCommand ? (own ?? old) : old;
   const { outcome, summary } = run
-    ? verdictOn({ ...shown, missed }, run, own, defendant.baseRuns.old[0])
+    ? verdictOn({ ...shown, missed, unseen: isOwnCommand ? [] : unseen }, run, own, defendant.baseRuns.old[0])
     : verdictOfChecks(checks);
-  if (outcome === 'not-run') shown.stillFailing = [];
+  if (outcome === 'not-run' && shown.fixed.length === 0) shown.stillFailing = [];
   const logged = record.failsOwn.length > 0 && record.broken.length === 0 ? own : run;
   return {
     outcome,
@@ -48,7 +57,7 @@ function verdictOn(record: TestRecord, run: TestRun, own: TestRun | undefined, b
       ? { outcome: 'failed', summary }
       : { outcome: 'not-run', summary: `${summary}, as on the base` };
   }
-  const { fixed, broken, stillFailing, behaviourChanges, missed, failsOwn, failsRivals, flaky } = record;
+  const { fixed, broken, stillFailing, behaviourChanges, missed, failsOwn, failsRivals, flaky, unseen } = record;
   const ownProblem = own && own.ending !== 'finished' ? UNFINISHED[own.ending] : undefined;
   const isUnfixed = missed.length > 0 || (stillFailing.length > 0 && fixed.length === 0);
   const hasFailed = broken.length + failsOwn.length + failsRivals.length > 0 || isUnfixed || ownProblem !== undefined;
@@ -56,24 +65,40 @@ function verdictOn(record: TestRecord, run: TestRun, own: TestRun | undefined, b
   if (!hasFailed && passes + behaviourChanges.length + flaky.length === 0)
     return { outcome: 'not-run', summary: 'no test ran' };
 
-  const isOnlyExitStatus = run.tests.size === 1 && run.tests.has(WHOLE_COMMAND);
+  const isBare = isOnlyExitStatus(run);
+  const whole = run.tests.get(WHOLE_COMMAND)?.status;
   const isQuiet = fixed.length + broken.length + stillFailing.length + behaviourChanges.length + flaky.length === 0;
+  // A failure that no test accounts for, or a run that was cut short, may hide others.
+  const hasSeenAll = whole === undefined && unseen.length === 0 && !run.isPartial;
+  const isStatusAll = isBare && broken.every((name) => name === WHOLE_COMMAND) && behaviourChanges.length === 0;
   const parts = [
-    isQuiet && (isOnlyExitStatus ? `${WHOLE_COMMAND} passes` : `passes ${plural(passes, 'test')}`),
-    fixed.length > 0 && `fixes ${counted(fixed)}`,
-    broken.length > 0 ? `breaks ${counted(broken)}` : !isQuiet && 'breaks nothing',
-    stillFailing.length > 0 && `leaves ${counted(stillFailing)} failing`,
+    ...(isStatusAll
+      ? [!flaky.includes(WHOLE_COMMAND) && exitStatusOf(run, base)]
+      : [
+          isQuiet && `passes ${plural(passes, 'test')}`,
+          fixed.length > 0 && `fixes ${counted(fixed)}`,
+          broken.length > 0 ? `breaks ${counted(broken)}` : !isQuiet && hasSeenAll && 'breaks nothing',
+          stillFailing.length > 0 && `leaves ${counted(stillFailing)} failing`,
+        ]),
     behaviourChanges.length > 0 && `changes the behaviour of ${counted(behaviourChanges)} as its rivals do`,
     failsOwn.length > 0 && `fails ${plural(failsOwn.length, 'test')} of its own`,
     failsRivals.length > 0 && `fails ${plural(failsRivals.length, 'test')} by rivals`,
   ].filter((part) => part !== false);
   const remarks = [
-    listOf(parts, parts.length),
+    ...(parts.length > 0 ? [listOf(parts, parts.length)] : []),
+    ...(unseen.length > 0 && !isBare ? [`${counted(unseen)} could not be compared with the base`] : []),
     ...(flaky.length > 0 ? [`${counted(flaky)} ${flaky.length === 1 ? 'is' : 'are'} flaky`] : []),
     ...(ownProblem ? [`with its own tests ${ownProblem}`] : []),
   ];
-  const isOnlyFlaky = isOnlyExitStatus && flaky.includes(WHOLE_COMMAND);
-  return { outcome: hasFailed ? 'failed' : isOnlyFlaky ? 'not-run' : 'passed', summary: remarks.join('; ') };
+  const isOpen = unseen.length > 0 || (isBare && flaky.includes(WHOLE_COMMAND));
+  return { outcome: hasFailed ? 'failed' : isOpen ? 'not-run' : 'passed', summary: remarks.join('; ') };
+}
+
+function exitStatusOf(run: TestRun, base: TestRun | undefined): string {
+  const failsOnBase = !!base && !succeeded(base);
+  if (!succeeded(run)) return failsOnBase ? `${WHOLE_COMMAND} fails, as on the base` : `breaks ${WHOLE_COMMAND}`;
+  if (base && !isOnlyExitStatus(base)) return `${WHOLE_COMMAND} passes but names no test`;
+  return failsOnBase ? `fixes ${WHOLE_COMMAND}` : `${WHOLE_COMMAND} passes`;
 }
 
 function counted(names: readonly string[]): string {

@@ -1,14 +1,15 @@
 import { describe, expect, it } from 'vitest';
-import { compareRuns, VANISHED } from '../../core/trial/compare';
+import { expectationOf, solverOutcome } from '../../core/learn/rewards/solver';
+import { compareRepeats, compareRuns, VANISHED } from '../../core/trial/compare';
 import type { TestStatus } from '../../core/trial/output/results';
 import { suggestCommands } from '../../core/trial/suggest';
 import { Suites } from '../../core/trial/suites';
-import type { TestRun } from '../../core/trial/test-run';
+import { WHOLE_COMMAND, type TestRun } from '../../core/trial/test-run';
 import { scratch } from '../support/fixtures';
 
 /** A name that ends in ".py" is a file that failed as a whole. */
 function run(statuses: Record<string, TestStatus>, unnamedPasses = 0): TestRun {
-  const wholeFailures = Object.keys(statuses).filter((name) => name.endsWith('.py'));
+  const wholeFailures = Object.keys(statuses).filter((name) => name.endsWith('.py') || name === WHOLE_COMMAND);
   const tests = new Map(
     Object.entries(statuses).map(([name, status]) => [name, { status, isWhole: wholeFailures.includes(name) }]),
   );
@@ -21,6 +22,19 @@ describe('comparing runs', () => {
     ['a failure that is now skipped', run({ a: 'failed' }), run({ a: 'skipped' }), { stillFailing: ['a'] }],
     ['an unnamed pass that fails', run({}, 3), run({ a: 'failed' }, 2), { broken: ['a'] }],
     ['a failure that became an unnamed pass', run({ a: 'failed' }, 2), run({}, 3), { fixed: ['a'] }],
+    ['a failure that is neither named nor counted', run({ a: 'failed' }, 2), run({}, 2), { stillFailing: ['a'] }],
+    [
+      'a test that the runner did not get to',
+      run({ a: 'failed', b: 'passed' }),
+      { ...run({ a: 'failed' }), isPartial: true },
+      { stillFailing: ['a'], unseen: ['b'] },
+    ],
+    [
+      'a run that a cache answered',
+      run({ a: 'passed' }),
+      { ...run({ [WHOLE_COMMAND]: 'passed' }), isPartial: true },
+      { unseen: [WHOLE_COMMAND] },
+    ],
     ['unnamed passes that vanish', run({}, 3), run({}, 2), { broken: [VANISHED] }],
     [
       'a failure hidden by a file that no longer loads',
@@ -42,6 +56,22 @@ describe('comparing runs', () => {
     ],
   ])('judges %s', (_, base, own, expected) => {
     expect(compareRuns(base, own)).toMatchObject({ fixed: [], broken: [], stillFailing: [], ...expected });
+  });
+
+  const [failing, passing] = [run({ a: 'failed', b: 'passed' }), run({ a: 'passed', b: 'passed' })];
+  it.each([
+    ['crashes', run({ [WHOLE_COMMAND]: 'failed' }), { fixed: ['a'], flaky: [WHOLE_COMMAND] }],
+    ['leaves a test out', { ...run({ b: 'passed' }), isPartial: true }, { fixed: ['a'], flaky: [] }],
+    ['fails a test again', failing, { fixed: [], flaky: ['a'] }],
+  ])('calls flaky only what was seen to differ when a repeat %s', (_, repeat, expected) => {
+    expect(compareRepeats([failing], [passing, repeat], new Set())).toMatchObject({ broken: [], ...expected });
+  });
+
+  it('gives no reward for a test that a patch keeps from being counted', () => {
+    const listed = { fail_to_pass: ['a'], pass_to_pass: ['b'] };
+    const expectation = expectationOf(listed, run({ a: 'failed' }, 1), run({}, 2));
+    expect(solverOutcome(expectation, run({}, 2)).reward).toBe(1);
+    expect(solverOutcome(expectation, run({}, 1)).reward).toBe(0);
   });
 });
 
@@ -98,5 +128,13 @@ describe('suggested commands', () => {
     [{ 'package.json': 'not json', 'Makefile/folder': '' }, [], []],
   ])('for %j', async (files, tests, checks) => {
     expect(await suggestCommands(scratch().write(files).root)).toEqual({ tests, checks });
+  });
+
+  it.each([
+    ['linux', ['./mvnw -B test', './gradlew --no-daemon test']],
+    ['win32', ['mvn -B test', '.\\gradlew.bat --no-daemon test']],
+  ] as const)('name a wrapper that %s can run', async (platform, tests) => {
+    const files = { 'pom.xml': '', mvnw: '', 'build.gradle': '', gradlew: '', 'gradlew.bat': '' };
+    expect((await suggestCommands(scratch().write(files).root, platform)).tests).toEqual(tests);
   });
 });

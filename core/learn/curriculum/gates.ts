@@ -1,6 +1,6 @@
 import { excerpt, listOf } from '../../support/text';
 import { flakyTests } from '../../trial/compare';
-import { lastLines, namesWith, WHOLE_COMMAND, type TestRun } from '../../trial/test-run';
+import { lastLines, namesWith, passCount, succeeded, WHOLE_COMMAND, type TestRun } from '../../trial/test-run';
 import { fixedBy } from '../rewards/solver';
 import { hasPassed, outcomeOf, type Checks } from './checks';
 import { checkFormat } from './format-gate';
@@ -50,8 +50,9 @@ export async function validateTask(value: unknown, checks: Checks): Promise<Judg
     await checkGrounding(proposal, placed, checks.repository, checks.signal);
 
     const repaired = await steadyRun(checks, placed.repaired, 'repaired');
-    if (!hasPassed(repaired))
+    if (!hasPassed(repaired) || !succeeded(repaired))
       throw new Refusal('semantics', 'its check fails on the repaired state', whatFails(repaired));
+    if (passCount(repaired) === 0) throw new Refusal('semantics', 'its check runs no test on the repaired state');
     const broken = await steadyRun(checks, placed.broken, 'broken');
     if (hasPassed(broken)) throw new Refusal('semantics', 'its check passes on the broken state');
 

@@ -1,4 +1,4 @@
-import { compareRuns, VANISHED } from '../../trial/compare';
+import { compareRuns, hasCountedAll, resultCount, VANISHED } from '../../trial/compare';
 import { unittestName } from '../../trial/output/python';
 import { lastLines, namesWith, passCount, UNFINISHED, WHOLE_COMMAND, type TestRun } from '../../trial/test-run';
 import { InputError } from '../../support/errors';
@@ -26,6 +26,8 @@ export interface Expectation {
   toKeep?: string[];
   /** Tests that the real fix breaks too. */
   excused: string[];
+  /** How many tests the real fix gets a result for. A run that counts fewer may have skipped any that it does not name. */
+  resultCount: number;
   /** The runner reports its tests, so a run that only exits with success has not run them. */
   isReported: boolean;
 }
@@ -57,7 +59,8 @@ export function expectationOf(
   if (unmet.length > 0) throw refuse(`its real fix does not pass ${listOf(unmet)} here.`, reference);
   const toKeep = named(listed.pass_to_pass)?.filter((name) => passes(reference, name, base));
   const isReported = passCount(reference) > 0 ? !isOnlyExitStatus(reference) : !reference.tests.has(WHOLE_COMMAND);
-  return { base, isReported, toFix, toKeep, excused: gold ? compareRuns(base, gold).broken : [] };
+  const excused = gold ? compareRuns(base, gold).broken : [];
+  return { base, isReported, toFix, toKeep, excused, resultCount: resultCount(reference) };
 }
 
 export function solverOutcome(expectation: Expectation, run: TestRun): SolverOutcome {
@@ -65,7 +68,7 @@ export function solverOutcome(expectation: Expectation, run: TestRun): SolverOut
   const log = lastLines(run.log, 60);
   if (run.ending !== 'finished') return { ...unscored(UNFINISHED[run.ending]), log };
   if (expectation.isReported && isOnlyExitStatus(run)) return { ...unscored('no test ran'), log };
-  const fixed = toFix.filter((name) => passes(run, name, base)).length;
+  const fixed = toFix.filter((name) => passes(run, name, base, expectation.resultCount)).length;
   const { kept, total } = keptIn(run, expectation, fixed);
   const resolved = fixed === toFix.length && kept === total;
   const parts: SolverOutcome['parts'] = [Number(resolved), fixed / toFix.length, total > 0 ? kept / total : 1];
@@ -78,9 +81,16 @@ export function solverOutcome(expectation: Expectation, run: TestRun): SolverOut
   };
 }
 
-function keptIn(run: TestRun, { base, toKeep, excused }: Expectation, fixed: number): { kept: number; total: number } {
-  if (toKeep) return { kept: toKeep.filter((name) => passes(run, name, base)).length, total: toKeep.length };
-  const broken = compareRuns(base, run).broken.filter((name) => !excused.includes(name));
+function keptIn(run: TestRun, expectation: Expectation, fixed: number): { kept: number; total: number } {
+  const { base, toKeep, excused } = expectation;
+  if (toKeep)
+    return {
+      kept: toKeep.filter((name) => passes(run, name, base, expectation.resultCount)).length,
+      total: toKeep.length,
+    };
+  const comparison = compareRuns(base, run);
+  const unseen = comparison.unseen.filter((name) => !run.tests.has(name));
+  const broken = [...comparison.broken, ...unseen].filter((name) => !excused.includes(name));
   const total = Math.max(passCount(base) - excused.length, broken.length);
   // A file that no longer loads is one failure, and takes all its tests with it.
   const isWider = broken.some((name) => name === VANISHED || run.tests.get(name)?.isWhole);
@@ -100,10 +110,10 @@ function isOnlyExitStatus({ tests }: TestRun): boolean {
 }
 
 /** A test must be named as passing, or be counted by a runner that ran them all. */
-function passes(run: TestRun, name: string, base: TestRun): boolean {
+function passes(run: TestRun, name: string, base: TestRun, expected = 0): boolean {
   const result = run.tests.get(name);
   if (result) return result.status === 'passed';
   if (run.ending !== 'finished') return false;
   if (base.tests.get(name)?.isWhole) return run.wholeFailures.length === 0 && passCount(run) > 0;
-  return run.unnamedPasses > 0 && run.wholeFailures.length === 0;
+  return hasCountedAll(run, expected) && run.wholeFailures.length === 0;
 }

@@ -1,4 +1,5 @@
 import * as z from 'zod/mini';
+import { isNextestStart, isNextestSummary } from './nextest';
 import { countBefore, explain, type Reader, type TestResult, type TestStatus } from './results';
 
 const GO_STATUS: Record<string, TestStatus> = { PASS: 'passed', FAIL: 'failed', SKIP: 'skipped' };
@@ -57,8 +58,15 @@ const CARGO_STATUS: Record<string, TestStatus> = { ok: 'passed', FAILED: 'failed
 export const readCargo: Reader = (lines, results) => {
   let target = '';
   let failure: TestResult | undefined;
+  let isInNextest = false;
   const seen = new Map<string, TestResult>();
   for (const line of lines) {
+    // nextest repeats what the harness printed for each failure.
+    isInNextest = isNextestStart(line) || (isInNextest && !isNextestSummary(line));
+    if (isInNextest) continue;
+    // Cargo stops at the first binary that fails. With --no-fail-fast it goes on, and sums them up.
+    if (line.startsWith('error: test failed, to rerun')) results.isPartial = true;
+    else if (/^error: \d+ targets? failed/.test(line)) results.isPartial = false;
     const [, binary, crate] = /^ +(?:Running .*[\\/](\w+)-[\da-f]{16}(?:\.exe)?\)?$|Doc-tests (\S+))/.exec(line) ?? [];
     const [, name, word = ''] = /^test (.+) \.\.\. (ok|FAILED|ignored)\b/.exec(line) ?? [];
     const explained = /^---- (.+) stdout ----$/.exec(line)?.[1];

@@ -1,5 +1,5 @@
 import { XMLParser } from 'fast-xml-parser';
-import { explain, type Results } from './results';
+import { explain, type Results, type TestStatus } from './results';
 
 type Element = Record<string, unknown>;
 
@@ -36,13 +36,21 @@ function visit(element: Element, groups: readonly string[], results: Results): v
     // Node gives every test the class "test".
     const path = owner && owner !== 'test' ? [owner] : groups;
     const result = results.add([...new Set([...path, name])].filter(Boolean).join(' > '), {
-      status: childrenOf(test, 'skipped').length > 0 ? 'skipped' : problems.length > 0 ? 'failed' : 'passed',
+      status: statusOf(test, problems.length > 0),
       isWhole:
         problems.some((problem) => textOf(problem, '@_message') === 'collection failure') ||
         (problems.length > 0 && /^\S+\.[cm]?[jt]sx?$/.test(name)),
     });
     for (const problem of problems) explain(result, `${textOf(problem, '#text')}\n${textOf(problem, '@_message')}`);
   }
+}
+
+function statusOf(test: Element, hasProblem: boolean): TestStatus {
+  const skips = childrenOf(test, 'skipped');
+  // Node reports the failure of a test that is still to do. With pytest, one subtest may be skipped and another fail.
+  if (hasProblem && !skips.some((skip) => textOf(skip, '@_type') === 'todo')) return 'failed';
+  // GoogleTest and CTest say it in an attribute.
+  return skips.length > 0 || /^(notrun|disabled|skipped)$/.test(textOf(test, '@_status')) ? 'skipped' : 'passed';
 }
 
 function childrenOf(element: Element, name: string): Element[] {

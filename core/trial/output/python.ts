@@ -13,18 +13,50 @@ const PYTEST_WORKER = /^\[gw\d+\] (?:\[[ \d/%]+\] )?(PASSED|FAILED|ERROR|SKIPPED
 const PYTEST_SUMMARY = /^(PASSED|FAILED|ERROR) ([^\s:]+(?:::[^\s[]+(?:\[.*?\])?)?)(?: - (.*))?$/;
 const PYTEST_TOTALS = /^(=+ )?(no tests ran|\d+ [a-z]+(, \d+ [a-z ]+)*) in \d[\d.]*(s| seconds)/;
 
+// pytest 9 says SUBFAILED before a subtest's description, and the older plugin says SUBFAIL after it.
+const SUBTEST_BEFORE_NAME =
+  /^(?:\[gw\d+\] (?:\[[ \d/%]+\] )?)?(?:SUBFAILED.*?[\])]|(?:[[(].*?[\])] )?SUBFAIL) ([^\s:]+\.\w+::[^\s[]+(?:\[.*?\])?)(?: - (.*))?$/;
+const SUBTEST_AFTER_NAME = /^([^\s:]+::.+?) (?:SUBFAILED\b|[[(].*[\])] SUBFAIL\b)/;
+
 export const readPytest: Reader = (lines, results) => {
   let isInSummary = false;
-  const note = (name: string, word: string): TestResult =>
-    results.note(name.replace(/ <- \S+$/, '').trim(), {
-      status: PYTEST_STATUS[word] ?? 'failed',
-      isWhole: !name.includes('::'),
-    });
+  const newTally = (): Record<'passed' | 'failed' | 'withSubtests', Set<string>> & { subtests: [number, number] } => ({
+    passed: new Set(),
+    failed: new Set(),
+    withSubtests: new Set(),
+    subtests: [0, 0],
+  });
+  let tally = newTally();
+  const note = (given: string, word: string): TestResult => {
+    const name = given.replace(/ <- \S+$/, '').trim();
+    if (word === 'PASSED') tally.passed.add(name);
+    else if (word === 'FAILED') tally.failed.add(name);
+    else if (word === 'SUBFAILED') {
+      tally.withSubtests.add(name);
+      tally.subtests[isInSummary ? 1 : 0]++;
+    }
+    return results.note(name, { status: PYTEST_STATUS[word] ?? 'failed', isWhole: !name.includes('::') });
+  };
+  const takeTotals = (line: string): void => {
+    const { passed, failed, withSubtests, subtests } = tally;
+    // pytest counts a test as passed although a subtest or its teardown failed.
+    const miscounted = [...new Set([...passed, ...withSubtests])].filter(
+      (name) => results.tests.get(name)?.status === 'failed' && !failed.has(name),
+    );
+    results.countPassed(Math.max(0, countBefore('passed', line) - miscounted.length));
+    results.hasUnnamedFailures = countBefore('failed', line) > failed.size + Math.max(...subtests);
+    tally = newTally();
+  };
   for (const line of lines) {
     if (line.startsWith('=')) isInSummary = line.includes('short test summary info');
-    if (PYTEST_TOTALS.test(line)) results.countPassed(countBefore('passed', line));
+    if (/^=+ test session starts =+$/.test(line)) results.countPassed(0);
+    if (/^!+ (xdist\S+ )?stopping after \d+ failures/.test(line)) results.isPartial = true;
+    if (PYTEST_TOTALS.test(line)) takeTotals(line);
+    const [, parent, reason = ''] =
+      (line.includes('SUBFAIL') ? (SUBTEST_BEFORE_NAME.exec(line) ?? SUBTEST_AFTER_NAME.exec(line)) : null) ?? [];
     const [, word, name, message = ''] = (isInSummary ? PYTEST_SUMMARY : PYTEST_WORKER).exec(line) ?? [];
     if (word && name) explain(note(name, word), message);
+    else if (parent) explain(note(parent, 'SUBFAILED'), reason);
     else {
       const [, test, status] = PYTEST_PROGRESS.exec(line) ?? [];
       if (test && status) note(test, status);

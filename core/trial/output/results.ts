@@ -13,6 +13,10 @@ export class Results {
   readonly tests = new Map<string, TestResult>();
   /** From the runner's own totals. Some name only the tests that fail. Absent if no total was seen. */
   passedInTotal?: number;
+  /** It stopped at a failure, so a test that is missing may not have been tried. */
+  isPartial = false;
+  /** Its totals hold more failures than it named. */
+  hasUnnamedFailures = false;
   private readonly occurrences = new Map<string, number>();
 
   /** For a test that the output may mention again. A failure is never overwritten. */
