@@ -1,11 +1,11 @@
+import { isCode, isPlaceholder, LIKELY_PLACES, SURE_PLACES } from './passwords';
 import { ANY_SECRET } from './secret-patterns';
 
-const MARK = '[REDACTED]';
+export const REDACTED = '[REDACTED]';
 // A finding must be sure, and an export careful, so these go beyond the rule's patterns.
 const LIKELY_SECRETS = [
   /\beyJ[\w-]{8,2000}\.eyJ[\w-]{8,}\.[\w-]*/g,
   /(?<=\b(?:Bearer|Basic|Authorization: token) )(?=[\w.~+/-]*[\d=])[\w.~+/=-]{16,}/g,
-  /(?<=:\/\/[\w.%+-]{0,64}:)[^\s@/${}]{3,200}(?=@)/g,
   // Unquoted, as in a shell, a URL or YAML. A call or an attribute is code.
   /(?<=(?:password|passwd|secret|token|(?:api|access|secret|private)[_-]?key)(?:=|: | = ))(?=[\w+/!@#%^*-]*\d)[\w+/!@#%^*-]{10,}=*(?![\w.([])/gi,
   /(?<=(?:password|passwd|secret|(?:api|access|secret|private)[_-]?key)["']? ?(?::=|[:=]) ?["'])[^"'\s{}<>$]{8,}(?=["'])/gi,
@@ -19,10 +19,17 @@ const KEY_BLOCK =
 export function redact(text: string): string {
   const withoutKeys = text.replace(KEY_BLOCK, (_, begin: string, body: string, end?: string) => {
     const runs = end ? /(?<!\\)[A-Za-z\d/][A-Za-z\d+/=]*/g : /(?<!\\)[A-Za-z\d/][A-Za-z\d+/=]{39,}/g;
-    return begin + body.replace(runs, MARK);
+    return begin + body.replace(runs, REDACTED);
   });
-  return [ANY_SECRET, ...LIKELY_SECRETS].reduce(
-    (result, pattern) => result.replace(pattern, (found) => (found.startsWith('-----') ? found : MARK)),
+  const withoutPasswords = [...SURE_PLACES, ...LIKELY_PLACES].reduce(
+    (result, place) =>
+      result.replace(place, (found, before: string, value: string) =>
+        isPlaceholder(value) || (LIKELY_PLACES.includes(place) && isCode(value)) ? found : before + REDACTED,
+      ),
     withoutKeys,
+  );
+  return [ANY_SECRET, ...LIKELY_SECRETS].reduce(
+    (result, pattern) => result.replace(pattern, (found) => (found.startsWith('-----') ? found : REDACTED)),
+    withoutPasswords,
   );
 }

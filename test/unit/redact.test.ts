@@ -24,6 +24,54 @@ it.each([
 });
 
 it.each([
+  '+DB_PASS=§',
+  'docker run -e MYSQL_PWD=§ shop',
+  'export PGPASSWORD="§"',
+  "SMTP_PASS='§'",
+  '      POSTGRES_PASSWORD: §',
+  'spring.datasource.password=§',
+  '+machine api.example.org login bob password §',
+  '+machine shop\n+  login bob\n+  password §\n',
+  '    3 +db:5432:app:bob:§',
+  '*:*:*:bob:§\r\n',
+  'Server=db;User Id=bob;Password=§;Encrypt=true',
+  'DRIVER=x;UID=bob;PWD=§',
+  'AccountName=shop;AccountKey=§;',
+  'jdbc:mysql://db/shop?user=bob&password=§&ssl=true',
+  'host=db user=bob password=§ dbname=shop',
+  'bob:§@tcp(db:3306)/shop',
+  'redis://:§@cache:6379',
+  'postgres://bob:§@${host}/shop',
+  'mysql -u root -p§ shop',
+  'curl -s -u bob:§ localhost',
+  "CREATE USER bob IDENTIFIED BY '§';",
+  '<password>§</password>',
+  '//registry.example.org/:_authToken=§',
+  "auth: { user: 'bob', pass: '§' }",
+  'db_pass = "§"',
+])('redacts any password in %j', (template) => {
+  for (const password of ['sesame', 'Tr0ub4dor!', 'p@$$w0rd', 'open.sesame']) {
+    const text = template.replace('§', () => password);
+    expect(redact(text)).toBe(template.replace('§', '[REDACTED]'));
+  }
+});
+
+it.each([
+  'DB_PASS=$DB_PASS',
+  'DB_PASSWORD="${SECRET}"',
+  'DB_PASS=os.environ["DB_PASS"]',
+  'connect(host=host, PASSWORD=given, user=user)',
+  'connect(user=user, password=password)',
+  'FIRST_PASS=1 BYPASS=always PWD=/tmp/shop',
+  'first_pass = "inlining"',
+  'password: string',
+  '\tmachine string\n\tlogin string\n\tpassword string',
+  'password = password1',
+  'self.password=hashed',
+  'DB_PASSWORD: process.env.DB_PASSWORD',
+  'Enter your login and password here. The default password is empty.',
+  'postgres://${user}:${password}@db/shop',
+  'fe80:0000:abcd:0000:0000:0000:0000:0001',
   'token = make_token_v2(user)',
   'password = request.form["password"]',
   'secret = self.secret_v2_value',
