@@ -3,6 +3,7 @@ import { decisionStore, readDecisions } from '../feedback/log';
 import { provenanceOf } from '../generate/provenance';
 import { tracesOf } from '../llm/trace-reading';
 import { experienceOf, GENERATORS, testFailuresOf, type Experience } from '../skills/experience';
+import { outgoingText } from '../store/outgoing';
 import type { Store } from '../store/store';
 import { InputError } from '../support/errors';
 import { decodeExactly } from '../support/text';
@@ -56,8 +57,9 @@ function testedAs(
   return !tests || tests.outcome === 'not-run' ? {} : { outcome: tests.outcome, verdict: tests.summary };
 }
 
+/** A model may be sent it. */
 async function textOf(store: Store, blob: string | undefined): Promise<string | undefined> {
-  return blob === undefined ? undefined : decodeExactly(await store.getBlob(blob));
+  return blob === undefined ? undefined : outgoingText(decodeExactly(await store.getBlob(blob)));
 }
 
 async function rankedIn(store: Store, caseId: string): Promise<Evidence[]> {

@@ -1,6 +1,8 @@
 import { holdsSecrets, isIgnored } from '../generate/access';
 import { tryReadPatch } from '../patch/read';
+import { packagesFolderOf } from '../patch/setup-files';
 import type { Repository } from '../repo/repository';
+import { isSetup } from '../store/outgoing';
 import type { Store } from '../store/store';
 import { InputError } from '../support/errors';
 import { sha256 } from '../support/hash';
@@ -80,18 +82,21 @@ export class ExampleReader {
     for (const section of start === -1 ? [] : text.slice(start).split(/(?<=\n)(?=diff --git )/)) {
       const files = tryReadPatch(section)?.files ?? [];
       let isFit = files.length > 0 && !files.some(({ binary }) => binary);
-      for (const path of files.flatMap((file) => [file.oldPath, file.path])) isFit &&= !(await this.isPrivate(path));
+      for (const path of files.flatMap((file) => [file.oldPath, file.path]))
+        isFit &&= !(await this.isPrivate(path, section));
       // No model can work out the hashes of an `index` line.
       if (isFit) diff += section.replace(/^index \w+\.\.\w+.*\n/m, '');
     }
     return redact(diff);
   }
 
-  private async isPrivate(path: string): Promise<boolean> {
-    const isPrivate =
+  private async isPrivate(path: string, section: string): Promise<boolean> {
+    const isHidden =
       this.privacy.get(path) ?? (holdsSecrets(path) || (!!this.repository && (await isIgnored(this.repository, path))));
-    this.privacy.set(path, isPrivate);
-    if (isPrivate) this.notes.add(`Changes to ${path} were left out, as it is ignored or private.`);
+    this.privacy.set(path, isHidden);
+    const isPrivate = isHidden || isSetup(path, section);
+    if (isPrivate)
+      this.notes.add(`Changes to ${packagesFolderOf(path) ?? path} were left out, as it is ignored or private.`);
     return isPrivate;
   }
 }

@@ -2,6 +2,7 @@ import { runAgent, type AgentLimits, type AgentRun } from '../llm/agent';
 import { ModelError, totalUsage, type ChatModel, type Sampling, type Usage } from '../llm/chat';
 import type { Episode } from '../llm/episode';
 import { TRACES, tracesIn, type Trace } from '../llm/trace';
+import { outgoingTrace } from '../llm/trace-secrets';
 import type { Store } from '../store/store';
 import type { Control } from '../support/progress';
 import type { JudgeRequest } from './judgement';
@@ -56,6 +57,6 @@ export class Sitting {
     if (id === undefined) return undefined;
     const trace = await this.store?.read(TRACES, id).catch(() => undefined);
     if (!trace) this.notes.push(`The trace ${id} could not be read, so the grader did not see it.`);
-    return trace;
+    return trace && outgoingTrace(trace);
   }
 }

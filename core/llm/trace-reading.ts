@@ -3,6 +3,7 @@ import { InputError } from '../support/errors';
 import { listOf } from '../support/text';
 import type { Message } from './chat';
 import { TRACES, type Trace } from './trace';
+import { outgoingTrace } from './trace-secrets';
 
 /** A trace's heading and text for one message, or for one call in it. The headings are ours, and the texts are not. */
 export interface TracePart {
@@ -12,12 +13,12 @@ export interface TracePart {
 
 const SPEAKERS = { system: 'Instructions', user: 'To the model' };
 
-/** Oldest first. One that cannot be read is given as its error, so that it hides no other. */
+/** Oldest first, and without secrets. One that cannot be read is given as its error, so that it hides no other. */
 export async function* tracesOf(store: Store | undefined): AsyncGenerator<Trace | InputError> {
   for (const id of (await store?.ids(TRACES)) ?? []) {
     try {
       const trace = await store?.read(TRACES, id);
-      if (trace) yield trace;
+      if (trace) yield outgoingTrace(trace);
     } catch (error) {
       if (!(error instanceof InputError)) throw error;
       yield error;
@@ -31,7 +32,7 @@ export async function readTrace(store: Store | undefined, id: string): Promise<T
   if (ids.length > 1) throw new InputError(`Several traces match "${id}": ${listOf(ids)}.`);
   const trace = ids[0] === undefined ? undefined : await store?.read(TRACES, ids[0]);
   if (!trace) throw new InputError(`This repository has no trace "${id}".`);
-  return trace;
+  return outgoingTrace(trace);
 }
 
 export function partsOf(trace: Trace): TracePart[] {
