@@ -14,7 +14,7 @@ export interface EarlierCase {
   candidateIds: string[];
 }
 
-const EARLIER: Collection<{ closed: string; record: CaseRecord }> = {
+export const EARLIER: Collection<{ closed: string; record: CaseRecord }> = {
   name: 'earlier-cases',
   format: 1,
   schema: z.object({ closed: z.string(), record: CASES.schema }),
@@ -25,6 +25,7 @@ export class EarlierCases {
   constructor(
     private readonly store: Store,
     private readonly openId: string,
+    private readonly prune: () => Promise<void>,
   ) {}
 
   /** Newest first. */
@@ -68,6 +69,7 @@ export class EarlierCases {
   async delete(id: string): Promise<void> {
     if (!(await this.ids()).includes(id)) throw gone();
     await this.store.remove(EARLIER, id);
+    await this.prune();
   }
 
   private async ids(): Promise<string[]> {

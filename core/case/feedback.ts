@@ -1,4 +1,3 @@
-import { rm } from 'node:fs/promises';
 import { accepts, type Decision } from '../feedback/decision';
 import { exportDecisions, type Export, type ExportRequest } from '../feedback/export';
 import { append, decisionStore, readDecisions, withLogLock } from '../feedback/log';
@@ -9,7 +8,8 @@ import type { Store } from '../store/store';
 import { InputError, messageOf } from '../support/errors';
 import type { Control } from '../support/progress';
 import { decodeProse, excerpt } from '../support/text';
-import { forgetRankings, noticeMerges, watchedPatches } from './merges';
+import { forgetRankings, noticeMerges } from './merges';
+import { eraseDecisions } from './pruning';
 
 export interface ViewedDecision extends Decision {
   isWithdrawn: boolean;
@@ -104,15 +104,11 @@ export class Feedback {
   }
 
   /** Deletes every decision with its issue, patches and code, and all that was learnt from them. Returns their number. */
-  deleteAll(): Promise<number> {
+  deleteAll(onNote?: (note: string) => void): Promise<number> {
     return withLogLock(this.store, async () => {
       const { decisions, withdrawn } = await readDecisions(this.store).catch(() => ({ decisions: [], withdrawn: [] }));
-      const all = [...decisions, ...withdrawn];
-      const given = all.flatMap(({ shown }) => shown?.candidates.flatMap((one) => one.given ?? []) ?? []);
-      const patches = [...given, ...(await watchedPatches(this.store))];
-      await rm(decisionStore(this.store).folder, { recursive: true, force: true, maxRetries: 3 });
-      await this.store.removeUnlessNamed(patches);
-      return all.length;
+      for (const note of await eraseDecisions(this.store, this.repository)) onNote?.(note);
+      return decisions.length + withdrawn.length;
     });
   }
 

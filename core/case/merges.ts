@@ -61,13 +61,6 @@ export async function watchRanking(
   }
 }
 
-/** The blobs of the patches that are remembered. */
-export async function watchedPatches(store: Store): Promise<string[]> {
-  const own = decisionStore(store);
-  const watches = await Promise.all((await own.ids(WATCHED)).map((id) => own.read(WATCHED, id).catch(() => undefined)));
-  return watches.flatMap((watch) => watch?.record.result?.patches.map(({ blob }) => blob) ?? []);
-}
-
 export async function forgetRankings(store: Store): Promise<void> {
   const own = decisionStore(store);
   for (const id of await own.ids(WATCHED)) await own.remove(WATCHED, id);

@@ -81,7 +81,7 @@ export class OpenCase {
       throw new InputError(`${workspace.folder} is in no repository, so there is nowhere to keep a case.`);
     this.store = workspace.store;
     this.id = workspace.recordId('editor');
-    this.earlier = new EarlierCases(this.store, this.id);
+    this.earlier = new EarlierCases(this.store, this.id, () => workspace.prune());
   }
 
   async view(): Promise<CaseView> {
@@ -287,8 +287,8 @@ export class OpenCase {
   }
 
   /** Stores revisions and their ranking in one step, so that a cancel leaves neither. False if the case has moved on. */
-  private keep(from: CaseRecord, next: CaseRecord, control: Control): Promise<boolean> {
-    return this.store.withLock(this.id, async () => {
+  private async keep(from: CaseRecord, next: CaseRecord, control: Control): Promise<boolean> {
+    const isStored = await this.store.withLock(this.id, async () => {
       control.signal?.throwIfAborted();
       // If the case was edited meanwhile, this ranking is of something else.
       const now = await this.read();
@@ -299,6 +299,8 @@ export class OpenCase {
       await watchRanking(this.store, this.workspace.repository, record, true);
       return true;
     });
+    await this.workspace.prune();
+    return isStored;
   }
 }
 

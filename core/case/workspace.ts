@@ -25,6 +25,7 @@ import { Journal, type WriteResult } from './journal';
 import { loadSources } from './load-sources';
 import { watchRanking } from './merges';
 import { describeFile, piecesOf } from './pieces';
+import { prune } from './pruning';
 import type { CandidatePieces, Destination, Preview } from './selection';
 import type { Loaded, Source } from './source';
 
@@ -122,7 +123,13 @@ export class Workspace {
     } catch (error) {
       ranking.notes.push(`The ranking could not be stored: ${messageOf(error)}`);
     }
+    await this.prune();
     return ranking;
+  }
+
+  /** Removes from the store what nothing refers to. */
+  async prune(): Promise<void> {
+    if (this.store) await prune(this.store, this.repository);
   }
 
   async adapter(): Promise<Adapter> {
@@ -213,6 +220,7 @@ export class Workspace {
 
   async undo(): Promise<WriteResult> {
     const result = await this.journal().undo();
+    await this.prune();
     return this.feedback.undone(result);
   }
 
@@ -221,8 +229,7 @@ export class Workspace {
     if (!this.canApply) return [];
     const notes = await this.journal().recover();
     // Drafts only take up room.
-    for (const store of this.store ? [this.store, decisionStore(this.store)] : [])
-      await store.removeAbandonedDrafts().catch(() => undefined);
+    await this.store?.removeAbandonedDrafts().catch(() => undefined);
     return notes;
   }
 

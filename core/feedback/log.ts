@@ -23,7 +23,7 @@ const HEAD_LENGTH = headOf('').length;
 
 /** All that is recorded lies in one folder with blobs of its own, so that it can be deleted whole. */
 export function decisionStore(store: Store): Store {
-  return new Store(store.folder, 'decisions');
+  return new Store(store.folder, 'decisions', store);
 }
 
 export function logPath(store: Store): string {

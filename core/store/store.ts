@@ -5,6 +5,7 @@ import { InputError, unlessMissing } from '../support/errors';
 import { sha256 } from '../support/hash';
 import { parseWith } from '../support/schema';
 import { isAbandonedDraft, writeAtomically } from './atomic-file';
+import { Holds } from './holds';
 import { withLock } from './lock';
 
 /** A kind of record. To change its shape, raise `format` and add a migration from the one before. */
@@ -21,9 +22,16 @@ const envelope = z.object({ format: z.int(), data: z.unknown() });
 /** Versioned JSON records and content-addressed blobs, in the repository's common git directory. */
 export class Store {
   readonly folder: string;
+  readonly holds: Holds;
 
-  constructor(commonGitDirectory: string, name = 'patchjury') {
+  /** A store inside an `outer` one may refer to its blobs. Its own are kept by a lock, and are not pinned. */
+  constructor(
+    commonGitDirectory: string,
+    name = 'patchjury',
+    private readonly outer?: Store,
+  ) {
     this.folder = join(commonGitDirectory, name);
+    this.holds = outer?.holds ?? new Holds(join(this.folder, 'locks'));
   }
 
   async read<T>(collection: Collection<T>, id: string): Promise<T | undefined> {
@@ -50,12 +58,17 @@ export class Store {
     return parseWith(collection.schema, data, `${path} is damaged`);
   }
 
-  write<T>(collection: Collection<T>, id: string, data: T): Promise<void> {
-    return writeAtomically(this.pathOf(collection, id), JSON.stringify({ format: collection.format, data }));
+  async write<T>(collection: Collection<T>, id: string, data: T): Promise<void> {
+    const [path, text] = [this.pathOf(collection, id), JSON.stringify({ format: collection.format, data })];
+    await this.holds.waitForSweeps();
+    await writeAtomically(path, text);
+    // The record is written, and a pin that stays only holds its blob a little longer.
+    await this.holds.unpinNamedIn(text).catch(() => undefined);
   }
 
-  remove<T>(collection: Collection<T>, id: string): Promise<void> {
-    return rm(this.pathOf(collection, id), { force: true });
+  async remove<T>(collection: Collection<T>, id: string): Promise<void> {
+    await this.holds.waitForSweeps();
+    await rm(this.pathOf(collection, id), { force: true });
   }
 
   /** Sorted. */
@@ -64,9 +77,11 @@ export class Store {
     return names.flatMap((name) => /^([\w-]+)\.json$/.exec(name)?.[1] ?? []).sort();
   }
 
+  /** It is kept from pruning until this process writes a record that names it, or ends. */
   async putBlob(content: Buffer): Promise<string> {
     const hash = sha256(content);
     const path = join(this.folder, 'blobs', hash);
+    if (!this.outer) await this.holds.pin(hash);
     if (!(await unlessMissing(readFile(path)))?.equals(content)) await writeAtomically(path, content);
     return hash;
   }
@@ -78,16 +93,6 @@ export class Store {
     return content;
   }
 
-  /** Removes those of these blobs that no record names. */
-  async removeUnlessNamed(hashes: readonly string[]): Promise<void> {
-    const unnamed = new Set(hashes);
-    for (const name of (await unlessMissing(readdir(this.folder, { recursive: true }))) ?? []) {
-      const text = name.endsWith('.json') ? await unlessMissing(readFile(join(this.folder, name), 'utf8')) : '';
-      for (const hash of text?.match(/[0-9a-f]{64}/g) ?? []) unnamed.delete(hash);
-    }
-    for (const hash of unnamed) await rm(join(this.folder, 'blobs', checked(hash)), { force: true });
-  }
-
   async removeAbandonedDrafts(): Promise<void> {
     const names = (await unlessMissing(readdir(this.folder, { recursive: true }))) ?? [];
     for (const name of names.filter(isAbandonedDraft)) await rm(join(this.folder, name), { force: true });
@@ -97,7 +102,7 @@ export class Store {
     return withLock(join(this.folder, 'locks', checked(name)), work);
   }
 
-  private pathOf<T>(collection: Collection<T>, id: string): string {
+  pathOf<T>(collection: Collection<T>, id: string): string {
     return join(this.folder, collection.name, `${checked(id)}.json`);
   }
 }

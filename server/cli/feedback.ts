@@ -97,7 +97,7 @@ export function feedbackCommand(): Command {
     .action(({ repo, yes }: DecisionOptions & { yes?: boolean }) =>
       inWorkspace(repo, async ({ feedback }) => {
         if (!yes) throw new InputError('This deletes every recorded decision for good. Add --yes to go ahead.');
-        await printLines([`Deleted ${plural(await feedback.deleteAll(), 'decision')}.`]);
+        await printLines([`Deleted ${plural(await feedback.deleteAll(warn), 'decision')}.`]);
       }),
     );
   return command;

@@ -158,14 +158,14 @@ describe('the store', () => {
     expect(await workspace.feedback.takeNotice()).toBeUndefined();
     await rank();
     await workspace.decider().rejectAll();
-    await rank(['clamp.patch'], 'Another issue');
+    await rank(['broken.patch'], 'Another issue');
     await workspace.feedback.turn(false);
-    expect((await workspace.decider().choose('clamp.patch')).recorded).toBeUndefined();
+    expect((await workspace.decider().choose('broken.patch')).recorded).toBeUndefined();
     expect(await workspace.feedback.deleteAll()).toBe(1);
     expect(await workspace.feedback.isOn()).toBe(false);
     const left = JSON.stringify(repo.snapshot('.git/patchjury'));
-    expect(left).not.toContain('abs(int');
-    expect(left).toContain('max(subtotal');
+    expect(left).not.toMatch(/abs\(int|voucher, 0\)/);
+    expect(left).toContain('Another issue');
   });
 });
 
