@@ -90,7 +90,7 @@ function verdictOn(record: TestRecord, run: TestRun, own: TestRun | undefined, b
     ...(flaky.length > 0 ? [`${counted(flaky)} ${flaky.length === 1 ? 'is' : 'are'} flaky`] : []),
     ...(ownProblem ? [`with its own tests ${ownProblem}`] : []),
   ];
-  const isOpen = unseen.length > 0 || (isBare && flaky.includes(WHOLE_COMMAND));
+  const isOpen = unseen.length > 0 || whole === 'failed' || (isBare && flaky.includes(WHOLE_COMMAND));
   return { outcome: hasFailed ? 'failed' : isOpen ? 'not-run' : 'passed', summary: remarks.join('; ') };
 }
 

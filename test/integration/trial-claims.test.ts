@@ -74,3 +74,11 @@ if (stop >= 0) console.log('!!! stopping after 1 failures !!!');`;
     summary: 'fixes 1 test and leaves 1 test failing; 1 test could not be compared with the base',
   });
 });
+
+it('does not pass a fix while the runner counts failures that it does not name', async () => {
+  const runner = `console.log('a.py::doubles ' + (results[0][1] ? 'PASSED' : 'FAILED'));
+console.log('=== 3 failed in 0.1s ===');
+process.exitCode = 1;`;
+  const { swaps } = await tryWith(runner, { swaps: EDITS.swaps });
+  expect(swaps).toMatchObject({ outcome: 'not-run', summary: 'fixes 1 test and leaves the test command failing' });
+});
