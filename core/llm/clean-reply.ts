@@ -1,31 +1,16 @@
 import { randomBytes } from 'node:crypto';
+import { findThinking } from '../patch/thinking';
 import { estimateTokens, type RawReply } from './backend';
 import type { ChatReply, ChatRequest } from './chat';
 import { parsedOrSame } from './loose-json';
 import { takeTextCalls } from './text-calls';
 
-const isQuote = (character = ''): boolean => /["'`\\]/.test(character);
-
-/** A tag in quotes, or one that opens inside a line, is part of the answer: code that handles such tags holds them. */
 export function takeThinking(reply: string): { text: string; thoughts: string[] } {
-  const [kept, thoughts]: [string[], string[]] = [[], []];
-  let [from, isThinking, isFirst] = [0, false, true];
-  const start = reply.length - reply.trimStart().length;
-  for (const { 0: tag, index } of reply.matchAll(/<\/?think(?:ing)?>/g)) {
-    const end = index + tag.length;
-    if (isQuote(reply[index - 1]) && isQuote(reply[end])) continue;
-    const closes = tag[1] === '/';
-    // Some chat templates put the opening tag in the prompt.
-    const counts: boolean = closes
-      ? isThinking || isFirst
-      : !isThinking && (index === start || index === from || reply[index - 1] === '\n');
-    isFirst = false;
-    if (!counts) continue;
-    (closes ? thoughts : kept).push(reply.slice(from, index));
-    [from, isThinking] = [end, !closes];
-  }
-  (isThinking ? thoughts : kept).push(reply.slice(from));
-  return { text: from === 0 ? reply : kept.join('').trimStart(), thoughts };
+  const thinking = findThinking(reply);
+  if (thinking.length === 0) return { text: reply, thoughts: [] };
+  const kept = thinking.map(({ end }, index) => reply.slice(end, thinking[index + 1]?.start));
+  const text = (reply.slice(0, thinking[0]?.start) + kept.join('')).trimStart();
+  return { text, thoughts: thinking.map(({ thought }) => thought) };
 }
 
 /** Nine letters and digits, which is all that Mistral's templates accept. */

@@ -1,4 +1,5 @@
 import { BOM, decodeFile, readable, splitLines, toLatin1Bytes, withoutBom, withoutEnding } from '../support/text';
+import { cutInside, hasLostEdits } from './cut-off';
 import { PatchError, type Hunk, type HunkLine, type Recovery } from './model';
 import { HunkPlacer, withEnding, type Placement } from './place-hunk';
 
@@ -12,17 +13,30 @@ interface Edit {
 
 type LineWriter = (line: HunkLine, position: number) => string;
 
-/** Applies hunks to a file's content. Bytes that no hunk touches stay as they are. */
-export function applyHunks(path: string, content: Buffer, hunks: readonly Hunk[], recoveries: Recovery[]): Buffer {
+/**
+ * Applies hunks to a file's content. Bytes that no hunk touches stay as they are.
+ * `isOriginal` says that git's id names this content, so that the caller can check the result against the other id.
+ */
+export function applyHunks(
+  path: string,
+  content: Buffer,
+  hunks: readonly Hunk[],
+  recoveries: Recovery[],
+  isOriginal: boolean,
+): Buffer {
   const { text, encode } = decodeFile(content);
   const patchKnowsBom = hunks.some((hunk) => hunk.lines.some((line) => line.kind !== '+' && line.text.startsWith(BOM)));
   const keptBom = text.startsWith(BOM) && !patchKnowsBom ? BOM : '';
   const fileLines = splitLines(text.slice(keptBom.length));
-  const placer = new HunkPlacer(path, fileLines);
+  const placer = new HunkPlacer(path, fileLines, isOriginal);
   const isLatin1 = !text.isWellFormed();
 
   const edits = hunks.flatMap((hunk) => {
     const placement = placer.place(hunk);
+    if (hunk.shortfall?.isAtEnd && !isOriginal) {
+      const end = placement.start + placement.lines.filter((line) => line.kind !== '+').length;
+      if (hasLostEdits(hunk, fileLines.slice(end))) throw cutInside(hunk);
+    }
     const message = describe(placement, hunk);
     if (message) recoveries.push({ message: `${message} in ${path}`, line: hunk.patchLine });
     return toEdits(placement, hunk.patchLine, lineWriter(placement, fileLines, isLatin1));

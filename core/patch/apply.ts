@@ -1,8 +1,18 @@
 import { createHash } from 'node:crypto';
 import { applyHunks } from './apply-hunks';
 import { applyBinary } from './binary';
+import { mayBeCut } from './cut-off';
 import { withoutFolder } from './header-paths';
-import { PatchError, SUBMODULE, SYMLINK, type FilePatch, type Patch, type Recovery } from './model';
+import {
+  AlreadyAppliedError,
+  CutOffError,
+  PatchError,
+  SUBMODULE,
+  SYMLINK,
+  type FilePatch,
+  type Patch,
+  type Recovery,
+} from './model';
 import { ancestorsOf } from './safe-path';
 import { isFile, sameState, type FileChange, type FileState, type Tree, type TreeEntry } from './tree';
 
@@ -57,7 +67,8 @@ function applyFile(file: FilePatch, overlay: Overlay, recoveries: Recovery[]): v
   if (entry && !isFile(entry)) throw fail(`${file.oldPath} is a ${entry.mode}, not a file`);
   if (!entry && !createsFile(file)) {
     overlay.checkFoldersAbove({ ...file, kind: 'modify', path: file.oldPath });
-    throw fail(`${file.oldPath} does not exist`);
+    const isDone = file.kind === 'delete' || (file.kind === 'rename' && isFile(overlay.get(file.path)));
+    throw fail(`${file.oldPath} does not exist${isDone ? '; the patch may already have been applied' : ''}`);
   }
   const content = newContent(file, entry, recoveries);
   if (file.kind === 'delete') {
@@ -79,14 +90,45 @@ function newContent(file: FilePatch, before: FileState | undefined, recoveries: 
   if (file.kind === 'delete' && file.hunks.length === 0 && isOtherVersion) {
     throw fail(`${file.path} is not the version that the patch deletes`);
   }
+  if (isOtherVersion && file.kind === 'modify' && isNamedBy(content, file.newBlob))
+    throw new AlreadyAppliedError(file.path, file.patchLine);
   if (!file.binary || file.kind === 'delete') {
-    return file.hunks.length ? applyHunks(file.oldPath, content, file.hunks, recoveries) : content;
+    if (file.hunks.length === 0) return content;
+    const isOriginal = !!before && !isOtherVersion && isBlobId(file.oldBlob) && isBlobId(file.newBlob);
+    const result = applyHunks(file.oldPath, content, file.hunks, recoveries, isOriginal);
+    // Models make up the ids of new files. Where the counts are exact, the text is more likely git's own.
+    if (isOriginal || (file.kind === 'add' && file.hunks.every((hunk) => !hunk.shortfall)))
+      refuseOtherResult(file, result);
+    return result;
   }
   if (file.binary.method === 'missing') {
     throw fail(`the patch lacks the content of the binary file ${file.path}; make it with "git diff --binary"`);
   }
   if (isOtherVersion) throw fail(`the binary file ${file.oldPath} is not the version that the patch changes`);
   return applyBinary(file.binary, content, file.patchLine);
+}
+
+/** Git's id of the result shows a cut that counts cannot, as in the middle of the last line. */
+function refuseOtherResult({ hunks, newBlob, path }: FilePatch, result: Buffer): void {
+  const last = hunks.at(-1);
+  const endsWithAddition = last?.lines.at(-1)?.kind === '+';
+  const doubtful = hunks.find(mayBeCut);
+  if (!last || !(doubtful ?? endsWithAddition) || !isBlobId(newBlob) || hasBlobId(result, newBlob)) return;
+  const lostNewlineMarker = endsWithAddition && hasBlobId(result.subarray(0, -1), newBlob);
+  if (doubtful ?? lostNewlineMarker)
+    throw new CutOffError(
+      `this hunk does not give the ${path} that the "index" line names`,
+      (doubtful ?? last).patchLine,
+    );
+}
+
+/** Long enough to name a version, and none of the stand-ins that models write. */
+function isBlobId(id: string | undefined): id is string {
+  return id !== undefined && id.length >= 7 && !/^(.)\1*$|^0?1234|^abcd|^abc123|^a1b2c3/.test(id);
+}
+
+function isNamedBy(content: Buffer, id: string | undefined): boolean {
+  return isBlobId(id) && hasBlobId(content, id);
 }
 
 function hasBlobId(content: Buffer, id: string): boolean {
@@ -142,7 +184,11 @@ class Overlay {
   }
 
   changes(): FileChange[] {
-    for (const file of this.overwritten.values()) throw new PatchError(`${file.path} already exists`, file.patchLine);
+    for (const { path, patchLine } of this.overwritten.values()) {
+      const entry = this.base.get(path);
+      const isSame = isFile(entry) && sameState(entry, this.written.get(path)?.state);
+      throw new PatchError(`${path} already exists${isSame ? ', and already has this change' : ''}`, patchLine);
+    }
     return [...this.written]
       .map(([path, { state, origin }]): FileChange => {
         const entry = this.base.get(path);

@@ -1,4 +1,5 @@
 import { inflateSync } from 'node:zlib';
+import { codeOf } from '../support/errors';
 import { PatchError, type BinaryPayload } from './model';
 
 const BASE85 = '0123456789ABCDEFGHIJKLMNOPQRSTUVWXYZabcdefghijklmnopqrstuvwxyz!#$%&()*+-;<=>?@^_`{|}~';
@@ -8,11 +9,24 @@ const LARGEST_FILE = 256 * 1024 * 1024;
 /** The content that a `GIT binary patch` gives a file. */
 export function applyBinary(payload: BinaryPayload, before: Buffer, patchLine: number): Buffer {
   try {
-    const data = inflateSync(Buffer.concat(payload.encodedLines.map(decodeLine)), { maxOutputLength: LARGEST_FILE });
+    const data = unpack(payload.encodedLines);
     return payload.method === 'delta' ? applyDelta(before, data) : data;
   } catch {
     throw new PatchError('the binary patch is damaged, or its file is over 256 MB', patchLine);
   }
+}
+
+export function isWholePayload(encodedLines: readonly string[]): boolean {
+  try {
+    unpack(encodedLines);
+    return true;
+  } catch (error) {
+    return codeOf(error) === 'ERR_BUFFER_TOO_LARGE';
+  }
+}
+
+function unpack(encodedLines: readonly string[]): Buffer {
+  return inflateSync(Buffer.concat(encodedLines.map(decodeLine)), { maxOutputLength: LARGEST_FILE });
 }
 
 /** The first letter gives the byte count: A to Z for 1 to 26, a to z for 27 to 52. */

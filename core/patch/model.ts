@@ -11,9 +11,19 @@ export interface HunkLine {
   noNewline?: true;
 }
 
+/** How many more lines a hunk's header counts on each side than the hunk has. Negative where it counts too few. */
+export interface Shortfall {
+  old: number;
+  new: number;
+  /** Nothing follows the hunk. */
+  isAtEnd: boolean;
+}
+
 export interface Hunk {
   /** Where the hunk claims to start in the old file. Absent after a bare `@@` and in formats without numbers. */
   oldStart?: number;
+  /** The same for the new file. */
+  newStart?: number;
   /** A line above the hunk, usually the enclosing definition. May be empty. */
   anchor: string;
   /** A line above the anchor, such as the class of a method. */
@@ -22,6 +32,11 @@ export interface Hunk {
   enclosing?: string[];
   atEndOfFile?: true;
   lines: HunkLine[];
+  shortfall?: Shortfall;
+  /** Its last line ends the text, with no line feed. */
+  endsMidLine?: true;
+  /** How many lines of hints stand between a SEARCH marker and the searched text. */
+  hintLines?: number;
   /** Line in the patch text, for messages. */
   patchLine: number;
 }
@@ -68,6 +83,24 @@ export class PatchError extends InputError {
   ) {
     super(line === undefined ? reason : `line ${line}: ${reason}`);
   }
+}
+
+export class CutOffError extends PatchError {
+  constructor(sign: string, line: number) {
+    super(`the patch is cut off: ${sign}`, line);
+  }
+}
+
+export class AlreadyAppliedError extends PatchError {
+  constructor(path: string, line: number) {
+    super(`${path} already has this change`, line);
+  }
+}
+
+/** The number of context lines before the first edit and after the last. */
+export function contextAround(lines: readonly HunkLine[]): { leading: number; trailing: number } {
+  const isEdit = ({ kind }: HunkLine): boolean => kind !== ' ';
+  return { leading: lines.findIndex(isEdit), trailing: lines.length - 1 - lines.findLastIndex(isEdit) };
 }
 
 export function linesOf(hunk: Hunk, side: 'old' | 'new'): HunkLine[] {

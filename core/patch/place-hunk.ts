@@ -1,5 +1,6 @@
 import { excerpt, readable, withoutBom, withoutEnding } from '../support/text';
-import { linesOf, PatchError, type Hunk, type HunkLine } from './model';
+import { standsAlready, standsInstead, type Finder } from './already-applied';
+import { AlreadyAppliedError, contextAround, linesOf, PatchError, type Hunk, type HunkLine } from './model';
 
 /** Ways to compare a patch's line with a file's, strictest first. */
 const COMPARISONS = {
@@ -32,13 +33,22 @@ export class HunkPlacer {
   private drift = 0;
   private previousEnd = 0;
 
+  private readonly find: Finder = (lines, leniency) => this.matches(lines.map(withEnding), leniency);
+
   constructor(
     private readonly path: string,
     private readonly fileLines: readonly string[],
+    /** The file is known to be the very version that the patch was made from. */
+    private readonly isOriginal: boolean,
   ) {}
 
   place(hunk: Hunk): Placement {
     const placement = this.search(hunk);
+    if (
+      !this.isOriginal &&
+      standsAlready(hunk, placement, this.find, hunk.oldStart === undefined ? this.anchorLines(hunk) : [])
+    )
+      throw new AlreadyAppliedError(this.path, hunk.patchLine);
     if (hunk.oldStart !== undefined && !placement.droppedContext) this.drift = placement.start - statedStart(hunk);
     const lastEdit = placement.lines.findLastIndex((line) => line.kind !== ' ');
     this.previousEnd = placement.start + oldText(placement.lines.slice(0, lastEdit + 1)).length;
@@ -59,16 +69,12 @@ export class HunkPlacer {
       const starts = this.matches(before, leniency);
       if (starts.length) return { ...whole, start: this.choose(starts, hunk, 0, before.length), leniency };
     }
-    const after = linesOf(hunk, 'new').map(withEnding);
-    if (hunk.lines.some((line) => line.kind === '+') && this.matches(after, 'trailingSpace').length) {
-      throw new PatchError(`${this.path} already has this change`, hunk.patchLine);
-    }
+    if (standsInstead(hunk, this.find, this.fileLines.length)) throw new AlreadyAppliedError(this.path, hunk.patchLine);
     return this.searchWithLessContext(hunk);
   }
 
   private searchWithLessContext(hunk: Hunk): Placement {
-    const leading = hunk.lines.findIndex((line) => line.kind !== ' ');
-    const trailing = hunk.lines.length - 1 - hunk.lines.findLastIndex((line) => line.kind !== ' ');
+    const { leading, trailing } = contextAround(hunk.lines);
     for (let total = 1; total <= 2 * MOST_CONTEXT_DROPPED; total++) {
       for (let front = 0; front <= Math.min(total, leading, MOST_CONTEXT_DROPPED); front++) {
         const back = total - front;
@@ -110,6 +116,7 @@ export class HunkPlacer {
   private matches(wanted: readonly string[], leniency: Leniency): number[] {
     const { keys, positions } = this.indexFor(leniency);
     const wantedKeys = wanted.map(COMPARISONS[leniency]);
+    if (wanted.length === 0) return [];
     let rarest = { offset: 0, found: positions.get(wantedKeys[0] ?? '') ?? [] };
     wantedKeys.forEach((key, offset) => {
       const found = positions.get(key) ?? [];

@@ -22,6 +22,7 @@ export function readEnvelope(lines: PatchLines): Patch {
     const [, directive = '', argument = ''] = DIRECTIVE.exec(line ?? '') ?? [];
     const kind = FILE_KINDS[directive];
     if (directive === 'Begin Patch' || directive === 'End Patch') {
+      if (directive === 'Begin Patch' && file) break;
       openedAt = directive === 'Begin Patch' ? patchLine : undefined;
       file = hunk = undefined;
     } else if (openedAt === undefined || line === undefined) {

@@ -1,7 +1,8 @@
-import { PatchError, type Hunk, type HunkLine, type Recovery } from './model';
+import { endsAt } from './cut-off';
+import { CutOffError, linesOf, PatchError, type Hunk, type HunkLine, type Recovery } from './model';
 import type { PatchLines } from './wrapping';
 
-const NUMBERED_HEADER = /^@@ *-(\d+)(?:,(\d+))? +\+\d+(?:,(\d+))? *(?:@@|$) ?(.*)$/s;
+const NUMBERED_HEADER = /^@@ *-(\d+)(?:,(\d+))? +\+(\d+)(?:,(\d+))? *(?:@@|$) ?(.*)$/s;
 const PROSE_BULLET = /^[-+] [^ ]|^---+$/;
 
 interface Counts {
@@ -44,6 +45,8 @@ function endByCounts(lines: PatchLines, start: number, counts: Counts): number |
   }
   if (oldLeft < 0 || newLeft < 0) return undefined;
   if (lines[end]?.startsWith('\\')) end++;
+  if (end === lines.length - 1 && /^--- \S/.test(lines[end] ?? ''))
+    throw new CutOffError('the text ends inside the header of a file', end + 1);
   return editsFollow(lines, end) ? undefined : end;
 }
 
@@ -78,7 +81,7 @@ export function toHunkLines(body: readonly (string | undefined)[]): HunkLine[] {
     const kind = line.charAt(0);
     const previous = result.at(-1);
     if (kind === ' ' || kind === '+' || kind === '-') result.push({ kind, text: line.slice(1) });
-    else if (line.startsWith('\\ ') && previous) previous.noNewline = true;
+    else if ((line.startsWith('\\ ') || (line === '\\' && line === body.at(-1))) && previous) previous.noNewline = true;
     else result.push({ kind: ' ', text: line });
   }
   return result;
@@ -91,8 +94,9 @@ export function readHunk(lines: PatchLines, index: number, recoveries: Recovery[
   if (header.startsWith('@@@')) throw new PatchError('a combined diff of a merge cannot be applied', patchLine);
 
   const numbered = NUMBERED_HEADER.exec(header);
-  const counts = numbered && { old: Number(numbered[2] ?? 1), new: Number(numbered[3] ?? 1) };
+  const counts = numbered && { old: Number(numbered[2] ?? 1), new: Number(numbered[4] ?? 1) };
   let end = counts ? endByCounts(lines, index + 1, counts) : undefined;
+  const isRecounted = end === undefined;
   if (end === undefined) {
     end = endByShape(lines, index + 1);
     if (end === index + 1) {
@@ -103,9 +107,14 @@ export function readHunk(lines: PatchLines, index: number, recoveries: Recovery[
   }
   const hunk: Hunk = {
     oldStart: numbered ? Number(numbered[1]) : undefined,
-    anchor: (numbered?.[4] ?? header.slice(header.lastIndexOf('@@') + 2)).trim(),
+    newStart: numbered ? Number(numbered[3]) : undefined,
+    anchor: (numbered?.[5] ?? header.slice(header.lastIndexOf('@@') + 2)).trim(),
     lines: toHunkLines(lines.slice(index + 1, end)),
     patchLine,
   };
+  if (counts && isRecounted) {
+    const [old, added] = [counts.old - linesOf(hunk, 'old').length, counts.new - linesOf(hunk, 'new').length];
+    hunk.shortfall = { old, new: added, isAtEnd: endsAt(lines, end) };
+  }
   return { hunk, end };
 }

@@ -1,3 +1,5 @@
+import { isWholePayload } from './binary';
+import { endsAt, refuseCutHunk } from './cut-off';
 import {
   isNullDevice,
   readHeaderName,
@@ -7,7 +9,16 @@ import {
   withoutKnownPrefix,
   type HeaderName,
 } from './header-paths';
-import { PatchError, SUBMODULE, SYMLINK, type FilePatch, type Patch, type Recovery } from './model';
+import {
+  CutOffError,
+  PatchError,
+  SUBMODULE,
+  SYMLINK,
+  type BinaryPayload,
+  type FilePatch,
+  type Patch,
+  type Recovery,
+} from './model';
 import { readHunk, startsFile } from './read-hunk';
 import { safePath } from './safe-path';
 import type { PatchLines } from './wrapping';
@@ -20,11 +31,14 @@ interface Section extends Omit<FilePatch, 'path' | 'oldPath'> {
   movedTo?: string;
 }
 
+const EMPTY_BLOB = /^(e69de29|473a0f4|0+$)/;
+const HEADER_LINE = /^(diff |--- |\+\+\+ |(dis)?similarity |(old|new|deleted|rename|copy|index) )/;
+
 const GIT_HEADER =
   /^(old mode|new mode|deleted file mode|new file mode|rename from|rename to|copy from|copy to|index) (.+)$/s;
 
 /** Reads `git diff`, `diff -u` and everything that looks like them. Text between the diffs is passed over. */
-export function readUnified(lines: PatchLines): Patch {
+export function readUnified(lines: PatchLines, endsMidLine: boolean): Patch {
   const sections: Section[] = [];
   const recoveries: Recovery[] = [];
   const open = (index: number): Section => {
@@ -46,6 +60,16 @@ export function readUnified(lines: PatchLines): Patch {
     } else if (line.startsWith('@@')) {
       if (!section) throw new PatchError('a hunk comes before any "---" and "+++" lines name its file', index + 1);
       const { hunk, end } = readHunk(lines, index, recoveries);
+      if (endsMidLine && end === lines.length && !lines[end - 1]?.startsWith('\\')) hunk.endsMidLine = true;
+      // The start of a "---" line reads as one removed line too many.
+      if (
+        hunk.endsMidLine &&
+        hunk.shortfall?.old === -1 &&
+        hunk.shortfall.new === 0 &&
+        /^-{1,3} ?$/.test(lines[end - 1] ?? '')
+      )
+        throw new CutOffError('the text ends inside the header of a file', end);
+      refuseCutHunk(hunk, section.oldBlob !== undefined);
       section.hunks.push(hunk);
       index = end - 1;
     } else if (inGitHeader && line === 'GIT binary patch') {
@@ -58,7 +82,37 @@ export function readUnified(lines: PatchLines): Patch {
       throw new PatchError('edited lines come before any "@@" hunk header', index + 1);
     }
   }
-  return { files: sections.map(toFilePatch), recoveries };
+  const files = sections.map(toFilePatch);
+  refuseCutHeader(sections, lines, endsMidLine);
+  return { files, recoveries };
+}
+
+/** The header alone would make an empty file, rename a file without its edits, or leave a file out in silence. */
+function refuseCutHeader(sections: readonly Section[], lines: PatchLines, endsMidLine: boolean): void {
+  const section = sections.at(-1);
+  if (!section || section.hunks.length > 0 || section.binary) return;
+  let end = section.patchLine;
+  while (HEADER_LINE.test(lines[end] ?? '')) end++;
+  if (!endsAt(lines, endsMidLine && end === lines.length - 1 ? lines.length : end)) return;
+  const header = lines.slice(section.patchLine - 1);
+  const hasStrayEnd =
+    endsMidLine &&
+    (end < lines.length ||
+      !/^(index \w{7,}\.\.\w{7,}|.* mode \d{6}|(rename|copy) to .*|\+\+\+ .*)/.test(lines.at(-1) ?? ''));
+  if (hasStrayEnd || !standsWithoutHunks(section, header, sections[0]?.oldBlob !== undefined))
+    throw new CutOffError('the text ends before the changes of this file', section.patchLine);
+}
+
+function standsWithoutHunks(section: Section, header: PatchLines, hasIndexLines: boolean): boolean {
+  const { kind, markedNames, gitNames, movedTo, oldMode, newMode, oldBlob, newBlob } = section;
+  const has = (pattern: RegExp): boolean => header.some((line) => pattern.test(line ?? ''));
+  if (kind === 'delete' || markedNames?.[1].absent)
+    return oldBlob === undefined || !has(/^--- /) || EMPTY_BLOB.test(oldBlob);
+  if (kind === 'add' && newBlob !== undefined) return EMPTY_BLOB.test(newBlob);
+  if (has(/^similarity index 100%/) && movedTo !== undefined) return gitNames?.[1].endsWith(movedTo) ?? true;
+  if (has(/^(--- |(dis)?similarity )/) || oldBlob !== newBlob) return false;
+  if (kind === 'add') return !hasIndexLines;
+  return movedTo === undefined ? !!oldMode && !!newMode : (gitNames?.[1].endsWith(movedTo) ?? true);
 }
 
 /** A git header without hunks, such as a mode change, may be followed by a plain diff of another file. */
@@ -97,12 +151,24 @@ function readMode(value: string, patchLine: number): FilePatch['newMode'] {
 
 /** Reads the forward block of a binary patch and returns the index of its last line. */
 function readBinary(section: Section, lines: PatchLines, start: number): number {
-  const method = /^(literal|delta) \d+$/.exec(lines[start] ?? '')?.[1];
-  if (method !== 'literal' && method !== 'delta') throw new PatchError('a binary patch has no content', start);
-  let end = start + 1;
-  while (/^[A-Za-z]\S+$/.test(lines[end] ?? '')) end++;
-  section.binary = { method, encodedLines: lines.slice(start + 1, end).map((line) => line ?? '') };
+  const forward = readBinaryBlock(lines, start);
+  if (!forward) throw new PatchError('a binary patch has no content; it may have been cut off', start);
+  section.binary = forward;
+  const end = start + 1 + forward.encodedLines.length;
+  // The block that reverses it is not needed, but may show a cut.
+  readBinaryBlock(lines, end + 1);
   return end - 1;
+}
+
+function readBinaryBlock(lines: PatchLines, start: number): BinaryPayload | undefined {
+  const method = /^(literal|delta) \d+$/.exec(lines[start] ?? '')?.[1];
+  if (method !== 'literal' && method !== 'delta') return undefined;
+  let end = start + 1;
+  while (/^[A-Za-z]\S*$/.test(lines[end] ?? '')) end++;
+  const encodedLines = lines.slice(start + 1, end).map((line) => line ?? '');
+  if (end === lines.length && !isWholePayload(encodedLines))
+    throw new CutOffError('the content of this binary file is incomplete or damaged', start + 1);
+  return { method, encodedLines };
 }
 
 function toFilePatch(section: Section): FilePatch {

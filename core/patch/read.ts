@@ -1,10 +1,12 @@
 import { decodeFile, withoutBom } from '../support/text';
-import { linesOf, PatchError, type FilePatch, type Hunk, type Patch } from './model';
+import { refuseCutOpening, refuseCutWrapping } from './cut-off';
+import { CutOffError, linesOf, PatchError, type FilePatch, type Hunk, type Patch } from './model';
 import { readPredictions } from './predictions';
 import { readEnvelope } from './read-envelope';
-import { readSearchReplace, SEARCH_MARKER } from './read-search-replace';
+import { readSearchReplace } from './read-search-replace';
 import { readUnified } from './read-unified';
-import { toLines, withoutFences, withoutMailMessages } from './wrapping';
+import { findThinking, withoutThinking } from './thinking';
+import { SEARCH_MARKER, toLines, withoutFences, withoutMailMessages } from './wrapping';
 
 export function decodePatch(bytes: Buffer): string {
   return withoutBom(decodeFile(bytes).text);
@@ -15,22 +17,37 @@ export function readPatch(input: string): Patch {
   const text = unwrapPrediction(withoutBom(input));
   if (text.trim() === '') throw new PatchError('the patch is empty, so it changes nothing');
 
-  const lines = toLines(text);
+  const thinking = findThinking(text);
+  const answer = withoutThinking(text, thinking);
+  const lines = toLines(answer);
+  const patch = readByForm(lines, !/[\r\n]$/.test(answer));
+
+  const lastThought = thinking.at(-1);
+  if (lastThought) {
+    const line = text.slice(0, lastThought.start).split('\n').length;
+    if (!lastThought.isClosed) throw new CutOffError("the reply ends inside the model's thinking", line);
+    if (patch.files.length === 0)
+      throw new PatchError("no diff was found outside the model's thinking, whose drafts are ignored", line);
+  }
+  if (patch.files.length === 0) throw whyNoDiff(lines);
+  const files = patch.files.map((file) => ({ ...file, hunks: file.hunks.filter(changesLines) })).filter(changesFile);
+  if (files.length === 0) throw new PatchError('the patch changes nothing', patch.files[0]?.patchLine);
+  return { files, recoveries: patch.recoveries };
+}
+
+function readByForm(lines: string[], endsMidLine: boolean): Patch {
   const unwrapped = withoutFences(withoutMailMessages(lines));
   // The first marker decides, because any format can edit a file that quotes another.
   const marker = unwrapped.find(
     (line) => line && (/^(diff |@@|\*\*\* Begin Patch)/.test(line) || SEARCH_MARKER.test(line)),
   );
-  const patch = marker?.startsWith('***')
-    ? readEnvelope(unwrapped)
-    : marker && SEARCH_MARKER.test(marker)
-      ? readSearchReplace(lines)
-      : readUnified(unwrapped);
-
-  if (patch.files.length === 0) throw whyNoDiff(lines);
-  const files = patch.files.map((file) => ({ ...file, hunks: file.hunks.filter(changesLines) })).filter(changesFile);
-  if (files.length === 0) throw new PatchError('the patch changes nothing', patch.files[0]?.patchLine);
-  return { files, recoveries: patch.recoveries };
+  if (marker && SEARCH_MARKER.test(marker)) return readSearchReplace(lines, endsMidLine);
+  if (marker?.startsWith('***')) {
+    refuseCutOpening(lines, endsMidLine);
+    return readEnvelope(unwrapped);
+  }
+  if (marker) refuseCutWrapping(lines, endsMidLine);
+  return readUnified(unwrapped, endsMidLine);
 }
 
 export function tryReadPatch(text: string): Patch | undefined {

@@ -6,7 +6,9 @@ const COLOUR = /\x1b\[[0-9;]*[mK]/g;
 // eslint-disable-next-line no-control-regex -- as above
 const COLOURED_HEADER = /^(?:\x1b\[[0-9;]*m)+(?:diff |--- |@@)/m;
 const FIRST_HEADER = /^(?:diff |--- |@@|\*\*\* Begin Patch|<{5,9} SEARCH)[^\n]*/m;
-const MAIL_START = /^From [0-9a-f]{40,64} /;
+export const MAIL_START = /^From [0-9a-f]{40,64} /;
+export const SEARCH_MARKER = /^([ \t]*)(?:<{5,9}|-{5,9}) SEARCH\s*$/;
+export const REPLACE_MARKER = /^(?:>{5,9}|\+{5,9}) REPLACE\s*$/;
 const FENCE = /^([ \t]*)(`{3,99}|~{3,99})([^`]*)$/;
 
 /** Undoes what terminals and Windows editors do to a whole patch. */
@@ -44,15 +46,31 @@ export function isFence(line: string): boolean {
  * A diff outside any fence is left alone, whatever fences it edits.
  */
 export function withoutFences(lines: PatchLines): PatchLines {
-  let open: { indent: string; marker: string } | undefined;
+  return readFences(lines).unwrapped;
+}
+
+/** The fence that is still open where the text ends. */
+export function openFenceIn(lines: PatchLines): Fence | undefined {
+  return readFences(lines).open;
+}
+
+interface Fence {
+  index: number;
+  indent: string;
+  marker: string;
+  info: string;
+}
+
+function readFences(lines: PatchLines): { unwrapped: PatchLines; open?: Fence } {
+  let open: Fence | undefined;
   let inBareDiff = false;
-  return lines.map((line) => {
+  const unwrapped = lines.map((line, index) => {
     if (line === undefined) return line;
     const [, indent = '', marker, info = ''] = FENCE.exec(line) ?? [];
     if (!open) {
       inBareDiff ||= line.startsWith('@@') || line.startsWith('*** Begin Patch');
       if (!marker || (inBareDiff && indent !== '')) return line;
-      open = { indent, marker };
+      open = { index, indent, marker, info: info.trim() };
       return undefined;
     }
     // A fence one column further in is a hunk's context line.
@@ -62,4 +80,5 @@ export function withoutFences(lines: PatchLines): PatchLines {
     }
     return line.startsWith(open.indent) ? line.slice(open.indent.length) : line;
   });
+  return { unwrapped, open };
 }

@@ -2,19 +2,19 @@ import { applyPatch, pathsNeededBy, type AppliedPatch } from '../patch/apply';
 import { patchFromChanges } from '../patch/from-changes';
 import { identityOfChanges, identityOfPatch } from '../patch/identity';
 import { LONGEST_EDIT } from '../patch/line-diff';
-import { countLines, PatchError, SYMLINK, type Patch, type Recovery } from '../patch/model';
+import { countLines, CutOffError, PatchError, SYMLINK, type Patch, type Recovery } from '../patch/model';
 import { readPatch } from '../patch/read';
 import { ancestorsOf } from '../patch/safe-path';
 import type { FileChange, Tree } from '../patch/tree';
 import type { FoundCommit } from '../repo/repositories-folder';
 import type { SyntaxReader } from '../repo/syntax';
-import { applyThreeWays } from '../repo/three-way';
 import { InputError } from '../support/errors';
 import type { Control } from '../support/progress';
 import { CONFIG_FILE } from '../review/config-file';
 import { newErrorLine, reviewedFiles, type ReviewedFile } from '../review/reviewed-file';
 import type { TrialBase } from '../trial/report';
 import { makerOf } from './maker';
+import { hasBlindHunk, mergeForPlace, mergeUnlessApplied } from './merge-check';
 import type { Status } from './ranking';
 
 /** Files that a patch may have been written against. */
@@ -69,14 +69,17 @@ export async function fitToBase(patch: Patch, bases: readonly Base[]): Promise<A
       if (!best || applied.recoveries.length < best.recoveries.length) best = { ...applied, base };
       if (best.recoveries.length === 0) break;
     } catch (error) {
-      if (!(error instanceof InputError)) throw error;
+      // A patch that one base shows to be cut off is not whole on another.
+      if (!(error instanceof InputError) || error instanceof CutOffError) throw error;
       failure ??= error;
     }
   }
   const [first] = bases;
   if (!best && first) {
-    const merged = await applyThreeWays(patch, first.origin.root, first.tree);
+    const merged = await mergeUnlessApplied(patch, first.origin.root, first.tree, failure);
     best = merged && { ...merged, base: first };
+  } else if (best && (best.recoveries.length > 0 || hasBlindHunk(patch))) {
+    best = { ...((await mergeForPlace(patch, best.base.origin.root, best.base.tree)) ?? best), base: best.base };
   }
   if (!best) throw failure ?? new InputError('there are no files to apply the patch to');
   for (const base of bases) if (base !== best.base) await refuseLinkedFolders(best.changes, base.tree);

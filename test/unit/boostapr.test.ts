@@ -56,7 +56,7 @@ describe('spans', () => {
       fc.property(file, file, fc.constantFrom('', '𝒳 is why.\n\n```diff\n'), (before, after, lead) => {
         const diff = createTwoFilesPatch('a/a.py', 'b/a.py', before, after, '', '', { context: 1 });
         const runs = diff.slice(diff.indexOf('\n@@')).match(/(^[-+].*\n)+/gm) ?? [];
-        expect(texts(lead + diff)).toEqual(before === after ? [] : runs.map((run) => [run]));
+        expect(texts(lead + diff + (lead && '```\n'))).toEqual(before === after ? [] : runs.map((run) => [run]));
       }),
       { numRuns },
     );

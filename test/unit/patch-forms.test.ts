@@ -200,7 +200,7 @@ describe('refusals name their cause', () => {
   test.each([
     ['', 'the patch is empty'],
     ['I could not find the bug.', 'line 1: no diff'],
-    [HEADER, 'changes nothing'],
+    [HEADER, 'line 1: the patch is cut off'],
     [`${HEADER}@@ -1 +1 @@\n-one\n+one\n`, 'changes nothing'],
     [`${HEADER}@@ -1,4 +1,4 @@\n`, 'line 3: a hunk has no lines'],
     [HUNK, 'line 1: a hunk comes before'],

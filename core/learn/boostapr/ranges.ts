@@ -1,5 +1,6 @@
 import { linesOf, type Hunk } from '../../patch/model';
 import { readPredictions } from '../../patch/predictions';
+import { withoutThinking } from '../../patch/thinking';
 import { toLines, withoutFences, withoutMailMessages, type PatchLines } from '../../patch/wrapping';
 import { withoutBom } from '../../support/text';
 import type { Span } from '../../verify/credit/spans';
@@ -17,7 +18,7 @@ export function codePointCount(text: string): number {
 export function rangeFinder(completion: string): (span: Span) => Range[] {
   const predicted = readPredictions(withoutBom(completion))?.[0]?.patch;
   const starts = predicted === undefined ? lineStarts(completion) : lineStartsInJson(completion);
-  const lines = withoutFences(withoutMailMessages(toLines(predicted ?? withoutBom(completion))));
+  const lines = withoutFences(withoutMailMessages(toLines(withoutThinking(predicted ?? withoutBom(completion)))));
   const places = new Map<Hunk, number[]>();
 
   return ({ file, hunk, start, end }) => {
@@ -46,7 +47,7 @@ function inDiff(hunk: Hunk, lines: PatchLines): number[] {
 }
 
 function inBlock(hunk: Hunk): number[] {
-  let searched = hunk.patchLine;
+  let searched = hunk.patchLine + (hunk.hintLines ?? 0);
   let replacing = searched + linesOf(hunk, 'old').length + 1;
   return hunk.lines.map(({ kind }) => {
     const at = kind === '-' ? searched : replacing;
