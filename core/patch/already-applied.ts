@@ -15,7 +15,7 @@ function tellingLines(lines: readonly HunkLine[]): number {
 /** For a hunk whose old lines are nowhere in the file. */
 export function standsInstead(hunk: Hunk, find: Finder, fileLength: number): boolean {
   const after = linesOf(hunk, 'new');
-  const starts = find(after, 'trailingSpace');
+  const starts = find(after, 'indentation');
   const { leading, trailing } = contextAround(hunk.lines);
   if (hunk.lines.some(({ kind }) => kind === '+') || (leading > 0 && trailing > 0)) return starts.length > 0;
   return starts.includes(leading > 0 ? fileLength - after.length : 0);
@@ -27,7 +27,7 @@ export function standsAlready(hunk: Hunk, placement: Placement, find: Finder, an
   const after = lines.filter(({ kind }) => kind !== '-');
   const end = start + lines.filter(({ kind }) => kind !== '+').length;
   const stated = hunk.newStart === undefined || droppedContext ? undefined : hunk.newStart - 1;
-  const starts = find(after, leniency === 'exact' ? 'endings' : leniency);
+  const starts = find(after, droppedContext ? 'indentation' : leniency === 'exact' ? 'endings' : leniency);
   const overlaps = (at: number): boolean => at < end && at + after.length > start;
   const { leading, trailing } = contextAround(lines);
 

@@ -24,7 +24,7 @@ export function refuseCutHunk(hunk: Hunk, isFromGit: boolean): void {
   const { old, new: added, isAtEnd } = hunk.shortfall;
   const last = hunk.lines.at(-1)?.kind;
   // Applied, it would delete lines that were to be replaced.
-  if (last === '-' && added > Math.max(old, 0)) throw cutInside(hunk);
+  if (last === '-' && added > old && (added > 0 || isAtEnd)) throw cutInside(hunk);
   if (!isAtEnd || !isShort(hunk.shortfall)) return;
   const hasEdits = hunk.lines.some(({ kind }) => kind !== ' ');
   const isMidEdit = last !== ' ' && old !== added && (isFromGit || last === '-' || old === 0);

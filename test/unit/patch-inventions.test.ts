@@ -16,6 +16,7 @@ const AFTER = { f: FILE.f.replace('b', 'B') };
 describe('a patch that is cut off', () => {
   test.each([
     ['after removed lines', diff('-1,4 +1,4', '=a -b -c')],
+    ['after removed lines, under counts that are too small', diff('-1,1 +1,1', '=a =b -c')],
     ['among added lines', diff('-1,4 +1,4', '=a -b -c +B')],
     ['inside an added line', diff('-1,3 +1,3', '=a -b +Bet').trimEnd()],
     ['between the edits of a hunk', diff('-1,9 +1,10', '=a =b =c -d +D =e')],
@@ -65,6 +66,7 @@ describe('a patch that is applied twice', () => {
     ['deletes a line that is also elsewhere', diff('-1,3 +1,2', '=a -b =c'), lines('a b c d b e')],
     ['keeps what it searches for', block('c', 'before c after'), FILE.f],
     ['indents', 'f\n<<<<<<< SEARCH\nc\n=======\n  c\n>>>>>>> REPLACE\n', FILE.f],
+    ['was indented to fit', diff('-1,4 +1,5', '=a =b +x =c =d'), '\ta\n\tb\n\tc\n\td\n'],
     ['is an envelope', '*** Begin Patch\n*** Update File: f\n@@\n c\n+x\n*** End Patch\n', FILE.f],
     [
       'has a twin above its anchor',
