@@ -1,5 +1,5 @@
 import { contextAround, linesOf, type Hunk, type HunkLine } from './model';
-import type { Leniency, Placement } from './place-hunk';
+import type { Leniency, Placement } from './placement';
 
 // A hunk can still fit a file that has its change: added lines leave their context whole, and old lines may have a twin.
 

@@ -1,7 +1,8 @@
 import { BOM, decodeFile, readable, splitLines, toLatin1Bytes, withoutBom, withoutEnding } from '../support/text';
 import { cutInside, hasLostEdits } from './cut-off';
 import { PatchError, type Hunk, type HunkLine, type Recovery } from './model';
-import { HunkPlacer, withEnding, type Placement } from './place-hunk';
+import { HunkPlacer, withEnding } from './place-hunk';
+import type { Placement } from './placement';
 
 /** Replaces `removed` lines of the old file from `start` on. */
 interface Edit {

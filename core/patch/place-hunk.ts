@@ -1,26 +1,9 @@
-import { excerpt, readable, withoutBom, withoutEnding } from '../support/text';
+import { excerpt } from '../support/text';
 import { standsAlready, standsInstead, type Finder } from './already-applied';
 import { AlreadyAppliedError, contextAround, linesOf, PatchError, type Hunk, type HunkLine } from './model';
+import { COMPARISONS, LENIENCIES, type Leniency, type Placement } from './placement';
 
-/** Ways to compare a patch's line with a file's, strictest first. */
-const COMPARISONS = {
-  exact: (line: string): string => line,
-  endings: (line: string): string => readable(withoutBom(withoutEnding(line))),
-  trailingSpace: (line: string): string => readable(withoutBom(line)).trimEnd(),
-  indentation: (line: string): string => readable(line).trim(),
-};
-export type Leniency = keyof typeof COMPARISONS;
-const LENIENCIES = Object.keys(COMPARISONS) as Leniency[];
 const MOST_CONTEXT_DROPPED = 3;
-
-export interface Placement {
-  /** Index in the file of the first old line of `lines`. */
-  start: number;
-  /** The hunk's lines, less any outer context that did not match. */
-  lines: HunkLine[];
-  leniency: Leniency;
-  droppedContext: boolean;
-}
 
 export function withEnding(line: HunkLine): string {
   return line.noNewline ? line.text : `${line.text}\n`;
