@@ -8,6 +8,7 @@ export default defineConfig({
     hookTimeout: 120_000,
     // The default leaves one of two cores idle, and most tests wait on a child process.
     maxWorkers: '100%',
+    globalSetup: ['test/support/find-sandbox.ts'],
     setupFiles: ['test/support/environment.ts'],
   },
 });

@@ -28,6 +28,7 @@ import { SyntaxReader } from './repo/syntax';
 import { InputError } from './support/errors';
 import type { Control } from './support/progress';
 import { CreditModels } from './verify/credit/models';
+import { describeSandbox, type SandboxReport } from './trial/sandbox/find-sandbox';
 import { Verifier, type VerifierInfo } from './verify/verifier';
 
 export type { Chosen } from './case/applier';
@@ -88,7 +89,9 @@ export * from './review/finding';
 export { CHECK_RULE, MODEL_RULE, RULES } from './review/rules';
 export type * from './trial/report';
 export { removeAbandoned } from './trial/trial-folder';
-export { CONSENT, suggestCommands } from './trial/suggest';
+export { confinementOf, type Confinement } from './trial/sandbox/confinement';
+export { describeSandbox, type SandboxReport } from './trial/sandbox/find-sandbox';
+export { suggestCommands } from './trial/suggest';
 export { codeOf, InputError, messageOf } from './support/errors';
 export { checkTraceFolder, type BatchJudging, type BatchRanker } from './rank/batch';
 export { readJsonLines, type JsonLine } from './support/json-lines';
@@ -113,6 +116,7 @@ export interface Diagnosis {
   platform: string;
   /** Absent if git cannot be run. */
   git?: string;
+  sandbox: SandboxReport;
   onnxRuntime: string;
   verifier: VerifierInfo;
   device: DeviceReport;
@@ -232,6 +236,7 @@ export class Patchjury {
       node: process.versions.node,
       platform: `${process.platform}-${process.arch}`,
       git: git?.replace('git version ', ''),
+      sandbox: await describeSandbox(),
       onnxRuntime: ONNX_RUNTIME_VERSION,
       verifier: verifier.info,
       device: verifier.device,

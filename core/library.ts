@@ -23,7 +23,7 @@ export interface RankRequest {
   candidates: readonly Candidate[];
   /** The revision that the patches are for. */
   base?: string;
-  /** Runs the candidates' code, in throwaway checkouts. */
+  /** Runs the candidates' code, in a sandbox. */
   trial?: TrialOptions;
 }
 

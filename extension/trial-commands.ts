@@ -9,11 +9,11 @@ import {
 import { saveCandidatesFirst } from './save-first';
 import type { CaseModel } from './case-model';
 import { forPicker } from './plain-text';
-import { optionLines } from './trial-words';
+import { consentText, optionLines } from './trial-words';
 
 const TITLE = 'Run tests';
 const [WITH_TESTS, WITHOUT_TESTS] = ['Run Tests and Judge', 'Judge Without Tests'];
-const [RUN, OPTIONS] = ['Run', 'Options…'];
+const [RUN, UNCONFINED, OPTIONS] = ['Run', 'Run Without a Sandbox', 'Options…'];
 
 /**
  * The one way to choose a command that runs a candidate's code. It takes no argument and reads no setting, so that a link or
@@ -48,9 +48,8 @@ export async function trialForJudge(
   const { root, ranking } = await model.view();
   const trial = memory.get<TrialOptions>(keyOf(root));
   if (!vscode.workspace.isTrusted || !trial || (kind === 'reason' && !ranking?.trial)) return {};
-  const { consent } = await model.ask(TrialAdviceRequest, {});
   const detail = [
-    consent,
+    consentText(trial, await model.ask(TrialAdviceRequest, {})),
     optionLines(trial).join('\n'),
     kind === 'grade' &&
       trial.test &&
@@ -107,13 +106,15 @@ async function chooseTest(last: TrialOptions, advice: TrialAdvice): Promise<Tria
 /** Asked every time, since the candidates are not the same from one time to the next. */
 async function withConsent(first: TrialOptions, advice: TrialAdvice): Promise<TrialOptions | undefined> {
   for (let options = first; ; options = await changeOptions(options, advice)) {
-    const detail = `${advice.consent}\n\n${optionLines(options).join('\n')}`;
-    const actions = options.test || options.checks?.length ? [RUN, OPTIONS] : [OPTIONS];
+    const detail = `${consentText(options, advice)}\n\n${optionLines(options).join('\n')}`;
+    const lacksSandbox = !options.wrapper && (options.sandbox === false || !advice.sandbox.name);
+    const actions = options.test || options.checks?.length ? [lacksSandbox ? UNCONFINED : RUN, OPTIONS] : [OPTIONS];
     const choice = await vscode.window.showWarningMessage(
       "Run the candidates' code?",
       { modal: true, detail },
       ...actions,
     );
+    if (choice === UNCONFINED) return { ...options, sandbox: false };
     if (choice !== OPTIONS) return choice === RUN ? options : undefined;
   }
 }
@@ -124,14 +125,17 @@ async function changeOptions(options: TrialOptions, advice: TrialAdvice): Promis
   });
   const choice = (label: string, value: string | undefined, change: () => Promise<TrialOptions>) =>
     ({ label, description: forPicker(value || 'none'), change }) as const;
-  const { checks, setup, wrapper, serial, timeoutSeconds } = options;
+  const { checks, setup, sandbox, wrapper, allowNetwork, allowRead, serial, timeoutSeconds } = options;
   const picked = await vscode.window.showQuickPick(
     [
       choice('Type checkers and linters', checks?.join(', '), async () => ({
         checks: (await chooseChecks(options, advice)) ?? checks,
       })),
       choice('Setup command', setup, text('setup', 'Runs first in each checkout, to build or to install')),
-      choice('Sandbox wrapper', wrapper, text('wrapper', 'Put in front of every command')),
+      choice('Allow the network', allowNetwork ? 'on' : 'off', () => Promise.resolve({ allowNetwork: !allowNetwork })),
+      choice('Allow reading', allowRead?.join(', '), async () => ({ allowRead: await askForPaths(allowRead) })),
+      choice('Sandbox', sandbox === false ? 'off' : 'on', () => Promise.resolve({ sandbox: sandbox === false })),
+      choice('Wrapper', wrapper, text('wrapper', 'Put in front of every command, in place of the sandbox')),
       choice('One run at a time', serial ? 'on' : 'off', () => Promise.resolve({ serial: !serial })),
       choice('Time limit', timeoutSeconds ? `${timeoutSeconds} s` : 'default', async () => ({
         timeoutSeconds: await askForSeconds(timeoutSeconds),
@@ -159,6 +163,12 @@ async function chooseChecks({ checks = [] }: TrialOptions, advice: TrialAdvice):
 
 async function askForText(prompt: string, value?: string): Promise<string | undefined> {
   return (await vscode.window.showInputBox({ title: TITLE, prompt, value, ignoreFocusOut: true }))?.trim();
+}
+
+async function askForPaths(current: string[] | undefined): Promise<string[] | undefined> {
+  const prompt = 'Files and folders that the code may read, with semicolons between';
+  const typed = await askForText(prompt, current?.join('; '));
+  return typed === undefined ? current : typed.split(/\s*;\s*/).filter(Boolean);
 }
 
 async function askForSeconds(current: number | undefined): Promise<number | undefined> {

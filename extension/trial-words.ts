@@ -1,4 +1,11 @@
-import type { CandidateTrial, CrossExaminedTest, CrossResult, RankedCandidate, TrialOptions } from '../server/protocol';
+import type {
+  CandidateTrial,
+  CrossExaminedTest,
+  CrossResult,
+  RankedCandidate,
+  TrialAdvice,
+  TrialOptions,
+} from '../server/protocol';
 
 // The view and the pages say the same things in the same words.
 
@@ -62,13 +69,26 @@ export function checkWords({ outcome, newErrors }: NonNullable<CandidateTrial['c
   return outcome === 'passed' ? 'no new errors' : RESULT_WORDS[outcome];
 }
 
+/** What the user is told before they agree to a trial. */
+export function consentText({ sandbox, wrapper, allowNetwork }: TrialOptions, advice: TrialAdvice): string {
+  const opening = 'This runs code that a model wrote';
+  if (wrapper) return `${opening}, inside your wrapper. Nothing else confines it.`;
+  if (sandbox === false)
+    return `${opening}, without a sandbox. It can read, change and delete your files, and use the network.`;
+  if (!advice.sandbox.name) return `${opening}, so it needs a sandbox. ${advice.sandbox.description}`;
+  const network = allowNetwork ? 'It can use the network.' : 'Only a setup command can use the network.';
+  return `${opening}, in a sandbox. It cannot change your files or read your home folder. ${network}`;
+}
+
 /** Every command that a trial runs, and how. */
-export function optionLines({ test, checks = [], setup, wrapper, serial, timeoutSeconds }: TrialOptions): string[] {
+export function optionLines(options: TrialOptions): string[] {
+  const { test, checks = [], setup, wrapper, allowRead = [], serial, timeoutSeconds } = options;
   return [
     setup && `Setup: ${setup}`,
     test && `Tests: ${test}`,
     ...checks.map((check) => `Check: ${check}`),
     wrapper && `Wrapper: ${wrapper}`,
+    ...allowRead.map((path) => `May read: ${path}`),
     serial && 'One run at a time',
     timeoutSeconds && `Time limit: ${timeoutSeconds} s a run`,
   ].filter((line) => typeof line === 'string' && line !== '') as string[];

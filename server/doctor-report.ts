@@ -6,7 +6,8 @@ export function describeDevice({ runtime, provider, reason }: DeviceReport): str
   return `${name} (${reason})`;
 }
 
-export function doctorReport({ node, platform, git, onnxRuntime, verifier, device, gpu }: Diagnosis): string[] {
+export function doctorReport(diagnosis: Diagnosis): string[] {
+  const { node, platform, git, sandbox, onnxRuntime, verifier, device, gpu } = diagnosis;
   const gpuProblems = gpu.problems.filter((problem) => !device.problems.includes(problem));
   const install = [
     `  npm install --prefix FOLDER onnxruntime-node@${onnxRuntime}`,
@@ -24,6 +25,7 @@ export function doctorReport({ node, platform, git, onnxRuntime, verifier, devic
   return [
     `Node       ${node} on ${platform}`,
     `Git        ${git ?? 'not found, so only patch text can be ranked'}`,
+    `Sandbox    ${sandbox.name ? '' : 'none, so tests run only with --wrapper or --no-sandbox. '}${sandbox.description}`,
     `Verifier   ${verifier.id}, feature version ${verifier.featureVersion}, measured on ${listOf(verifier.languages, 9) || 'no language'}`,
     `Runtime    ONNX Runtime ${onnxRuntime}, ${device.runtime === 'wasm' ? 'WebAssembly' : 'native'}`,
     `Device     ${describeDevice(device)}`,

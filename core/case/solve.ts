@@ -17,6 +17,7 @@ import { problemNotes, SkillRegistry, skillsFolderOf } from '../skills/registry'
 import { InputError } from '../support/errors';
 import { checkCandidateCount, checkIssueSize } from '../support/limits';
 import type { Control } from '../support/progress';
+import { sandboxFor } from '../trial/sandbox/find-sandbox';
 import { Baseline } from './baseline';
 import { earlierAttempt, reviewedCandidate, type CandidateToRefine } from './solve-refine';
 import type { RankRequest, Workspace } from './workspace';
@@ -90,6 +91,8 @@ export class Solver {
     request: GenerateRequest & Omit<RankRequest, 'issue' | 'sources' | 'amend'>,
     options: GenerationOptions,
   ): Promise<Solution> {
+    // Before any tokens are spent.
+    if (request.trial) await sandboxFor(request.trial);
     const generation = await this.generate(request, options);
     if (generation.candidates.length === 0 || generation.isCancelled) return { generation };
     const sources = generation.candidates.map(({ id, patch, traceId }) => ({ id, text: patch, traceId }));

@@ -9,13 +9,13 @@ const OWNED = /^patchjury-(trial|terminal|scratch)-(\d+)-\w{6}$/;
 type Kind = 'trial' | 'terminal' | 'scratch';
 
 /** A temporary folder that only this user can read. It is named for this process, so that a kill leaves it findable. */
-export async function makeOwnedFolder(kind: Kind): Promise<string> {
-  return mkdtemp(join(await realpath(tmpdir()), `patchjury-${kind}-${process.pid}-`));
+export async function makeOwnedFolder(kind: Kind, parent = tmpdir()): Promise<string> {
+  return mkdtemp(join(await realpath(parent), `patchjury-${kind}-${process.pid}-`));
 }
 
 /** This user's temporary folders whose process has ended. */
-export async function abandonedFolders(kind?: Kind): Promise<string[]> {
-  const parent = await realpath(tmpdir());
+export async function abandonedFolders(kind?: Kind, within = tmpdir()): Promise<string[]> {
+  const parent = await realpath(within);
   const folders: string[] = [];
   for (const name of await readdir(parent)) {
     const [, ownKind, owner] = OWNED.exec(name) ?? [];
@@ -37,11 +37,12 @@ export async function withScratchFolder<T>(work: (folder: string) => Promise<T>)
 }
 
 /** Tests leave read-only folders behind, and so does Go's module cache. */
-export async function removeFolder(folder: string): Promise<void> {
+export async function removeFolder(folder: string | Buffer): Promise<void> {
   try {
     await rm(folder, EVERYTHING);
   } catch {
-    await makeWritable(folder);
+    // A link could lead to the user's own folders.
+    if ((await lstat(folder)).isDirectory()) await makeWritable(folder.toString());
     await rm(folder, EVERYTHING);
   }
 }

@@ -2,12 +2,13 @@ import { posix } from 'node:path';
 import { whyUnsafe } from '../patch/safe-path';
 import type { FileChange } from '../patch/tree';
 import type { Observation } from '../review/finding';
+import { redact } from '../support/redact';
 import { decodeProse, excerpt } from '../support/text';
 import type { Checkout } from './checkout';
 import { readDiagnostics, type Diagnostic } from './output/diagnostics';
 import type { ShellResult } from './processes';
 import type { CheckOutcome } from './report';
-import { endingOf, lastLines, type TestRun } from './test-run';
+import { endingOf, lastLines, logOf, type TestRun } from './test-run';
 
 /** One run of a type checker or linter. */
 export interface CheckRun {
@@ -29,7 +30,7 @@ export async function runCheck(checkout: Checkout, command: string, setupFailure
     ending,
     succeeded: result.exitCode === 0,
     diagnostics: [],
-    log: lastLines(result.output),
+    log: lastLines(logOf(result.output)),
   };
   if (ending !== 'finished') return run;
   const files = new Map<string, string[] | undefined>();
@@ -50,7 +51,8 @@ export async function runCheck(checkout: Checkout, command: string, setupFailure
     ]) {
       const lines = await linesAt(file);
       if (!lines) continue;
-      run.diagnostics.push({ ...diagnostic, file, code: lines[diagnostic.line - 1]?.trim() ?? '' });
+      const code = redact(lines[diagnostic.line - 1]?.trim() ?? '');
+      run.diagnostics.push({ ...diagnostic, file, message: redact(diagnostic.message), code });
       break;
     }
   }

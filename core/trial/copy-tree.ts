@@ -1,7 +1,7 @@
 import { constants, type Dirent, type Stats } from 'node:fs';
 import {
+  chmod,
   copyFile,
-  link,
   lstat,
   mkdir,
   readdir,
@@ -13,13 +13,15 @@ import {
   writeFile,
 } from 'node:fs/promises';
 import { dirname, isAbsolute, join, relative, sep } from 'node:path';
+import { ancestorsOf } from '../patch/safe-path';
+import { diskPath } from '../repo/working-tree';
 import { codeOf, unlessMissing } from '../support/errors';
 import { decodeExactly, encodeExactly } from '../support/text';
 import { inParallel } from './parallel';
 
 export interface CopyOptions {
   signal?: AbortSignal;
-  leaveOut?: (from: string) => boolean;
+  leaveOut?: (from: string, kind: Dirent | Stats) => boolean;
   /** The target for the copy of a symbolic link. By default, what the original says. */
   retarget?: (target: string, from: string, to: string) => string;
   /** Puts a file in place. By default, a copy, which costs no space on a file system that clones. */
@@ -31,10 +33,6 @@ const LONGEST_SCRIPT = 64 * 1024;
 
 export function cloneFile(from: string, to: string): Promise<void> {
   return copyFile(from, to, constants.COPYFILE_FICLONE | constants.COPYFILE_EXCL);
-}
-
-export function linkFile(from: string, to: string): Promise<void> {
-  return link(from, to).catch(() => cloneFile(from, to));
 }
 
 /** Copies a file. If it is a small text, as launchers with absolute paths in them are, it is rewritten on the way. */
@@ -51,11 +49,23 @@ export function pathWithin(folder: string, path: string): string | undefined {
   return isAbsolute(path) && !isAbsolute(way) && way.split(sep)[0] !== '..' ? way : undefined;
 }
 
+/** Whether this is a folder and no link. A test may have taken away our permissions on it, which are given back. */
+export async function isOwnFolder(path: string | Buffer): Promise<boolean> {
+  const stats = await unlessMissing(lstat(path));
+  if (stats?.isDirectory() && (stats.mode & 0o700) !== 0o700) await chmod(path, stats.mode | 0o700);
+  return stats?.isDirectory() ?? false;
+}
+
+/** Whether only real folders lie on the way from `root` to a path below it. */
+export async function isReachable(root: string, path: string): Promise<boolean> {
+  for (const step of ancestorsOf(path)) if (!(await isOwnFolder(diskPath(root, step)))) return false;
+  return true;
+}
+
 /** Replaces whatever else is in the way, since a link there could lead out of the checkout. */
 export async function makeFolder(path: string | Buffer): Promise<void> {
-  const stats = await unlessMissing(lstat(path));
-  if (stats?.isDirectory()) return;
-  if (stats) await rm(path);
+  if (await isOwnFolder(path)) return;
+  await rm(path, { force: true });
   await mkdir(path, { recursive: true });
 }
 
@@ -74,7 +84,7 @@ export async function copyTree(from: string, to: string, options: CopyOptions = 
   type Item = { from: string; to: string; kind: Dirent | Stats };
   const copy = async (item: Item): Promise<Item[]> => {
     signal?.throwIfAborted();
-    if (leaveOut?.(item.from)) return [];
+    if (leaveOut?.(item.from, item.kind)) return [];
     if (item.kind.isDirectory()) {
       await makeFolder(item.to);
       const entries = await readdir(item.from, { withFileTypes: true });

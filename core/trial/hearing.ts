@@ -1,18 +1,16 @@
 import { availableParallelism } from 'node:os';
-import { join } from 'node:path';
 import { sameState, type FileChange } from '../patch/tree';
 import type { Control } from '../support/progress';
-import { Checkout } from './checkout';
+import type { Checkout } from './checkout';
+import type { Checkouts } from './checkouts';
 import { runCheck } from './checks';
 import { compareRepeats } from './compare';
 import type { Defendant, Runs } from './evidence';
 import { inParallel } from './parallel';
 import type { ShellResult } from './processes';
 import type { TrialOptions } from './report';
-import { takeSnapshot, type Snapshot } from './snapshot';
 import type { Files, Suites } from './suites';
 import { failedSetup, namesWith, runTests, type TestRun } from './test-run';
-import { removeFolder } from '../support/scratch';
 
 export interface Hearing {
   /** Those whose tests run against the rivals. The others' run only against themselves and their base. */
@@ -20,48 +18,46 @@ export interface Hearing {
   suites: Suites;
   options: TrialOptions;
   control: Control;
-  folder: string;
+  checkouts: Checkouts;
 }
 
 // Test runners use several cores themselves.
 const MOST_AT_ONCE = 4;
 const RUNS_TO_CONFIRM = { broken: 3, fixed: 2 };
 
-/** Runs everything on one base and its candidates, and records it in their `runs`. Returns the base's snapshot. */
-export async function hearBase(hearing: Hearing, group: readonly [Defendant, ...Defendant[]]): Promise<Snapshot> {
-  const { options, control, folder } = hearing;
-  const [{ candidate, baseRuns }] = group;
-  control.onProgress?.('Copying the project');
-  const snapshot = await takeSnapshot(candidate.base, join(folder, 'snapshot'), control.signal);
-  const open = async (index: number, name: string, changes: readonly FileChange[]): Promise<Stand> => {
-    const checkout = await Checkout.create(snapshot, join(folder, String(index)), options, control.signal);
-    return new Stand(hearing, checkout, name, changes);
-  };
+/** Runs everything on one base and its candidates, and records it in their `runs`. Returns advice for a base that the sandbox hindered. */
+export async function hearBase(hearing: Hearing, group: readonly [Defendant, ...Defendant[]]): Promise<string[]> {
+  const { options, checkouts } = hearing;
+  const [{ baseRuns }] = group;
+  const open = async (name: string, changes: readonly FileChange[]): Promise<Stand> =>
+    new Stand(hearing, await checkouts.open(options), name, changes);
 
   // The base stays open until its candidates have shown whether it must run again.
+  let advice: string[] = [];
   let opening: Promise<Stand> | undefined;
   const base = (): Promise<Stand> =>
-    (opening ??= open(0, 'the base', []).then(async (stand) => {
+    (opening ??= open('the base', []).then(async (stand) => {
       await stand.test(baseRuns.old);
       await stand.check(baseRuns);
+      advice = [...stand.checkout.advice];
       return stand;
     }));
-  const hearCandidate = async (defendant: Defendant, index: number): Promise<void> => {
+  const hearCandidate = async (defendant: Defendant): Promise<void> => {
     const { runs, candidate: own } = defendant;
-    const stand = await open(index + 1, own.id, own.changes);
+    const stand = await open(own.id, own.changes);
     await stand.test(runs.old);
     await base();
     while (runs.old.length < runsWanted(defendant)) await stand.test(runs.old);
     const authors = new Set([...hearing.examiners, ...(defendant.testChanges.length > 0 ? [defendant] : [])]);
     for (const author of authors) await stand.crossExamine(runs, author);
     await stand.check(runs);
-    await removeFolder(join(folder, String(index + 1)));
+    await stand.checkout.remove();
   };
   const hearAuthors = async (): Promise<void> => {
     const stand = await base();
     for (const author of group) if (author.testChanges.length > 0) await stand.crossExamine(baseRuns, author, false);
   };
-  const jobs = [hearAuthors, ...group.map((defendant, index) => () => hearCandidate(defendant, index))];
+  const jobs = [hearAuthors, ...group.map((defendant) => () => hearCandidate(defendant))];
   const atOnce = options.serial ? 1 : Math.min(MOST_AT_ONCE, Math.max(2, availableParallelism()));
   await inParallel(jobs, atOnce, (job) => job());
 
@@ -69,7 +65,7 @@ export async function hearBase(hearing: Hearing, group: readonly [Defendant, ...
   while (baseRuns.old[0]?.ending === 'finished' && group.some((one) => baseRuns.old.length < runsWanted(one))) {
     await stand.test(baseRuns.old);
   }
-  return snapshot;
+  return advice;
 }
 
 /** A difference from the base must repeat before it is believed. Time-outs cost too much to try again. */
@@ -89,7 +85,7 @@ class Stand {
 
   constructor(
     private readonly hearing: Hearing,
-    private readonly checkout: Checkout,
+    readonly checkout: Checkout,
     private readonly name: string,
     private readonly changes: readonly FileChange[],
   ) {
@@ -145,11 +141,9 @@ class Stand {
     const refusal = await this.checkout.tryWrite(writes);
     if (refusal) return refusal;
     this.written = files;
-    const { setup } = this.hearing.options;
     // A build may compile the tests too, so it must follow each change of them.
-    if (setup !== undefined && (writes.size > 0 || !this.isSetUp)) {
-      const result = await this.checkout.run(setup);
-      this.setupFailure = result.exitCode === 0 ? undefined : result;
+    if (writes.size > 0 || !this.isSetUp) {
+      this.setupFailure = await this.checkout.setUp();
       this.isSetUp = true;
     }
     return this.setupFailure;

@@ -18,6 +18,8 @@ export interface ShellResult {
   /** Standard output and error, as they came. */
   output: string;
   truncated: boolean;
+  /** Which option would help, if the command failed and the sandbox seems to be why. */
+  advice?: string[];
 }
 
 /** Every process of a trial inherits this variable, which is how those that leave their group are found. */

@@ -3,7 +3,8 @@ import { mkdir, readdir, writeFile } from 'node:fs/promises';
 import { delimiter, dirname, join, resolve } from 'node:path';
 import { unlessMissing } from '../support/errors';
 import { copyScript, copyTree } from './copy-tree';
-import { placeInProject, type Snapshot } from './snapshot';
+import { below, placeInProject, type Place } from './relocate';
+import type { Snapshot } from './snapshot';
 
 const SCRIPTS = process.platform === 'win32' ? 'Scripts' : 'bin';
 const USUAL_PLACES = ['.venv', 'venv'];
@@ -66,55 +67,65 @@ if sys.version_info >= (3, 6):
 `;
 
 /**
- * Makes Python in `env` import the project from `checkout`, and install only into environments made under `aside` or
- * in the checkout. With `hasSetup`, a copy of the project that is installed is taken to be the one that setup built.
+ * Makes Python in `env` import the project from `checkout`, and install only into environments made under `own` or in
+ * the checkout. With `hasSetup`, a copy of the project that is installed is taken to be the one that setup built.
+ * Returns the user's environments that these rest on, and where each must be readable.
  */
 export async function preparePython(
-  snapshot: Snapshot,
-  { checkout, aside, hasSetup }: { checkout: string; aside: string; hasSetup: boolean },
+  { worktrees, dependencies: { virtualEnvironments } }: Snapshot,
+  { checkout, own, hasSetup }: { checkout: Place; own: Place; hasSetup: boolean },
   env: Record<string, string>,
-): Promise<void> {
-  const hooks = join(aside, 'python');
+): Promise<Place[]> {
+  const hooks = below(own, 'python');
   const settings = [
-    `CHECKOUT = ${JSON.stringify(checkout)}`,
-    `WORKTREES = ${JSON.stringify(snapshot.worktrees)}`,
+    `CHECKOUT = ${JSON.stringify(checkout.seen)}`,
+    `WORKTREES = ${JSON.stringify(worktrees)}`,
     `SHADOW_INSTALLED = ${hasSetup ? 'False' : 'True'}`,
   ];
-  await mkdir(hooks, { recursive: true });
-  await writeFile(join(hooks, '_patchjury_redirect.py'), settings.join('\n') + REDIRECT);
-  await writeFile(join(hooks, 'sitecustomize.py'), SITE_CUSTOMIZE);
-  env.PYTHONPATH = [hooks, env.PYTHONPATH].filter(Boolean).join(delimiter);
+  await mkdir(hooks.onDisk, { recursive: true });
+  await writeFile(join(hooks.onDisk, '_patchjury_redirect.py'), settings.join('\n') + REDIRECT);
+  await writeFile(join(hooks.onDisk, 'sitecustomize.py'), SITE_CUSTOMIZE);
+  env.PYTHONPATH = [hooks.seen, env.PYTHONPATH].filter(Boolean).join(delimiter);
 
-  const layers = new Map(snapshot.virtualEnvironments.map(({ place, original }) => [original, join(checkout, place)]));
-  const usual = snapshot.virtualEnvironments.find(({ place }) => USUAL_PLACES.includes(place))?.original;
+  const layers = new Map(virtualEnvironments.map(({ place, original }) => [original, below(checkout, place)]));
+  const usual = virtualEnvironments.find(({ place }) => USUAL_PLACES.includes(place))?.original;
   const activated = env.VIRTUAL_ENV && existsSync(join(env.VIRTUAL_ENV, 'pyvenv.cfg')) && resolve(env.VIRTUAL_ENV);
-  const active = activated && (!usual || placeInProject(snapshot, activated) !== undefined) ? activated : usual;
-  if (activated && !layers.has(activated) && active === activated) layers.set(activated, join(aside, 'venv'));
-  for (const [original, layer] of layers) await layEnvironmentOver(original, layer, hooks);
+  const active = activated && (!usual || placeInProject(worktrees, activated) !== undefined) ? activated : usual;
+  if (activated && !layers.has(activated) && active === activated) layers.set(activated, below(own, 'venv'));
+  const originals: Place[] = [];
+  for (const [onDisk, layer] of layers) {
+    // Where the checkout is shown at the project's path, it covers an environment inside the project.
+    const isCovered = own.seen !== own.onDisk && placeInProject(worktrees, onDisk) !== undefined;
+    const original = { onDisk, seen: isCovered ? join(own.seen, 'environments', String(originals.length)) : onDisk };
+    await layEnvironmentOver(original, layer, hooks.seen);
+    originals.push(original);
+  }
 
   const layer = active && layers.get(active);
-  if (!layer) return;
-  env.VIRTUAL_ENV = layer;
-  env.PATH = [join(layer, SCRIPTS), env.PATH].join(delimiter);
-  if (!hasSetup) env.UV_NO_SYNC = '1';
+  if (layer) {
+    env.VIRTUAL_ENV = layer.seen;
+    env.PATH = [join(layer.seen, SCRIPTS), env.PATH].join(delimiter);
+    if (!hasSetup) env.UV_NO_SYNC = '1';
+  }
+  return originals;
 }
 
 /** An empty virtual environment that sees the packages of the original. Installers leave those alone. */
-async function layEnvironmentOver(original: string, layer: string, hooks: string): Promise<void> {
-  await copyTree(join(original, 'pyvenv.cfg'), join(layer, 'pyvenv.cfg'));
-  await copyTree(join(original, SCRIPTS), join(layer, SCRIPTS), {
+async function layEnvironmentOver(original: Place, layer: Place, hooks: string): Promise<void> {
+  await copyTree(join(original.onDisk, 'pyvenv.cfg'), join(layer.onDisk, 'pyvenv.cfg'));
+  await copyTree(join(original.onDisk, SCRIPTS), join(layer.onDisk, SCRIPTS), {
     retarget: (target, from) => (dirname(target) === '.' ? target : resolve(dirname(from), target)),
-    place: (from, to) => copyScript(from, to, (text) => text.replaceAll(original, () => layer)),
+    place: (from, to) => copyScript(from, to, (text) => text.replaceAll(original.onDisk, () => layer.seen)),
   });
-  const versions = (await unlessMissing(readdir(join(original, 'lib')))) ?? [];
+  const versions = (await unlessMissing(readdir(join(original.onDisk, 'lib')))) ?? [];
   for (const place of [join('Lib', 'site-packages'), ...versions.map((name) => join('lib', name, 'site-packages'))]) {
-    if (!existsSync(join(original, place))) continue;
+    if (!existsSync(join(original.onDisk, place))) continue;
     // The second line is for commands that set PYTHONPATH themselves.
     const lines = [
-      `import site; site.addsitedir(${JSON.stringify(join(original, place))})`,
+      `import site; site.addsitedir(${JSON.stringify(join(original.seen, place))})`,
       `import sys; sys.path.append(${JSON.stringify(hooks)}); import _patchjury_redirect`,
     ];
-    await mkdir(join(layer, place), { recursive: true });
-    await writeFile(join(layer, place, 'patchjury.pth'), `${lines.join('\n')}\n`);
+    await mkdir(join(layer.onDisk, place), { recursive: true });
+    await writeFile(join(layer.onDisk, place, 'patchjury.pth'), `${lines.join('\n')}\n`);
   }
 }

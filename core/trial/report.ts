@@ -1,16 +1,15 @@
 import type { FileChange } from '../patch/tree';
 import type { Observation } from '../review/finding';
+import type { Confinement } from './sandbox/confinement';
 
 /** Commands come from the user alone, and run in a shell. */
-export interface TrialOptions {
+export interface TrialOptions extends Confinement {
   test?: string;
   /** Type checkers and linters. */
   checks?: string[];
   /** Runs first in each checkout, for builds and changed lock files. */
   setup?: string;
-  /** Put in front of every command, for a sandbox. */
-  wrapper?: string;
-  /** One run at a time, for tests that need a fixed port. */
+  /** One run at a time, for tests that share something outside their checkout. */
   serial?: boolean;
   /** For each run. */
   timeoutSeconds?: number;
@@ -89,6 +88,8 @@ export interface CrossExaminedTest {
 
 export interface TrialReport {
   options: TrialOptions;
+  /** What the commands ran in. Absent if the user chose a wrapper, or none. */
+  sandbox?: string;
   notes: string[];
   bases?: BaseTrial[];
   behaviourChanges?: string[];

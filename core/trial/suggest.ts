@@ -6,11 +6,6 @@ import { WorkingTree } from '../repo/working-tree';
 import { unlessMissing } from '../support/errors';
 import { decodeProse } from '../support/text';
 
-export const CONSENT =
-  'This runs code that a model wrote, with your rights on this machine. Each candidate gets a throwaway checkout and ' +
-  'an environment without your API keys, but a checkout is not a sandbox: the code can still read your files and use ' +
-  'the network. To confine it, give a wrapper command.';
-
 export interface SuggestedCommands {
   tests: string[];
   checks: string[];

@@ -1,14 +1,11 @@
-import { join } from 'node:path';
 import { languageOf, roleOf } from '../patch/file-roles';
 import type { FileChange } from '../patch/tree';
 import { InputError } from '../support/errors';
 import type { Control } from '../support/progress';
 import { listOf } from '../support/text';
-import { Checkout } from './checkout';
+import { withBench } from './bench';
 import type { TrialBase, TrialOptions } from './report';
-import { takeSnapshot } from './snapshot';
-import { failedSetup, isOnlyExitStatus, namesWith, passCount, runTests, UNFINISHED } from './test-run';
-import { withTrialFolder } from './trial-folder';
+import { isOnlyExitStatus, namesWith, passCount, UNFINISHED } from './test-run';
 
 // No shell, on Windows either, reads any of these characters as anything but a word, and no runner as an option.
 const SELECTOR = /^(\w[\w./-]{0,300})((?:::\w{1,200}){0,3})$/;
@@ -36,14 +33,10 @@ export function runTargeted(
   base: TrialBase,
   changes: readonly FileChange[],
   options: TrialOptions & { test: string },
-  { signal }: Control,
+  control: Control,
 ): Promise<{ summary: string; log: string }> {
-  return withTrialFolder(async (folder) => {
-    const snapshot = await takeSnapshot(base, join(folder, 'snapshot'), signal);
-    const checkout = await Checkout.create(snapshot, join(folder, 'run'), options, signal);
-    await checkout.write(new Map(changes.map(({ path, after }) => [path, after])));
-    const setup = options.setup === undefined ? undefined : await checkout.run(options.setup);
-    const run = setup && setup.exitCode !== 0 ? failedSetup(setup) : await runTests(checkout, options.test);
+  return withBench(base, { ...options, ...control }, async (bench) => {
+    const run = await bench(new Map(changes.map(({ path, after }) => [path, after])), options);
     const failed = namesWith(run, 'failed');
     const counts = `${passCount(run)} passed, ${failed.length} failed${failed.length ? `: ${listOf(failed, 10)}` : ''}`;
     const seen = isOnlyExitStatus(run) ? `The command ended with status ${run.exitCode}, and named no test` : counts;

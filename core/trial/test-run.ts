@@ -1,3 +1,4 @@
+import { redact } from '../support/redact';
 import type { Checkout } from './checkout';
 import { readTestOutput } from './output/read';
 import { withReports } from './output/reports';
@@ -48,7 +49,9 @@ export async function runTests(checkout: Checkout, command: string): Promise<Tes
   });
   const { tests, unnamedPasses, isRecognised, isPartial, hasUnnamedFailures } = readTestOutput(result.output, reports);
   const ending = endingOf(result) === 'not-started' && isRecognised ? 'finished' : endingOf(result);
-  const log = result.output.slice(-LOG_CHARACTERS);
+  // Names stay as they are, as they must match those of other runs and of a task's lists.
+  for (const test of tests.values()) test.message &&= redact(test.message);
+  const log = logOf(result.output);
   const isExplained = namesWith({ tests }, 'failed').length > 0 && !hasUnnamedFailures;
   if (ending !== 'finished' || (result.exitCode !== 0 && !isExplained)) {
     tests.set(WHOLE_COMMAND, { status: 'failed', isWhole: true, message: log });
@@ -67,6 +70,11 @@ export async function runTests(checkout: Checkout, command: string): Promise<Tes
   };
 }
 
+/** The end of an output, redacted before it is cut so that no secret loses the start by which it is known. */
+export function logOf(output: string): string {
+  return redact(output.slice(-2 * LOG_CHARACTERS)).slice(-LOG_CHARACTERS);
+}
+
 export function failedSetup({ output, truncated }: ShellResult): TestRun {
   const tests = new Map<string, TestResult>([[WHOLE_COMMAND, { status: 'failed', isWhole: true }]]);
   return {
@@ -74,7 +82,7 @@ export function failedSetup({ output, truncated }: ShellResult): TestRun {
     tests,
     unnamedPasses: 0,
     wholeFailures: [WHOLE_COMMAND],
-    log: output.slice(-LOG_CHARACTERS),
+    log: logOf(output),
     truncated,
   };
 }

@@ -1,17 +1,17 @@
-import { join } from 'node:path';
 import { InputError } from '../support/errors';
 import type { Control } from '../support/progress';
 import { listOf } from '../support/text';
+import { withCheckouts } from './checkouts';
 import { judgeCheck } from './checks';
 import { crossExamine, type Row } from './cross-examine';
 import { noRuns, type Defendant } from './evidence';
 import { hearBase } from './hearing';
 import type { CrossExaminedTest, TrialCandidate, TrialOptions, TrialReport, TrialResult } from './report';
+import { confinementOf } from './sandbox/confinement';
+import { sandboxFor } from './sandbox/find-sandbox';
 import { flakyAnywhere, weigh } from './standing';
 import { Suites } from './suites';
 import { UNFINISHED } from './test-run';
-import { removeFolder } from '../support/scratch';
-import { withTrialFolder } from './trial-folder';
 import { baseTrial, candidateTrial } from './verdict';
 
 type Group = [Defendant, ...Defendant[]];
@@ -37,25 +37,26 @@ export async function runTrial(
   const examiners = authors.slice(0, MOST_EXAMINERS);
   const notes: string[] = [];
 
-  await withTrialFolder(async (parent) => {
-    for (const [index, group] of groups.entries()) {
-      const folder = join(parent, String(index));
-      const snapshot = await hearBase({ examiners, suites, options, control, folder }, group);
-      await removeFolder(folder);
+  const confinement = confinementOf(options);
+  const sandbox = (await sandboxFor(confinement))?.name;
+  for (const group of groups) {
+    control.onProgress?.('Copying the project');
+    await withCheckouts(group[0].candidate.base, confinement, control.signal, async (checkouts) => {
+      notes.push(...(await hearBase({ examiners, suites, options, control, checkouts }, group)));
       const native = group.filter(({ candidate }) => candidate.changes.some(({ path }) => COMPILED_SOURCE.test(path)));
-      if (snapshot.hasCompiledModules && options.setup === undefined && native.length > 0) {
+      if (checkouts.snapshot.dependencies.hasCompiledModules && options.setup === undefined && native.length > 0) {
         notes.push(
           `Compiled modules were not built again for ${idsOf(native)}. Give a setup command that builds them.`,
         );
       }
-    }
-  });
+    });
+  }
   if (authors.length > examiners.length) {
     notes.push(
       `The tests of ${idsOf(authors.slice(MOST_EXAMINERS))} did not run against the rivals: ${MOST_EXAMINERS} authors is the limit.`,
     );
   }
-  return conclude(groups, suites, { options, notes: [...notes, ...notesOn(groups, options)] });
+  return conclude(groups, suites, { options, sandbox, notes: [...new Set([...notes, ...notesOn(groups, options)])] });
 }
 
 export function checkTrialOptions({ test, checks = [], setup, wrapper, timeoutSeconds }: TrialOptions): void {
@@ -148,8 +149,8 @@ function notesOn(groups: readonly Group[], options: TrialOptions): string[] {
     notes.push('Files that git ignores are not in a checkout. If the tests need a build, give a setup command.');
   }
   if (groups.length > 1) notes.push('The candidates start from different bases. Each is compared with its own.');
-  if (options.wrapper === undefined) notes.push('The commands ran in throwaway checkouts, which are not a sandbox.');
-  return [...new Set(notes)];
+  if (options.sandbox === false && options.wrapper === undefined) notes.push('The commands ran without a sandbox.');
+  return notes;
 }
 
 function idsOf(defendants: readonly Defendant[]): string {

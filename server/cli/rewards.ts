@@ -5,6 +5,7 @@ import type { JudgeFlags } from './judge-options';
 import { addModelOptions, limitsOf, modelsFor, specsFor } from './model-options';
 import { wholeNumber } from './numbers';
 import { RowThreads } from './row-threads';
+import { addSandboxOptions } from './sandbox-options';
 import { interruption, options, withPatchjury } from './shared';
 import { printInOrder, warn } from './terminal';
 
@@ -13,11 +14,11 @@ type RewardsOptions = PatchjuryOptions & JudgeFlags & BridgeOptions;
 const MOST_UNANSWERED = 1024;
 
 export function rewardsCommand(): Command {
-  return addModelOptions(new Command('rewards'), ['judge'])
+  return addModelOptions(addSandboxOptions(new Command('rewards')), ['judge'])
     .description('serve rewards and environments to a trainer: JSON Lines in, JSON Lines out')
     .option('--repo <dir>', 'the repository of the tasks')
     .addOption(options.repos())
-    .option('--commands <file>', "each task's setup, test and wrapper commands; with it, the patches' code is run")
+    .option('--commands <file>', "each task's setup and test commands; with it, the patches' code is run")
     .option('--jobs <n>', 'how many test runs go side by side (default: one for each core)', wholeNumber(1, 1024))
     .option('--judge-samples <n>', 'how often the reasoning verifier is asked', wholeNumber(1, MOST_SAMPLES))
     .addOption(options.device())

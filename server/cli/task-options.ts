@@ -1,15 +1,23 @@
 import { InvalidArgumentError, Option, type Command } from 'commander';
-import { InputError, SOURCES, type CheckOptions, type Control, type SourceName } from '../../core';
+import {
+  confinementOf,
+  InputError,
+  SOURCES,
+  type CheckOptions,
+  type Confinement,
+  type Control,
+  type SourceName,
+} from '../../core';
 import { decimal, wholeNumber } from './numbers';
+import { addSandboxOptions } from './sandbox-options';
 import { control, options } from './shared';
 import { showProgress, warn } from './terminal';
 
 // What tasks and evolve have in common.
 
-export interface CheckFlags {
+export interface CheckFlags extends Confinement {
   repo?: string;
   base?: string;
-  wrapper?: string;
   timeout?: number;
   jobs?: number;
   runs?: number;
@@ -28,10 +36,9 @@ export interface MakeFlags extends CheckFlags {
 const QUIET_MS = 10_000;
 
 export function addCheckOptions(command: Command, usualTimeout: string): Command {
-  return command
+  return addSandboxOptions(command)
     .addOption(options.repo())
     .option('--base <rev>', 'the repaired state (default: HEAD)')
-    .option('--wrapper <command>', 'put this in front of each command, for a sandbox')
     .option('--timeout <seconds>', `the time limit for each command (default: ${usualTimeout})`, decimal(0.1, 86_400))
     .option('--jobs <n>', 'how many test runs go side by side (default: one for each core)', wholeNumber(1, 1024))
     .option(
@@ -53,7 +60,7 @@ export function addMakeOptions(command: Command, sources: SourceName[]): Command
   command
     .requiredOption('--test <command>', "the project's tests, which must pass")
     .option('--setup <command>', 'run this first in each checkout, to build or install')
-    .option('--run-code', 'allow changed, old and model-written code to run. A checkout is not a sandbox')
+    .option('--run-code', 'allow changed, old and model-written code to run, in the sandbox')
     .addOption(
       new Option('--source <names>', `any of ${SOURCES.join(', ')}, with commas between`)
         .argParser(sourcesIn)
@@ -64,11 +71,10 @@ export function addMakeOptions(command: Command, sources: SourceName[]): Command
   return addCheckOptions(command, 'ten times what the tests take');
 }
 
-export function requireConsent({ runCode, wrapper }: MakeFlags): void {
+export function requireConsent({ runCode }: MakeFlags): void {
   if (runCode) return;
-  const sandbox = wrapper === undefined ? ', and --wrapper to put a sandbox around it' : '';
   throw new InputError(
-    `This runs mutated code, old commits and any code that a model writes, with your permissions. Add --run-code to allow that${sandbox}.`,
+    'This runs mutated code, old commits and any code that a model writes. Add --run-code to allow that.',
   );
 }
 
@@ -85,6 +91,7 @@ function longControl(): Control {
   return { ...control, onProgress };
 }
 
-export function checkOptionsOf({ base, wrapper, timeout, jobs, runs }: CheckFlags): CheckOptions & { base?: string } {
-  return { ...longControl(), base, wrapper, timeoutSeconds: timeout, jobs, runs };
+export function checkOptionsOf(flags: CheckFlags): CheckOptions & { base?: string } {
+  const { base, timeout, jobs, runs } = flags;
+  return { ...longControl(), ...confinementOf(flags), base, timeoutSeconds: timeout, jobs, runs };
 }

@@ -26,7 +26,7 @@ export function tasksCommand(): Command {
 
 function validateCommand(): Command {
   return addCheckOptions(new Command('validate'), String(DEFAULT_CHECK_SECONDS))
-    .description("put tasks through the gates. This runs each task's commands, and not in a sandbox")
+    .description("put tasks through the gates. This runs each task's commands, in a sandbox")
     .argument('<file>', 'JSON Lines, or - for stdin')
     .option('--out <dir>', "write the accepted tasks into this folder, in SWE-bench's format and ours")
     .action((file: string, flags: CheckFlags & { out?: string }) =>

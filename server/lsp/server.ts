@@ -12,7 +12,7 @@ import {
 import { TextDocument } from 'vscode-languageserver-textdocument';
 import {
   compareCandidates,
-  CONSENT,
+  describeSandbox,
   InputError,
   OpenCase,
   readIssue,
@@ -95,7 +95,7 @@ export function serve(connection: Connection): void {
   handle(protocol.TrialRequest, ({ openCase, control, show }, { trial }) => openCase.rank(control, trial).then(show));
   handle(protocol.TrialAdviceRequest, async ({ workspace }) => ({
     ...(await suggestCommands(workspace.folder)),
-    consent: CONSENT,
+    sandbox: await describeSandbox(),
   }));
   handle(protocol.SuggestRequest, ({ openCase }) => openCase.suggestions());
   handle(protocol.ContentRequest, ({ openCase }, { id }) => openCase.contentOf(id));

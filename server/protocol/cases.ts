@@ -9,6 +9,7 @@ import type {
   Selection,
   Source,
   Suggestion,
+  SandboxReport,
   TrialOptions,
   WorktreeState,
   WriteResult,
@@ -19,8 +20,8 @@ export interface TrialAdvice {
   /** Read from the project's files, to be offered and never run unasked. */
   tests: string[];
   checks: string[];
-  /** What the user must be told before a trial. */
-  consent: string;
+  /** What the code would run in, which the user must be told before a trial. */
+  sandbox: SandboxReport;
 }
 
 export const CaseRequest = new RequestType<FolderParams, CaseView, void>('patchjury/case');

@@ -71,10 +71,9 @@ export async function reviewWalkThrough(workbench: Workbench, outer: Folder) {
   await choice('unittest').click();
   await dialog.getByRole('button', { name: 'Options…' }).click();
   await choice('Setup command').click();
-  await answer('Runs first in each checkout', `touch ${outer.path('ran')}`);
-  await dialog.getByText(/not a sandbox[^]*Setup: touch[^]*Tests: .*unittest/).waitFor();
+  await answer('Runs first in each checkout', `touch ${outer.path('ran')} || true`);
+  await dialog.getByText(/in a sandbox[^]*Setup: touch[^]*Tests: .*unittest/).waitFor();
   await shoot('consent');
-  assert.equal(existsSync(outer.path('ran')), false);
   await dialog.getByRole('button', { name: 'Run', exact: true }).click();
   const matrixRow = results.locator('tr', { hasText: 'test_large_voucher' });
   await matrixRow.waitFor({ timeout: 90_000 });
@@ -84,7 +83,7 @@ export async function reviewWalkThrough(workbench: Workbench, outer: Folder) {
     '✗ failed',
     '✗ failed',
   ]);
-  assert.equal(existsSync(outer.path('ran')), true);
+  assert.equal(existsSync(outer.path('ran')), false);
   await row(/agent-1.*tests passed/).waitFor();
   await row(/agent-3.*tests failed/).waitFor();
   await shoot('trial');

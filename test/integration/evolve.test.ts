@@ -4,6 +4,7 @@ import { readdirSync } from 'node:fs';
 import { expect, test } from 'vitest';
 import type { EvolveResult } from '../../core';
 import { parseLines, scratch } from '../support/fixtures';
+import { confined } from '../support/confinement';
 import { CLI } from '../support/folder';
 import { failure, runCli, withScriptedServer, type Script } from '../support/scripted-server';
 import { arithmetic, CHECK, scriptedPolicy } from '../support/socratic';
@@ -30,7 +31,7 @@ test('rounds go on after a kill, repeat no finished step, and say that no weight
   };
   await withScriptedServer(script, async ({ flags, requests }) => {
     const all = [...args, ...flags, '--rounds', '2', '--format', 'json'];
-    const child = spawn(process.execPath, [CLI, ...all], {
+    const child = spawn(process.execPath, [CLI, ...confined(all)], {
       cwd: repo.root,
       env: { ...process.env, ...env },
       stdio: 'ignore',

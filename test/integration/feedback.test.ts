@@ -6,6 +6,7 @@ import { withProvenance } from '../../core/generate/provenance';
 import { CART, cartRepository, ISSUE, VERSIONS } from '../support/cart';
 import { Folder } from '../support/folder';
 import { killWriters } from '../support/kill-writers';
+import { CONFINEMENT } from '../support/confinement';
 
 const patchjury = new Patchjury({ device: 'cpu' });
 let outer: Folder;
@@ -172,7 +173,7 @@ describe('the store', () => {
 describe('exports', () => {
   it('labels by tests, and does not take a fault of style for a wrong fix', async () => {
     repo.commit({ 'check.sh': "grep -q 'max(' cart.py\n" });
-    await workspace.rank({ issue: ISSUE, sources: THREE.map(source), trial: { test: 'sh check.sh' } });
+    await workspace.rank({ issue: ISSUE, sources: THREE.map(source), trial: { ...CONFINEMENT, test: 'sh check.sh' } });
     await workspace.decider().reject(['swapped.patch'], 'consistency');
     expect(await labels()).toEqual({
       clamp: 'true tests fixes-tests',

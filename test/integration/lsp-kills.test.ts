@@ -1,8 +1,7 @@
 import { once } from 'node:events';
-import { existsSync, readdirSync, readFileSync } from 'node:fs';
+import { existsSync, readdirSync } from 'node:fs';
 import { join } from 'node:path';
 import { describe, expect, test } from 'vitest';
-import { isRunning } from '../../core/support/running';
 import * as protocol from '../../server/protocol';
 import { at, eventually, startServer } from '../editor/lsp-client';
 import { CLAMPED, fixing, roleOf } from '../editor/solve-script';
@@ -10,6 +9,8 @@ import { CART, ISSUE, VERSIONS } from '../support/cart';
 import { scratch } from '../support/fixtures';
 import { PROJECT } from '../support/folder';
 import { withScriptedServer } from '../support/scripted-server';
+import { CONFINEMENT } from '../support/confinement';
+import { sleeper } from '../support/trial-project';
 
 delete process.env.PATCHJURY_STALL_SECONDS;
 
@@ -85,14 +86,12 @@ describe.runIf(process.platform === 'linux')('the next server carries on and cle
     expect(halfWritten).toBeGreaterThan(0);
   });
 
-  test('during a trial, whose tests are ended', async () => {
-    const { outer, folder, first, restart, files, before, leftovers } = await rankedCase();
-    const trial = {
-      test: `echo $$ > ${outer.path('pid.new')}; mv ${outer.path('pid')}.new ${outer.path('pid')}; exec sleep 100`,
-      serial: true,
-    };
+  test.runIf(process.platform === 'linux')('during a trial, whose tests are ended', async () => {
+    const { folder, first, restart, files, before, leftovers } = await rankedCase();
+    const { command, alive } = sleeper();
+    const trial = { ...CONFINEMENT, test: command, serial: true };
     const running = first.sendRequest(protocol.TrialRequest, { folder, trial }).catch(() => 'lost');
-    await eventually(() => existsSync(outer.path('pid'))).toBe(true);
+    await eventually(alive).toBe(1);
     first.child.kill('SIGKILL');
     await once(first.child, 'exit');
     expect(await running).toBe('lost');
@@ -100,7 +99,7 @@ describe.runIf(process.platform === 'linux')('the next server carries on and cle
 
     expect((await restart()).view.ranking?.candidates).toHaveLength(1);
     await eventually(leftovers).toEqual([]);
-    await eventually(() => isAlive(Number(outer.read('pid')))).toBe(false);
+    await eventually(alive).toBe(0);
     expect(files()).toEqual(before);
   });
 
@@ -126,12 +125,3 @@ describe.runIf(process.platform === 'linux')('the next server carries on and cle
     expect(files()).toEqual(before);
   });
 });
-
-/** A container may have no process that collects the ended ones. */
-function isAlive(pid: number) {
-  try {
-    return isRunning(pid) && !/\) Z /.test(readFileSync(`/proc/${pid}/stat`, 'utf8'));
-  } catch {
-    return false;
-  }
-}

@@ -1,15 +1,16 @@
-import { existsSync } from 'node:fs';
 import { expect, test } from 'vitest';
 import { CancellationTokenSource, LSPErrorCodes } from 'vscode-languageserver-protocol/node';
 import { trialHtml } from '../../extension/trial-html';
 import * as protocol from '../../server/protocol';
 import { at, eventually, startServer } from '../editor/lsp-client';
+import { CONFINEMENT, HAS_SANDBOX } from '../support/confinement';
 import { byId, scratch } from '../support/fixtures';
+import { sleeper } from '../support/trial-project';
 
 const total = (body: string) => `exports.total = (sum, voucher) => {\n  ${body}\n};\n`;
 const suite = (name: string, call: string, expected: number) =>
   `const { total } = require('./total');\nrequire('node:test')('${name}', () => require('node:assert').equal(${call}, ${expected}));\n`;
-const TRIAL = { test: 'node --test --test-reporter=tap' };
+const TRIAL = { ...CONFINEMENT, test: 'node --test --test-reporter=tap' };
 
 async function shop() {
   const outer = scratch();
@@ -25,7 +26,7 @@ async function shop() {
   repo.branch('wrong', { 'total.js': total('return sum;') });
   const server = await startServer({ reviewChanges: false }, repo.root);
   await server.sendRequest(protocol.EditCaseRequest, { folder: repo.root, add: at('right', 'wrong') });
-  return { outer, server, folder: repo.root };
+  return { server, folder: repo.root };
 }
 
 test('results are shown for the candidates that ran, and for no others', async () => {
@@ -33,7 +34,7 @@ test('results are shown for the candidates that ran, and for no others', async (
   const view = () => server.sendRequest(protocol.CaseRequest, { folder });
   const advice = await server.sendRequest(protocol.TrialAdviceRequest, { folder });
   expect(advice.tests).toContain('npm test');
-  expect(advice.consent).toMatch(/model.*not a sandbox/s);
+  expect(advice.sandbox.name !== undefined).toBe(HAS_SANDBOX);
   expect(trialHtml(await server.sendRequest(protocol.RankRequest, { folder }))).toContain('Tests not run');
 
   const tried = await server.sendRequest(protocol.TrialRequest, { folder, trial: TRIAL });
@@ -65,28 +66,22 @@ test('results are shown for the candidates that ran, and for no others', async (
   });
 });
 
-test.each(['a cancel', 'a shutdown'])('%s ends the tests and keeps no result', async (how) => {
-  const { outer, server, folder } = await shop();
-  outer.write({
-    'hang.js': "require('fs').writeFileSync(__dirname + '/pid', `${process.pid}`);\nsetTimeout(() => {}, 100_000);\n",
-  });
-  const cancellation = new CancellationTokenSource();
-  const trial = { test: `node ${JSON.stringify(outer.path('hang.js'))}`, serial: true };
-  const running = server
-    .sendRequest(protocol.TrialRequest, { folder, trial }, cancellation.token)
-    .catch((error) => error);
-  await eventually(() => existsSync(outer.path('pid')) && outer.read('pid')).toBeTruthy();
-  if (how === 'a cancel') cancellation.cancel();
-  else await server.sendRequest('shutdown');
-  expect(await running).toMatchObject({ code: LSPErrorCodes.RequestCancelled });
+test.runIf(process.platform === 'linux').each(['a cancel', 'a shutdown'])(
+  '%s ends the tests and keeps no result',
+  async (how) => {
+    const { server, folder } = await shop();
+    const { command, alive } = sleeper();
+    const cancellation = new CancellationTokenSource();
+    const trial = { ...CONFINEMENT, test: command, serial: true };
+    const running = server
+      .sendRequest(protocol.TrialRequest, { folder, trial }, cancellation.token)
+      .catch((error) => error);
+    await eventually(alive).toBe(1);
+    if (how === 'a cancel') cancellation.cancel();
+    else await server.sendRequest('shutdown');
+    expect(await running).toMatchObject({ code: LSPErrorCodes.RequestCancelled });
 
-  const isRunning = () => {
-    try {
-      return process.kill(Number(outer.read('pid')), 0);
-    } catch {
-      return false;
-    }
-  };
-  await eventually(isRunning).toBe(false);
-  expect((await (await startServer()).sendRequest(protocol.CaseRequest, { folder })).ranking).toBeUndefined();
-});
+    await eventually(alive).toBe(0);
+    expect((await (await startServer()).sendRequest(protocol.CaseRequest, { folder })).ranking).toBeUndefined();
+  },
+);

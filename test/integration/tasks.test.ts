@@ -50,7 +50,11 @@ test('each seeded bad task falls at its gate, with its reason, and the checkout 
   repo.write({ 'lib/area.js': 'uncommitted' });
   const before = [repo.snapshot(), repo.git('count-objects'), repo.git('status', '--short')];
   const input = `${jsonLines([...rows, rows[0]])}{"id": \n`;
-  const { status, stdout, stderr } = repo.run(['tasks', 'validate', '--timeout', '4', '--runs', '2', '-'], { input });
+  // The flaky check counts its runs outside the checkout.
+  const { status, stdout, stderr } = repo.run(
+    ['tasks', 'validate', '--no-sandbox', '--timeout', '4', '--runs', '2', '-'],
+    { input },
+  );
   expect(parseLines(stdout)).toMatchObject([
     ...cases.map(([, stage, reason], id) => ({
       ...{ id, valid: stage === null, failed_stage: stage },
@@ -128,7 +132,7 @@ test.each([
   ['evolve', '--model', 'local:./never-opened'],
 ])('%s runs nothing without consent, and reports failing tests before any work', (...command) => {
   const { outer, repo } = project();
-  const args = [...command, '--test', `echo >> ${outer.path('ran')}; ${CHECK}`, '--out', '../out'];
+  const args = [...command, '--test', `echo >> ${outer.path('ran')}; ${CHECK}`, '--out', '../out', '--no-sandbox'];
   expect(repo.run(args)).toMatchObject({ status: 2, stderr: expect.stringContaining('Add --run-code') });
   expect(existsSync(outer.path('ran'))).toBe(false);
   repo.commit({ 'lib/area.js': moduleOf('area', '0') });

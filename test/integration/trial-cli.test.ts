@@ -2,7 +2,8 @@ import { spawn } from 'node:child_process';
 import { once } from 'node:events';
 import { describe, expect, it, vi } from 'vitest';
 import { CLI } from '../support/folder';
-import { isAlive, NODE_TEST, nodeTests, SHOP, spawner, totalModule, trialProject } from '../support/trial-project';
+import { confined, HAS_SANDBOX } from '../support/confinement';
+import { NODE_TEST, nodeTests, SHOP, spawner, totalModule, trialProject } from '../support/trial-project';
 
 function shop() {
   const project = trialProject(SHOP);
@@ -32,7 +33,7 @@ describe('the trial on the command line', () => {
     expect(status).toBe(0);
     expect(stdout).toMatch(/1\. .*good\.patch[^]*Tests passed[^]*bad\.patch[^]*Tests failed[^]*broken: subtracts/);
     expect(stdout).toMatch(/FAIL +FAIL +FAIL +pass +#3 +clamps/);
-    expect(stdout).toContain('not a sandbox');
+    expect(stdout.includes('without a sandbox')).toBe(!HAS_SANDBOX);
   });
 
   it('reviews uncommitted changes against the tests of their base', () => {
@@ -62,19 +63,24 @@ describe('the trial on the command line', () => {
     'leaves nothing after %s',
     async (signal) => {
       const { outer, repo, leftovers } = shop();
-      const { command, pids } = spawner(outer);
-      const child = spawn(process.execPath, [CLI, 'rank', '--test', `${command}; sleep 300`, '../bad.patch'], {
-        cwd: repo.root,
-      });
-      await vi.waitUntil(() => pids().length === 4, 60_000);
+      const { command, alive } = spawner(outer);
+      const child = spawn(
+        process.execPath,
+        [CLI, ...confined(['rank', '--test', `${command}; sleep 300`, '../bad.patch'])],
+        {
+          cwd: repo.root,
+        },
+      );
+      await vi.waitUntil(() => alive() === 4, 60_000);
       child.kill(signal);
       await once(child, 'exit');
       if (signal === 'SIGKILL') {
-        // Only the two that left their process group last until the next trial.
-        await vi.waitUntil(() => pids().filter(isAlive).length === 2, 10_000);
+        // Without a sandbox, the two that left their process group last until the next trial.
+        await vi.waitUntil(() => alive() === (HAS_SANDBOX ? 0 : 2), 10_000);
         repo.json('rank', ['--test', 'true', '../bad.patch']);
       }
-      expect([pids().filter(isAlive), leftovers()]).toEqual([[], []]);
+      await vi.waitUntil(() => alive() === 0, 10_000);
+      expect(leftovers()).toEqual([]);
     },
   );
 });

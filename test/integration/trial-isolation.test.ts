@@ -2,9 +2,9 @@ import { execFileSync } from 'node:child_process';
 import { existsSync } from 'node:fs';
 import { describe, expect, it, vi } from 'vitest';
 import { runShell } from '../../core/trial/processes';
+import { CONFINEMENT } from '../support/confinement';
 import {
   candidatesOf,
-  isAlive,
   NODE_TEST,
   nodeTests,
   SHOP,
@@ -125,11 +125,18 @@ describe('commands', () => {
       GITHUB_TOKEN: 'hush2',
       DATABASE_URL: 'postgres://me:hush3@db/x',
       PGPASSWORD: 'hush4',
+      ODBC: 'Server=db;Uid=me;Pwd=hush6;',
+      JDBC: 'jdbc:postgresql://db/x?user=me&password=hush7',
+      LIBPQ: 'host=db password=hush8',
+      MYSQL: 'me:hush9@tcp(db:3306)/x',
+      STORAGE: 'AccountName=me;AccountKey=hush10==',
+      INDEX: 'https://hush11aaaaaaaaaaaaaaaa@example.com/simple',
       LLM: 'sk-hush5aaaaaaaaaaaaaaa',
     };
-    for (const [name, value] of Object.entries({ ...secrets, KEYBOARD: 'plain' })) vi.stubEnv(name, value);
-    await tryEdits(repo, EDIT, { test: `env >> ${outer.path('env')}` });
-    expect(outer.read('env')).toContain('KEYBOARD=plain');
+    const plain = { KEYBOARD: 'plain', DOCS: 'https://example.com/a?b=c', REMOTE: 'ssh://git@example.com/x' };
+    for (const [name, value] of Object.entries({ ...secrets, ...plain })) vi.stubEnv(name, value);
+    await tryEdits(repo, EDIT, { sandbox: false, test: `env >> ${outer.path('env')}` });
+    for (const pair of Object.entries(plain)) expect(outer.read('env')).toContain(pair.join('='));
     expect(outer.read('env')).not.toContain('hush');
   });
 
@@ -145,9 +152,9 @@ describe('commands', () => {
   it('overlap, unless the trial is serial', async () => {
     const { outer, repo } = trialProject(SHOP);
     const test = `mkdir ${outer.path('port')} || { touch ${outer.path('clash')}; exit; }; sleep 1; rmdir ${outer.path('port')}`;
-    await tryEdits(repo, EDIT, { test, serial: true });
+    await tryEdits(repo, EDIT, { test, sandbox: false, serial: true });
     expect(existsSync(outer.path('clash'))).toBe(false);
-    await tryEdits(repo, EDIT, { test });
+    await tryEdits(repo, EDIT, { test, sandbox: false });
     expect(existsSync(outer.path('clash'))).toBe(true);
   });
 
@@ -203,30 +210,30 @@ describe('commands', () => {
 });
 
 describe.runIf(process.platform === 'linux')('processes and folders', () => {
-  it.each([
-    ['an ordinary end', '', undefined],
-    ['the time limit', '; sleep 300', 3],
-  ])('are gone after %s', async (_, tail, timeoutSeconds) => {
+  const ways = [CONFINEMENT, { sandbox: false }];
+
+  it.each(ways)('are gone after an ordinary end, with %j', async (way) => {
     const { outer, repo, leftovers } = trialProject(SHOP);
-    const { command, pids } = spawner(outer);
-    await tryEdits(repo, EDIT, {
-      test: `mkdir -p "$TMPDIR/a/b"; chmod 500 "$TMPDIR/a"; ${command}${tail}`,
-      timeoutSeconds,
-    });
-    expect(pids()).toHaveLength(4);
-    expect([pids().filter(isAlive), leftovers()]).toEqual([[], []]);
+    const { command, alive } = spawner(outer);
+    const test = `mkdir -p "$TMPDIR/a/b"; chmod 500 "$TMPDIR/a"; ${command}`;
+    expect((await tryEdits(repo, EDIT, { ...way, test })).of.edit.outcome).toBe('passed');
+    expect([alive(), leftovers()]).toEqual([0, []]);
   });
 
-  it('are gone after a cancellation', async () => {
-    const { outer, repo, leftovers } = trialProject(SHOP);
-    const { command, pids } = spawner(outer);
-    const cancel = new AbortController();
-    const trial = tryEdits(repo, EDIT, { test: `${command}; sleep 300` }, { signal: cancel.signal });
-    await vi.waitUntil(() => pids().length === 4, 30_000);
-    cancel.abort();
-    await expect(trial).rejects.toThrow(/abort/);
-    expect([pids().filter(isAlive), leftovers()]).toEqual([[], []]);
-  });
+  it.each(ways.flatMap((way) => ['the time limit', 'a cancellation'].map((end) => [end, way] as const)))(
+    'are gone after %s, with %j',
+    async (end, way) => {
+      const { outer, repo, leftovers } = trialProject(SHOP);
+      const { command, alive } = spawner(outer);
+      const cancel = new AbortController();
+      const options = { ...way, test: `${command}; sleep 300`, timeoutSeconds: end === 'the time limit' ? 4 : 300 };
+      const trial = tryEdits(repo, EDIT, options, { signal: cancel.signal }).then(({ of }) => of.edit.summary, String);
+      await vi.waitUntil(() => alive() === 4, 30_000);
+      if (end === 'a cancellation') cancel.abort();
+      expect(await trial).toMatch(end === 'a cancellation' ? /abort/ : /time limit/);
+      expect([alive(), leftovers()]).toEqual([0, []]);
+    },
+  );
 
   it("of a killed trial go at the next, and a live one's stay", async () => {
     const { repo, temporary, leftovers } = trialProject(SHOP);

@@ -83,9 +83,9 @@ describe('against the base', () => {
   });
 
   it('holds a flaky test against nobody', async () => {
-    const { outer, repo } = trialProject(SHOP);
+    const { repo } = trialProject(SHOP);
     // Fails only the first time that it runs in a checkout of the candidate.
-    const mark = JSON.stringify(outer.path('seen'));
+    const mark = "process.env.TMPDIR + '/seen'";
     const moody = `!cart.total.toString().includes('max') || fs.existsSync(${mark}) || fs.writeFileSync(${mark}, '')`;
     repo.commit({ 'test/moody.test.js': `const fs = require('fs');\n${nodeTests({ moody })}` });
     const { of } = await tryEdits(repo, { unlucky: CLAMP, lucky: ALSO_CLAMP }, { test });

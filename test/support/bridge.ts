@@ -1,10 +1,11 @@
 import { onTestFinished } from 'vitest';
 import { Patchjury, type BridgeOptions } from '../../core';
+import { CONFINEMENT } from './confinement';
 import type { Json } from './scripted-server';
 
 /** A bridge in this process, closed with the test. Results pass through JSON, as a trainer's do. */
 export async function openBridge(options: BridgeOptions = {}, patchjury = new Patchjury({ device: 'cpu' })) {
-  const bridge = await patchjury.bridge(options);
+  const bridge = await patchjury.bridge({ ...CONFINEMENT, ...options });
   onTestFinished(async () => {
     await bridge.close();
     await patchjury.close();

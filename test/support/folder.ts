@@ -2,6 +2,7 @@ import { execFileSync, spawnSync } from 'node:child_process';
 import * as fs from 'node:fs';
 import { tmpdir } from 'node:os';
 import { dirname, join, resolve } from 'node:path';
+import { confined } from './confinement';
 
 export const PROJECT = resolve(__dirname, '..', '..');
 export const CLI = join(PROJECT, 'dist', 'cli.js');
@@ -94,7 +95,7 @@ export class Folder {
 
   run(args: string[], { input, env }: { input?: string | Buffer; env?: Record<string, string> } = {}) {
     const options = { cwd: this.root, input, env: { ...process.env, ...env }, maxBuffer: 2 ** 28 };
-    return spawnSync(process.execPath, [CLI, ...args], { ...options, encoding: 'utf8' });
+    return spawnSync(process.execPath, [CLI, ...confined(args)], { ...options, encoding: 'utf8' });
   }
 
   json(command: string, args: string[], options?: Parameters<Folder['run']>[1]) {

@@ -3,6 +3,7 @@ import { once } from 'node:events';
 import { createServer, type IncomingHttpHeaders, type ServerResponse } from 'node:http';
 import { connect, type AddressInfo } from 'node:net';
 import { text as textOf } from 'node:stream/consumers';
+import { confined } from './confinement';
 import { CLI, type Folder } from './folder';
 
 /** Left unchecked: it is what tests make their assertions about. */
@@ -165,7 +166,10 @@ export async function withScriptedServer<T>(script: Script, work: (server: Scrip
 
 /** `Folder.run` blocks this process, and the scripted server with it. This does not. */
 export async function runCli(folder: Folder, args: string[], { input, env }: { input?: string; env?: object } = {}) {
-  const child = spawn(process.execPath, [CLI, ...args], { cwd: folder.root, env: { ...process.env, ...env } });
+  const child = spawn(process.execPath, [CLI, ...confined(args)], {
+    cwd: folder.root,
+    env: { ...process.env, ...env },
+  });
   child.stdin.on('error', () => undefined).end(input);
   const [stdout, stderr, [status]] = await Promise.all([
     textOf(child.stdout),

@@ -1,5 +1,5 @@
-import { spawnSync } from 'node:child_process';
-import { readdirSync } from 'node:fs';
+import { randomInt } from 'node:crypto';
+import { readdirSync, readFileSync } from 'node:fs';
 import { onTestFinished, vi } from 'vitest';
 import type { Control, TrialCandidate, TrialOptions } from '../../core';
 import { applyPatch } from '../../core/patch/apply';
@@ -7,6 +7,7 @@ import { identityOfChanges } from '../../core/patch/identity';
 import { readPatch } from '../../core/patch/read';
 import { CommitTree } from '../../core/repo/commit-tree';
 import { runTrial } from '../../core/trial/trial';
+import { CONFINEMENT } from './confinement';
 import { scratch } from './fixtures';
 import type { Files, Folder } from './folder';
 
@@ -45,7 +46,7 @@ export async function candidatesOf(repo: Folder, edits: Record<string, Files>) {
 }
 
 export async function tryCandidates(candidates: TrialCandidate[], options: TrialOptions, control: Control = {}) {
-  const result = await runTrial(candidates, options, control);
+  const result = await runTrial(candidates, { ...CONFINEMENT, ...options }, control);
   const entries = [...result.candidates].map(
     ([id, { trial, observations }]) => [id, { ...trial, observations }] as const,
   );
@@ -56,18 +57,24 @@ export async function tryEdits(repo: Folder, edits: Record<string, Files>, optio
   return tryCandidates(await candidatesOf(repo, edits), options, control);
 }
 
-export function isAlive(pid: string) {
-  const { stdout } = spawnSync('ps', ['-o', 'stat=', '-p', pid], { encoding: 'utf8' });
-  return stdout.trim() !== '' && !stdout.trim().startsWith('Z');
+/** A long sleep that can be found from outside a sandbox, where its process has another id. Only Linux can tell. */
+export function sleeper() {
+  const seconds = `300.${randomInt(1e9)}`;
+  const isOurs = (pid: string) => {
+    try {
+      return readFileSync(`/proc/${pid}/cmdline`, 'utf8') === `sleep\0${seconds}\0`;
+    } catch {
+      return false;
+    }
+  };
+  return { seconds, command: `sleep ${seconds}`, alive: () => readdirSync('/proc').filter(isOurs).length };
 }
 
-/** A command that leaves a child in the background and another in a session of its own, and writes down their ids. */
+/** A command that leaves a child in the background and another in a session of its own. */
 export function spawner(outer: Folder) {
-  const script = `for (const detached of [false, true]) {
-    const child = require('child_process').spawn('sleep', ['300'], { detached, stdio: 'inherit' });
-    require('fs').appendFileSync(${JSON.stringify(outer.path('pids'))}, child.pid + '\\n');
-    child.unref();
-  }`;
-  outer.write({ 'spawn.js': script, pids: '' });
-  return { command: `node ${outer.path('spawn.js')}`, pids: () => outer.read('pids').split('\n').filter(Boolean) };
+  const { seconds, alive } = sleeper();
+  const script = `for (const detached of [false, true])
+    require('child_process').spawn('sleep', ['${seconds}'], { detached, stdio: 'inherit' }).unref();`;
+  outer.write({ 'spawn.js': script });
+  return { command: `node ${outer.path('spawn.js')}`, alive };
 }

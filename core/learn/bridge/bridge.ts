@@ -5,6 +5,7 @@ import type { JsonLine } from '../../support/json-lines';
 import { parseWith } from '../../support/schema';
 import { excerpt } from '../../support/text';
 import { Episodes } from '../episodes/episodes';
+import type { Confinement } from '../../trial/sandbox/confinement';
 import { readTaskCommands } from '../tasks/commands';
 import { TaskPlaces, type TaskFolders } from '../tasks/task';
 import { TaskTests } from '../tasks/task-tests';
@@ -13,7 +14,8 @@ import type { BridgeContext, Method } from './method';
 import { REWARD_METHODS } from './reward-methods';
 import { TASK_METHODS } from './task-methods';
 
-export interface BridgeOptions extends TaskFolders, Partial<Pick<BridgeContext, 'judging' | 'control' | 'warn'>> {
+export interface BridgeOptions
+  extends TaskFolders, Confinement, Partial<Pick<BridgeContext, 'judging' | 'control' | 'warn'>> {
   /** The user's file of test commands. Without it, nothing of a repository's is run. */
   commands?: string;
   /** How many test runs go side by side. */
@@ -49,7 +51,7 @@ export class Bridge {
     const { commands, jobs, judging = {}, control = {}, warn = () => undefined } = options;
     // A wrong folder stops the trainer now, not at its first rollout.
     if (options.credit !== undefined) await shared.credit();
-    const tests = new TaskTests(commands === undefined ? undefined : await readTaskCommands(commands), jobs);
+    const tests = new TaskTests(commands === undefined ? undefined : await readTaskCommands(commands, options), jobs);
     const [places, episodes] = [await TaskPlaces.open(options), new Episodes(locator, shared.syntax)];
     return new Bridge({ ...shared, places, tests, episodes, judging, control, warn });
   }

@@ -6,12 +6,12 @@ import { sha256 } from '../../support/hash';
 import type { Control } from '../../support/progress';
 import { listOf } from '../../support/text';
 import { withBench, type Bench } from '../../trial/bench';
+import type { Confinement } from '../../trial/sandbox/confinement';
 import { lastLines, namesWith, UNFINISHED, type TestRun } from '../../trial/test-run';
 import { checkTrialOptions } from '../../trial/trial';
 import type { State } from './proposal';
 
-export interface CheckOptions extends Control {
-  wrapper?: string;
+export interface CheckOptions extends Control, Confinement {
   timeoutSeconds?: number;
   /** Test runs at a time. */
   jobs?: number;
@@ -71,6 +71,10 @@ export class Checks {
     return this.limit;
   }
 
+  get confinement(): Confinement {
+    return this.options;
+  }
+
   get signal(): AbortSignal | undefined {
     return this.options.signal;
   }
@@ -79,7 +83,7 @@ export class Checks {
   run({ commit, files, test, setup }: State, repeat = 0): Promise<TestRun> {
     const contents = [...files].map(([path, state]) => [path, state?.mode, state && sha256(state.content)]);
     const key = sha256(JSON.stringify([commit, contents, test, setup, repeat]));
-    const options = { test, setup, wrapper: this.options.wrapper, timeoutSeconds: this.limit };
+    const options = { test, setup, timeoutSeconds: this.limit };
     const run = this.runs.get(key) ?? this.gate.pass(() => this.bench(files, options, commit), this.signal);
     this.runs.delete(key);
     this.runs.set(key, run);

@@ -181,7 +181,7 @@ export class TaskMaker {
       const accepted = tried.flatMap(({ task }) => task ?? []);
       if (out !== undefined && accepted.length > 0) {
         options.onProgress?.('Writing the tasks');
-        const set = new TaskSet(out, checks, options.wrapper);
+        const set = new TaskSet(out, checks);
         await set.write(await inParallel(accepted, checks.jobs, (task) => set.add(task)));
       }
       return reportOf(tried);

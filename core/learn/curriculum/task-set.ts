@@ -4,7 +4,7 @@ import { writeAtomically } from '../../store/atomic-file';
 import { writeJsonLines } from '../../store/json-lines';
 import { sha256 } from '../../support/hash';
 import { slugOf } from '../../support/text';
-import type { TaskCommands } from '../tasks/commands';
+import { asCommands, type TaskCommands } from '../tasks/commands';
 import type { Task } from '../tasks/task';
 import type { Checks } from './checks';
 import { place, type ValidTask } from './proposal';
@@ -23,7 +23,6 @@ export class TaskSet {
   constructor(
     private readonly folder: string,
     private readonly checks: Checks,
-    private readonly wrapper: string | undefined,
   ) {
     this.repos = join(folder, 'repos');
   }
@@ -48,10 +47,10 @@ export class TaskSet {
   }
 
   commandsOf(tasks: readonly SetTask[]): TaskCommands {
-    const { repository, timeoutSeconds } = this.checks;
+    const { repository, timeoutSeconds, confinement } = this.checks;
     return {
       version: 1,
-      default: { wrapper: this.wrapper, timeout_seconds: timeoutSeconds, dependencies: repository.root },
+      default: { ...asCommands(confinement), timeout_seconds: timeoutSeconds, dependencies: repository.root },
       tasks: Object.fromEntries(
         tasks.map(({ task, origin }) => [task.id, { test: origin.test_command, setup: origin.setup_command }]),
       ),

@@ -86,7 +86,7 @@ async function prepare(
     return registry.add(own.skills);
   });
   const workshop = { checks, syntax: tools.syntax, test, setup, seed };
-  const set = new TaskSet(folders.tasks, checks, options.wrapper);
+  const set = new TaskSet(folders.tasks, checks);
   const supply = await Supply.open(workshop, set, checkpoints, options.onProgress);
   const validation = await supply.trusted(options.validation, validationTasks);
   const solver = { set, locator, tools, attempts, jobs: checks.jobs };

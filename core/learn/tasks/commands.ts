@@ -3,6 +3,8 @@ import { InputError } from '../../support/errors';
 import { readJsonFile } from '../../support/json-file';
 import { parseWith } from '../../support/schema';
 import type { TrialOptions } from '../../trial/report';
+import { confinementOf, type Confinement } from '../../trial/sandbox/confinement';
+import { sandboxFor } from '../../trial/sandbox/find-sandbox';
 import { checkTrialOptions } from '../../trial/trial';
 import type { Task } from './task';
 
@@ -11,6 +13,9 @@ const commands = z.partial(
     test: z.string(),
     setup: z.string(),
     wrapper: z.string(),
+    sandbox: z.boolean(),
+    allow_network: z.boolean(),
+    allow_read: z.array(z.string()),
     timeout_seconds: z.number(),
     dependencies: z.string(),
   }),
@@ -25,12 +30,32 @@ const commandsFile = z.strictObject({
 /** The user's own commands: for all tasks, by repository, and by task. */
 export type TaskCommands = z.infer<typeof commandsFile>;
 
+type Commands = z.infer<typeof commands>;
+
 const LARGEST_FILE_MB = 32;
 const FILES = '{files}';
 const PLAIN_PATH = /^[\w.@+][\w./@+-]*$/;
 
-export async function readTaskCommands(file: string): Promise<TaskCommands> {
-  return parseWith(commandsFile, await readJsonFile(file, LARGEST_FILE_MB), file);
+/** The choices in `confinement` replace the file's defaults. If no task could run, this says so now, not at each. */
+export async function readTaskCommands(file: string, confinement: Confinement = {}): Promise<TaskCommands> {
+  const read = parseWith(commandsFile, await readJsonFile(file, LARGEST_FILE_MB), file);
+  const all = { ...read, default: { ...read.default, ...asCommands(confinement) } };
+  const particular = Object.values({ ...all.repos, ...all.tasks });
+  if (!particular.some(({ wrapper, sandbox }) => wrapper !== undefined || sandbox === false)) {
+    await sandboxFor(confinementIn(all.default));
+  }
+  return all;
+}
+
+/** The choices that were made, under their names in the file. */
+export function asCommands(confinement: Confinement): Commands {
+  const { wrapper, sandbox, allowNetwork, allowRead } = confinementOf(confinement);
+  const entries = Object.entries({ wrapper, sandbox, allow_network: allowNetwork, allow_read: allowRead });
+  return Object.fromEntries(entries.filter(([, value]) => value !== undefined));
+}
+
+function confinementIn({ wrapper, sandbox, allow_network, allow_read }: Commands): Confinement {
+  return confinementOf({ wrapper, sandbox, allowNetwork: allow_network, allowRead: allow_read });
 }
 
 /** The most specific of each command. `{files}` in the test command stands for the task's test files. */
@@ -39,11 +64,8 @@ export function commandsFor(
   { id, repo }: Task,
   testFiles: readonly string[],
 ): TrialOptions & { test: string; dependencies?: string } {
-  const { test, setup, wrapper, timeout_seconds, dependencies } = {
-    ...all?.default,
-    ...all?.repos?.[repo ?? ''],
-    ...all?.tasks?.[id],
-  };
+  const chosen = { ...all?.default, ...all?.repos?.[repo ?? ''], ...all?.tasks?.[id] };
+  const { test, setup, timeout_seconds, dependencies } = chosen;
   if (test === undefined) throw new InputError('it has no test command. Give one in the file of --commands.');
   // The names come from the task's data, and a shell reads the command.
   const unsafe = test.includes(FILES) ? testFiles.find((path) => !PLAIN_PATH.test(path)) : undefined;
@@ -51,7 +73,7 @@ export function commandsFor(
   const options = {
     test: test.replaceAll(FILES, testFiles.join(' ')),
     setup,
-    wrapper,
+    ...confinementIn(chosen),
     timeoutSeconds: timeout_seconds,
     dependencies,
   };

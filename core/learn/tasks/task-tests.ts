@@ -63,19 +63,23 @@ export class TaskTests {
 
     const outcomes = new Map<string | null, SolverOutcome>();
     if (runnable.length > 0) {
-      await withBench({ ...base.origin, dependencies: options.dependencies }, control, async (bench) => {
-        const run = (changes: readonly FileChange[]): Promise<TestRun> => {
-          const files = suites.withTests(suites.codeOf(changes), tests);
-          return this.runs.pass(() => bench(files, options), control.signal);
-        };
-        const expectation = await this.remembered(sha256(JSON.stringify([task, commit])), async () => {
-          const gold = task.gold_patch && (await changesOf('gold_patch', task.gold_patch, base.tree));
-          return expectationOf(task, await run([]), gold ? await run(gold) : undefined);
-        });
-        await inParallel(runnable, this.jobs, async ({ patch, changes }) => {
-          outcomes.set(patch, solverOutcome(expectation, await run(changes)));
-        });
-      });
+      await withBench(
+        { ...base.origin, dependencies: options.dependencies },
+        { ...options, ...control },
+        async (bench) => {
+          const run = (changes: readonly FileChange[]): Promise<TestRun> => {
+            const files = suites.withTests(suites.codeOf(changes), tests);
+            return this.runs.pass(() => bench(files, options), control.signal);
+          };
+          const expectation = await this.remembered(sha256(JSON.stringify([task, commit])), async () => {
+            const gold = task.gold_patch && (await changesOf('gold_patch', task.gold_patch, base.tree));
+            return expectationOf(task, await run([]), gold ? await run(gold) : undefined);
+          });
+          await inParallel(runnable, this.jobs, async ({ patch, changes }) => {
+            outcomes.set(patch, solverOutcome(expectation, await run(changes)));
+          });
+        },
+      );
     }
     return patches.map((patch) => {
       const fit = fits.get(patch);
