@@ -48,8 +48,11 @@ module.exports = {
       { path: '^core/', dependencyTypesNot: ['type-only'] },
     ),
     forbid(
-      'only-three-start-processes',
-      { path: '^(core|server|extension)/', pathNot: '^core/(repo/git|trial/processes|locate/terminal/ripgrep)\\.ts' },
+      'only-four-start-processes',
+      {
+        path: '^(core|server|extension)/',
+        pathNot: '^core/(repo/git|repo/jujutsu|trial/processes|locate/terminal/ripgrep)\\.ts',
+      },
       { path: 'child_process' },
     ),
     forbid('core-folders-are-listed', { path: `^core/(?!(${LAYERS.join('|')})/|(index|library)\\.ts)` }, {}),

@@ -136,6 +136,13 @@ export function activate(context: vscode.ExtensionContext): void {
     },
   };
 
+  const restartServer = (): void => {
+    if (!server.isStarted) return;
+    void server.stop().then(() => {
+      resume();
+      locations.restart();
+    });
+  };
   context.subscriptions.push(
     log,
     createCaseView(model, decisions, worktrees),
@@ -153,13 +160,10 @@ export function activate(context: vscode.ExtensionContext): void {
     traces,
     vscode.workspace.registerFileSystemProvider(SCHEME, files, { isCaseSensitive: true }),
     vscode.workspace.onDidChangeConfiguration((change) => {
-      if (!server.isStarted || !SERVER_SETTINGS.some((name) => change.affectsConfiguration(`patchjury.${name}`)))
-        return;
-      void server.stop().then(() => {
-        resume();
-        locations.restart();
-      });
+      if (SERVER_SETTINGS.some((name) => change.affectsConfiguration(`patchjury.${name}`))) restartServer();
     }),
+    // The server runs git's filters only if it was started in a trusted workspace.
+    vscode.workspace.onDidGrantWorkspaceTrust(restartServer),
     ...Object.entries(commands).map(([name, command]) =>
       vscode.commands.registerCommand(`patchjury.${name}`, (...args: unknown[]) =>
         reportingErrors(async () => {

@@ -105,7 +105,11 @@ export class ServerConnection {
       reviewChanges: this.reviewsChanges,
     };
     const runtime = this.keepsCrashing() ? 'wasm' : settings.get<string>('onnxRuntime');
-    const env = { ...process.env, ...serverEnvironment(runtime) };
+    const env = {
+      ...process.env,
+      ...serverEnvironment(runtime),
+      PATCHJURY_UNTRUSTED: vscode.workspace.isTrusted ? '' : '1',
+    };
     const server = {
       module: this.context.asAbsolutePath('dist/cli.js'),
       args: ['lsp'],

@@ -1,18 +1,23 @@
 import { isFrozenWork } from '../generate/freeze';
 import type { FileChange, Tree } from '../patch/tree';
 import { askGit, splitOnNul } from '../repo/git';
+import { isAboutLeftOut } from '../repo/left-out';
 import type { Repository } from '../repo/repository';
+import { submoduleAbove } from '../repo/submodules';
 import { InputError } from '../support/errors';
 import { listOf, readable } from '../support/text';
 import { Baseline } from './baseline';
 import { checkNewBranch, commitChanges } from './branch';
 import { combine, type Combination, type Part } from './combine';
+import { filtersBroughtIn, fromDiskForm, toCommitForm, toDiskForm } from './conversions';
 import type { Taking } from './decider';
 import { fit, type Fitted } from './fit';
 import { filesOf, type Journal, type WriteResult } from './journal';
-import { ConflictError, draftPlan, onCommit, onDisk, type Plan, type WantedChange } from './plan';
+import { ConflictError, draftPlan, onCommit, onDisk, type Plan } from './plan';
+import type { WantedChange } from './reconcile';
 import type { Choice, Destination, Preview, Taken } from './selection';
 import type { Loaded } from './source';
+import { treeWithHiddenFiles } from './sparse';
 
 /** A candidate, and what to take of it. */
 export interface Chosen extends Omit<Choice, 'candidate'> {
@@ -22,7 +27,7 @@ export interface Chosen extends Omit<Choice, 'candidate'> {
   notes?: readonly string[];
 }
 
-type FittedPart = Part & Fitted & { isOnUncommitted: boolean };
+type FittedPart = Part & Fitted & { isOnUncommitted: boolean; isFromGit: boolean };
 
 const NO_PLAN: Plan = { changes: [], newFolders: [], merged: [] };
 
@@ -44,7 +49,16 @@ export class Applier {
       if (parts.some((part) => part.candidate === candidate)) throw new InputError(`${candidate} is named twice.`);
       const fitted = await fit(loaded, base === chosen[0]?.base ? baseline : await Baseline.resolve(repository, base));
       const isOnUncommitted = !fitted.commit || (await isFrozenWork(repository, fitted.commit));
-      parts.push({ ...fitted, candidate, files, hunks, notes: [...fitted.notes, ...notes], isOnUncommitted });
+      parts.push({
+        ...fitted,
+        changes: fitted.isOnDisk ? await fromDiskForm(repository, fitted.changes) : fitted.changes,
+        candidate,
+        files,
+        hunks,
+        notes: [...loaded.notes.filter(isAboutLeftOut), ...fitted.notes, ...notes],
+        isOnUncommitted,
+        isFromGit: loaded.baseCommit !== undefined && !isOnUncommitted,
+      });
     }
     return new Applier(repository, journal, parts, baseline.git?.target);
   }
@@ -87,7 +101,7 @@ export class Applier {
       const { plan, problems } = await this.draft(changes, branch);
       refuse(problems);
       const text = message?.trim() ? message : `Apply ${label}`;
-      const commit = await commitChanges(this.repository, this.start, plan.changes, text);
+      const commit = await commitChanges(this.repository, this.start, plan.changes, text, this.submoduleMoves(taken));
       result = await this.journal.addBranch(label, { name: branch, commit }, plan, taken);
     }
     const warnings = overlaps.filter(({ kind }) => kind === 'touching').map((overlap) => overlap.message);
@@ -98,14 +112,19 @@ export class Applier {
     const { parts } = this;
     const combination = await combine(parts);
     const used = parts.filter((part) => combination.taken.some(({ candidate }) => candidate === part.candidate));
+    const moved = branch === undefined ? [] : [...this.submoduleMoves(combination.taken).keys()];
+    const isCarried = (note: string): boolean => moved.some((path) => note.includes(`submodule ${path},`));
     const notes = used.flatMap(({ candidate, notes: own, isOnUncommitted }) => [
-      ...own.map((note) => (parts.length > 1 ? `${candidate}: ${note}` : note)),
+      ...own.filter((note) => !isCarried(note)).map((note) => (parts.length > 1 ? `${candidate}: ${note}` : note)),
       ...(isOnUncommitted && branch !== undefined
         ? [`${candidate} was written on top of uncommitted changes, which the branch does not hold.`]
         : []),
     ]);
     const tree = branch === undefined ? this.repository.workingTree() : onCommit(this.repository, this.start).tree;
     const changes = await this.followRenames(combination.changes, used, tree, notes);
+    const unfiltered = branch === undefined ? await filtersBroughtIn(this.repository, changes) : [];
+    if (unfiltered.length > 0)
+      notes.push(`The change sets a git filter for ${listOf(unfiltered.map(readable))}, which was not run.`);
     const conflicts = combination.overlaps.filter(({ kind }) => kind === 'conflict').map(({ message }) => message);
     return { ...combination, changes, notes, conflicts };
   }
@@ -115,14 +134,47 @@ export class Applier {
     branch: string | undefined,
   ): Promise<{ plan: Plan; problems: string[] }> {
     if (changes.length === 0) return { plan: NO_PLAN, problems: [] };
-    const target = branch === undefined ? onDisk(this.repository) : onCommit(this.repository, this.start);
-    const { plan, conflicts } = await draftPlan(target, changes);
+    const { plan, conflicts } = await (
+      branch === undefined ? this.draftOnDisk(changes) : this.draftCommit(changes)
+    ).catch((error: unknown) => {
+      if (!(error instanceof InputError)) throw error;
+      return { plan: NO_PLAN, conflicts: [error.message] };
+    });
     const place = branch === undefined ? 'the working tree' : 'the commit that the branch would start from';
     const problems = conflicts.map((conflict) => `In ${place}, ${readable(conflict)}.`);
     if (problems.length > 0 && branch !== undefined && this.parts.some((part) => part.isOnUncommitted))
       problems.unshift('This builds on changes that were not committed. Commit them, or apply to the working tree.');
     if (problems.length === 0 && plan.changes.length === 0) problems.push(`All these changes are already in ${place}.`);
     return { plan, problems };
+  }
+
+  private async draftOnDisk(changes: readonly WantedChange[]): ReturnType<typeof draftPlan> {
+    const { repository } = this;
+    const tree = await treeWithHiddenFiles(repository, changes);
+    return draftPlan({ ...onDisk(repository), tree }, await toDiskForm(repository, changes, tree));
+  }
+
+  private async draftCommit(changes: readonly WantedChange[]): ReturnType<typeof draftPlan> {
+    const { repository } = this;
+    const target = onCommit(repository, this.start);
+    const { plan, conflicts } = await draftPlan(target, changes);
+    for (const { path } of plan.changes) {
+      const submodule = submoduleAbove(repository.root, path);
+      if (submodule)
+        conflicts.push(`${path} is in the submodule ${submodule}, whose files only the working tree can take`);
+    }
+    if (conflicts.length > 0) return { plan, conflicts };
+    const isFromGit = this.parts.every((part) => part.isFromGit);
+    return {
+      plan: { ...plan, changes: await toCommitForm(repository, target.tree, plan.changes, isFromGit) },
+      conflicts,
+    };
+  }
+
+  /** They go with a candidate that is taken whole. */
+  private submoduleMoves(taken: readonly Taken[]): Fitted['submodules'] {
+    const whole = this.parts.filter((part) => taken.some((one) => one.whole && one.candidate === part.candidate));
+    return new Map(whole.flatMap((part) => [...part.submodules]));
   }
 
   /** An edit goes to the file under the name that later commits have given it. */

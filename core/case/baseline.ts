@@ -1,5 +1,6 @@
 import { provenanceOf } from '../generate/provenance';
 import type { Base, Candidate } from '../rank/examine';
+import { StoredWorkingTree } from '../repo/checkout-form';
 import { CommitTree } from '../repo/commit-tree';
 import type { Repository } from '../repo/repository';
 import { InputError } from '../support/errors';
@@ -47,10 +48,10 @@ export class Baseline {
     const committed = root && commit ? [this.commitBase(root, commit)] : [];
     if (!this.git || baseCommit || this.git.targetWasNamed || this.git.repository.isBare) return committed;
     const note = commit && 'It was read against your uncommitted changes, which it fits better than HEAD.';
-    return [
-      ...committed,
-      { tree: this.git.repository.workingTree(), origin: { root: this.git.repository.root }, note },
-    ];
+    const { repository } = this.git;
+    // A model writes against the files on disk, and git against what its filters and encodings make of them.
+    const trees = [repository.workingTree(), new StoredWorkingTree(repository)];
+    return [...committed, ...trees.map((tree) => ({ tree, origin: { root: repository.root }, note }))];
   }
 
   /** A patch file is first tried on the commit that it was ranked on, if the base has moved since. */
@@ -62,7 +63,9 @@ export class Baseline {
   }
 
   private commitBase(root: string, commit: string): Base {
-    const base = this.bases.get(commit) ?? { tree: new CommitTree(root, commit), origin: { root, commit } };
+    const isOtherClone = root !== this.git?.repository.root;
+    const origin = { root, commit, ...(isOtherClone && { isOtherClone }) };
+    const base = this.bases.get(commit) ?? { tree: new CommitTree(root, commit, !isOtherClone), origin };
     this.bases.set(commit, base);
     return base;
   }

@@ -1,9 +1,10 @@
 import { join } from 'node:path';
-import { SYMLINK } from '../patch/model';
+import { SUBMODULE } from '../patch/model';
 import type { FileChange } from '../patch/tree';
-import { withoutConfiguredPrograms } from '../repo/diffs';
+import { Converter } from '../repo/converter';
 import { askGit, git, GitError } from '../repo/git';
 import type { Repository } from '../repo/repository';
+import { gitForUser } from '../repo/user-git';
 import { InputError } from '../support/errors';
 import { withScratchFolder } from '../support/scratch';
 import { encodeExactly } from '../support/text';
@@ -32,40 +33,41 @@ export async function checkNewBranch(repository: Repository, name: string): Prom
   }
 }
 
-/** Makes a commit that no ref names yet, in an index of its own. */
+/** Makes a commit that no ref names yet, in an index of its own. The changes are in the form that git stores. */
 export function commitChanges(
   repository: Repository,
   parent: string | undefined,
   changes: readonly FileChange[],
   message: string,
+  /** The commits that submodules move to. One that is removed has none. */
+  submodules: ReadonlyMap<string, string | undefined> = new Map(),
 ): Promise<string> {
   return withScratchFolder(async (scratch) => {
-    const config = { ...(await withoutConfiguredPrograms(repository)), 'core.sparseCheckout': 'false' };
+    const config = { ...(await Converter.of(repository)).withoutPrograms(), 'core.sparseCheckout': 'false' };
     const env = { GIT_INDEX_FILE: join(scratch, 'index') };
     const run = async (args: string[], input?: Buffer | string): Promise<string> =>
       (await git(repository.root, args, { env, config, input })).toString().trim();
 
     await run(['read-tree', parent ?? '--empty']);
-    const rows: string[] = [];
-    for (const { path, before, after } of changes.toSorted((a, b) => Number(!!a.after) - Number(!!b.after))) {
-      // A new file gets the endings that `git add` would give it. Any other already has those of the commit.
-      const isNew = !before && after?.mode !== SYMLINK && path.isWellFormed();
-      const conversion = isNew ? `--path=${path}` : '--no-filters';
-      const blob = after && (await run(['hash-object', '-w', '--stdin', conversion], after.content));
-      rows.push(`${after?.mode ?? 0} ${blob ?? '0'.repeat(parent?.length ?? 0)}\t${path}\0`);
+    const none = `0 ${'0'.repeat(parent?.length ?? 0)}`;
+    const rows = [...submodules].map(([path, commit]) => `${commit ? `${SUBMODULE} ${commit}` : none}\t${path}\0`);
+    for (const { path, after } of changes.toSorted((a, b) => Number(!!a.after) - Number(!!b.after))) {
+      const blob = after && (await run(['hash-object', '-w', '--stdin', '--no-filters'], after.content));
+      rows.push(`${after ? `${after.mode} ${blob ?? ''}` : none}\t${path}\0`);
     }
     await run(['update-index', '-z', '--index-info'], encodeExactly(rows.join('')));
-    const tree = await run(['write-tree']);
+    const tree = await run(['write-tree', '--missing-ok']);
     const text = `${message.replaceAll('\0', '').trim()}\n`;
-    return run(['commit-tree', '--no-gpg-sign', ...(parent ? ['-p', parent] : []), tree], text);
+    const args = ['commit-tree', '--no-gpg-sign', ...(parent ? ['-p', parent] : []), tree];
+    return (await gitForUser(repository.root, args, { config, input: text })).toString().trim();
   });
 }
 
 /** Git refuses if the ref is not at `from`, so a branch that someone else has just made or moved is safe. */
 async function updateRef(repository: Repository, args: string[]): Promise<void> {
-  const config = await withoutConfiguredPrograms(repository);
+  const config = (await Converter.of(repository)).withoutPrograms();
   try {
-    await git(repository.root, ['update-ref', '--no-deref', '-m', 'patchjury apply', ...args], { config });
+    await gitForUser(repository.root, ['update-ref', '--no-deref', '-m', 'patchjury apply', ...args], { config });
   } catch (error) {
     throw error instanceof GitError ? new InputError(`Nothing was changed: ${error.message}`) : error;
   }

@@ -5,7 +5,7 @@ import { writePatch } from '../patch/write';
 import { InputError } from '../support/errors';
 import { listOf, readable } from '../support/text';
 import { assemble, changesOfPair, piecesOf, type Piece } from './pieces';
-import type { WantedChange } from './plan';
+import type { WantedChange } from './reconcile';
 import type { Choice, Overlap, Taken } from './selection';
 
 /** A choice, with all that its candidate does. */

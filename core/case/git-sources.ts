@@ -1,17 +1,17 @@
-import { diffCommits, diffStash, diffWorktree } from '../repo/diffs';
+import { diffCommits, diffStash, diffWorktree, type Diff } from '../repo/diffs';
 import { fetchPullRequest, namesPullRequest } from '../repo/pull-request';
 import type { Repository } from '../repo/repository';
 import { InputError } from '../support/errors';
+import type { Control } from '../support/progress';
 import type { Loaded } from './source';
 
-export interface GitContext {
+export interface GitContext extends Control {
   repository: Repository;
   /** The commit that candidates are compared with: the one the user named, else HEAD. Absent before the first commit. */
   target?: string;
   targetWasNamed: boolean;
   /** Absolute paths of the issue and the patch files, which are not part of a worktree's attempt. */
   leaveOut: ReadonlySet<string>;
-  signal?: AbortSignal;
 }
 
 export type GitCandidate = Pick<Loaded, 'key' | 'patch' | 'baseCommit' | 'baseRepository' | 'description'> & {
@@ -20,7 +20,7 @@ export type GitCandidate = Pick<Loaded, 'key' | 'patch' | 'baseCommit' | 'baseRe
 
 /** A branch, commit, range or stash. Undefined if git knows no such revision. */
 export async function loadRevision(revision: string, context: GitContext): Promise<GitCandidate | undefined> {
-  const { repository, signal } = context;
+  const { repository } = context;
   if (namesPullRequest(revision) && !(await repository.fullNameOf(revision))) return loadPullRequest(revision, context);
   const range = /^(.*?)\.\.\.?(.*)$/.exec(revision);
   if (range) {
@@ -30,7 +30,7 @@ export async function loadRevision(revision: string, context: GitContext): Promi
     return {
       key: `range ${baseCommit} ${to}`,
       baseCommit,
-      patch: await diffCommits(repository, baseCommit, to, signal),
+      ...(await diffCommits(repository, baseCommit, to, context)),
     };
   }
 
@@ -39,7 +39,7 @@ export async function loadRevision(revision: string, context: GitContext): Promi
   const [fullName, stashes] = await Promise.all([repository.fullNameOf(revision), repository.stashes()]);
   if (stashes.some((stash) => stash.commit === commit)) {
     const baseCommit = await repository.commitOf(`${commit}^1`);
-    return { key: `stash ${commit}`, baseCommit, patch: await diffStash(repository, commit, signal) };
+    return { key: `stash ${commit}`, baseCommit, ...(await diffStash(repository, commit, context)) };
   }
   let baseCommit = await sharedBase(repository, context.target ?? commit, commit);
   // The user may be standing on one of the candidate branches.
@@ -49,22 +49,22 @@ export async function loadRevision(revision: string, context: GitContext): Promi
       `it changes nothing: the base already holds it. For this one commit, give ${revision}~1..${revision}`,
     );
   }
-  return { key: fullName ?? commit, baseCommit, patch: await diffCommits(repository, baseCommit, commit, signal) };
+  return { key: fullName ?? commit, baseCommit, ...(await diffCommits(repository, baseCommit, commit, context)) };
 }
 
 async function loadPullRequest(
   given: string,
-  { repository, target, targetWasNamed, signal }: GitContext,
+  { repository, target, targetWasNamed, ...control }: GitContext,
 ): Promise<GitCandidate> {
-  const pull = await fetchPullRequest(repository, given, signal);
+  const pull = await fetchPullRequest(repository, given, control);
   const baseCommit = await sharedBase(repository, targetWasNamed && target ? target : pull.target, pull.head);
-  const patch = await diffCommits(repository, baseCommit, pull.head, signal);
+  const { patch, notes } = await diffCommits(repository, baseCommit, pull.head, control);
   return {
     key: `pull ${pull.number} ${pull.head}`,
     baseCommit,
     patch,
     description: pull.description,
-    notes: pull.notes,
+    notes: [...pull.notes, ...notes],
   };
 }
 
@@ -72,33 +72,44 @@ async function loadPullRequest(
 export async function diffOfWorktree(
   worktree: Repository,
   context: GitContext | undefined,
-): Promise<{ patch: string; baseCommit: string; head: string }> {
+): Promise<Diff & { baseCommit: string; head: string }> {
   const head = await worktree.commitOf('HEAD');
   if (!head) throw new InputError('this worktree has no commit to compare its files with');
-  const diffFrom = (base: string): Promise<string> =>
-    diffWorktree(worktree, base, context?.leaveOut ?? new Set(), context?.signal);
+  const { repository: owner, leaveOut = new Set<string>(), signal, onProgress } = context ?? {};
+  const diffFrom = (base: string): Promise<Diff> =>
+    diffWorktree(worktree, { owner, head, base, leaveOut, signal, onProgress });
 
   const knowsTarget = context?.target !== undefined && (await worktree.commitOf(context.target)) !== undefined;
   const target = knowsTarget ? context.target : await worktree.forkPoint(head);
   let baseCommit = await sharedBase(worktree, target ?? head, head);
-  let patch = await diffFrom(baseCommit);
-  if (patch === '' && !context?.targetWasNamed && worktree.root === context?.repository.root) {
+  let diff = await diffFrom(baseCommit);
+  if (diff.patch === '' && !context?.targetWasNamed && worktree.root === context?.repository.root) {
     baseCommit = (await worktree.forkPoint(head)) ?? head;
-    if (baseCommit !== head) patch = await diffFrom(baseCommit);
+    if (baseCommit !== head) diff = await diffFrom(baseCommit);
   }
-  return { patch, baseCommit, head };
+  return { ...diff, baseCommit, head };
 }
 
 /** A worktree, or another clone. */
 export async function loadWorktree(worktree: Repository, context: GitContext | undefined): Promise<GitCandidate> {
-  const { patch, baseCommit, head } = await diffOfWorktree(worktree, context);
-  if (patch === '') throw new InputError('this worktree changes nothing');
+  const { patch, notes, baseCommit, head } = await diffOfWorktree(worktree, context);
+  if (patch === '')
+    throw new InputError(['this worktree changes nothing', ...notes.map((note) => note.slice(0, -1))].join('. '));
 
   const isOtherClone = worktree.commonDirectory !== context?.repository.commonDirectory;
   // With nothing uncommitted, a worktree is its branch under another name.
-  const isClean = !isOtherClone && baseCommit !== head && patch === (await diffCommits(worktree, baseCommit, head));
+  const isClean =
+    !isOtherClone &&
+    baseCommit !== head &&
+    patch === (await diffCommits(context.repository, baseCommit, head, context)).patch;
   const branch = isClean ? await worktree.fullNameOf('HEAD') : undefined;
-  return { key: branch ?? worktree.root, patch, baseCommit, baseRepository: isOtherClone ? worktree.root : undefined };
+  return {
+    key: branch ?? worktree.root,
+    patch,
+    notes,
+    baseCommit,
+    baseRepository: isOtherClone ? worktree.root : undefined,
+  };
 }
 
 async function sharedBase(repository: Repository, first: string, second: string): Promise<string> {

@@ -21,6 +21,8 @@ const entrySchema = z.object({
   isSetAside: z.optional(z.boolean()),
   files: storedChanges,
   newFolders: z.array(z.string()),
+  /** Files outside a sparse checkout that were checked out for this write. */
+  revealed: z.optional(z.array(z.string())),
   taken: z.optional(
     z.array(
       z.object({

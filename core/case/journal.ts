@@ -5,11 +5,13 @@ import type { Store } from '../store/store';
 import { InputError, messageOf } from '../support/errors';
 import { listOf, readable } from '../support/text';
 import { createBranch, deleteBranch, type Branch } from './branch';
+import { toDiskForm } from './conversions';
 import { removeEmptyFolders, removeFile, temporaryPathFor, writeFileState } from './disk';
 import { JOURNAL, loadChanges, storeChanges, type Entry, type Numbered } from './journal-entry';
-import { ConflictError, planChanges, withCheckoutEndings, type Plan } from './plan';
+import { ConflictError, planChanges, type Plan } from './plan';
 import { notReversed, reversed } from './reversal';
 import type { Overlap, Taken, WrittenFile } from './selection';
+import { hideAgain, withHiddenFiles } from './sparse';
 
 export interface WriteResult {
   /** A description, if parts or several were taken. */
@@ -42,14 +44,16 @@ export class Journal {
   ) {}
 
   apply(candidate: string, changes: readonly FileChange[], taken?: readonly Taken[]): Promise<WriteResult> {
-    return this.exclusively(async (notes) => {
-      const plan = await planChanges(this.repository, await withCheckoutEndings(this.repository, changes));
-      if (plan.changes.length === 0)
-        throw new InputError(`The working tree already has all the changes of ${candidate}.`);
-      const emptied = plan.changes.filter(({ after }) => !after).flatMap(({ path }) => ancestorsOf(path));
-      const write = await this.write({ candidate, taken: withoutPatches(taken) }, plan, emptied);
-      return { ...resultOf(candidate, plan, notes), write };
-    });
+    return this.exclusively((notes) =>
+      withHiddenFiles(this.repository, changes, notes, async (revealed) => {
+        const plan = await planChanges(this.repository, await toDiskForm(this.repository, changes));
+        if (plan.changes.length === 0)
+          throw new InputError(`The working tree already has all the changes of ${candidate}.`);
+        const emptied = plan.changes.filter(({ after }) => !after).flatMap(({ path }) => ancestorsOf(path));
+        const write = await this.write({ candidate, taken: withoutPatches(taken), revealed }, plan, emptied);
+        return { ...resultOf(candidate, plan, notes), write };
+      }),
+    );
   }
 
   /** Gives a commit its branch. `plan` is what the commit changes. */
@@ -118,6 +122,7 @@ export class Journal {
     const absent = await notReversed(applied, plan);
     const remains = await storeChanges(this.store, absent);
     await this.write({ candidate, taken, undoes: id, write: nameOf(id, entry), remains }, plan, entry.newFolders);
+    await hideAgain(this.repository, entry.revealed ?? []);
     const result = resultOf(candidate, plan, notes);
     const paths = absent.map(({ path }) => readable(path));
     if (paths.length > 0)
@@ -188,7 +193,7 @@ export class Journal {
   }
 
   private async write(
-    what: Pick<Entry, 'candidate' | 'taken' | 'undoes' | 'write' | 'remains'>,
+    what: Pick<Entry, 'candidate' | 'taken' | 'undoes' | 'write' | 'remains' | 'revealed'>,
     plan: Plan,
     pruned: readonly string[],
   ): Promise<string> {

@@ -1,3 +1,4 @@
+import { existsSync } from 'node:fs';
 import { realpath, stat } from 'node:fs/promises';
 import { basename, join, relative, resolve, sep } from 'node:path';
 import picomatch from 'picomatch';
@@ -5,7 +6,7 @@ import { keptCandidate } from '../generate/kept';
 import { provenanceOf } from '../generate/provenance';
 import { GitError, GitOutputTooLarge } from '../repo/git';
 import { Repository, type Worktree } from '../repo/repository';
-import { InputError, LimitError } from '../support/errors';
+import { InputError, LimitError, messageOf } from '../support/errors';
 import { checkCandidateCount, checkPatchSize, patchTooLarge } from '../support/limits';
 import type { Control } from '../support/progress';
 import { loadFile, loadText, patchFilesIn } from './file-sources';
@@ -15,7 +16,7 @@ import type { Loaded, Source } from './source';
 export interface LoadContext extends Control {
   /** What relative paths are relative to. */
   workingFolder: string;
-  git?: Omit<GitContext, 'leaveOut' | 'signal'>;
+  git?: Omit<GitContext, 'leaveOut' | keyof Control>;
   issueFile?: string;
 }
 
@@ -64,7 +65,7 @@ class SourceLoader {
     const stats = source.location === '' ? undefined : await stat(path).catch(() => undefined);
     if (!stats) return [];
     if (!stats.isDirectory()) return this.loadOneFile(source.id, path);
-    if (await stat(join(path, '.git')).catch(() => undefined)) return [];
+    if (['.git', '.jj'].some((marker) => existsSync(join(path, marker)))) return [];
 
     const loaded: Loaded[] = [];
     for (const name of await patchFilesIn(path, this.leaveOut)) {
@@ -79,11 +80,17 @@ class SourceLoader {
     const { workingFolder, signal, onProgress } = this.context;
     signal?.throwIfAborted();
     onProgress?.(`Reading ${source.id}`);
-    const git = this.context.git && { ...this.context.git, leaveOut: this.leaveOut, signal };
+    const git = this.context.git && { ...this.context.git, leaveOut: this.leaveOut, signal, onProgress };
     const path = resolve(workingFolder, source.location);
     const worktree = source.location === '' ? undefined : await Repository.at(path);
     if (worktree && !worktree.isBare) {
-      return [{ source: { id: source.id, location: path }, notes: [], ...(await loadWorktree(worktree, git)) }];
+      // Nobody chose what lies in a worktree, so whatever is wrong there concerns that candidate alone.
+      const loaded = await loadWorktree(worktree, git).catch((error: unknown) => {
+        signal?.throwIfAborted();
+        const cause = error instanceof GitOutputTooLarge ? patchTooLarge('its change') : error;
+        throw new InputError(messageOf(cause).replace(/\.$/, ''));
+      });
+      return [{ source: { id: source.id, location: path }, notes: [], ...loaded }];
     }
     const revision = git && source.location !== '' ? await loadRevision(source.location, git) : undefined;
     if (revision) return [{ source, notes: [], ...revision }];

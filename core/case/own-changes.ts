@@ -1,11 +1,14 @@
 import { sourceEditOf } from '../agreement/source-edit';
 import { applyPatch } from '../patch/apply';
 import { patchFromChanges } from '../patch/from-changes';
+import { SUBMODULE } from '../patch/model';
 import { readPatch } from '../patch/read';
 import { safePath } from '../patch/safe-path';
+import { isCredentialFile, packagesFolderOf } from '../patch/setup-files';
 import { isFile, type FileChange, type Tree } from '../patch/tree';
 import { baseOf, type Examined } from '../rank/examine';
 import { inspectAll, type ReviewTools } from '../rank/inspect';
+import { attributesOnDisk } from '../repo/attributes';
 import { askGit, GitOutputTooLarge, splitOnNul } from '../repo/git';
 import type { Repository } from '../repo/repository';
 import type { Assessment } from '../review/assessment';
@@ -36,7 +39,9 @@ export async function reviewOwnChanges(
     throw error instanceof GitOutputTooLarge ? patchTooLarge('Your change') : error;
   });
   const base = baseOf({ repository, commit: baseCommit });
-  const saved = text === '' ? [] : (await applyPatch(readPatch(text), base.tree)).changes;
+  const diff = text === '' ? undefined : readPatch(text);
+  const hasFiles = diff?.files.some(({ oldMode, newMode }) => oldMode !== SUBMODULE && newMode !== SUBMODULE);
+  const saved = diff && hasFiles ? (await applyPatch(diff, base.tree)).changes : [];
   const changes = await withUnsaved(saved, unsaved, base.tree, repository);
 
   const patch = patchFromChanges(changes);
@@ -71,11 +76,14 @@ async function withUnsaved(
     input: paths.join('\0'),
     env: { GIT_LITERAL_PATHSPECS: '0' },
   });
-  const entries = await base.read(paths);
+  const [entries, attributes] = await Promise.all([base.read(paths), attributesOnDisk(root, paths)]);
   const changes = new Map(saved.map((change) => [change.path, change]));
   for (const path of paths.filter((one) => !splitOnNul(ignored).includes(one))) {
     const entry = entries.get(path);
     const before = isFile(entry) ? entry : undefined;
+    if (!before && (isCredentialFile(path, unsaved.get(path)) || packagesFolderOf(path))) continue;
+    // A filtered file counts as it was last saved, in the form that git stores.
+    if ((attributes.get(path)?.filter ?? 'unset') !== 'unset') continue;
     // An editor's text has its own line endings and no byte order mark, neither of which is an edit.
     const text = decodeProse(Buffer.from(unsaved.get(path) ?? ''));
     const content = Buffer.from(before?.content.includes('\r\n') ? text.replaceAll('\n', '\r\n') : text);

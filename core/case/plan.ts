@@ -1,14 +1,13 @@
-import { isBinary } from '../patch/from-changes';
 import { SYMLINK } from '../patch/model';
 import { ancestorsOf, safePath } from '../patch/safe-path';
-import { isFile, sameState, type FileChange, type FileState, type Tree, type TreeEntry } from '../patch/tree';
+import { isFile, sameState, type FileChange, type Tree, type TreeEntry } from '../patch/tree';
+import { CommitTree } from '../repo/commit-tree';
 import { git, splitOnNul } from '../repo/git';
-import { mergeContents } from '../repo/merge-file';
 import type { Repository } from '../repo/repository';
-import { conflictingLines } from '../repo/three-way';
 import { InputError } from '../support/errors';
 import { decodeExactly, listOf } from '../support/text';
 import { filesBelow } from './disk';
+import { reconcile, type WantedChange } from './reconcile';
 
 /** Changes from what is on disk right now, ready to be written. */
 export interface Plan {
@@ -20,11 +19,6 @@ export interface Plan {
 
 export class ConflictError extends InputError {
   override name = 'ConflictError';
-}
-
-export interface WantedChange extends FileChange {
-  /** The candidates that it comes from, for naming a conflict between two changes of one path. */
-  from?: string;
 }
 
 /** Where changes are to go. */
@@ -41,7 +35,7 @@ export function onDisk(repository: Repository): Target {
 export function onCommit(repository: Repository, commit: string | undefined): Target {
   const list = ['ls-tree', '-r', '-z', '--name-only', '--full-tree', commit ?? '', '--'];
   return {
-    tree: commit ? repository.treeAt(commit) : { read: () => Promise.resolve(new Map()) },
+    tree: commit ? new CommitTree(repository.root, commit, true) : { read: () => Promise.resolve(new Map()) },
     filesBelow: async (folder) => splitOnNul(decodeExactly(await git(repository.root, [...list, folder]))),
   };
 }
@@ -79,7 +73,7 @@ export async function draftPlan(
       conflicts.push(`${path} is changed in the same place by ${earlier?.from ?? ''} and by ${change.from ?? ''}`);
     } else if (!sameState(current, alone.after)) {
       planned.set(path, { ...change, before: current, after: outcome.after });
-      if (alone.merged) merged.add(path);
+      if (alone.merged || change.keepsEdits) merged.add(path);
     }
   }
   const changes = [...planned.values()];
@@ -103,67 +97,4 @@ async function obstacleTo(
   if (mode === 'submodule') return 'is another repository';
   const staysFolder = mode === 'directory' && (await target.filesBelow(path)).some((file) => !deleted.has(file));
   return staysFolder ? 'is a folder with files in it' : undefined;
-}
-
-/** The file's new state, or the conflict in words. */
-async function reconcile(
-  { before, after }: FileChange,
-  current: FileState | undefined,
-): Promise<{ after?: FileState; merged?: boolean } | string> {
-  if (!current) return before && after ? 'has been deleted' : { after };
-  if (after && sameState(current, after)) return { after: current };
-  if (!before)
-    return after && inEndingsOf(current, after, after).equals(current.content) ? { after: current } : 'already exists';
-  if ((current.mode === SYMLINK) !== (before.mode === SYMLINK)) return 'is no longer the same kind of file';
-
-  const base = inEndingsOf(current, before, before);
-  const isUnedited = base.equals(current.content);
-  if (!after) return isUnedited ? {} : 'has edits that deleting it would lose';
-  const theirs = inEndingsOf(current, before, after);
-  const isLink = current.mode === SYMLINK || after.mode === SYMLINK;
-  const content = isUnedited
-    ? theirs
-    : base.equals(theirs)
-      ? current.content
-      : isLink
-        ? undefined
-        : await mergeContents(current.content, base, theirs);
-  if (!content)
-    return `has other edits in the same place${isLink ? '' : conflictingLines(current.content, base, theirs)}`;
-  const mode = before.mode === after.mode ? current.mode : after.mode;
-  return { after: { mode, content, permissions: current.permissions }, merged: !isUnedited };
-}
-
-/** A checkout may have turned LF into CRLF, or an editor the reverse. Neither is an edit. */
-function inEndingsOf(current: FileState, before: FileState, state: FileState): Buffer {
-  const [now, then] = [endingOf(current.content), endingOf(before.content)];
-  return now && then && now !== then ? withEndings(state.content, now) : state.content;
-}
-
-/** Undefined for mixed endings, for none, and for files that are not plain bytes of text. */
-function endingOf(content: Buffer): '\n' | '\r\n' | undefined {
-  const text = content.toString('latin1');
-  const [hasCrlf, hasLf] = [text.includes('\r\n'), /(?<!\r)\n/.test(text)];
-  return hasCrlf === hasLf || text.includes('\0') ? undefined : hasCrlf ? '\r\n' : '\n';
-}
-
-function withEndings(content: Buffer, ending: string): Buffer {
-  return Buffer.from(content.toString('latin1').replace(/\r?\n/g, ending), 'latin1');
-}
-
-/** New files get the endings that a checkout would give them, as with `git apply`. */
-export async function withCheckoutEndings(
-  repository: Repository,
-  changes: readonly FileChange[],
-): Promise<FileChange[]> {
-  const created = changes.filter(
-    ({ before, after }) =>
-      !before && after && after.mode !== SYMLINK && !isBinary(after.content) && endingOf(after.content) === '\n',
-  );
-  const crlf = await repository.checkedOutWithCrlf(created.map(({ path }) => path));
-  return changes.map((change) =>
-    change.after && crlf.has(change.path)
-      ? { ...change, after: { ...change.after, content: withEndings(change.after.content, '\r\n') } }
-      : change,
-  );
 }

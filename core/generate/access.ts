@@ -1,13 +1,12 @@
 import { isExcluded, type Focus } from '../locate/focus';
 import type { Location } from '../locate/localization';
+import { isCredentialFile } from '../patch/setup-files';
 import { askGit, git, GitError, splitOnNul } from '../repo/git';
 import type { Repository } from '../repo/repository';
 
-const SECRETS = /(^|\/)\.env(\.(?!(example|sample|template|dist)$)[^/]*)?$/i;
-
 /** Kept from the model even where the repository forgot to ignore it. */
 export function holdsSecrets(path: string): boolean {
-  return SECRETS.test(path);
+  return isCredentialFile(path);
 }
 
 /** An excluded path that ends in a slash is a folder, with the files that are yet to be made in it. */

@@ -1,15 +1,12 @@
-import { lstat } from 'node:fs/promises';
-import { join, resolve } from 'node:path';
+import { join } from 'node:path';
 import { SYMLINK } from '../patch/model';
 import { whyUnsafe } from '../patch/safe-path';
+import { isCredentialFile } from '../patch/setup-files';
 import { isFile } from '../patch/tree';
-import { copyIndex, withoutConfiguredPrograms } from '../repo/diffs';
-import { askGit, git, splitOnNul } from '../repo/git';
+import { askGit } from '../repo/git';
 import type { Repository } from '../repo/repository';
-import { diskPath } from '../repo/working-tree';
-import { LIMITS } from '../support/limits';
+import { Staging } from '../repo/staging';
 import { withScratchFolder } from '../support/scratch';
-import { decodeExactly, encodeExactly, listOf, plural } from '../support/text';
 import { holdsSecrets, isIgnored } from './access';
 import { withText } from './file-text';
 
@@ -21,7 +18,6 @@ export interface FreezeRequest {
   signal?: AbortSignal;
 }
 
-const MOST_UNTRACKED = 5000;
 // With a fixed author and time, the same files always give the same commit.
 export const IDENTITY = Object.fromEntries(
   ['AUTHOR', 'COMMITTER'].flatMap((role) => [
@@ -30,8 +26,6 @@ export const IDENTITY = Object.fromEntries(
     [`GIT_${role}_DATE`, '2000-01-01T00:00:00Z'],
   ]),
 );
-
-type Git = (args: string[], input?: Buffer) => Promise<string>;
 
 /**
  * The working tree with its unsaved text, as a commit that no ref names, like that of `git stash create`. It is HEAD
@@ -43,24 +37,22 @@ export function freezeWorkingTree(
 ): Promise<{ commit: string; notes: string[] }> {
   const { root } = repository;
   return withScratchFolder(async (scratch) => {
-    const [head, config, index] = await Promise.all([
-      repository.commitOf('HEAD'),
-      withoutConfiguredPrograms(repository),
-      askGit(root, ['rev-parse', '--git-path', 'index']),
-    ]);
-    const env = { ...IDENTITY, GIT_INDEX_FILE: join(scratch, 'index') };
-    const run: Git = async (args, input) =>
-      decodeExactly(await git(root, args, { env, config, input, signal })).replace(/\n$/, '');
-    await copyIndex(resolve(root, index ?? 'index'), env.GIT_INDEX_FILE);
+    const head = await repository.commitOf('HEAD');
+    const isNamed = (path: string): boolean => leaveOut.includes(join(root, path));
+    // Patch files are candidates.
+    const skips = (path: string): boolean => /\.(patch|diff)$/.test(path) || isNamed(path);
+    const staging = await Staging.open(repository, scratch, { owner: repository, head, skips, env: IDENTITY, signal });
+    const run = (args: string[]): Promise<string> => staging.run(args);
 
-    const notes = await stageDisk(root, run, leaveOut);
+    const leftOut = await staging.addDisk();
+    const notes = leftOut.notes();
     for (const [path, text] of unsaved) {
-      if (!leaveOut.includes(join(root, path))) await stageUnsaved(repository, run, path, text);
+      if (!isNamed(path) && !leftOut.has(path)) await stageUnsaved(repository, staging, path, text);
     }
     const staged = ['diff-index', '--cached', '--name-only', '--ignore-submodules'];
     if (head && (await run([...staged, head])) === '') return { commit: head, notes };
     const parent = head ? ['-p', head] : [];
-    const tree = await run(['write-tree']);
+    const tree = await run(['write-tree', '--missing-ok']);
     return { commit: await run(['commit-tree', '--no-gpg-sign', ...parent, '-m', 'Uncommitted work', tree]), notes };
   });
 }
@@ -70,36 +62,18 @@ export async function isFrozenWork({ root }: Repository, commit: string): Promis
   return author === IDENTITY.GIT_AUTHOR_EMAIL;
 }
 
-async function stageDisk(root: string, run: Git, leaveOut: readonly string[]): Promise<string[]> {
-  const changed = async (filter: string): Promise<string[]> =>
-    splitOnNul(await run(['diff-files', '-z', '--name-only', '--ignore-submodules', `--diff-filter=${filter}`]));
-  const update = async (flags: string[], paths: readonly string[]): Promise<void> => {
-    if (paths.length > 0)
-      await run(['update-index', ...flags, '-z', '--stdin'], encodeExactly(`${paths.join('\0')}\0`));
-  };
-  // Patch files are candidates, and a name that ends in a slash is another repository.
-  const untracked = splitOnNul(await run(['ls-files', '-z', '--others', '--exclude-standard'])).filter(
-    (path) => !/(\/|\.patch|\.diff)$/.test(path) && !holdsSecrets(path) && !leaveOut.includes(join(root, path)),
-  );
-  const [taken, passed]: [string[], string[]] = [[], []];
-  for (const path of untracked) {
-    const stats = taken.length < MOST_UNTRACKED ? await lstat(diskPath(root, path)).catch(() => undefined) : undefined;
-    (stats && stats.size <= LIMITS.patchBytes ? taken : passed).push(path);
-  }
-  await update(['--force-remove'], await changed('D'));
-  await update(['--add', '--remove', '--replace'], [...(await changed('d')), ...taken]);
-  const note = `Left out ${plural(passed.length, 'untracked file')}, too large or too many: ${listOf(passed)}.`;
-  return passed.length > 0 ? [note] : [];
-}
-
-async function stageUnsaved(repository: Repository, run: Git, path: string, text: string): Promise<void> {
-  if (path === '' || whyUnsafe(path) || holdsSecrets(path) || (await isIgnored(repository, path))) return;
+async function stageUnsaved(repository: Repository, staging: Staging, path: string, text: string): Promise<void> {
+  if (
+    path === '' ||
+    whyUnsafe(path) ||
+    holdsSecrets(path) ||
+    isCredentialFile(path, text) ||
+    (await isIgnored(repository, path))
+  )
+    return;
   const entry = (await repository.workingTree().read([path])).get(path);
   if (entry && (!isFile(entry) || entry.mode === SYMLINK)) return;
   const saved = isFile(entry) ? entry : undefined;
   const content = withText(saved?.content, text);
-  if (saved?.content.equals(content)) return;
-  const mode = /^\d{6}/.exec(await run(['ls-files', '--stage', '--', path]))?.[0] ?? '100644';
-  const blob = await run(['hash-object', '-w', '--stdin', `--path=${path}`], content);
-  await run(['update-index', '--add', '--replace', '--cacheinfo', mode, blob, path]);
+  if (!saved?.content.equals(content)) await staging.addContent(path, content);
 }

@@ -3,7 +3,9 @@ import { isBinary } from '../patch/from-changes';
 import { SYMLINK } from '../patch/model';
 import { safePath } from '../patch/safe-path';
 import { isFile, type FileState } from '../patch/tree';
+import { concealedPaths } from '../repo/checkout-form';
 import { git, GitError, GitOutputTooLarge, splitOnNul } from '../repo/git';
+import { untrackedSetup } from '../repo/left-out';
 import { LinedText } from '../repo/syntax-tree';
 import { InputError } from '../support/errors';
 import { decodeExactly, decodeProse } from '../support/text';
@@ -63,9 +65,10 @@ export class CodeReader {
       const lines = (await this.text(fitted, path).catch(() => undefined))?.text.split('\n') ?? [];
       lines.forEach((line, index) => line.includes(text) && matches.push(`${path}:${index + 1}:${line}`));
     }
+    const listing = await this.listing(fitted.base);
     for (const row of output.toString().split('\n').slice(0, -1)) {
       const [path = '', ...rest] = row.slice(commit ? commit.length + 1 : 0).split('\0');
-      if (!changed.has(path) && !isPrivate(path)) matches.push([path, ...rest].join(':'));
+      if (!changed.has(path) && listing.has(path)) matches.push([path, ...rest].join(':'));
     }
     return matches;
   }
@@ -77,9 +80,12 @@ export class CodeReader {
       : ['ls-files', '-z', '--cached', '--others', '--exclude-standard'];
     const listing =
       this.listings.get(base) ??
-      git(root, command).then(
-        (output) => new Set(splitOnNul(decodeExactly(output)).filter((path) => !isPrivate(path))),
-      );
+      git(root, command).then(async (output) => {
+        const paths = splitOnNul(decodeExactly(output)).filter((path) => !isPrivate(path));
+        if (commit) return new Set(paths);
+        const [setup, concealed] = await Promise.all([untrackedSetup(root), concealedPaths(root, paths)]);
+        return new Set(paths.filter((path) => !setup.has(path) && !concealed.has(path)));
+      });
     this.listings.set(base, listing);
     return listing;
   }

@@ -1,4 +1,5 @@
-import { git } from './git';
+import { git, GitError } from './git';
+import { fetchWhatIsRead } from './user-git';
 
 /** Reads many blobs through one process. One that this clone lacks is undefined. */
 export async function readBlobs(root: string, ids: readonly string[]): Promise<(Buffer | undefined)[]> {
@@ -11,4 +12,14 @@ export async function readBlobs(root: string, ids: readonly string[]): Promise<(
     position = Number.isNaN(size) ? start : start + size + 1;
     return Number.isNaN(size) ? undefined : output.subarray(start, start + size);
   });
+}
+
+/** For the user's own repository: a partial clone first fetches the blobs that it lacks. */
+export async function readFetchedBlobs(root: string, ids: readonly string[]): Promise<(Buffer | undefined)[]> {
+  const blobs = await readBlobs(root, ids).catch((error: unknown) => {
+    if (!(error instanceof GitError)) throw error;
+  });
+  if (blobs?.every(Boolean)) return blobs;
+  await fetchWhatIsRead(root, ['cat-file', '--batch-check'], { input: ids.map((id) => `${id}\n`).join('') });
+  return readBlobs(root, ids);
 }

@@ -1,6 +1,7 @@
 import { execFile } from 'node:child_process';
 import { devNull } from 'node:os';
 import { codeOf, InputError } from '../support/errors';
+import { encodeExactly } from '../support/text';
 
 export interface GitOptions {
   input?: Buffer | string;
@@ -35,7 +36,18 @@ const NO_PROGRAMS = {
 // Set inside a git hook or alias, these would point every call at some other repository or change its output.
 const INHERITED = /^GIT_(DIR|WORK_TREE|INDEX_FILE|COMMON_DIR|OBJECT_DIRECTORY|PREFIX|DIFF_OPTS|\w+_PATHSPECS)$/;
 
-function environment({ config, env }: GitOptions): NodeJS.ProcessEnv {
+const locations = new Map<string, Record<string, string>>();
+
+/** Tells git where the repository of a folder is, for one that has no .git to say so. */
+export function locate(folder: string, variables: Record<string, string>): void {
+  locations.set(folder, variables);
+}
+
+export function locationOf(folder: string): Record<string, string> | undefined {
+  return locations.get(folder);
+}
+
+export function environment(folder: string, { config, env }: GitOptions): NodeJS.ProcessEnv {
   const result = Object.fromEntries(Object.entries(process.env).filter(([name]) => !INHERITED.test(name)));
   // Unlike `-c`, these variables can carry a key that holds "=".
   let count = Number(result.GIT_CONFIG_COUNT) || 0;
@@ -44,12 +56,16 @@ function environment({ config, env }: GitOptions): NodeJS.ProcessEnv {
     result[`GIT_CONFIG_VALUE_${count++}`] = value;
   }
   const fixed = { GIT_OPTIONAL_LOCKS: '0', GIT_NO_LAZY_FETCH: '1', GIT_ALLOW_PROTOCOL: '', GIT_LITERAL_PATHSPECS: '1' };
-  return { ...result, ...fixed, GIT_CONFIG_COUNT: String(count), LC_ALL: 'C', ...env };
+  return { ...result, ...fixed, GIT_CONFIG_COUNT: String(count), LC_ALL: 'C', ...locationOf(folder), ...env };
 }
 
-/** The one place that starts git. There is no shell: put `--end-of-options` or `--` before anything from outside. */
+/** The lean runner, for plumbing. There is no shell: put `--end-of-options` or `--` before anything from outside. */
 export function git(folder: string, args: readonly string[], options: GitOptions = {}): Promise<Buffer> {
-  const settings = { env: environment(options), maxBuffer: options.maxBytes ?? 2 ** 30, signal: options.signal };
+  const settings = {
+    env: environment(folder, options),
+    maxBuffer: options.maxBytes ?? 2 ** 30,
+    signal: options.signal,
+  };
   return new Promise((resolve, reject) => {
     // With `-C` instead of a working directory, Windows does not look for git.exe inside the repository.
     const child = execFile(
@@ -86,4 +102,8 @@ export async function askGit(
 
 export function splitOnNul(output: Buffer | string | undefined): string[] {
   return (output?.toString() ?? '').split('\0').slice(0, -1);
+}
+
+export function nulTerminated(fields: readonly string[]): Buffer {
+  return encodeExactly(fields.map((field) => `${field}\0`).join(''));
 }

@@ -1,8 +1,10 @@
 import * as z from 'zod/mini';
 import { InputError, messageOf } from '../support/errors';
-import { git, GitError } from './git';
+import type { Control } from '../support/progress';
+import { GitError } from './git';
 import { remotesIn, type Remote } from './remotes';
 import type { Repository } from './repository';
+import { gitOnline } from './user-git';
 
 export interface PullRequest {
   number: number;
@@ -29,14 +31,14 @@ export function namesPullRequest(text: string): boolean {
 export async function fetchPullRequest(
   repository: Repository,
   given: string,
-  signal?: AbortSignal,
+  control: Control = {},
 ): Promise<PullRequest> {
   const { remote, number } = await locate(repository, given);
   const fetchRef = async (...sources: string[]): Promise<string | undefined> => {
     let failure: GitError | undefined;
     for (const source of sources) {
       try {
-        return await fetchCommit(repository, remote.name, source, signal);
+        return await fetchCommit(repository, remote.name, source, control);
       } catch (error) {
         if (!(error instanceof GitError)) throw error;
         if (!/couldn't find remote ref|invalid refspec/.test(error.message)) failure ??= error;
@@ -49,7 +51,7 @@ export async function fetchPullRequest(
 
   const head = await fetchRef(...refs('head'));
   if (!head) throw new InputError(`${remote.name} has no pull request ${number}`);
-  const described = await describe(remote, number, signal);
+  const described = await describe(remote, number, control.signal);
   const notes = typeof described === 'string' ? [`Its description was not read: ${described}.`] : [];
   const known = typeof described === 'string' ? undefined : described;
 
@@ -88,11 +90,11 @@ async function fetchCommit(
   repository: Repository,
   remote: string,
   source: string,
-  signal?: AbortSignal,
+  control: Control,
 ): Promise<string | undefined> {
   const ref = `refs/patchjury/${remote}/${source.replace(/^refs\//, '')}`;
   const flags = [
-    '--quiet',
+    '--progress',
     '--no-tags',
     '--no-write-fetch-head',
     '--no-recurse-submodules',
@@ -100,8 +102,7 @@ async function fetchCommit(
     '--no-prune',
     '--refmap=',
   ];
-  const env = { GIT_ALLOW_PROTOCOL: 'https:http:ssh:git:file', GIT_TERMINAL_PROMPT: '0' };
-  await git(repository.root, ['fetch', ...flags, '--end-of-options', remote, `+${source}:${ref}`], { env, signal });
+  await gitOnline(repository.root, ['fetch', ...flags, '--end-of-options', remote, `+${source}:${ref}`], control);
   return repository.commitOf(ref);
 }
 

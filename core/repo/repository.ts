@@ -1,9 +1,11 @@
 import { realpath, stat } from 'node:fs/promises';
-import { resolve } from 'node:path';
+import { dirname, resolve, sep } from 'node:path';
 import type { Tree } from '../patch/tree';
 import { InputError, unlessMissing } from '../support/errors';
 import { CommitTree } from './commit-tree';
-import { askGit, git, GitError, splitOnNul } from './git';
+import { Converter } from './converter';
+import { askGit, git, GitError } from './git';
+import { jujutsuRootOf, JujutsuWorkspace } from './jujutsu';
 import { WorkingTree } from './working-tree';
 
 export interface Worktree {
@@ -25,12 +27,29 @@ export class Repository {
     readonly root: string,
     readonly commonDirectory: string,
     readonly isBare: boolean,
+    /** Its git directory lies among another repository's files, where a patch could have put it. */
+    readonly isPlanted = false,
+    private readonly jujutsu?: JujutsuWorkspace,
   ) {}
 
   /** The repository that holds a folder, or undefined if there is none. */
   static async find(folder: string): Promise<Repository | undefined> {
     if (!(await unlessMissing(stat(folder)))?.isDirectory()) throw new InputError(`${folder} is not a folder.`);
     const start = await realpath(folder);
+    const root = jujutsuRootOf(start);
+    if (root === undefined) return Repository.findGit(start);
+
+    const outer = await Repository.findGit(dirname(root));
+    const workspace = await JujutsuWorkspace.open(root, outer);
+    const { commonDirectory } = workspace;
+    const isPlanted =
+      !!outer && commonDirectory !== outer.commonDirectory && commonDirectory.startsWith(outer.root + sep);
+    const repository = new Repository(root, commonDirectory, false, isPlanted, workspace);
+    await repository.followJujutsu();
+    return repository;
+  }
+
+  private static async findGit(start: string): Promise<Repository | undefined> {
     try {
       const output = await git(start, ['rev-parse', '--is-inside-work-tree', '--git-common-dir', '--show-cdup']);
       const [inWorkTree, common = '', up = ''] = output.toString().split('\n');
@@ -40,7 +59,7 @@ export class Repository {
     } catch (error) {
       if (!(error instanceof GitError)) throw error;
       if (error.message.includes('not a git repository')) return undefined;
-      throw new InputError(`${folder} cannot be read as a repository. ${error.message}`);
+      throw new InputError(`${start} cannot be read as a repository. ${error.message}`);
     }
   }
 
@@ -53,6 +72,7 @@ export class Repository {
 
   async commitOf(revision: string): Promise<string | undefined> {
     if (revision.includes('\0') || revision.startsWith('^')) return undefined;
+    if (revision === 'HEAD') await this.followJujutsu();
     return askGit(this.root, ['rev-parse', '--verify', '--quiet', '--end-of-options', `${revision}^{commit}`]);
   }
 
@@ -98,27 +118,16 @@ export class Repository {
     return entries.map(({ name, subject }, index) => ({ name: `stash@{${index}}`, subject, commit: name }));
   }
 
-  /** Of these text files, those that a checkout here writes with CRLF endings. */
-  async checkedOutWithCrlf(paths: readonly string[]): Promise<Set<string>> {
-    if (paths.length === 0) return new Set();
-    const [autocrlf, attributes] = await Promise.all([
-      askGit(this.root, ['config', '--type=bool-or-str', 'core.autocrlf']),
-      git(this.root, ['check-attr', '-z', '--stdin', 'text', 'eol'], { input: paths.join('\0') }).then(splitOnNul),
-    ]);
-    return new Set(
-      paths.filter((_, index) => {
-        const [text, eol] = [attributes[index * 6 + 2], attributes[index * 6 + 5]];
-        return text !== 'unset' && (eol === 'crlf' || (eol !== 'lf' && autocrlf === 'true'));
-      }),
-    );
-  }
-
   treeAt(commit: string): Tree {
     return new CommitTree(this.root, commit);
   }
 
   workingTree(): Tree {
     return new WorkingTree(this.root);
+  }
+
+  private async followJujutsu(): Promise<void> {
+    await this.jujutsu?.follow(async () => (await Converter.of(this)).withoutPrograms());
   }
 }
 

@@ -1,10 +1,12 @@
+import { existsSync } from 'node:fs';
 import { lstat, readFile, readlink } from 'node:fs/promises';
 import { join } from 'node:path';
-import { SYMLINK } from '../patch/model';
+import { SUBMODULE, SYMLINK } from '../patch/model';
 import { ancestorsOf } from '../patch/safe-path';
 import type { Tree, TreeEntry } from '../patch/tree';
 import { describeFileError, InputError, unlessMissing } from '../support/errors';
 import { encodeExactly } from '../support/text';
+import { askGit } from './git';
 
 /** A path on disk as bytes, since names need not be UTF-8. */
 export function diskPath(root: string, path: string): Buffer {
@@ -30,6 +32,14 @@ export class WorkingTree implements Tree {
     return entries;
   }
 
+  /** A checked-out submodule reads as a folder, as it does for `git apply`. Any other repository stays closed. */
+  private async isOwnSubmodule(path: string): Promise<boolean> {
+    const outer = ancestorsOf(path).findLast((folder) => existsSync(join(this.root, folder, '.git')));
+    const name = outer === undefined ? path : path.slice(outer.length + 1);
+    const row = await askGit(join(this.root, outer ?? ''), ['ls-files', '-z', '--stage', '--', name]);
+    return !!row?.startsWith(SUBMODULE) && row.endsWith(`\t${name}\0`) && existsSync(join(this.root, '.gitmodules'));
+  }
+
   private async entryAt(path: string): Promise<TreeEntry | undefined> {
     const location = diskPath(this.root, path);
     try {
@@ -38,7 +48,7 @@ export class WorkingTree implements Tree {
       if (stats.isSymbolicLink()) return { mode: SYMLINK, content: await readlink(location, 'buffer') };
       if (stats.isDirectory()) {
         const isRepository = await unlessMissing(lstat(diskPath(this.root, `${path}/.git`)));
-        return { mode: isRepository ? 'submodule' : 'directory' };
+        return { mode: isRepository && !(await this.isOwnSubmodule(path)) ? 'submodule' : 'directory' };
       }
       if (!stats.isFile()) throw new InputError(`${path} is not a regular file`);
       const permissions = stats.mode & 0o777;

@@ -151,11 +151,9 @@ test('names are never options or shell text', () => {
   expect(outer.snapshot()).toEqual(before);
 });
 
-test("a repository's hooks, filters, monitors and diff drivers never run", () => {
+test("a repository's hooks, monitors and diff drivers never run", () => {
   const { outer, repo } = cart();
-  repo
-    .commit({ '.gitattributes': '*.py filter=a=b diff=spy\n*.txt filter=long\n' })
-    .branch('fix', { 'cart.py': VERSIONS.clamp });
+  repo.commit({ '.gitattributes': '*.py diff=spy\n' }).branch('fix', { 'cart.py': VERSIONS.clamp });
   repo.write({ 'cart.py': VERSIONS.stray }).git('stash', '-q');
   addWorktree(repo, '../tree', 'agent').write({ 'cart.py': VERSIONS.swapped, 'new.txt': 'new\n' });
   const script = { executable: `#!/bin/sh\ntouch '${outer.path('ran')}'\nexit 1\n` };
@@ -164,18 +162,9 @@ test("a repository's hooks, filters, monitors and diff drivers never run", () =>
     'repo/.git/hooks/post-index-change': script,
     'repo/.git/hooks/reference-transaction': script,
   });
-  const keys = [
-    'filter.a=b.clean',
-    'filter.a=b.smudge',
-    'filter.long.process',
-    'diff.spy.command',
-    'diff.spy.textconv',
-    'diff.external',
-    'core.fsmonitor',
-    'core.pager',
-  ];
+  const keys = ['diff.spy.command', 'diff.spy.textconv', 'diff.external', 'core.fsmonitor', 'core.pager'];
   for (const key of keys) repo.git('config', key, outer.path('spy'));
-  for (const key of ['filter.a=b.required', 'diff.noprefix']) repo.git('config', key, 'true');
+  repo.git('config', 'diff.noprefix', 'true');
 
   const { candidates } = repo.json('rank', ['fix', 'stash', '../clamp.patch', '--worktrees']);
   repo.json('apply', ['../tree']);

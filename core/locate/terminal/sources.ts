@@ -3,8 +3,11 @@ import { realpath } from 'node:fs/promises';
 import { join } from 'node:path';
 import { SUBMODULE, SYMLINK } from '../../patch/model';
 import { ancestorsOf, whyUnsafe } from '../../patch/safe-path';
+import { isCredentialFile } from '../../patch/setup-files';
 import { readBlobs } from '../../repo/blobs';
+import { asStored, concealedPaths } from '../../repo/checkout-form';
 import { git, GitMissing, splitOnNul } from '../../repo/git';
+import { newOnDisk, setupAmong, untrackedSetup } from '../../repo/left-out';
 import { Repository } from '../../repo/repository';
 import { InputError } from '../../support/errors';
 import type { Control } from '../../support/progress';
@@ -22,7 +25,7 @@ export type Source = { path: string } & (
 
 /** Git's own folder, and files of secrets even where nobody has told git to ignore them. */
 export function isPrivate(path: string): boolean {
-  return whyUnsafe(path) !== undefined || SECRETS.test(path);
+  return whyUnsafe(path) !== undefined || SECRETS.test(path) || isCredentialFile(path);
 }
 
 export function repositoryOf(folder: string): Promise<Repository | undefined> {
@@ -37,12 +40,44 @@ export async function* sourcesOf(folder: string, base: string | undefined, contr
   const repository = await repositoryOf(folder);
   const root = repository?.root ?? (await realpath(folder));
   if (base === undefined && !repository?.isBare) {
-    yield* onDisk(root, await (repository ? listWorktree : listFolder)(root, control));
+    yield* repository ? inWorktree(repository, control) : inFolder(root, control);
     return;
   }
   const commit = await repository?.commitOf(base ?? 'HEAD');
   if (!commit) throw new InputError(`${base ?? 'HEAD'} is not a commit of ${root}.`);
   yield* inCommit(root, commit, control);
+}
+
+async function* inFolder(root: string, control: Control): AsyncIterable<Source> {
+  const paths = await listFolder(root, control);
+  const leftOut = await setupAmong(newOnDisk(root, undefined, paths));
+  yield* onDisk(
+    root,
+    paths.filter((path) => !leftOut.has(path)),
+  );
+}
+
+/** Without its setup files, and with a filtered file as git would store it. */
+async function* inWorktree(repository: Repository, control: Control): AsyncIterable<Source> {
+  const { root } = repository;
+  const [all, leftOut] = await Promise.all([listWorktree(root, control), untrackedSetup(root, control.signal)]);
+  const concealed = await concealedPaths(root, all);
+  const paths = all.filter((path) => !leftOut.has(path));
+  const held: Source[] = [];
+  for (const source of onDisk(root, paths)) {
+    if (source.kind === 'file' && source.content && concealed.has(source.path)) held.push(source);
+    else yield source;
+  }
+  const plain = new Map(
+    held.flatMap((one) => ('content' in one && one.content ? [[one.path, one.content] as const] : [])),
+  );
+  const stored = await asStored(repository, plain).catch((error: unknown) => {
+    if (!(error instanceof InputError)) throw error;
+  });
+  for (const { path } of held) {
+    const content = stored?.get(path);
+    yield { path, kind: 'file', size: content?.length ?? 0, content };
+  }
 }
 
 function* onDisk(root: string, paths: readonly string[]): Iterable<Source> {
