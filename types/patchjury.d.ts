@@ -10,9 +10,17 @@ interface HunkLine {
 	text: string;
 	noNewline?: true;
 }
+interface Shortfall {
+	old: number;
+	new: number;
+	/** Nothing follows the hunk. */
+	isAtEnd: boolean;
+}
 interface Hunk {
 	/** Where the hunk claims to start in the old file. Absent after a bare `@@` and in formats without numbers. */
 	oldStart?: number;
+	/** The same for the new file. */
+	newStart?: number;
 	/** A line above the hunk, usually the enclosing definition. May be empty. */
 	anchor: string;
 	/** A line above the anchor, such as the class of a method. */
@@ -21,6 +29,11 @@ interface Hunk {
 	enclosing?: string[];
 	atEndOfFile?: true;
 	lines: HunkLine[];
+	shortfall?: Shortfall;
+	/** Its last line ends the text, with no line feed. */
+	endsMidLine?: true;
+	/** How many lines of hints stand between a SEARCH marker and the searched text. */
+	hintLines?: number;
 	/** Line in the patch text, for messages. */
 	patchLine: number;
 }
@@ -251,16 +264,23 @@ interface SymbolImpact {
 	tests?: Reference[];
 	testCount?: number;
 }
+interface Confinement {
+	/** False runs the code with all of the user's permissions. */
+	sandbox?: boolean;
+	/** Put in front of every command. It takes the place of the sandbox. */
+	wrapper?: string;
+	allowNetwork?: boolean;
+	/** Files and folders that the code may read, although the sandbox hides them or git ignores them. */
+	allowRead?: string[];
+}
 /** Commands come from the user alone, and run in a shell. */
-export interface TrialOptions {
+export interface TrialOptions extends Confinement {
 	test?: string;
 	/** Type checkers and linters. */
 	checks?: string[];
 	/** Runs first in each checkout, for builds and changed lock files. */
 	setup?: string;
-	/** Put in front of every command, for a sandbox. */
-	wrapper?: string;
-	/** One run at a time, for tests that need a fixed port. */
+	/** One run at a time, for tests that share something outside their checkout. */
 	serial?: boolean;
 	/** For each run. */
 	timeoutSeconds?: number;
@@ -316,6 +336,8 @@ interface CrossExaminedTest {
 }
 interface TrialReport {
 	options: TrialOptions;
+	/** What the commands ran in. Absent if the user chose a wrapper, or none. */
+	sandbox?: string;
 	notes: string[];
 	bases?: BaseTrial[];
 	behaviourChanges?: string[];
@@ -486,7 +508,7 @@ export interface RankRequest {
 	candidates: readonly Candidate[];
 	/** The revision that the patches are for. */
 	base?: string;
-	/** Runs the candidates' code, in throwaway checkouts. */
+	/** Runs the candidates' code, in a sandbox. */
 	trial?: TrialOptions;
 }
 /** Bad input rejects with an `InputError`. A candidate that cannot be read stays in the ranking, last. */

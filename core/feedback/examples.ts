@@ -1,6 +1,7 @@
 import { holdsSecrets, isIgnored } from '../generate/access';
 import { tryReadPatch } from '../patch/read';
 import { packagesFolderOf } from '../patch/setup-files';
+import { concealedPaths } from '../repo/checkout-form';
 import type { Repository } from '../repo/repository';
 import { isSetup } from '../store/outgoing';
 import type { Store } from '../store/store';
@@ -91,13 +92,22 @@ export class ExampleReader {
   }
 
   private async isPrivate(path: string, section: string): Promise<boolean> {
-    const isHidden =
-      this.privacy.get(path) ?? (holdsSecrets(path) || (!!this.repository && (await isIgnored(this.repository, path))));
+    const isHidden = this.privacy.get(path) ?? (holdsSecrets(path) || (await this.isKeptFromCommits(path)));
     this.privacy.set(path, isHidden);
     const isPrivate = isHidden || isSetup(path, section);
     if (isPrivate)
       this.notes.add(`Changes to ${packagesFolderOf(path) ?? path} were left out, as it is ignored or private.`);
     return isPrivate;
+  }
+
+  /** A patch file may be written against the plain text of a file that a filter encrypts. */
+  private async isKeptFromCommits(path: string): Promise<boolean> {
+    const { repository } = this;
+    if (!repository) return false;
+    return (
+      (await isIgnored(repository, path)) ||
+      (!repository.isBare && (await concealedPaths(repository.root, [path])).size > 0)
+    );
   }
 }
 

@@ -1,6 +1,6 @@
 import { applyPatch, type AppliedPatch } from '../patch/apply';
 import { isBinary } from '../patch/from-changes';
-import { PatchError, SYMLINK, type Patch } from '../patch/model';
+import { CutOffError, PatchError, SYMLINK, type Patch } from '../patch/model';
 import { describeLines, gapBetween, runsOf } from '../patch/runs';
 import { isFile, sameState, type FileChange, type Tree } from '../patch/tree';
 import { listOf, splitLines } from '../support/text';
@@ -37,7 +37,7 @@ export async function applyThreeWays(patch: Patch, root: string, tree: Tree): Pr
   }
   const earlier: Tree = { read: async (paths) => new Map([...(await tree.read(paths)), ...then]) };
   const applied = await applyPatch(patch, earlier).catch((error: unknown) => {
-    if (!(error instanceof PatchError)) throw error;
+    if (!(error instanceof PatchError) || error instanceof CutOffError) throw error;
   });
   if (!applied) return undefined;
 

@@ -5,6 +5,7 @@ import { SYMLINK } from '../patch/model';
 import { ancestorsOf, whyUnsafe } from '../patch/safe-path';
 import { isFile, type FileState } from '../patch/tree';
 import { askGit, git, splitOnNul } from '../repo/git';
+import { fetchWhatIsRead } from '../repo/user-git';
 import { diskPath } from '../repo/working-tree';
 import { codeOf, messageOf, unlessMissing } from '../support/errors';
 import { removeFolder } from '../support/scratch';
@@ -47,10 +48,13 @@ export class Checkout {
 
   /** Writes these files, and deletes those that are undefined. */
   async write(wanted: ReadonlyMap<string, FileState | undefined>): Promise<void> {
-    // A worktree's link to the user's installed packages is untracked, and so a part of its patch.
-    const { nodeModules, virtualEnvironments } = this.site.snapshot.dependencies;
+    const { dependencies, converted, files: copied } = this.site.snapshot;
+    // A patch file may hold a link to the user's installed packages.
+    const { nodeModules, virtualEnvironments } = dependencies;
     const installed = new Set([...nodeModules, ...virtualEnvironments].map(({ place }) => place));
-    const files = new Map([...wanted].filter(([path]) => !installed.has(path)));
+    const own = new Map([...wanted].filter(([path]) => !installed.has(path)));
+    const asOnDisk = copied === undefined ? undefined : (path: string) => this.original(path);
+    const files = own.size > 0 && converted ? await converted.convert(own, asOnDisk) : own;
     const stamps = new Map<string, number>();
     for (const path of files.keys()) {
       if (!(await isReachable(this.folder, path))) continue;
@@ -168,7 +172,17 @@ async function addFiles({ snapshot, project, objects, aside, signal }: Site): Pr
   await copyTree(join(repository.commonDirectory, 'shallow'), join(own, 'shallow'));
   if (head) {
     await writeFile(join(own, 'HEAD'), `${head}\n`);
-    await run(files ? ['read-tree', head] : ['read-tree', '--reset', '-u', head]);
+    await run(['read-tree', head]);
+  }
+  if (head && !files) {
+    const checkOut = (): Promise<Buffer> => run(['checkout-index', '--all', '--force', '--index']);
+    await checkOut().catch(async (error: unknown) => {
+      const emptyTree = (await run(['hash-object', '-t', 'tree', '--stdin'])).toString().trim();
+      const readsAll = ['diff-tree', '-r', '--shortstat', emptyTree, head];
+      if (!(await fetchWhatIsRead(repository.root, readsAll, { signal }))) throw error;
+      await checkOut();
+    });
+    await snapshot.converted?.writeInto(project.onDisk);
   }
   await copyTree(own, join(aside, 'git'));
   await writeFile(alternates, objects.seen);

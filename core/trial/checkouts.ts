@@ -1,5 +1,6 @@
 import { join } from 'node:path';
 import { Checkout } from './checkout';
+import { ConvertedFiles } from './converted-files';
 import type { TrialBase, TrialOptions } from './report';
 import type { Confinement } from './sandbox/confinement';
 import { sandboxFor } from './sandbox/find-sandbox';
@@ -28,7 +29,13 @@ export async function withCheckouts<T>(
     const snapshot = await takeSnapshot(base, join(folder, 'snapshot'), signal);
     let count = 0;
     const open = async (options: TrialOptions, commit?: string): Promise<Checkout> => {
-      const moved = commit === undefined ? {} : { head: commit, tree: snapshot.repository.treeAt(commit) };
+      const { repository } = snapshot;
+      const moved = commit !== undefined &&
+        commit !== snapshot.head && {
+          head: commit,
+          tree: repository.treeAt(commit),
+          converted: new ConvertedFiles(repository, commit, !base.isOtherClone),
+        };
       const name = String(count++);
       const temporary = join(sandbox?.canMount ? folder : await shortFolder(), `t${name}`);
       const site = siteOf(

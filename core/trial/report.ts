@@ -21,6 +21,8 @@ export interface TrialBase {
   commit?: string;
   /** Another checkout of the project, whose installed packages are used. */
   dependencies?: string;
+  /** It is not the user's own repository, so none of its git filters may run. */
+  isOtherClone?: boolean;
 }
 
 export interface TrialCandidate {

@@ -7,6 +7,7 @@ import { git, splitOnNul } from '../repo/git';
 import { Repository } from '../repo/repository';
 import { WorkingTree } from '../repo/working-tree';
 import { InputError } from '../support/errors';
+import { ConvertedFiles } from './converted-files';
 import { copyTree, pathWithin } from './copy-tree';
 import { Dependencies } from './dependencies';
 import { inParallel } from './parallel';
@@ -23,6 +24,8 @@ export interface Snapshot {
   /** Holds a copy of the working tree's files. Absent if the base is a commit. */
   files?: string;
   tree: Tree;
+  /** Absent before the first commit. */
+  converted?: ConvertedFiles;
   dependencies: Dependencies;
   /** Every worktree of the repository, the innermost first. Links and paths into any of them mean "the project". */
   worktrees: string[];
@@ -59,6 +62,7 @@ export async function takeSnapshot(base: TrialBase, folder: string, signal?: Abo
     dependencies: isBare
       ? new Dependencies(context)
       : await Dependencies.find(root, others[0] ?? root, submodules, context),
+    converted: head ? new ConvertedFiles(repository, head, !base.isOtherClone) : undefined,
     worktrees,
     gitFolders: [repository.commonDirectory, project.commonDirectory],
     usesGo: tracked.some((row) => /[\t/]go\.mod$/.test(row)),

@@ -47,6 +47,20 @@ it('exports no setup that a stored decision holds, and shows none to the distill
   }
 });
 
+it('exports no plain text of a file that a filter encrypts', () => {
+  const { outer, repo } = project();
+  repo.git('config', 'filter.shift.clean', 'tr A-Y B-Z');
+  repo.git('config', 'filter.shift.smudge', 'tr B-Z A-Y');
+  repo.commit({ '.gitattributes': 'door.cfg filter=shift\n', 'door.cfg': 'CANARY\n' });
+  const plain = '--- a/door.cfg\n+++ b/door.cfg\n@@ -1 +1,2 @@\n CANARY\n+CANARY TOO\n';
+  outer.write({ 'both.patch': outer.read('clamp.patch') + plain, 'issue.md': ISSUE });
+  repo.json('rank', ['--issue', '../issue.md', '../both.patch', '../stray.patch']);
+  repo.run(['choose', '../both.patch']);
+  const { stdout } = repo.run(['export', '--format', 'dpo']);
+  expect(stdout).toContain('max(subtotal');
+  expect(stdout).not.toContain('CANARY');
+});
+
 it('exports no setup that a stored trace holds', async () => {
   const { repo, patch, store } = project();
   const shown = [patch, numberedText(readPatch(patch)), sourceEditText(readPatch(SETUP))];

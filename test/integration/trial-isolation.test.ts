@@ -18,9 +18,9 @@ import {
 const EDIT = { edit: { 'cart.js': totalModule('price - voucher + 0') } };
 
 describe("the user's repository", () => {
-  it('is not written to, and none of its hooks or filters run', async () => {
-    const { outer, repo, leftovers } = trialProject({ ...SHOP, '.gitattributes': '*.js filter=spy\n' });
-    const candidates = await candidatesOf(repo, EDIT);
+  it('is not written to, and neither its hooks nor a filter that a candidate picks run', async () => {
+    const { outer, repo, leftovers } = trialProject(SHOP);
+    const candidates = await candidatesOf(repo, { edit: { ...EDIT.edit, '.gitattributes': '*.js filter=spy\n' } });
     const spy = `#!/bin/sh\ntouch ${outer.path('spied')}\ncat\n`;
     outer.write({ spy: { executable: spy }, 'repo/.git/hooks/post-checkout': { executable: spy } });
     outer.write({ gitconfig: `[filter "spy"]\nsmudge = ${outer.path('spy')}\n` });
@@ -36,6 +36,30 @@ describe("the user's repository", () => {
     expect(state()).toEqual(before);
     expect(existsSync(outer.path('spied'))).toBe(false);
     expect(leftovers()).toEqual([]);
+  });
+
+  it.each(['a commit', 'the working tree'])('gives %s its files through its own filters', async (base) => {
+    const { repo } = trialProject({});
+    repo.git('config', 'filter.shift.clean', 'tr a-y b-z');
+    repo.git('config', 'filter.shift.smudge', 'tr b-z a-y');
+    repo.commit({ '.gitattributes': '*.txt filter=shift eol=crlf\n', 'kept.txt': 'kept\r\n', 'edited.txt': 'old\r\n' });
+    const [candidate] = await candidatesOf(repo, { edit: { 'edited.txt': 'new\r\n' } });
+    const test = String.raw`test "$(cat kept.txt edited.txt)" = "$(printf 'kept\r\nnew\r\n')"`;
+    const { of } = await tryCandidates(
+      [base === 'a commit' ? candidate : { ...candidate, base: { root: repo.root } }],
+      { test },
+    );
+    expect(of.edit.fixed).toEqual(['the test command']);
+  });
+
+  it('fetches the files of a base that a partial clone lacks', async () => {
+    const { outer, repo } = trialProject({ ...SHOP, 'data.txt': 'old\n' });
+    const [candidate] = await candidatesOf(repo, EDIT);
+    repo.commit({ 'data.txt': 'new\n' }).git('config', 'uploadpack.allowFilter', 'true');
+    outer.git('clone', '-q', '--filter=blob:none', `file://${repo.root}`, 'clone');
+    const base = { ...candidate.base, root: outer.path('clone') };
+    const { of } = await tryCandidates([{ ...candidate, base }], { test: 'grep old data.txt' });
+    expect(of.edit.outcome).toBe('passed');
   });
 
   it('gives its uncommitted and untracked files to a base without a commit, but not what it ignores', async () => {
