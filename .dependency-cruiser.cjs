@@ -6,18 +6,21 @@ const LAYERS = [
   'store',
   'inference',
   'llm',
+  'checkout',
+  'terminal',
   'agreement',
   'locate',
-  'review',
-  'trial',
-  'verify',
-  'judges',
-  'skills',
-  'generate',
-  'rank',
+  'evidence',
+  'verdict',
+  'authors',
+  'sources',
+  'apply',
   'feedback',
   'case',
-  'learn',
+  'decisions',
+  'workspace',
+  'compare',
+  'solve',
 ];
 
 const forbid = (name, from, to) => ({ name, severity: 'error', from, to });
@@ -28,7 +31,7 @@ module.exports = {
     forbid('no-unresolved', {}, { couldNotResolve: true, pathNot: '^vscode$' }),
     forbid(
       'core-knows-no-way-in',
-      { path: '^core/' },
+      { path: '^(core|lab)/' },
       { path: '^(server|extension)/|^vscode$|vscode-language|commander' },
     ),
     forbid('server-uses-the-facade', { path: '^server/' }, { path: '^(core/(?!index\\.ts)|extension/)|^vscode$' }),
@@ -40,7 +43,7 @@ module.exports = {
     forbid(
       'page-knows-only-its-sheet',
       { path: '^webview/' },
-      { pathNot: '^webview/|^extension/(compare/sheet|plain-text)\\.ts|node_modules/preact/' },
+      { pathNot: '^webview/|^extension/(compare/sheet|ui/plain-text)\\.ts|node_modules/preact/' },
     ),
     forbid(
       'protocol-takes-only-types',
@@ -50,8 +53,8 @@ module.exports = {
     forbid(
       'only-four-start-processes',
       {
-        path: '^(core|server|extension)/',
-        pathNot: '^core/(repo/git|repo/jujutsu|trial/processes|locate/terminal/ripgrep)\\.ts',
+        path: '^(core|lab|server|extension)/',
+        pathNot: '^core/(repo/git|repo/jujutsu|checkout/processes|terminal/ripgrep)\\.ts',
       },
       { path: 'child_process' },
     ),

@@ -12,7 +12,7 @@ export default defineConfig(
   { files: ['examples/**/*.mjs'], languageOptions: { globals: { console: 'readonly', URL: 'readonly' } } },
   { files: ['test/**/*.ts', '*.mts'], extends: [tseslint.configs.recommended] },
   {
-    files: ['{core,server,extension,scripts}/**/*.ts', 'webview/*.{ts,tsx}'],
+    files: ['{core,lab,server,extension,scripts}/**/*.ts', 'webview/*.{ts,tsx}'],
     extends: [tseslint.configs.strictTypeChecked],
     languageOptions: { parserOptions: { projectService: true } },
     rules: {
@@ -22,7 +22,7 @@ export default defineConfig(
     },
   },
   {
-    files: ['{core,server,extension,scripts}/**/*.ts'],
+    files: ['{core,lab,server,extension,scripts}/**/*.ts'],
     ignores: ['core/store/atomic-file.ts'],
     rules: {
       'no-restricted-imports': [

@@ -1,17 +1,17 @@
 import { stat } from 'node:fs/promises';
 import { resolve } from 'node:path';
-import type { WriteResult } from './case/journal';
-import type { Source } from './case/source';
+import type { WriteResult } from './apply/journal';
+import type { Source } from './sources/source';
 import { Patchjury, type PatchjuryOptions } from './index';
 import type { Localization } from './locate/localization';
-import type { Ranking } from './rank/ranking';
+import type { Ranking } from './verdict/ranking';
 import { InputError, unlessMissing } from './support/errors';
 import type { Control } from './support/progress';
-import type { TrialOptions } from './trial/report';
+import type { TrialOptions } from './checkout/options';
 
 export type { Localization, RankedFile, RankedLocation } from './locate/localization';
-export type { RankedCandidate, Ranking } from './rank/ranking';
-export type { Finding } from './review/finding';
+export type { RankedCandidate, Ranking } from './verdict/ranking';
+export type { Finding } from './evidence/review/finding';
 export { InputError };
 export type { Control, PatchjuryOptions, TrialOptions, WriteResult };
 

@@ -21,8 +21,8 @@ import {
   type DeviceChoice,
   type InitializationOptions,
 } from '../server/protocol';
-import { askEditorModel, describeEditorModel } from './editor-models';
-import { withoutContent } from './log';
+import { askEditorModel, describeEditorModel } from './solve/editor-models';
+import { withoutContent } from './ui/log';
 
 export interface RequestControl {
   token?: vscode.CancellationToken;

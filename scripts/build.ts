@@ -45,7 +45,9 @@ const BUNDLES: BuildOptions[] = [
   { entryPoints: { library: 'core/library.ts' } },
   { entryPoints: { extension: 'extension/activate.ts' }, external: ['vscode'] },
   { entryPoints: { 'webview/compare': 'webview/main.tsx' }, platform: 'browser', target: 'chrome120' },
-  { entryPoints: { 'syntax-worker': 'core/repo/syntax-worker.ts', 'batch-worker': 'server/cli/batch-worker.ts' } },
+  {
+    entryPoints: { 'syntax-worker': 'core/repo/syntax-worker.ts', 'batch-worker': 'server/cli/batch/batch-worker.ts' },
+  },
   {
     entryPoints: { 'model-worker': 'core/inference/model-worker.ts' },
     plugins: [transformersOnOurRuntime],

@@ -1,6 +1,6 @@
-import { configSchema } from '../core/review/config';
-import { CRITERIA } from '../core/review/finding';
-import { CHECK_RULE, MODEL_RULE, RULES } from '../core/review/rules';
+import { configSchema } from '../core/evidence/review/config';
+import { CRITERIA } from '../core/evidence/review/finding';
+import { CHECK_RULE, MODEL_RULE, RULES } from '../core/evidence/review/rules';
 
 export function generatedFiles(): Record<string, string> {
   const sections = CRITERIA.map((criterion) => [

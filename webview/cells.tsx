@@ -1,6 +1,6 @@
 import type { JSX } from 'preact';
 import type { Column, Entry, Offer, ShownHunk } from '../extension/compare/sheet';
-import { countOf } from '../extension/plain-text';
+import { countOf } from '../extension/ui/plain-text';
 import { Tick, type Choice } from './choice';
 import { send } from './host';
 

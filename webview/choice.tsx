@@ -1,6 +1,6 @@
 import type { JSX } from 'preact';
 import type { ShownHunk } from '../extension/compare/sheet';
-import { countOf } from '../extension/plain-text';
+import { countOf } from '../extension/ui/plain-text';
 import { send } from './host';
 
 /** The hunks that the user has ticked. */

@@ -4,7 +4,7 @@ import { tryReadPatch } from '../patch/read';
 import type { FileState } from '../patch/tree';
 import { toLines } from '../patch/wrapping';
 import type { FilePair } from '../patch/write';
-import type { Finding } from '../review/finding';
+import type { Finding } from '../evidence/review/finding';
 import { decodeProse, readable, withoutEnding } from '../support/text';
 
 export interface CandidateContent {

@@ -1,9 +1,9 @@
 import * as z from 'zod/mini';
-import type { Ranking } from '../rank/ranking';
+import type { Ranking } from '../verdict/ranking';
 import type { Collection, Store } from '../store/store';
 import { decodeExactly, encodeExactly } from '../support/text';
 import { modelRunSchema } from './model-runs';
-import type { Loaded, Source } from './source';
+import type { Loaded, Source } from '../sources/source';
 
 const storedSource = z.union([
   z.object({ id: z.string(), location: z.string() }),

@@ -3,7 +3,7 @@ import { diffLines } from '../patch/line-diff';
 import { runsOf, type Run } from '../patch/runs';
 import { sameState, type FileState } from '../patch/tree';
 import type { FilePair } from '../patch/write';
-import type { Finding, Fix } from '../review/finding';
+import type { Finding, Fix } from '../evidence/review/finding';
 import { InputError } from '../support/errors';
 import { BOM, decodeFile, readable, splitLines, toLatin1Bytes, withoutBom, withoutEnding } from '../support/text';
 

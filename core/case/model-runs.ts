@@ -1,6 +1,6 @@
 import * as z from 'zod/mini';
-import type { FailedAttempt, GeneratedCandidate } from '../generate/generate';
-import type { JudgeReport } from '../judges/judgement';
+import type { FailedAttempt, GeneratedCandidate } from '../authors/built-in/generate';
+import type { JudgeReport } from '../evidence/judges/judgement';
 import type { LocatorRun } from '../locate/localization';
 
 export const modelRunSchema = z.object({

@@ -1,4 +1,4 @@
-import type { Traits } from '../rank/adaptation';
+import type { Traits } from '../evidence/verifier/adaptation';
 
 /** A usable candidate, and what the user and their tests made of it. */
 export interface Tried extends Traits {

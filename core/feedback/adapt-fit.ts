@@ -1,4 +1,4 @@
-import { leadsOf, levelOf, mean, termsOf, type Layer, type Terms } from '../rank/adaptation';
+import { leadsOf, levelOf, mean, termsOf, type Layer, type Terms } from '../evidence/verifier/adaptation';
 import { preferencesOf, truthsOf, type Lesson } from './adapt-evidence';
 import { regress, type Prior, type Row } from './adapt-regression';
 

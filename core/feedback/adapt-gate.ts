@@ -1,5 +1,11 @@
-import { adaptedLogOdds, leadsOf, mean, type Adaptation, type Layer } from '../rank/adaptation';
-import type { HeldBack } from '../rank/ranking';
+import {
+  adaptedLogOdds,
+  leadsOf,
+  mean,
+  type Adaptation,
+  type Layer,
+  type HeldBack,
+} from '../evidence/verifier/adaptation';
 import { probabilityOf } from '../support/odds';
 import { preferencesOf, truthsOf, type Lesson } from './adapt-evidence';
 import { fitCalibration, fitOrder, TUNING, type Tuning } from './adapt-fit';

@@ -1,4 +1,4 @@
-import { logOddsOf } from '../rank/adaptation';
+import { logOddsOf } from '../evidence/verifier/adaptation';
 import { sha256 } from '../support/hash';
 import type { Lesson, Tried } from './adapt-evidence';
 import { accepts, type ShownCandidate } from './decision';

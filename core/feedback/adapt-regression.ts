@@ -1,4 +1,4 @@
-import type { Terms } from '../rank/adaptation';
+import type { Terms } from '../evidence/verifier/adaptation';
 import { probabilityOf } from '../support/odds';
 
 export interface Row {

@@ -1,5 +1,4 @@
-import { isOn, type Adaptation } from '../rank/adaptation';
-import type { AdaptedBy, HeldBack } from '../rank/ranking';
+import { isOn, type Adaptation, type AdaptedBy, type HeldBack } from '../evidence/verifier/adaptation';
 import { plural } from '../support/text';
 import { FEWEST_ISSUES } from './adapt-gate';
 

@@ -1,9 +1,9 @@
 import { existsSync } from 'node:fs';
-import { ADAPTATIONS, latestAdaptation, resetAdaptation, type Adaptation } from '../rank/adaptation';
+import { ADAPTATIONS, latestAdaptation, resetAdaptation, type Adaptation } from '../evidence/verifier/adaptation';
 import type { Store } from '../store/store';
 import { InputError } from '../support/errors';
 import { plural } from '../support/text';
-import type { Lineage } from '../verify/verifier';
+import type { Lineage } from '../evidence/verifier/verifier';
 import { learn } from './adapt-gate';
 import { lessonOf } from './adapt-lessons';
 import { reportOn, type AdaptationReport } from './adapt-report';

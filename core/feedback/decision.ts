@@ -1,6 +1,6 @@
 import * as z from 'zod/mini';
-import { STATUSES } from '../rank/ranking';
-import { CRITERIA, SEVERITIES } from '../review/finding';
+import { STATUSES } from '../evidence/examine';
+import { CRITERIA, SEVERITIES } from '../evidence/review/finding';
 
 // Records are never rewritten. Add optional fields freely; for any other change, raise FORMAT and keep reading the old.
 export const FORMAT = 1;

@@ -1,4 +1,4 @@
-import { holdsSecrets, isIgnored } from '../generate/access';
+import { holdsSecrets, isIgnored } from '../authors/built-in/access';
 import { tryReadPatch } from '../patch/read';
 import { packagesFolderOf } from '../patch/setup-files';
 import { concealedPaths } from '../repo/checkout-form';

@@ -1,5 +1,5 @@
-import { excerptOf, type Excerpt } from '../generate/excerpt';
-import { oneShotPrompt } from '../generate/prompts';
+import { excerptOf, type Excerpt } from '../authors/built-in/excerpt';
+import { oneShotPrompt } from '../authors/built-in/prompts';
 import { isBinary } from '../patch/from-changes';
 import { linesOf } from '../patch/model';
 import { tryReadPatch } from '../patch/read';

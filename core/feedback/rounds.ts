@@ -1,4 +1,4 @@
-import type { Criterion } from '../review/finding';
+import type { Criterion } from '../evidence/review/finding';
 import { accepts, type Decision, type Shown, type ShownCandidate } from './decision';
 
 /** "partly": some of its hunks were applied. "passed-over": a rival was accepted, and nothing was said of this one. */

@@ -1,10 +1,10 @@
-import { provenanceOf } from '../generate/provenance';
+import { provenanceOf } from '../patch/provenance';
 import type { FileChange } from '../patch/tree';
-import type { RankedCandidate, Ranking } from '../rank/ranking';
+import type { RankedCandidate, Ranking } from '../verdict/ranking';
 import type { Store } from '../store/store';
 import { sha256 } from '../support/hash';
 import { encodeExactly } from '../support/text';
-import type { CandidateTrial } from '../trial/report';
+import type { CandidateTrial } from '../evidence/tests/report';
 import type { Shown, ShownCandidate } from './decision';
 import { storeChanges } from './edits';
 

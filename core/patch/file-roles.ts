@@ -62,3 +62,11 @@ export function roleOf({ path, kind, binary }: Pick<FilePatch, 'path' | 'kind' |
   if (TEST_FOLDER.test(path) || TEST_NAME.test(path)) return 'test';
   return CONFIG.test(path) ? 'config' : 'source';
 }
+
+const PASSED_OVER =
+  /(^|\/)(_?vendor(ed)?|third[_-]?party|3rdparty|bower_components|dist|\.git|\.yarn)\/|(^|\/)\.env(\.|$)|\.(png|jpe?g|gif|ico|svg|webp|pdf|zip|gz|jar|mo|woff2?|ttf|wasm|onnx|min\.css)$/i;
+
+/** Generated, vendored or binary: nobody looks for the cause of an issue there. */
+export function isPassedOver(path: string): boolean {
+  return roleOf({ path, kind: 'modify' }) === 'generated' || PASSED_OVER.test(path);
+}

@@ -23,3 +23,9 @@ export async function readFetchedBlobs(root: string, ids: readonly string[]): Pr
   await fetchWhatIsRead(root, ['cat-file', '--batch-check'], { input: ids.map((id) => `${id}\n`).join('') });
   return readBlobs(root, ids);
 }
+
+export async function sizesOf(root: string, ids: readonly string[]): Promise<number[]> {
+  if (ids.length === 0) return [];
+  const output = await git(root, ['cat-file', '--batch-check=%(objectsize)', '--buffer'], { input: ids.join('\n') });
+  return output.toString().split('\n').map(Number);
+}

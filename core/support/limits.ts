@@ -4,6 +4,10 @@ const MEGABYTE = 1024 * 1024;
 
 export const LIMITS = { candidates: 256, patchBytes: 10 * MEGABYTE, issueBytes: MEGABYTE } as const;
 
+/** Larger files are neither indexed nor shown to an agent. */
+export const LARGEST_FILE_MB = 2;
+export const LARGEST_FILE = LARGEST_FILE_MB * MEGABYTE;
+
 export function checkCandidateCount(count: number): void {
   if (count > LIMITS.candidates) {
     throw new LimitError(`${count} candidates were given, and the limit is ${LIMITS.candidates}.`);

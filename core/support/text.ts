@@ -114,3 +114,8 @@ const SHORTEST_SLICE = 13;
 export function detached(slice: string): string {
   return slice.length < SHORTEST_SLICE ? slice : Buffer.from(slice).toString();
 }
+
+/** By code units, so the same in every locale. */
+export function compareText(first: string, second: string): number {
+  return first < second ? -1 : Number(first > second);
+}

@@ -8,8 +8,8 @@ import {
   type RankedCandidate,
   type Standing,
 } from '../../server/protocol';
-import { issueTitleOf, standingOf } from '../case-words';
-import { messageOf } from '../plain-text';
+import { issueTitleOf, standingOf } from '../case/case-words';
+import { messageOf } from '../ui/plain-text';
 import { conflictRows, overviewRows, qualitySection, reasonsSection } from './evidence-sections';
 import { hunkKey, mapSection } from './map-section';
 import type { CASE_COMMANDS, Column, Offer, Sheet, ShownHunk } from './sheet';

@@ -1,9 +1,9 @@
 import * as vscode from 'vscode';
 import { distinctCandidates, fileUri, hasFiles, type RankedCandidate } from '../../server/protocol';
-import { candidatesOf } from '../candidate-commands';
-import type { CaseModel } from '../case-model';
-import { hasClutter } from '../case-words';
-import { forPicker } from '../plain-text';
+import { candidatesOf } from '../case/candidate-commands';
+import type { CaseModel } from '../case/case-model';
+import { hasClutter } from '../case/case-words';
+import { forPicker } from '../ui/plain-text';
 
 /** What a candidate's menu in the Case view offers, for its column on the page. */
 export async function candidateActions(model: CaseModel, target?: unknown): Promise<void> {

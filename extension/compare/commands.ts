@@ -1,5 +1,5 @@
-import type { CandidateFiles } from '../candidate-files';
-import type { Command } from '../case-model';
+import type { CandidateFiles } from '../case/candidate-files';
+import type { Command } from '../case/case-model';
 import { candidateActions, editCandidate } from './candidate-actions';
 import type { ComparePage } from './compare-page';
 import { diffCandidates } from './diff-candidates';

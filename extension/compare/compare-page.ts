@@ -1,9 +1,9 @@
 import * as vscode from 'vscode';
 import { CompareRequest, type CaseView, type Comparison } from '../../server/protocol';
-import type { CaseModel } from '../case-model';
-import type { Decisions } from '../decisions';
-import type { LocationsModel } from '../locations-model';
-import { forNotification, messageOf } from '../plain-text';
+import type { CaseModel } from '../case/case-model';
+import type { Decisions } from '../decisions/decisions';
+import type { LocationsModel } from '../locate/locations-model';
+import { forNotification, messageOf } from '../ui/plain-text';
 import { buildSheet, failureSheet } from './build-sheet';
 import { picksOf } from './map-section';
 import { pageHtml } from './page-html';

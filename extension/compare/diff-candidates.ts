@@ -7,11 +7,11 @@ import {
   type CandidateContent,
   type RankedCandidate,
 } from '../../server/protocol';
-import { candidatesOf } from '../candidate-commands';
-import type { CandidateFiles } from '../candidate-files';
-import type { CaseModel } from '../case-model';
-import { standingOf } from '../case-words';
-import { forNotification, forPicker } from '../plain-text';
+import { candidatesOf } from '../case/candidate-commands';
+import type { CandidateFiles } from '../case/candidate-files';
+import type { CaseModel } from '../case/case-model';
+import { standingOf } from '../case/case-words';
+import { forNotification, forPicker } from '../ui/plain-text';
 
 type Files = NonNullable<CandidateContent['files']>;
 

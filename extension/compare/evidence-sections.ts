@@ -9,8 +9,8 @@ import {
   type Ranking,
   type Reason,
 } from '../../server/protocol';
-import { inEditorWords } from '../model-words';
-import { countOf } from '../plain-text';
+import { inEditorWords } from '../solve/model-words';
+import { countOf } from '../ui/plain-text';
 import { sizeOf } from './map-section';
 import type { Action, Entry, Section, SheetRow } from './sheet';
 

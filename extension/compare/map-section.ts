@@ -8,7 +8,7 @@ import {
   type RankedCandidate,
   type Selection,
 } from '../../server/protocol';
-import { countOf } from '../plain-text';
+import { countOf } from '../ui/plain-text';
 import type { Cell, Entry, Section, SheetRow } from './sheet';
 
 const SHAPES = ['●', '■', '▲', '◆'];

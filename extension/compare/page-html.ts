@@ -1,5 +1,5 @@
 import { randomUUID } from 'node:crypto';
-import { forHtml } from '../plain-text';
+import { forHtml } from '../ui/plain-text';
 
 /** Nothing of the case is in the document. It comes by message, and the script makes text nodes of it. */
 export function pageHtml(addresses: { script: string; style: string }): string {

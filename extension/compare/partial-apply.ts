@@ -7,12 +7,12 @@ import {
   type Selection,
   type WriteResult,
 } from '../../server/protocol';
-import { announceApplied, savePathsFirst } from '../apply-commands';
-import { candidatesOf } from '../candidate-commands';
-import type { CaseModel } from '../case-model';
-import { countOf, forPicker } from '../plain-text';
-import { Row } from '../row';
-import { saveCandidatesFirst } from '../save-first';
+import { announceApplied, savePathsFirst } from '../case/apply-commands';
+import { candidatesOf } from '../case/candidate-commands';
+import type { CaseModel } from '../case/case-model';
+import { countOf, forPicker } from '../ui/plain-text';
+import { Row } from '../ui/row';
+import { saveCandidatesFirst } from '../case/save-first';
 import { hunkKey, picksOf, sizeOf } from './map-section';
 
 type Picks = Selection['picks'];

@@ -1,6 +1,6 @@
 import type { Comparison, CrossExaminedTest, CrossResult, RankedCandidate, Ranking } from '../../server/protocol';
-import { countOf } from '../plain-text';
-import { checkWords, RESULT_SIGNS, RESULT_WORDS, resultFor, testGroups, verdictWords } from '../trial-words';
+import { countOf } from '../ui/plain-text';
+import { checkWords, RESULT_SIGNS, RESULT_WORDS, resultFor, testGroups, verdictWords } from '../tests/trial-words';
 import { isFilled, missing, rowOver, shortened } from './evidence-sections';
 import type { Action, Entry, Section, SheetRow } from './sheet';
 

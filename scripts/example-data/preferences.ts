@@ -1,7 +1,7 @@
 import { PASSED_OVER } from '../../core/feedback/labels';
 import type { DpoRow } from '../../core/feedback/rows';
-import { excerptOf } from '../../core/generate/excerpt';
-import { oneShotPrompt } from '../../core/generate/prompts';
+import { excerptOf } from '../../core/authors/built-in/excerpt';
+import { oneShotPrompt } from '../../core/authors/built-in/prompts';
 import { sha256 } from '../../core/support/hash';
 import { issueOf, sourceOf, type Bug } from './bugs';
 import { diffOf, editOf, goldOf, untidyOf, type Attempt } from './candidates';

@@ -1,7 +1,7 @@
 import { mkdir, readdir, rm, writeFile } from 'node:fs/promises';
 import { join } from 'node:path';
-import { Project } from '../../core/generate/project';
-import { GROUP_SIZE } from '../../core/judges/reason';
+import { Project } from '../../core/authors/built-in/project';
+import { GROUP_SIZE } from '../../core/evidence/judges/reason';
 import { TRACES } from '../../core/llm/trace';
 import { Repository } from '../../core/repo/repository';
 import { SyntaxReader } from '../../core/repo/syntax';

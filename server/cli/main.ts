@@ -1,26 +1,26 @@
 import { Command, CommanderError } from 'commander';
 import { codeOf, InputError, messageOf } from '../../core';
 import { description, version } from '../../package.json';
-import { adaptCommand } from './adapt';
-import { applyCommand, undoCommand } from './apply';
-import { evolveCommand } from './evolve';
-import { exportCommand } from './export';
-import { chooseCommand, feedbackCommand, rejectCommand } from './feedback';
-import { generateCommand, refineCommand } from './generate';
-import { hunksCommand } from './hunks';
-import { importCommand } from './import';
-import { evalCommand, featuresCommand } from './learn';
-import { locateCommand } from './locate';
-import { rankCommand } from './rank';
-import { reviewCommand } from './review';
-import { rewardsCommand } from './rewards';
-import { doctorCommand, lspCommand, mcpCommand } from './service';
+import { adaptCommand } from './commands/adapt';
+import { applyCommand, undoCommand } from './commands/apply';
+import { evolveCommand } from './commands/evolve';
+import { exportCommand } from './commands/export';
+import { chooseCommand, feedbackCommand, rejectCommand } from './commands/feedback';
+import { generateCommand, refineCommand } from './commands/generate';
+import { hunksCommand } from './commands/hunks';
+import { importCommand } from './commands/import';
+import { evalCommand, featuresCommand } from './commands/learn';
+import { locateCommand } from './commands/locate';
+import { rankCommand } from './commands/rank';
+import { reviewCommand } from './commands/review';
+import { rewardsCommand } from './commands/rewards';
+import { doctorCommand, lspCommand, mcpCommand } from './commands/service';
 import { EXIT, interruption } from './shared';
-import { skillsCommand } from './skills';
-import { solveCommand } from './solve';
-import { tasksCommand } from './tasks';
+import { skillsCommand } from './commands/skills';
+import { solveCommand } from './commands/solve';
+import { tasksCommand } from './commands/tasks';
 import { clearProgress, warn } from './terminal';
-import { tracesCommand } from './traces';
+import { tracesCommand } from './commands/traces';
 
 const COMMANDS = [
   rankCommand,

@@ -1,7 +1,7 @@
 import { Option } from 'commander';
 import { InputError, type Ranking } from '../../core';
-import { markdownOf } from './markdown';
-import { sarifOf } from './sarif';
+import { markdownOf } from './render/markdown';
+import { sarifOf } from './render/sarif';
 import { issueIn } from './shared';
 import { printJson, printLines, warn, type Line } from './terminal';
 

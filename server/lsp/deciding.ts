@@ -2,7 +2,7 @@ import { rm, writeFile } from 'node:fs/promises';
 import { isAbsolute } from 'node:path';
 import * as z from 'zod/mini';
 import { CRITERIA, EXPORT_FORMATS, InputError, messageOf, renamePatiently, SPLITS } from '../../core';
-import { decisionWords, survivalText } from '../cli/feedback-text';
+import { decisionWords, survivalText } from '../cli/render/feedback-text';
 import * as protocol from '../protocol';
 import type { Handle } from './requests';
 

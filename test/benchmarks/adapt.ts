@@ -3,9 +3,9 @@ import { Command } from 'commander';
 import type { Lesson, Tried } from '../../core/feedback/adapt-evidence';
 import { TUNING, type Tuning } from '../../core/feedback/adapt-fit';
 import { learn } from '../../core/feedback/adapt-gate';
-import { estimate, resamples, Tally, type Outcome } from '../../core/learn/metrics';
-import { adaptedLogOdds, logOddsOf, mean, type Layer, type Traits } from '../../core/rank/adaptation';
-import { inRankOrder } from '../../core/rank/order';
+import { estimate, resamples, Tally, type Outcome } from '../../lab/eval/metrics';
+import { adaptedLogOdds, logOddsOf, mean, type Layer, type Traits } from '../../core/evidence/verifier/adaptation';
+import { inRankOrder } from '../../core/verdict/order';
 import { probabilityOf } from '../../core/support/odds';
 import { scoredGroups, type ScoredGroup } from './scored-groups';
 

@@ -1,9 +1,9 @@
 // Where Gagar, graded by the review rules, moves credit in real groups.
 // npx tsx test/benchmarks/gagar.ts DATA [REPOS]
 import { Patchjury, readLabelledData } from '../../core';
-import { estimate, resamples } from '../../core/learn/metrics';
-import type { GradedGroup } from '../../core/learn/rewards/graded-group';
-import { centred, sum } from '../../core/learn/rewards/numbers';
+import { estimate, resamples } from '../../lab/eval/metrics';
+import type { GradedGroup } from '../../lab/rewards/graded-group';
+import { centred, sum } from '../../lab/rewards/numbers';
 import { countLines } from '../../core/patch/model';
 import { tryReadPatch } from '../../core/patch/read';
 import '../support/environment';

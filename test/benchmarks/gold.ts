@@ -1,6 +1,6 @@
 // How often the gold extracted from a patch agrees with the gold that comes with the data.
 import { Command } from 'commander';
-import { readLocatedTasks, type LocatedTask } from '../../core/learn/located-tasks';
+import { readLocatedTasks, type LocatedTask } from '../../lab/data/located-tasks';
 import { goldLocations } from '../../core/locate/gold';
 import { f1, keysOf, locationOfKey } from '../../core/locate/levels';
 import { CommitTree } from '../../core/repo/commit-tree';

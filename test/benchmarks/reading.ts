@@ -6,7 +6,7 @@ import { Command } from 'commander';
 import { readLabelledData } from '../../core';
 import { pathsNeededBy } from '../../core/patch/apply';
 import { tryReadPatch } from '../../core/patch/read';
-import { baseOf, type Base } from '../../core/rank/examine';
+import { baseOf, type Base } from '../../core/evidence/examine';
 import { RepositoriesFolder } from '../../core/repo/repositories-folder';
 import { Folder, PROJECT } from '../support/folder';
 
@@ -19,7 +19,9 @@ const { data, repos, against } = new Command()
 
 async function readerIn(checkout: string) {
   const { readPatch }: typeof import('../../core/patch/read') = await import(join(checkout, 'core/patch/read.ts'));
-  const { fitToBase }: typeof import('../../core/rank/examine') = await import(join(checkout, 'core/rank/examine.ts'));
+  const { fitToBase }: typeof import('../../core/evidence/examine') = await import(
+    join(checkout, 'core/evidence/examine.ts')
+  );
   return async (text: string, base?: Base): Promise<{ refusal?: string; result?: string }> => {
     try {
       const { files, recoveries } = readPatch(text);

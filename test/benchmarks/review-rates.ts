@@ -4,7 +4,7 @@ import { join } from 'node:path';
 import { gunzipSync } from 'node:zlib';
 import { Command } from 'commander';
 import { Patchjury, RULES, type RankedCandidate } from '../../core';
-import { estimate, resamples } from '../../core/learn/metrics';
+import { estimate, resamples } from '../../lab/eval/metrics';
 
 const { data, repos, every, hits, only } = new Command('review-rates')
   .requiredOption('--data <dir>', 'the tables tasks, candidates, groups and plausible')

@@ -14,8 +14,8 @@ import { Repository } from '../../core/repo/repository';
 import { parametersOf } from '../../core/repo/signatures';
 import { SyntaxReader } from '../../core/repo/syntax';
 import { fieldOf, statementsOf } from '../../core/repo/syntax-tree';
-import { changedSymbols } from '../../core/review/changed-symbols';
-import { reviewedFiles } from '../../core/review/reviewed-file';
+import { changedSymbols } from '../../core/evidence/review/changed-symbols';
+import { reviewedFiles } from '../../core/evidence/review/reviewed-file';
 import { FAULTS, type Language, type Site } from './faults';
 
 const FAULTS_IN_A_PATCH = 7;

@@ -1,8 +1,8 @@
 // What the sandbox adds to a command, and how long a checkout with a large node_modules takes to be ready.
 import { execFileSync } from 'node:child_process';
 import { Command } from 'commander';
-import { withCheckouts } from '../../core/trial/checkouts';
-import { describeSandbox } from '../../core/trial/sandbox/find-sandbox';
+import { withCheckouts } from '../../core/checkout/checkouts';
+import { describeSandbox } from '../../core/checkout/sandbox/find-sandbox';
 import { CLI, Folder } from '../support/folder';
 import { median, time, type Timings } from './timing';
 

@@ -2,10 +2,10 @@
 import { appendFileSync, existsSync, readFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { Command } from 'commander';
-import { LOCATE_METRICS, reportLevels, scoreTask, type GoldKeys } from '../../core/learn/locate-scores';
-import { selectTasks, SLICES, type Slice } from '../../core/learn/locate-slices';
-import { readLocatedTasks, type LocatedTask } from '../../core/learn/located-tasks';
-import type { Estimate } from '../../core/learn/metrics';
+import { LOCATE_METRICS, reportLevels, scoreTask, type GoldKeys } from '../../lab/eval/locate-scores';
+import { selectTasks, SLICES, type Slice } from '../../lab/eval/locate-slices';
+import { readLocatedTasks, type LocatedTask } from '../../lab/data/located-tasks';
+import type { Estimate } from '../../lab/eval/metrics';
 import { goldLocations } from '../../core/locate/gold';
 import { keysOf, locationOfKey } from '../../core/locate/levels';
 import type { Localization } from '../../core/locate/localization';

@@ -1,9 +1,9 @@
 import fc from 'fast-check';
 import { afterAll, expect, test } from 'vitest';
 import { OpenCase, Patchjury, type Selection } from '../../core';
-import { combine } from '../../core/case/combine';
-import { piecesOf } from '../../core/case/pieces';
-import { freezeWorkingTree } from '../../core/generate/freeze';
+import { combine } from '../../core/apply/combine';
+import { piecesOf } from '../../core/apply/pieces';
+import { freezeWorkingTree } from '../../core/authors/built-in/freeze';
 import { scratch } from '../support/fixtures';
 import type { Files } from '../support/folder';
 

@@ -2,7 +2,7 @@ import { appendFileSync, readFileSync } from 'node:fs';
 import { afterAll, afterEach, beforeEach, describe, expect, it } from 'vitest';
 import { mergeExports, OpenCase, Patchjury, readLabelledData, type ExportRequest, type Workspace } from '../../core';
 import { logPath, readDecisions } from '../../core/feedback/log';
-import { withProvenance } from '../../core/generate/provenance';
+import { withProvenance } from '../../core/patch/provenance';
 import { CART, cartRepository, ISSUE, VERSIONS } from '../support/cart';
 import { Folder } from '../support/folder';
 import { killWriters } from '../support/kill-writers';

@@ -1,6 +1,6 @@
 import { expect, onTestFinished, test } from 'vitest';
 import { remoteAt } from '../../core/repo/remotes';
-import { fetchIssue, issueAddress, namesIssue, SignInMayHelp } from '../../extension/github-issue';
+import { fetchIssue, issueAddress, namesIssue, SignInMayHelp } from '../../extension/case/github-issue';
 import { startGitHub, type Answer } from '../editor/github-stand-in';
 
 const origin = (url: string) => [remoteAt('origin', url)];

@@ -1,8 +1,8 @@
 // A real sign-in needs a browser and an account, so VS Code is scripted here. The HTTP is real.
 import { expect, onTestFinished, test, vi } from 'vitest';
 import { remoteAt } from '../../core/repo/remotes';
-import type { CaseModel } from '../../extension/case-model';
-import { setIssueFromGitHub } from '../../extension/github-commands';
+import type { CaseModel } from '../../extension/case/case-model';
+import { setIssueFromGitHub } from '../../extension/case/github-commands';
 import { startGitHub, type Answer } from '../editor/github-stand-in';
 
 const { settings, getSession } = vi.hoisted(() => ({
@@ -22,8 +22,10 @@ vi.mock('vscode', () => ({
     token = { onCancellationRequested: () => undefined };
   },
 }));
-vi.mock('../../extension/case-model', () => ({ VIEW_ID: '' }));
-vi.mock('../../extension/progress', () => ({ withProgress: (_: unknown, __: unknown, work: () => unknown) => work() }));
+vi.mock('../../extension/case/case-model', () => ({ VIEW_ID: '' }));
+vi.mock('../../extension/ui/progress', () => ({
+  withProgress: (_: unknown, __: unknown, work: () => unknown) => work(),
+}));
 
 async function setUp(answer: Answer) {
   const github = await startGitHub({ 'acme/shop/issues/7': answer });

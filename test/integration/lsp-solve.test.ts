@@ -2,7 +2,7 @@ import { readFileSync } from 'node:fs';
 import { expect, test } from 'vitest';
 import { CancellationTokenSource } from 'vscode-languageserver-protocol/node';
 import { URI } from 'vscode-uri';
-import { inEditorWords } from '../../extension/model-words';
+import { inEditorWords } from '../../extension/solve/model-words';
 import * as protocol from '../../server/protocol';
 import { eventually, startServer } from '../editor/lsp-client';
 import { CLAMPED, FAULTY, fixing, grading, locating, OBJECTION, roleOf } from '../editor/solve-script';

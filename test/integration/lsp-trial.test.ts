@@ -1,6 +1,6 @@
 import { expect, test } from 'vitest';
 import { CancellationTokenSource, LSPErrorCodes } from 'vscode-languageserver-protocol/node';
-import { trialHtml } from '../../extension/trial-html';
+import { trialHtml } from '../../extension/tests/trial-html';
 import * as protocol from '../../server/protocol';
 import { at, eventually, startServer } from '../editor/lsp-client';
 import { CONFINEMENT, HAS_SANDBOX } from '../support/confinement';

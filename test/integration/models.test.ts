@@ -1,7 +1,7 @@
 import { afterEach, beforeEach, describe, expect, it, vi } from 'vitest';
 import { ModelError, type Backend, type ModelSpec } from '../../core';
 import { Models } from '../../core/llm/models';
-import { limitsOf, specsFor } from '../../server/cli/model-options';
+import { limitsOf, specsFor } from '../../server/cli/options/model-options';
 import { asking, VIEW } from '../support/chat';
 import { scratch } from '../support/fixtures';
 import { failure, FAULTS, runCli, withScriptedServer, type Script } from '../support/scripted-server';

@@ -4,7 +4,7 @@ import { describe, expect, onTestFinished, test, vi } from 'vitest';
 import { cosine, Encoders, encoderStatus } from '../../core/inference/encoder';
 import { fetchModel } from '../../core/inference/model-files';
 import type { DeviceChoice } from '../../core/inference/session';
-import { Verifier } from '../../core/verify/verifier';
+import { Verifier } from '../../core/evidence/verifier/verifier';
 import { scratch } from '../support/fixtures';
 import { standInHub } from '../support/hub';
 import { tinyEncoder } from '../support/tiny-encoder';

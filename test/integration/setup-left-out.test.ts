@@ -1,7 +1,7 @@
 import { randomBytes } from 'node:crypto';
 import { expect, test } from 'vitest';
-import { freezeWorkingTree } from '../../core/generate/freeze';
-import { sourcesOf } from '../../core/locate/terminal/sources';
+import { freezeWorkingTree } from '../../core/authors/built-in/freeze';
+import { sourcesOf } from '../../core/terminal/sources';
 import { apply, load, open, repositoryWith, source, worktreeOf } from '../support/git-setup';
 
 const BASE = { 'a.py': 'x = 1\n', '.gitignore': '/node_modules/\n', 'test/node_modules/old.js': '1\n' };

@@ -1,8 +1,8 @@
 import { expect, it } from 'vitest';
-import { experiencesIn } from '../../core/case/experiences';
+import { experiencesIn } from '../../core/solve/experiences';
 import { append, decisionStore } from '../../core/feedback/log';
-import { numberedText, sourceEditText } from '../../core/judges/patch-text';
-import { traceRows } from '../../core/learn/episodes/trace-rows';
+import { numberedText, sourceEditText } from '../../core/evidence/judges/patch-text';
+import { traceRows } from '../../lab/episodes/trace-rows';
 import { asData } from '../../core/llm/template';
 import { TRACES } from '../../core/llm/trace';
 import { readPatch } from '../../core/patch/read';

@@ -3,7 +3,7 @@ import { once } from 'node:events';
 import { readdirSync } from 'node:fs';
 import fc from 'fast-check';
 import { afterAll, beforeAll, describe, expect, onTestFinished, test, vi } from 'vitest';
-import { Terminal, type TerminalOptions } from '../../core/locate/terminal/terminal';
+import { Terminal, type TerminalOptions } from '../../core/terminal/terminal';
 import { Folder, PROJECT } from '../support/folder';
 
 const SECRET = 'hunter2';
@@ -268,7 +268,7 @@ describe('in a repository', () => {
     vi.stubEnv('TMPDIR', temporary);
     onTestFinished(() => void vi.unstubAllEnvs());
     const copies = () => readdirSync(temporary).filter((name) => name.startsWith('patchjury-'));
-    const script = `require('./core/locate/terminal/terminal.ts').Terminal.open(process.argv[1]).then(() => {
+    const script = `require('./core/terminal/terminal.ts').Terminal.open(process.argv[1]).then(() => {
       console.log('open'); process.stdin.resume(); })`;
     const child = spawn(process.execPath, ['--require', 'tsx/cjs', '-e', script, repo.root], { cwd: PROJECT });
     await once(child.stdout, 'data');

@@ -1,7 +1,7 @@
 import { execFileSync } from 'node:child_process';
 import { existsSync } from 'node:fs';
 import { describe, expect, it, vi } from 'vitest';
-import { runShell } from '../../core/trial/processes';
+import { runShell } from '../../core/checkout/processes';
 import { CONFINEMENT } from '../support/confinement';
 import {
   candidatesOf,

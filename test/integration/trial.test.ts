@@ -1,5 +1,5 @@
 import { describe, expect, it } from 'vitest';
-import { trialText } from '../../server/cli/trial-text';
+import { trialText } from '../../server/cli/render/trial-text';
 import {
   candidatesOf,
   NODE_TEST,

@@ -1,4 +1,4 @@
-import { describeSandbox } from '../../core/trial/sandbox/find-sandbox';
+import { describeSandbox } from '../../core/checkout/sandbox/find-sandbox';
 
 /** Vitest's global set-up. The answer reaches every test through `test/support/confinement.ts`. */
 export async function setup() {

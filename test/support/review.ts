@@ -5,8 +5,8 @@ import type { FileChange } from '../../core/patch/tree';
 import { CodeFile } from '../../core/repo/code-file';
 import { Codebase } from '../../core/repo/codebase';
 import { SyntaxReader } from '../../core/repo/syntax';
-import { assess, review } from '../../core/review/review';
-import { reviewedFiles } from '../../core/review/reviewed-file';
+import { assess, review } from '../../core/evidence/review/review';
+import { reviewedFiles } from '../../core/evidence/review/reviewed-file';
 
 const syntax = new SyntaxReader();
 afterAll(() => syntax.close());

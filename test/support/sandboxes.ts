@@ -1,9 +1,9 @@
 import { delimiter } from 'node:path';
 import { vi } from 'vitest';
-import { findProgram } from '../../core/trial/sandbox/backend';
-import { withCheckouts } from '../../core/trial/checkouts';
-import type { Checkout } from '../../core/trial/checkout';
-import type { TrialOptions } from '../../core/trial/report';
+import { findProgram } from '../../core/checkout/sandbox/backend';
+import { withCheckouts } from '../../core/checkout/checkouts';
+import type { Checkout } from '../../core/checkout/checkout';
+import type { TrialOptions } from '../../core/checkout/options';
 import type { Folder } from './folder';
 
 const REFUSES = '#!/bin/sh\necho "${0##*/}: Operation not permitted" >&2; exit 1\n';

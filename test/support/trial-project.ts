@@ -6,7 +6,7 @@ import { applyPatch } from '../../core/patch/apply';
 import { identityOfChanges } from '../../core/patch/identity';
 import { readPatch } from '../../core/patch/read';
 import { CommitTree } from '../../core/repo/commit-tree';
-import { runTrial } from '../../core/trial/trial';
+import { runTrial } from '../../core/evidence/tests/trial';
 import { CONFINEMENT } from './confinement';
 import { scratch } from './fixtures';
 import type { Files, Folder } from './folder';

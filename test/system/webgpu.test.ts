@@ -4,7 +4,7 @@ import { expect, test } from 'vitest';
 import { Encoders } from '../../core/inference/encoder';
 import { ModelSession } from '../../core/inference/session';
 import { Models } from '../../core/llm/models';
-import { sampleInputs } from '../../core/verify/verifier';
+import { sampleInputs } from '../../core/evidence/verifier/verifier';
 import { swiftShaderManifest } from '../support/chromium';
 import { expectAgreementWithCpu } from '../support/devices';
 import { scratch } from '../support/fixtures';

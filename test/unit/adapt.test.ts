@@ -2,8 +2,8 @@ import { describe, expect, test } from 'vitest';
 import { preferencesOf, truthsOf, type Lesson, type Tried } from '../../core/feedback/adapt-evidence';
 import { learn } from '../../core/feedback/adapt-gate';
 import { regress } from '../../core/feedback/adapt-regression';
-import { adaptedLogOdds, followsTaste, mean } from '../../core/rank/adaptation';
-import { makerOf } from '../../core/rank/maker';
+import { adaptedLogOdds, followsTaste, mean } from '../../core/evidence/verifier/adaptation';
+import { makerOf } from '../../core/evidence/maker';
 
 const PASSED = { passed: true, fixes: true, leavesFailing: false };
 const FAILED = { passed: false, fixes: false, leavesFailing: true };

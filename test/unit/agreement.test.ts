@@ -3,9 +3,9 @@ import { clusterApproaches, placesOf } from '../../core/agreement/approaches';
 import { sameEdit, similarity } from '../../core/agreement/similarity';
 import { roleOf } from '../../core/patch/file-roles';
 import { readPatch } from '../../core/patch/read';
-import { editFactsOf } from '../../core/verify/edit-facts';
-import { CANDIDATE_FEATURES, featuresOf, PAIR_FEATURES } from '../../core/verify/features';
-import { issueTermsOf } from '../../core/verify/issue-terms';
+import { editFactsOf } from '../../core/evidence/verifier/edit-facts';
+import { CANDIDATE_FEATURES, featuresOf, PAIR_FEATURES } from '../../core/evidence/verifier/features';
+import { issueTermsOf } from '../../core/evidence/verifier/issue-terms';
 import { tinyPatch } from '../support/fixtures';
 
 const factsOf = (patch: string, issue = '') => editFactsOf(readPatch(patch), issueTermsOf(issue));

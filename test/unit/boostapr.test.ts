@@ -1,14 +1,14 @@
 import { createTwoFilesPatch } from 'diff';
 import fc from 'fast-check';
 import { describe, expect, test } from 'vitest';
-import { areaUnderCurve, compare } from '../../core/learn/boostapr/comparison';
-import { readCompletion } from '../../core/learn/boostapr/completion';
-import { selectDemonstrations } from '../../core/learn/boostapr/demonstrations';
-import { labelSpans, passingEditsOf } from '../../core/learn/boostapr/labels';
-import type { Range } from '../../core/learn/boostapr/ranges';
-import { tokenRewards } from '../../core/learn/boostapr/token-rewards';
-import { CREDIT_COLUMNS, creditFeaturesOf } from '../../core/verify/credit/features';
-import { codeIn } from '../../core/verify/credit/spans';
+import { areaUnderCurve, compare } from '../../lab/credit/comparison';
+import { readCompletion } from '../../lab/credit/completion';
+import { selectDemonstrations } from '../../lab/credit/demonstrations';
+import { labelSpans, passingEditsOf } from '../../lab/credit/labels';
+import type { Range } from '../../lab/credit/ranges';
+import { tokenRewards } from '../../lab/credit/token-rewards';
+import { CREDIT_COLUMNS, creditFeaturesOf } from '../../lab/credit/features';
+import { codeIn } from '../../lab/credit/spans';
 
 const numRuns = Number(process.env.PROPERTY_RUNS ?? 200);
 const sum = (values: number[]) => values.reduce((total, value) => total + value, 0);

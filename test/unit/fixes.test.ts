@@ -6,7 +6,7 @@ import { applyPatch } from '../../core/patch/apply';
 import { readPatch } from '../../core/patch/read';
 import type { FileState } from '../../core/patch/tree';
 import { pairsOf, writePatch, type FilePair } from '../../core/patch/write';
-import type { Finding } from '../../core/review/finding';
+import type { Finding } from '../../core/evidence/review/finding';
 import { encodeExactly } from '../../core/support/text';
 import { scratch } from '../support/fixtures';
 

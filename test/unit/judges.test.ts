@@ -1,7 +1,7 @@
 import { expect, test } from 'vitest';
-import { boxedNumbers, boxedVerdicts, withoutBoxes } from '../../core/judges/boxed';
-import { reasonEpisode } from '../../core/judges/reason-episode';
-import { takesSelector, withSelector } from '../../core/trial/targeted';
+import { boxedNumbers, boxedVerdicts, withoutBoxes } from '../../core/evidence/judges/boxed';
+import { reasonEpisode } from '../../core/evidence/judges/reason-episode';
+import { takesSelector, withSelector } from '../../core/evidence/tests/targeted';
 
 const marks = (reply: string) => boxedVerdicts(reply, 4)?.map(Number).join('');
 

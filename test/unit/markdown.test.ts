@@ -2,7 +2,7 @@ import fc from 'fast-check';
 import MarkdownIt from 'markdown-it';
 import { expect, test } from 'vitest';
 import type { Ranking } from '../../core';
-import { markdownOf } from '../../server/cli/markdown';
+import { markdownOf } from '../../server/cli/render/markdown';
 
 const renderer = new MarkdownIt({ html: true, linkify: true });
 // GitHub does not link a bare domain.

@@ -1,5 +1,5 @@
 import { expect, test } from 'vitest';
-import { calibrationBins, estimate, resamples, Tally } from '../../core/learn/metrics';
+import { calibrationBins, estimate, resamples, Tally } from '../../lab/eval/metrics';
 
 test('gap closed, accuracy and calibration error follow their definitions', () => {
   const tally = Tally.of([

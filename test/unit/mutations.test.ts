@@ -1,10 +1,10 @@
 import { afterAll, expect, test } from 'vitest';
-import { newSyntaxError } from '../../core/generate/syntax-check';
-import { titleOf } from '../../core/learn/curriculum/history-source';
-import { leakedLine } from '../../core/learn/curriculum/leaks';
-import { mutableFunctions, type Mutation } from '../../core/learn/curriculum/mutations';
-import { issueFromSymptoms } from '../../core/learn/curriculum/symptoms';
-import { learnability } from '../../core/learn/evolve/selection';
+import { newSyntaxError } from '../../core/authors/built-in/syntax-check';
+import { titleOf } from '../../lab/curriculum/history-source';
+import { leakedLine } from '../../lab/curriculum/leaks';
+import { mutableFunctions, type Mutation } from '../../lab/curriculum/mutations';
+import { issueFromSymptoms } from '../../lab/curriculum/symptoms';
+import { learnability } from '../../lab/evolve/selection';
 import { SyntaxReader } from '../../core/repo/syntax';
 import { LinedText } from '../../core/repo/syntax-tree';
 

@@ -1,5 +1,5 @@
 import { expect, test } from 'vitest';
-import { inRankOrder, type Merits } from '../../core/rank/order';
+import { inRankOrder, type Merits } from '../../core/verdict/order';
 
 const one = (id: string, logOdds: number, score = 5, more: Partial<Merits> = {}) =>
   ({

@@ -1,11 +1,11 @@
 import fc from 'fast-check';
 import { describe, expect, test } from 'vitest';
-import { codescoutReward, isPerfect } from '../../core/learn/rewards/codescout';
-import { factorsOf, gagarAdvantages, isMixed } from '../../core/learn/rewards/gagar';
-import { gdpoAdvantages } from '../../core/learn/rewards/gdpo';
-import { centred, sum } from '../../core/learn/rewards/numbers';
-import { r4pPrompt, r4pReward } from '../../core/learn/rewards/r4p';
-import { betterQualityFirst } from '../../core/review/quality';
+import { codescoutReward, isPerfect } from '../../lab/rewards/codescout';
+import { factorsOf, gagarAdvantages, isMixed } from '../../lab/rewards/gagar';
+import { gdpoAdvantages } from '../../lab/rewards/gdpo';
+import { centred, sum } from '../../lab/rewards/numbers';
+import { r4pPrompt, r4pReward } from '../../lab/rewards/r4p';
+import { betterQualityFirst } from '../../core/evidence/review/quality';
 import { tinyPatch } from '../support/fixtures';
 
 const near = (values: number[]) => values.map((value) => expect.closeTo(value, 4));

@@ -1,14 +1,14 @@
 import fc from 'fast-check';
 import MarkdownIt from 'markdown-it';
 import { expect, test } from 'vitest';
-import { skillsFor } from '../../core/skills/fit';
-import { isSameSkill, mergeSkills } from '../../core/skills/merge';
-import { recurringSkills } from '../../core/skills/recurring';
-import { SkillRegistry } from '../../core/skills/registry';
-import { oneLine, parseSkill, skillMarkdown, type Skill } from '../../core/skills/skill';
-import { RULES } from '../../core/review/rules';
-import { LESSONS } from '../../core/skills/lessons';
-import type { Experience, FailureKind } from '../../core/skills/experience';
+import { skillsFor } from '../../core/authors/skills/fit';
+import { isSameSkill, mergeSkills } from '../../core/authors/skills/merge';
+import { recurringSkills } from '../../core/authors/skills/recurring';
+import { SkillRegistry } from '../../core/authors/skills/registry';
+import { oneLine, parseSkill, skillMarkdown, type Skill } from '../../core/authors/skills/skill';
+import { RULES } from '../../core/evidence/review/rules';
+import { LESSONS } from '../../core/authors/skills/lessons';
+import type { Experience, FailureKind } from '../../core/authors/skills/experience';
 import { scratch, tinyPatch } from '../support/fixtures';
 
 const skill = (fields: Partial<Skill> = {}): Skill => ({

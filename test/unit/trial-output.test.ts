@@ -1,6 +1,6 @@
 import { describe, expect, it } from 'vitest';
-import { readDiagnostics } from '../../core/trial/output/diagnostics';
-import { readTestOutput } from '../../core/trial/output/read';
+import { readDiagnostics } from '../../core/evidence/tests/output/diagnostics';
+import { readTestOutput } from '../../core/evidence/tests/output/read';
 
 function read(output: string, reports?: string[]) {
   const { tests, unnamedPasses } = readTestOutput(output, reports);

@@ -1,10 +1,10 @@
 import { describe, expect, it } from 'vitest';
-import { expectationOf, solverOutcome } from '../../core/learn/rewards/solver';
-import { compareRepeats, compareRuns, VANISHED } from '../../core/trial/compare';
-import type { TestStatus } from '../../core/trial/output/results';
-import { suggestCommands } from '../../core/trial/suggest';
-import { Suites } from '../../core/trial/suites';
-import { WHOLE_COMMAND, type TestRun } from '../../core/trial/test-run';
+import { expectationOf, solverOutcome } from '../../lab/rewards/solver';
+import { compareRepeats, compareRuns, VANISHED } from '../../core/evidence/tests/compare';
+import type { TestStatus } from '../../core/evidence/tests/output/results';
+import { suggestCommands } from '../../core/evidence/tests/suggest';
+import { Suites } from '../../core/evidence/tests/suites';
+import { WHOLE_COMMAND, type TestRun } from '../../core/evidence/tests/test-run';
 import { scratch } from '../support/fixtures';
 
 /** A name that ends in ".py" is a file that failed as a whole. */

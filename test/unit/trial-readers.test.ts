@@ -1,5 +1,5 @@
 import { describe, expect, it } from 'vitest';
-import { readTestOutput } from '../../core/trial/output/read';
+import { readTestOutput } from '../../core/evidence/tests/output/read';
 
 function read(output: string, reports?: string[]) {
   const { tests, isRecognised, ...rest } = readTestOutput(output, reports);

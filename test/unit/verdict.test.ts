@@ -1,6 +1,6 @@
 import { expect, test } from 'vitest';
 import type { RankedCandidate } from '../../core';
-import { verdictOf } from '../../core/rank/verdict';
+import { verdictOf } from '../../core/verdict/headline';
 
 const group = (...rows: [string, number][]) =>
   rows.map(

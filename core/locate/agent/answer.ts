@@ -5,7 +5,7 @@ import { excerpt } from '../../support/text';
 import type { Location } from '../localization';
 import { nameOf } from '../reasons';
 import { symbolsOf, type CodeSymbol } from '../symbols';
-import { ROOT, type Terminal } from '../terminal/terminal';
+import { ROOT, type Terminal } from '../../terminal/terminal';
 
 export const MOST_LOCATIONS = 30;
 const LONGEST_NAME = 1000;

@@ -3,7 +3,7 @@ import { defineTool, type Episode, type Tool } from '../../llm/episode';
 import type { SyntaxReader } from '../../repo/syntax';
 import { InputError } from '../../support/errors';
 import type { Location } from '../localization';
-import type { Terminal } from '../terminal/terminal';
+import type { Terminal } from '../../terminal/terminal';
 import { checkAnswer, type CheckedAnswer } from './answer';
 import {
   CALL_A_TOOL,

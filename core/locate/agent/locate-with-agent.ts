@@ -7,8 +7,8 @@ import { Store } from '../../store/store';
 import { InputError } from '../../support/errors';
 import { NO_MATCH, type Localization, type LocateRequest, type LocatorRun } from '../localization';
 import type { Locator } from '../locator';
-import { repositoryOf } from '../terminal/sources';
-import { Terminal } from '../terminal/terminal';
+import { repositoryOf } from '../../terminal/sources';
+import { Terminal } from '../../terminal/terminal';
 import { locatorEpisode, type LocatorAnswer } from './episode';
 import { withChoices, withoutLines } from './merge';
 

@@ -1,7 +1,7 @@
 import type { Message } from '../../llm/chat';
 import { asData, DATA_WARNING, roomFor, shortened } from '../../llm/template';
 import { plural } from '../../support/text';
-import { COMMAND_NAMES, ROOT } from '../terminal/terminal';
+import { COMMAND_NAMES, ROOT } from '../../terminal/terminal';
 
 export interface LocatorPrompt {
   issue: string;

@@ -15,7 +15,7 @@ import { symbolsOf, type CodeSymbol } from '../symbols';
 import { snapshotOfCommit } from './commit-snapshot';
 import { DiskSnapshots } from './disk-snapshot';
 import { History, type Commit } from './history';
-import { listFolder, listWorktree } from './listing';
+import { listFolder, listWorktree } from '../../repo/listing';
 import { PackStore, recordOfText, textOfRecord } from './pack-store';
 import { documentKey, type IndexedFile, type Snapshot } from './snapshot';
 

@@ -1,8 +1,9 @@
 import { SUBMODULE, SYMLINK } from '../../patch/model';
-import { readBlobs } from '../../repo/blobs';
+import { readBlobs, sizesOf } from '../../repo/blobs';
 import { git, splitOnNul } from '../../repo/git';
 import type { Control } from '../../support/progress';
-import { asUtf8, documentOfFile, LARGEST_FILE, SKIPPED } from './document';
+import { asUtf8, documentOfFile, SKIPPED } from './document';
+import { LARGEST_FILE } from '../../support/limits';
 import type { PackStore } from './pack-store';
 import { pathFactsOf, type PathFacts } from './paths';
 import { documentKey, SnapshotBuilder, type Snapshot } from './snapshot';
@@ -70,10 +71,4 @@ export async function snapshotOfCommit(
   return builder.finish(async (files) =>
     (await readBlobs(root, idsOf(files))).map((content) => asUtf8(content ?? Buffer.alloc(0))),
   );
-}
-
-export async function sizesOf(root: string, ids: readonly string[]): Promise<number[]> {
-  if (ids.length === 0) return [];
-  const output = await git(root, ['cat-file', '--batch-check=%(objectsize)', '--buffer'], { input: ids.join('\n') });
-  return output.toString().split('\n').map(Number);
 }

@@ -1,9 +1,7 @@
+import { LARGEST_FILE } from '../../support/limits';
 import { decodeProse } from '../../support/text';
 import { headingsOf } from './headings';
 import { LOW_BITS, scanTerms, termOfName, type Depth } from './terms';
-
-export const LARGEST_FILE_MB = 2;
-export const LARGEST_FILE = LARGEST_FILE_MB * 2 ** 20;
 
 /** The number of terms, then each distinct term with its count in the low bits. A negative first entry is a `SKIPPED`. */
 export type Document = Int32Array;

@@ -1,4 +1,4 @@
-import { extensionOf, languageOf, roleOf } from '../../patch/file-roles';
+import { extensionOf, isPassedOver, languageOf, roleOf } from '../../patch/file-roles';
 import { detached } from '../../support/text';
 import { documentOf, type Document } from './document';
 
@@ -15,7 +15,7 @@ export class PathFacts {
   constructor(readonly path: string) {
     const role = roleOf({ path, kind: 'modify' });
     this.isCode = languageOf(path) !== undefined || MORE_CODE.has(extensionOf(path));
-    if (role === 'generated' || PASSED_OVER.test(path)) this.kind = undefined;
+    if (isPassedOver(path)) this.kind = undefined;
     else this.kind = !this.isCode ? 'other' : role === 'test' ? 'test' : role === 'source' ? 'code' : 'other';
     this.segments = segmentsOf(path);
     this.isFolderEntry = FOLDER_ENTRY.test(path);
@@ -32,8 +32,6 @@ export class PathFacts {
 }
 
 const MORE_CODE = new Set('lua dart ex exs erl hs ml clj r jl m mm pl pm zig nim fs groovy cu sol f90 ps1'.split(' '));
-const PASSED_OVER =
-  /(^|\/)(_?vendor(ed)?|third[_-]?party|3rdparty|bower_components|dist|\.git|\.yarn)\/|(^|\/)\.env(\.|$)|\.(png|jpe?g|gif|ico|svg|webp|pdf|zip|gz|jar|mo|woff2?|ttf|wasm|onnx|min\.css)$/i;
 const FOLDER_ENTRY = /\/(__init__|index|mod)\.\w+$/;
 
 export function segmentsOf(path: string): string[] {

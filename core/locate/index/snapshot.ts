@@ -2,7 +2,8 @@ import { setImmediate as nextTurn } from 'node:timers/promises';
 import ignore from 'ignore';
 import type { Control } from '../../support/progress';
 import { listOf, plural } from '../../support/text';
-import { LARGEST_FILE_MB, SKIPPED, type Document } from './document';
+import { SKIPPED, type Document } from './document';
+import { LARGEST_FILE_MB } from '../../support/limits';
 import type { PackStore } from './pack-store';
 import type { PathFacts } from './paths';
 

@@ -1,0 +1,129 @@
+import { randomInt } from 'node:crypto';
+import { runAgent, type AgentOptions, type AgentRun } from '../../llm/agent';
+import type { ChatModel, Usage } from '../../llm/chat';
+import type { Episode } from '../../llm/episode';
+import { roomFor, shortened } from '../../llm/template';
+import type { Ending, Trace } from '../../llm/trace';
+import type { Focus } from '../../locate/focus';
+import type { Localization } from '../../locate/localization';
+import type { FileChange } from '../../patch/tree';
+import { pairsOf, writePatch } from '../../patch/write';
+import type { Skill } from '../skills/skill';
+import { Draft } from './draft';
+import { agentEpisode, oneShotEpisode } from './episodes';
+import { codeOf, keyOf, placesFor, type Place } from './places';
+import type { Project } from './project';
+import type { EarlierAttempt } from './prompts';
+import type { Submission } from './tools';
+
+export type GenerationMode = 'tools' | 'one-shot';
+
+/** What all attempts at an issue share. */
+export interface Assignment {
+  issue: string;
+  project: Project;
+  localization: Localization;
+  focus: Focus;
+  mode: GenerationMode;
+  wantsTest: boolean;
+  skills?: readonly Skill[];
+  earlier?: EarlierAttempt & { changes: readonly FileChange[]; places: readonly Place[] };
+}
+
+/** How one attempt differs from the others. */
+export interface Variation {
+  /** From 1. */
+  attempt: number;
+  model: ChatModel;
+  temperature: number;
+  seed: number;
+  start: number;
+}
+
+export interface AttemptFacts {
+  attempt: number;
+  model: string;
+  temperature: number;
+  /** The place that it was shown first. */
+  start?: string;
+  usage: Usage;
+  traceId: string;
+  ending: Ending;
+  /** Why it did not finish. A candidate that has one was stopped by a limit, with the edits made until then. */
+  problem?: string;
+}
+
+const FIRST_TEMPERATURE = 0.2;
+const TEMPERATURES = [0.6, 0.8, 1];
+const STARTS = 4;
+const ONE_SHOT_TURNS = 3;
+const LONGEST_DIAGNOSIS = 4000;
+
+/** Models take turns. Each one's first attempt is its likeliest, and later ones are warmer and start elsewhere. */
+export function variationsOf(models: readonly ChatModel[], count: number, options: AgentOptions): Variation[] {
+  const seed = options.seed ?? randomInt(2 ** 30);
+  return Array.from({ length: count }).flatMap((_, index) => {
+    const [model, round] = [models[index % models.length], Math.floor(index / models.length)];
+    const temperature = options.temperature ?? TEMPERATURES[(round - 1) % TEMPERATURES.length] ?? FIRST_TEMPERATURE;
+    return model ? { attempt: index + 1, model, temperature, seed: seed + index, start: round % STARTS } : [];
+  });
+}
+
+export interface Fix {
+  diff: string;
+  diagnosis: string;
+  files: string[];
+}
+
+/** An attempt before its first turn. The editor and a trainer both start from this. */
+export async function setUpAttempt(
+  { issue, project, localization, focus, mode, wantsTest, earlier, skills }: Assignment,
+  { start, contextTokens, turns }: { start: number; contextTokens?: number; turns?: number },
+): Promise<{ draft: Draft; episode: Episode<Submission>; firstPlace?: Place; turns?: number }> {
+  const draft = new Draft(project, focus, earlier?.changes);
+  const places = [...(earlier?.places ?? []), ...placesFor(localization, focus, start)];
+  // A model without tools will see no other code.
+  const room = roomFor((mode === 'tools' ? 0.2 : 0.35) * (earlier ? 0.7 : 1), contextTokens);
+  const code = await codeOf(draft, places, Math.min(room, mode === 'tools' ? 20_000 : 60_000));
+  const [pinned, excluded] = [focus.pinned.map(keyOf), focus.excluded.map(keyOf)];
+  const briefing = { issue, code, pinned, excluded, wantsTest, earlier, skills };
+  const episode = (mode === 'tools' ? agentEpisode : oneShotEpisode)(draft, briefing, contextTokens);
+  return { draft, episode, firstPlace: places[0], turns: turns ?? (mode === 'tools' ? undefined : ONE_SHOT_TURNS) };
+}
+
+/** A limit ends a model that may have been done. A fault or a cancel comes at any moment, so its edits may be half a fix. */
+export async function fixOf({ result, trace }: AgentRun<Submission>, { changes }: Draft): Promise<Fix | undefined> {
+  if (!result || trace.ending === 'fault' || trace.ending === 'cancelled') return undefined;
+  const diagnosis = shortened(result.diagnosis.trim().toWellFormed(), LONGEST_DIAGNOSIS);
+  return { diff: await writePatch(pairsOf(changes)), diagnosis, files: changes.map(({ path }) => path) };
+}
+
+export async function runAttempt(
+  assignment: Assignment,
+  { attempt, model, temperature, seed, start }: Variation,
+  options: AgentOptions,
+): Promise<{ facts: AttemptFacts; fix?: Fix }> {
+  const setting = { start, contextTokens: model.contextTokens, turns: options.limits?.turns };
+  const { draft, episode, firstPlace, turns } = await setUpAttempt(assignment, setting);
+  const run = await runAgent(model, episode, { ...options, limits: { ...options.limits, turns }, temperature, seed });
+  const fix = await fixOf(run, draft);
+  const { id: traceId, usage, ending } = run.trace;
+  const problem = fix ? run.trace.problem : withAdvice(run.trace, assignment.mode);
+  const facts = {
+    attempt,
+    model: model.id,
+    temperature,
+    start: firstPlace && keyOf(firstPlace),
+    usage,
+    traceId,
+    ending,
+    problem,
+  };
+  return { facts, fix };
+}
+
+function withAdvice({ problem = '', ending, messages }: Trace, mode: GenerationMode): string {
+  const isUnable = mode === 'tools' && ending !== 'cancelled' && messages.every(({ role }) => role !== 'tool');
+  const hasReplied = messages.some(({ role }) => role === 'assistant');
+  return isUnable && hasReplied ? `${problem} It called no tool, so the one-shot mode may suit it better.` : problem;
+}

@@ -1,0 +1,101 @@
+import type { AgentOptions } from '../../llm/agent';
+import { totalUsage, type ChatModel, type Usage } from '../../llm/chat';
+import type { LocatorRun } from '../../locate/localization';
+import { messageOf } from '../../support/errors';
+import { inParallel } from '../../support/parallel';
+import { runAttempt, variationsOf, type Assignment, type AttemptFacts } from './attempts';
+import { keepCandidate } from './kept';
+import { withProvenance } from '../../patch/provenance';
+
+// These types are the JSON that `patchjury generate` prints. Add to them freely; never rename or remove a field.
+
+export interface GeneratedCandidate extends AttemptFacts {
+  /** Names it to every command, as `gen-1`. */
+  id: string;
+  /** A git diff of the model's edits alone, below its provenance. */
+  patch: string;
+  /** Empty if the model gave none. */
+  diagnosis: string;
+  files: string[];
+}
+
+export interface FailedAttempt extends AttemptFacts {
+  problem: string;
+}
+
+export interface Generation {
+  /** In the order in which they finished. */
+  candidates: GeneratedCandidate[];
+  failures: FailedAttempt[];
+  /** Of all attempts. */
+  usage: Usage;
+  /** The run of the locator agent, if there was one. */
+  locator?: LocatorRun;
+  /** The names of the skills that the attempts were given. */
+  skills: string[];
+  isCancelled: boolean;
+  notes: string[];
+}
+
+export interface GenerationOptions extends Omit<AgentOptions, 'keepTrace'> {
+  /** They take turns. */
+  models: readonly ChatModel[];
+  count: number;
+  /** How many attempts run side by side. */
+  jobs?: number;
+  /** Called as each is finished and stored, one at a time. */
+  onCandidate?: (candidate: GeneratedCandidate) => void | Promise<void>;
+  onFailure?: (failure: FailedAttempt) => void;
+}
+
+const DEFAULT_JOBS = 4;
+
+/** Runs the attempts. After a fault or a cancel it still returns what was finished. */
+export async function generateCandidates(
+  assignment: Assignment,
+  options: GenerationOptions & AgentOptions,
+): Promise<Generation> {
+  const { models, count, signal, onProgress } = options;
+  // An attempt that only waits for its server would use up its time limit.
+  const capacity = models.reduce((sum, { concurrency = DEFAULT_JOBS }) => sum + concurrency, 0);
+  const jobs = options.jobs ?? Math.min(DEFAULT_JOBS, capacity);
+  const { repository, commit } = assignment.project;
+  const base = commit === (await repository.commitOf('HEAD')) ? undefined : commit;
+  const [candidates, failures, notes]: [GeneratedCandidate[], FailedAttempt[], string[]] = [[], [], []];
+  const { agent: locator } = assignment.localization;
+  if (locator?.chosen.length === 0)
+    notes.push(`The locator agent gave no place, so the embedded ranking was used. ${locator.problem ?? ''}`.trim());
+  let reporting = Promise.resolve();
+  const showProgress = (): void =>
+    onProgress?.(`Writing candidates: ${candidates.length + failures.length} of ${count} attempts have ended`);
+
+  showProgress();
+  await inParallel(variationsOf(models, count, options), jobs, async (variation) => {
+    if (signal?.aborted) return;
+    const { facts, fix } = await runAttempt(assignment, variation, options);
+    if (fix) {
+      const { diff, diagnosis, files } = fix;
+      const patch = withProvenance(diff, { ...facts, diagnosis, base });
+      const report = reporting.then(async () => {
+        const id = await keepCandidate(repository, { issue: assignment.issue, patch }).catch((error: unknown) => {
+          notes.push(`Attempt ${facts.attempt} could not be stored in the repository: ${messageOf(error)}`);
+          return `attempt-${facts.attempt}`;
+        });
+        const candidate = { id, ...facts, diagnosis, files, patch };
+        candidates.push(candidate);
+        await options.onCandidate?.(candidate);
+      });
+      // If the caller fails on one candidate, those that are still being written are stored all the same.
+      reporting = report.catch(() => undefined);
+      await report;
+    } else {
+      const failure = { ...facts, problem: facts.problem ?? '' };
+      failures.push(failure);
+      options.onFailure?.(failure);
+    }
+    showProgress();
+  });
+  const usage = totalUsage([...candidates, ...failures].map((attempt) => attempt.usage));
+  const skills = assignment.skills?.map(({ name }) => name) ?? [];
+  return { candidates, failures, usage, locator, skills, isCancelled: signal?.aborted ?? false, notes };
+}

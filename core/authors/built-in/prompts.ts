@@ -1,0 +1,102 @@
+import type { Message } from '../../llm/chat';
+import { asData, DATA_WARNING, roomFor, shortened } from '../../llm/template';
+import { skillText } from '../skills/fit';
+import type { Skill } from '../skills/skill';
+import { headingOf, type Excerpt } from './excerpt';
+
+/** All that an attempt is told. The prompts are pure functions of it, so training and exports can make them again. */
+export interface Briefing {
+  issue: string;
+  /** The place to start from comes first. */
+  code: readonly Excerpt[];
+  pinned?: readonly string[];
+  excluded?: readonly string[];
+  /** Asks for a regression test as well. */
+  wantsTest?: boolean;
+  earlier?: EarlierAttempt;
+  /** Those that fit the issue, the closest first. */
+  skills?: readonly Skill[];
+}
+
+/** A candidate to improve on. Its edits are already in the code that is shown. */
+export interface EarlierAttempt {
+  patch: string;
+  findings: readonly string[];
+  failingTests: readonly string[];
+  log?: string;
+  /** The user's own words. */
+  instruction?: string;
+}
+
+export const TOOL_HELP = {
+  search:
+    'Show a function, class or method by its name, such as total, Cart or Cart.total. Any other query is looked for as exact text.',
+  view: 'Show a file, or its lines from start_line to end_line, or list a folder. Paths are from the top of the repository.',
+  edit: 'Replace old_str, which must stand exactly once in the file, with new_str. An empty old_str creates a new file. An edit that breaks the syntax is refused.',
+  submit: 'Hand in your edits. The diagnosis says in a few sentences what caused the issue and how the edits mend it.',
+};
+export const NOTHING_EDITED = 'Error: there is nothing to submit. Change the code with edit first.';
+export const USE_TOOLS = 'Go on by calling a tool: search, view or edit, or submit once the fix is complete.';
+export const LAST_TURN = 'This is your last turn. Make any edit that is still needed, and call submit.';
+
+const AIM =
+  'Mend the cause with the smallest change that is complete, in the style of the code around it. Do not weaken tests, and leave no scratch files.';
+const TEST =
+  "If you can, also add one test that fails before your fix and passes after it, beside the project's own tests. It should check only behaviour that the issue asks for, through names that already exist.";
+export const EDIT_FORM = `path/of/the/file
+<<<<<<< SEARCH
+lines copied exactly from the file, enough to stand there only once
+=======
+the lines that take their place
+>>>>>>> REPLACE
+
+To create a file, leave the SEARCH part empty.`;
+const BLOCKS = `First say in a few sentences what causes the issue. Then give each edit in this form:\n\n${EDIT_FORM}`;
+
+export function agentPrompt(briefing: Briefing, contextTokens?: number): Message[] {
+  const role =
+    'You fix an issue in a repository. You cannot run anything. Read the code with search and view, change it with edit, and end with submit.';
+  return conversation([role, AIM], briefing, contextTokens, 'Fix the issue, using the tools.');
+}
+
+/** For models too weak for tools: one reply holds the diagnosis and all edits. */
+export function oneShotPrompt(briefing: Briefing, contextTokens?: number): Message[] {
+  const role = 'You fix an issue in a repository, in one reply.';
+  return conversation([role, AIM], briefing, contextTokens, BLOCKS);
+}
+
+export function oneShotRetry(problem: string): string {
+  return `None of your edits was made: ${problem}\n\n${BLOCKS}`;
+}
+
+function conversation(rules: string[], briefing: Briefing, contextTokens: number | undefined, task: string): Message[] {
+  const { issue, code, pinned = [], excluded = [], wantsTest, earlier, skills = [] } = briefing;
+  const data = (label: string, text: string, share: number): string =>
+    asData(label, shortened(text, roomFor(share, contextTokens)));
+  const parts = [
+    issue.trim() === ''
+      ? 'No issue was given. Keep to what the earlier attempt set out to do.'
+      : `The issue:\n${data('issue', issue.trim(), 0.2)}`,
+    code.length > 0 && 'This code may be where the fault lies. Consider the first place first.',
+    ...code.map((excerpt) => `${headingOf(excerpt)}:\n${asData('code', excerpt.text)}`),
+    skills.length > 0 &&
+      `Earlier attempts in this repository taught these skills. Use those that apply:\n${data('skills', skills.map(skillText).join('\n\n'), 0.08)}`,
+    pinned.length > 0 && `The user wants the fix made here:\n${data('places', pinned.join('\n'), 0.02)}`,
+    excluded.length > 0 && `The user forbids changes here:\n${data('places', excluded.join('\n'), 0.02)}`,
+    ...(earlier
+      ? [
+          `An earlier attempt made these edits, and the files already hold them. Improve on it.\n${data('patch', earlier.patch, 0.1)}`,
+          earlier.findings.length > 0 && `Its review found:\n${data('findings', earlier.findings.join('\n'), 0.05)}`,
+          earlier.failingTests.length > 0 &&
+            `It fails these tests:\n${data('tests', earlier.failingTests.join('\n'), 0.02)}`,
+          earlier.log && `The tests printed:\n${data('log', earlier.log, 0.05)}`,
+          earlier.instruction && `The user asks: ${earlier.instruction}`,
+        ]
+      : []),
+    task,
+  ];
+  return [
+    { role: 'system', text: [...rules, ...(wantsTest ? [TEST] : []), DATA_WARNING].join('\n') },
+    { role: 'user', text: parts.filter(Boolean).join('\n\n') },
+  ];
+}

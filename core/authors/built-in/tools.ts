@@ -1,0 +1,66 @@
+import * as z from 'zod/mini';
+import { defineTool, type Step, type Tool } from '../../llm/episode';
+import { roomFor } from '../../llm/template';
+import { safePath } from '../../patch/safe-path';
+import { InputError } from '../../support/errors';
+import { listOf } from '../../support/text';
+import type { Draft } from './draft';
+import { edit } from './edit';
+import { excerptOf, excerptText } from './excerpt';
+import { NOTHING_EDITED, TOOL_HELP } from './prompts';
+import { search } from './search';
+
+/** What an episode of the generator ends with. The edits are in its draft. */
+export interface Submission {
+  diagnosis: string;
+}
+
+const MOST_ENTRIES = 100;
+const lineNumber = z.optional(z.nullable(z.coerce.number()));
+
+/** Mini-SE's tools. None runs anything. */
+export function toolsFor(draft: Draft, contextTokens: number | undefined): Tool<Submission>[] {
+  // The most characters of code in one answer.
+  const room = Math.min(12_000, roomFor(0.12, contextTokens));
+  return [
+    defineTool('search', TOOL_HELP.search, z.object({ query: z.string() }), async ({ query }, { signal }) => ({
+      output: await search(draft, query, room, signal),
+    })),
+    defineTool(
+      'view',
+      TOOL_HELP.view,
+      z.object({ path: z.string(), start_line: lineNumber, end_line: lineNumber }),
+      async ({ path, start_line, end_line }) => ({
+        output: await view(draft, path, start_line ?? 1, end_line ?? 0, room),
+      }),
+    ),
+    defineTool(
+      'edit',
+      TOOL_HELP.edit,
+      z.object({ path: z.string(), old_str: z.optional(z.nullable(z.string())), new_str: z.string() }),
+      async ({ path, old_str, new_str }) => ({ output: await edit(draft, safePath(path), old_str ?? '', new_str) }),
+    ),
+    defineTool(
+      'submit',
+      TOOL_HELP.submit,
+      z.object({ diagnosis: z.optional(z.string()) }),
+      ({ diagnosis = '' }): Step<Submission> =>
+        draft.isEdited ? { result: { diagnosis } } : { output: NOTHING_EDITED },
+    ),
+  ];
+}
+
+async function view(draft: Draft, given: string, start: number, end: number, room: number): Promise<string> {
+  const path = /^\.?\/?$/.test(given) ? '' : safePath(given);
+  const prefix = path && `${path}/`;
+  const below = (await draft.paths()).filter((one) => one.startsWith(prefix));
+  if (below.length > 0 || path === '') {
+    const names = new Set(below.map((one) => one.slice(prefix.length).replace(/\/.*/s, '/')));
+    return `${path || 'The repository'} holds ${listOf([...names], MOST_ENTRIES) || 'nothing'}`;
+  }
+  const text = await draft.open(path);
+  if (text === undefined) throw await draft.missing(path);
+  const [first, count] = [Math.max(1, Math.floor(start)), text.replace(/\n$/, '').split('\n').length];
+  if (first > count) throw new InputError(`${path} ends at line ${count}.`);
+  return excerptText(excerptOf(path, text, first, end >= first ? end : count, room));
+}

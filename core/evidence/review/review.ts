@@ -1,0 +1,112 @@
+import type { SourceEdit } from '../../agreement/source-edit';
+import type { Codebase } from '../../repo/codebase';
+import type { SyntaxReader } from '../../repo/syntax';
+import { sha256 } from '../../support/hash';
+import { excerpt, readable } from '../../support/text';
+import type { Assessment, SymbolImpact } from './assessment';
+import { changedSymbols } from './changed-symbols';
+import type { RuleSettings } from './config';
+import { SEVERITIES, type Finding, type Observation } from './finding';
+import { impactOf } from './impact';
+import { qualityOf } from './quality';
+import type { ReviewedFile } from './reviewed-file';
+import type { Hit, Rule, Subject } from './rule';
+import { RULES } from './rules';
+import { withoutSecrets } from './rules/secret';
+
+export interface ReviewInput {
+  issue: string;
+  files: ReviewedFile[];
+  edit: SourceEdit;
+  rivals: readonly SourceEdit[];
+  codebase?: Codebase;
+  settings: RuleSettings;
+  syntax: SyntaxReader;
+}
+
+export interface Review {
+  observations: Observation[];
+  impact: SymbolImpact[];
+}
+
+// Input for tests is often wrong on purpose.
+const FIXTURE =
+  /(^|\/)(_*fixtures?_*|testdata|test[_-]data|__snapshots__|(tests?|spec)\/(format|samples?|data|cases|ui|inputs?|markup|detect)[\w-]*)\//;
+const MOST_HITS_OF_A_RULE = 20;
+
+/** Runs every rule that is on over one candidate. */
+export async function review({ settings, ...input }: ReviewInput): Promise<Review> {
+  const code = input.files.filter(
+    ({ language, role, path }) => language && (role === 'source' || role === 'test') && !FIXTURE.test(path),
+  );
+  const symbols = code.flatMap(changedSymbols);
+  const impact = impactOf(input.files, symbols, input.edit, input.codebase);
+  const [source, tests] = [code.filter(({ role }) => role === 'source'), code.filter(({ role }) => role === 'test')];
+  const subject: Subject = { ...input, code, source, tests, symbols, impact };
+
+  const observations: Observation[] = [];
+  for (const rule of RULES) {
+    if (settings.get(rule.name) === 'off') continue;
+    const result = rule.check(subject);
+    const hits = Array.isArray(result) ? result : await result;
+    // The gravest are kept, so that the cap cannot open a gate.
+    const all = hits.map((hit) => toObservation(rule, hit)).sort(bySeverity);
+    observations.push(...all.slice(0, MOST_HITS_OF_A_RULE));
+  }
+  return { observations, impact };
+}
+
+function toObservation(
+  rule: Rule,
+  { file, line, endLine = line, evidence, severity, message, related, fix }: Hit,
+): Observation {
+  const source = (file.after ?? file.before)?.source;
+  const within = (number: number): number => Math.max(1, Math.min(number, source?.lineCount ?? number));
+  return {
+    rule: rule.name,
+    severity: severity ?? rule.severity,
+    criterion: rule.criterion,
+    file: readable(file.path),
+    line: within(line),
+    endLine: within(endLine),
+    message: withoutSecrets(message),
+    evidence: excerpt(withoutSecrets(evidence ?? source?.line(within(line)).slice(0, 1000) ?? file.path), 200),
+    related,
+    // Without the files there is nothing to make a new patch from.
+    fix: source || fix?.kind === 'drop-file' ? fix : undefined,
+  };
+}
+
+function bySeverity(first: Observation, second: Observation): number {
+  return SEVERITIES.indexOf(first.severity) - SEVERITIES.indexOf(second.severity);
+}
+
+export function inFindingOrder(a: Observation, b: Observation): number {
+  return bySeverity(a, b) || (a.file < b.file ? -1 : Number(a.file > b.file)) || a.line - b.line;
+}
+
+/** Applies the project's settings and the user's dismissals to what rules and checks observed, and scores the rest. */
+export function assess(
+  { observations, impact }: Review,
+  settings: RuleSettings,
+  dismissed: ReadonlySet<string>,
+  breaksTests = false,
+): Assessment {
+  const repeats = new Map<string, number>();
+  const all = observations.flatMap((observation): Finding[] => {
+    const severity = settings.get(observation.rule) ?? observation.severity;
+    const key = [
+      observation.rule,
+      observation.file,
+      observation.evidence.replace(/\s+/g, ''),
+      // A model words the same finding differently on each run.
+      observation.model === undefined ? observation.message.replace(/\d+/g, '') : observation.criterion,
+    ].join('\0');
+    repeats.set(key, (repeats.get(key) ?? 0) + 1);
+    return severity === 'off'
+      ? []
+      : [{ ...observation, severity, fingerprint: sha256(`${key}\0${repeats.get(key) ?? 0}`).slice(0, 16) }];
+  });
+  const findings = all.filter(({ fingerprint }) => !dismissed.has(fingerprint)).sort(inFindingOrder);
+  return { findings, dismissed: all.length - findings.length, quality: qualityOf(findings, breaksTests), impact };
+}

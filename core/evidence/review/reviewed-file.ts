@@ -1,0 +1,152 @@
+import { collect } from '../../agreement/bags';
+import { languageOf, roleOf, type FileRole } from '../../patch/file-roles';
+import { isBinary } from '../../patch/from-changes';
+import { SYMLINK, type FilePatch, type Patch } from '../../patch/model';
+import type { FileChange, FileState } from '../../patch/tree';
+import { errorsAreReliable } from '../../repo/grammars';
+import type { LineRange, SyntaxReader } from '../../repo/syntax';
+import { LinedText, type SyntaxTree } from '../../repo/syntax-tree';
+import { decodeFile, readable, withoutBom } from '../../support/text';
+import { linesOf, maskFromTree, runsOf, type Line, type Run } from './lines';
+
+/** A file on one side of a patch. */
+export interface Side {
+  source: LinedText;
+  /** Absent where there is no grammar, or the file could not be parsed. */
+  tree?: SyntaxTree;
+}
+
+export interface ReviewedFile extends Pick<FilePatch, 'path' | 'oldPath' | 'kind'> {
+  role: FileRole;
+  language: string | undefined;
+  hunks: Line[][];
+  runs: Run[];
+  added: Line[];
+  removed: Line[];
+  /** Absent on a side where the file does not exist, and when only the patch text is at hand. */
+  before?: Side;
+  after?: Side;
+  parseFailure?: string;
+}
+
+// Bounds the time that one huge patch can take.
+const MOST_LINES_IN_A_FILE = 20_000;
+
+/** Reads a patch for review: from its text, and from syntax trees where `changes` has the files. */
+export function reviewedFiles(
+  patch: Patch,
+  changes: readonly FileChange[] | undefined,
+  syntax: SyntaxReader,
+): Promise<ReviewedFile[]> {
+  const byPath = new Map(changes?.map((change) => [change.path, change]));
+  return Promise.all(
+    patch.files.map(async (filePatch) => {
+      const file = fromText(filePatch);
+      const [before, after] = [byPath.get(file.oldPath)?.before, byPath.get(file.path)?.after];
+      if (file.role === 'generated' || !(before ?? after)) return file;
+      const focus = (start: 'line' | 'oldLine', side: 'added' | 'removed'): LineRange[] =>
+        file.runs.map((run) =>
+          run[side].length ? [run[start], run[start] + run[side].length - 1] : [run[start] - 1, run[start]],
+        );
+      [file.before, file.after] = await Promise.all([
+        readSide(file, file.oldPath, before, focus('oldLine', 'removed'), syntax),
+        readSide(file, file.path, after, focus('line', 'added'), syntax),
+      ]);
+      if (file.before?.tree) maskFromTree(file.removed, file.before.tree, 'oldNumber');
+      if (file.after?.tree) maskFromTree(file.added, file.after.tree, 'number');
+      return file;
+    }),
+  );
+}
+
+function fromText(filePatch: FilePatch): ReviewedFile {
+  const { path, oldPath, kind } = filePatch;
+  let budget = MOST_LINES_IN_A_FILE;
+  const within = filePatch.hunks
+    .map((hunk) => ({
+      ...hunk,
+      lines: hunk.lines.slice(0, Math.max(0, (budget -= hunk.lines.length) + hunk.lines.length)),
+    }))
+    .filter(({ lines }) => lines.length > 0);
+  const hunks = linesOf(path, within);
+  const runs = runsOf(hunks);
+  const [added, removed] = [collect(runs, (run) => run.added), collect(runs, (run) => run.removed)];
+  return {
+    path,
+    oldPath,
+    kind,
+    role: reviewRole(filePatch, added),
+    language: languageOf(path),
+    hunks,
+    runs,
+    added,
+    removed,
+  };
+}
+
+const THROWAWAY_NAME =
+  /(^|\/)(repro(duce|duction)?|debug|scratch|te?mp|verify|demo|(quick|manual|simple|final)_test)([_-][^/]*)?\.\w+$/i;
+const RUNS_BY_ITSELF = /^(if __name__|print\(|console\.log\(|puts |echo |(pub )?fn main|func main)|static void main/;
+
+/** The verifier passes over any new script in the root. A reviewer must not be told that a real module is litter. */
+function reviewRole(file: FilePatch, added: readonly Line[]): FileRole {
+  const role = roleOf(file);
+  if (role !== 'scratch') return role;
+  const isInRoot = !file.path.includes('/');
+  const isRunnable = added.some(({ code }) => RUNS_BY_ITSELF.test(code));
+  const usual = roleOf({ ...file, kind: 'modify' });
+  const isThrowaway = THROWAWAY_NAME.test(file.path)
+    ? isInRoot || isRunnable
+    : isRunnable && (usual === 'test' || /^(check|try|run|fix|test)/.test(file.path));
+  return isThrowaway || /^test_[^/]*\//.test(file.path) ? 'scratch' : usual;
+}
+
+async function readSide(
+  file: ReviewedFile,
+  path: string,
+  state: FileState | undefined,
+  focus: LineRange[],
+  syntax: SyntaxReader,
+): Promise<Side | undefined> {
+  if (!state || state.mode === SYMLINK || isBinary(state.content)) return undefined;
+  const source = new LinedText(readable(withoutBom(decodeFile(state.content).text)));
+  const { tree, failure } = await syntax.parse(path, source, focus);
+  file.parseFailure ??= failure;
+  return { source, tree };
+}
+
+/** The line of a syntax error that the file did not have before. For a new file, any error. */
+export function newErrorLine({ before, after, kind }: ReviewedFile): number | undefined {
+  const tree = after?.tree;
+  if (!tree || !errorsAreReliable(tree.grammar)) return undefined;
+  const wasSound = before?.tree?.grammar === tree.grammar && before.tree.errorLine === undefined;
+  return wasSound || kind === 'add' ? tree.errorLine : undefined;
+}
+
+/** The tree after the patch, if rules can rely on its shape. */
+export function soundTree({ after }: ReviewedFile): SyntaxTree | undefined {
+  const tree = after?.tree;
+  return tree && (tree.errorLine === undefined || !errorsAreReliable(tree.grammar)) ? tree : undefined;
+}
+
+/** The file's own text before the patch, or as much of it as the patch shows. */
+export function oldTextOf(file: ReviewedFile): string {
+  return (
+    file.before?.source.text ??
+    collect(file.hunks, (lines) => lines.filter(({ kind }) => kind !== '+').map(({ text }) => text)).join('\n')
+  );
+}
+
+export function addedLineNumbers(file: ReviewedFile): Set<number> {
+  return new Set(file.added.map(({ number }) => number));
+}
+
+/** The lines of code that follow one of the patch's lines in the new file, as far as its hunk goes. */
+export function codeAfter(file: ReviewedFile, line: Line, most = 3): Line[] {
+  const hunk = file.hunks.findLast(([first]) => first && first.number <= line.number) ?? [];
+  const start = hunk.indexOf(line) + 1;
+  return hunk
+    .slice(start, start + 40)
+    .filter(({ kind, code }) => kind !== '-' && code.trim() !== '')
+    .slice(0, most);
+}

@@ -1,0 +1,50 @@
+import { readdir, readFile } from 'node:fs/promises';
+import { join } from 'node:path';
+import ignore, { type Ignore } from 'ignore';
+import { git, splitOnNul } from './git';
+import { LimitError } from '../support/errors';
+import type { Control } from '../support/progress';
+import { decodeProse } from '../support/text';
+import { isPassedOver } from '../patch/file-roles';
+
+export const MOST_FILES = 300_000;
+
+export function checkFileCount(count: number, root: string): void {
+  if (count > MOST_FILES) throw new LimitError(`${root} has more than the limit of ${MOST_FILES} files to index.`);
+}
+
+/** Tracked files, and the others that are not ignored. A repository within is one entry. */
+export async function listWorktree(root: string, control: Control): Promise<string[]> {
+  const args = ['ls-files', '-z', '--cached', '--others', '--exclude-standard'];
+  return [...new Set(splitOnNul(await git(root, args, control)))];
+}
+
+/** The same for a folder that git does not know. A folder that cannot be entered is listed as `folder/?`. */
+export async function listFolder(root: string, control: Control): Promise<string[]> {
+  const paths: string[] = [];
+  const visit = async (prefix: string, outerRules: readonly [string, Ignore][]): Promise<void> => {
+    control.signal?.throwIfAborted();
+    checkFileCount(paths.length, root);
+    const entries = await readdir(join(root, prefix), { withFileTypes: true }).catch(() => undefined);
+    if (!entries || (prefix && entries.some(({ name }) => name === '.git'))) {
+      paths.push(entries ? prefix : `${prefix}?`);
+      return;
+    }
+    const rules = [...outerRules];
+    if (entries.some((entry) => entry.name === '.gitignore' && entry.isFile())) {
+      const text = await readFile(join(root, prefix, '.gitignore')).then(decodeProse, () => '');
+      rules.unshift([prefix, ignore({ allowRelativePaths: true }).add(text)]);
+    }
+    for (const entry of entries) {
+      const path = prefix + entry.name + (entry.isDirectory() ? '/' : '');
+      const nearest = rules
+        .map(([base, rule]) => rule.test(path.slice(base.length)))
+        .find(({ ignored, unignored }) => ignored || unignored);
+      if (nearest?.ignored) continue;
+      if (!entry.isDirectory()) paths.push(path);
+      else if (!isPassedOver(`${path}file`)) await visit(path, rules);
+    }
+  };
+  await visit('', []);
+  return paths;
+}

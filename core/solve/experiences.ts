@@ -1,0 +1,101 @@
+import { accepts, type Decision, type ShownCandidate } from '../feedback/decision';
+import { decisionStore, readDecisions } from '../feedback/log';
+import { provenanceOf } from '../patch/provenance';
+import { tracesOf } from '../llm/trace-reading';
+import { experienceOf, GENERATORS, testFailuresOf, type Experience } from '../authors/skills/experience';
+import { outgoingText } from '../store/outgoing';
+import type { Store } from '../store/store';
+import { InputError } from '../support/errors';
+import { decodeExactly } from '../support/text';
+import { CASES } from '../case/case-record';
+
+/** What a ranking or a decision adds to what is known of an attempt. */
+type Evidence = Pick<Experience, 'id' | 'issue'> & Partial<Experience>;
+
+/** The generator's traces, joined with what rankings and the user made of them, and candidates from elsewhere. */
+export async function experiencesIn(store: Store): Promise<{ experiences: Experience[]; notes: string[] }> {
+  const known = new Map<string, Experience>();
+  const notes: string[] = [];
+  for await (const trace of tracesOf(store)) {
+    if (trace instanceof InputError) notes.push(trace.message);
+    else if (GENERATORS.includes(trace.agent)) known.set(trace.id, experienceOf(trace));
+  }
+  const add = ({ id, findings = [], failures = [], ...rest }: Evidence): void => {
+    const earlier = known.get(id);
+    known.set(id, {
+      id,
+      issue: earlier?.issue ?? rest.issue,
+      outcome: rest.outcome ?? earlier?.outcome ?? 'unknown',
+      verdict: rest.verdict ?? earlier?.verdict,
+      patch: earlier?.patch ?? rest.patch,
+      findings: earlier?.findings.length ? earlier.findings : findings,
+      failures: [...new Set([...(earlier?.failures ?? []), ...failures])],
+      steps: earlier?.steps ?? [],
+    });
+  };
+  const passingOver = (error: unknown): [] => {
+    if (!(error instanceof InputError)) throw error;
+    notes.push(error.message);
+    return [];
+  };
+  for (const id of await store.ids(CASES)) {
+    // Patches from elsewhere count only once the user has decided on them.
+    for (const evidence of await rankedIn(store, id).catch(passingOver)) if (known.has(evidence.id)) add(evidence);
+  }
+  const { decisions, problems } = await readDecisions(store);
+  for (const decision of decisions) (await decidedBy(store, decision).catch(passingOver)).forEach(add);
+  return { experiences: [...known.values()], notes: [...new Set([...notes, ...problems])] };
+}
+
+function graveOf<One extends { severity: string }>(findings: readonly One[]): One[] {
+  return findings.filter(({ severity }) => severity !== 'info');
+}
+
+function testedAs(
+  tests: Pick<NonNullable<ShownCandidate['tests']>, 'outcome' | 'summary'> | undefined,
+): Partial<Experience> {
+  return !tests || tests.outcome === 'not-run' ? {} : { outcome: tests.outcome, verdict: tests.summary };
+}
+
+/** A model may be sent it. */
+async function textOf(store: Store, blob: string | undefined): Promise<string | undefined> {
+  return blob === undefined ? undefined : outgoingText(decodeExactly(await store.getBlob(blob)));
+}
+
+async function rankedIn(store: Store, caseId: string): Promise<Evidence[]> {
+  const record = await store.read(CASES, caseId);
+  const evidence: Evidence[] = [];
+  for (const { id, findings, trial } of record?.result?.ranking.candidates ?? []) {
+    const patch = await textOf(store, record?.result?.patches.find((one) => one.id === id)?.blob);
+    const traceId = provenanceOf(patch ?? '')?.traceId;
+    if (traceId === undefined) continue;
+    const failures = testFailuresOf({ broken: !!trial?.broken.length, stillFailing: !!trial?.stillFailing.length });
+    evidence.push({ id: traceId, issue: '', patch, findings: graveOf(findings), failures, ...testedAs(trial) });
+  }
+  return evidence;
+}
+
+async function decidedBy(store: Store, decision: Decision): Promise<Evidence[]> {
+  const { shown, subjects, kind, criterion } = decision;
+  if (!shown || kind === 'dismiss') return [];
+  const own = decisionStore(store);
+  const issue = (await textOf(own, shown.issue)) ?? '';
+  const evidence: Evidence[] = [];
+  for (const { id, hash, given, edit, findings, tests } of shown.candidates) {
+    const isSubject = subjects.includes(id);
+    const traceId = provenanceOf((await textOf(store, given).catch(() => undefined)) ?? '')?.traceId;
+    if (hash === undefined || (!isSubject && traceId === undefined)) continue;
+    const verdict: Partial<Experience> = accepts(decision)
+      ? { outcome: 'passed', verdict: 'the user took it' }
+      : { outcome: 'failed', verdict: `the user rejected it${criterion ? ` for its ${criterion}` : ''}` };
+    evidence.push({
+      id: traceId ?? `candidate-${hash.slice(0, 12)}`,
+      issue,
+      patch: await textOf(own, edit?.patch),
+      findings: graveOf(findings),
+      failures: testFailuresOf({ broken: !!tests?.broken, stillFailing: !!tests?.stillFailing }),
+      ...(isSubject ? verdict : testedAs(tests)),
+    });
+  }
+  return evidence;
+}

@@ -1,0 +1,31 @@
+import type { Ranking } from '../verdict/ranking';
+import { sha256 } from '../support/hash';
+import type { Control } from '../support/progress';
+import { decodeExactly, encodeExactly } from '../support/text';
+import type { StoredRevision } from '../case/case-record';
+import type { Loaded } from '../sources/source';
+import type { RankRequest, Workspace } from './workspace';
+
+const OUTDATED = 'Its source has changed since you edited it, so your edits were left behind.';
+
+/** Ranks with each revised patch in place of its source's. `standing` are the revisions that still hold. */
+export async function assessRevised(
+  workspace: Workspace,
+  request: RankRequest,
+  revisions: readonly StoredRevision[],
+  control: Control,
+): Promise<{ loaded: Loaded[]; ranking: Ranking; standing: StoredRevision[] }> {
+  const outdated = new Set<StoredRevision>();
+  const revised = async (candidate: Loaded): Promise<Loaded> => {
+    const revision = revisions.find(({ id }) => id === candidate.source.id);
+    // A source that cannot be read just now may come back as it was.
+    if (!revision || typeof candidate.patch !== 'string' || !workspace.store) return candidate;
+    if (sha256(encodeExactly(candidate.patch)) === revision.original)
+      return { ...candidate, patch: decodeExactly(await workspace.store.getBlob(revision.blob)) };
+    outdated.add(revision);
+    return { ...candidate, notes: [...candidate.notes, OUTDATED] };
+  };
+  // A source given as text would lose the commit that it starts from, so the patch is swapped once it is loaded.
+  const { loaded, ranking } = await workspace.assess({ ...request, amend: revised }, control);
+  return { loaded, ranking, standing: revisions.filter((revision) => !outdated.has(revision)) };
+}

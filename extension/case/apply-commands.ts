@@ -1,0 +1,70 @@
+import { isDeepStrictEqual } from 'node:util';
+import * as vscode from 'vscode';
+import { ApplyRequest, SkipUndoRequest, UndoRequest, type WriteResult } from '../../server/protocol';
+import { candidatesOf } from './candidate-commands';
+import type { CaseModel } from './case-model';
+import { countOf, forNotification } from '../ui/plain-text';
+import { saveCandidatesFirst, saveFilesFirst } from './save-first';
+
+export async function applyCandidate(model: CaseModel, target?: unknown): Promise<WriteResult | undefined> {
+  const ids = await candidatesOf(model, target, 'Apply a candidate');
+  const [id] = ids;
+  if (id === undefined || !(await saveCandidatesFirst('Apply', ids))) return undefined;
+  if (!(await savePathsFirst(model, [id]))) return undefined;
+  const result = await model.ask(ApplyRequest, { id });
+  await announceApplied(model, result);
+  return result;
+}
+
+/** Saves the user's files that these candidates change. False if the user declines. */
+export async function savePathsFirst(model: CaseModel, ids: readonly string[]): Promise<boolean> {
+  const { root, ranking } = await model.view();
+  const files = ranking?.candidates.filter(({ id }) => ids.includes(id)).flatMap((candidate) => candidate.files) ?? [];
+  const paths = files.flatMap(({ path, oldPath }) => [path, oldPath ?? path]);
+  return saveFilesFirst(root, paths, 'Apply');
+}
+
+export async function announceApplied(model: CaseModel, result: WriteResult): Promise<void> {
+  await model.refresh();
+  void announce('Applied', result, 'Undo').then(async (choice) => {
+    // A notification can outlive the apply that it was for.
+    if (choice && (await model.view()).lastApplied?.candidate === result.candidate)
+      await vscode.commands.executeCommand('patchjury.undo');
+  });
+}
+
+export async function undoApply(model: CaseModel): Promise<WriteResult | undefined> {
+  const { root, lastApplied } = await model.refresh();
+  if (!(await saveFilesFirst(root, lastApplied?.paths ?? [], 'Undo'))) return undefined;
+  try {
+    const result = await model.ask(UndoRequest, {});
+    await model.refresh();
+    void announce('Undid', result);
+    return result;
+  } catch (error) {
+    const blocking = (await model.refresh()).lastApplied;
+    if (!blocking || !isDeepStrictEqual(blocking, lastApplied) || !(error instanceof Error)) throw error;
+    void offerToSkip(model, blocking, error.message);
+    return undefined;
+  }
+}
+
+/** An apply that cannot be taken back would otherwise bar the way to those before it. */
+async function offerToSkip(model: CaseModel, blocking: unknown, reason: string): Promise<void> {
+  const choice = await vscode.window.showErrorMessage(forNotification(reason), 'Keep It and Skip');
+  if (!choice || !isDeepStrictEqual((await model.refresh()).lastApplied, blocking)) return;
+  await model.ask(SkipUndoRequest, {});
+  await model.refresh();
+}
+
+function announce(
+  verb: 'Applied' | 'Undid',
+  { candidate, files, notes, branch }: WriteResult,
+  ...actions: string[]
+): Thenable<string | undefined> {
+  const outcome = branch
+    ? `the branch ${branch.name} was ${verb === 'Applied' ? 'made' : 'deleted'}`
+    : `${countOf(files.length, 'file')} changed`;
+  const message = [`${verb} ${candidate}: ${outcome}.`, ...notes].join(' ');
+  return vscode.window.showInformationMessage(forNotification(message), ...actions);
+}

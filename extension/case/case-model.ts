@@ -1,0 +1,199 @@
+import { existsSync } from 'node:fs';
+import { join } from 'node:path';
+import * as vscode from 'vscode';
+import { RequestType, type ExecuteCommandParams } from 'vscode-languageclient';
+import {
+  CaseRequest,
+  EditCaseRequest,
+  RankRequest,
+  ReopenCaseRequest,
+  TrialRequest,
+  type CaseEdit,
+  type CaseView,
+  type Commands,
+  type FolderParams,
+  type RevisionRequest,
+  type TrialOptions,
+} from '../../server/protocol';
+import { withProgress } from '../ui/progress';
+import type { RequestControl, ServerConnection } from '../server-connection';
+
+export const VIEW_ID = 'patchjury.case';
+const CommandRequest = new RequestType<ExecuteCommandParams, unknown, void>('workspace/executeCommand');
+const FOLDER_KEY = 'folder';
+
+export type Command = (model: CaseModel, ...args: unknown[]) => unknown;
+
+/** The case of the chosen workspace folder or of the example, as the server last described it. */
+export class CaseModel {
+  /** What a language model is doing for the case just now. */
+  activity?: string;
+  readonly example: vscode.WorkspaceFolder;
+  private current?: CaseView;
+  private jobs = 0;
+  private running?: vscode.CancellationTokenSource;
+  private readonly changed = new vscode.EventEmitter<CaseView>();
+  readonly onDidShow = this.changed.event;
+  private readonly closed = new vscode.EventEmitter<void>();
+  /** No folder is left to have a case. */
+  readonly onDidClose = this.closed.event;
+
+  constructor(
+    private readonly server: ServerConnection,
+    private readonly memory: vscode.Memento,
+    storage: vscode.Uri,
+  ) {
+    this.example = { uri: vscode.Uri.file(join(storage.fsPath, 'example')), name: 'Example', index: -1 };
+  }
+
+  get folder(): vscode.WorkspaceFolder | undefined {
+    if (this.isExample) return this.example;
+    const folders = vscode.workspace.workspaceFolders ?? [];
+    return folders.find(({ uri }) => uri.fsPath === this.memory.get(FOLDER_KEY)) ?? folders[0];
+  }
+
+  get isExample(): boolean {
+    const { fsPath } = this.example.uri;
+    return this.memory.get(FOLDER_KEY) === fsPath && existsSync(fsPath);
+  }
+
+  get isWorking(): boolean {
+    return this.jobs > 0 || this.activity !== undefined;
+  }
+
+  /** Ranking again ends work under way, and throws away test results and judgements. */
+  get canRankUnasked(): boolean {
+    const ranking = this.current?.ranking;
+    return !this.isWorking && !ranking?.trial && !ranking?.judge?.ran;
+  }
+
+  /** Says which folder a view is of, where there are several. */
+  get folderLabel(): string | undefined {
+    return this.isExample || (vscode.workspace.workspaceFolders?.length ?? 0) > 1 ? this.folder?.name : undefined;
+  }
+
+  get hasCase(): boolean {
+    return this.current !== undefined;
+  }
+
+  get folderPath(): string {
+    if (!this.folder) throw new Error('Open a folder first.');
+    return this.folder.uri.fsPath;
+  }
+
+  /** Without one, it goes to the window's first folder, if there is any. */
+  async chooseFolder(folder?: vscode.WorkspaceFolder): Promise<void> {
+    this.running?.cancel();
+    await this.memory.update(FOLDER_KEY, folder?.uri.fsPath);
+    if (this.folder) {
+      await this.refresh();
+      return;
+    }
+    this.current = undefined;
+    this.setContexts();
+    this.closed.fire();
+  }
+
+  async reopen(id: string): Promise<CaseView> {
+    this.running?.cancel();
+    return this.show(await this.ask(ReopenCaseRequest, { id }));
+  }
+
+  ask<P extends FolderParams, R>(
+    type: RequestType<P, R, void>,
+    params: Omit<P, 'folder'>,
+    control?: RequestControl,
+  ): Promise<R> {
+    return this.server.request(type, { ...params, folder: this.folderPath } as P, control);
+  }
+
+  showActivity(activity: string | undefined): void {
+    this.activity = activity;
+    void vscode.commands.executeCommand('setContext', 'patchjury.isBusy', activity !== undefined);
+    if (this.current) this.changed.fire(this.current);
+  }
+
+  async view(): Promise<CaseView> {
+    return this.current ?? this.refresh();
+  }
+
+  async refresh(): Promise<CaseView> {
+    const folder = this.folderPath;
+    const view = await this.ask(CaseRequest, {});
+    // Another folder may have been chosen in the meantime.
+    return folder === this.folderPath ? this.show(view) : this.refresh();
+  }
+
+  /** Changes the case and ranks it again. */
+  async edit(edit: CaseEdit & { issueFile?: string }): Promise<CaseView> {
+    this.show(
+      await this.work('Reading candidates', new vscode.CancellationTokenSource(), (control) =>
+        this.ask(EditCaseRequest, edit, control),
+      ),
+    );
+    return this.rank();
+  }
+
+  /** Runs the candidates' code if given a trial. */
+  async rank(trial?: TrialOptions): Promise<CaseView> {
+    const cancellation = this.takeOver();
+    const view = await this.work(trial ? 'Running tests' : 'Ranking', cancellation, (control) =>
+      trial ? this.ask(TrialRequest, { trial }, control) : this.ask(RankRequest, {}, control),
+    );
+    return cancellation.token.isCancellationRequested ? this.view() : this.show(view);
+  }
+
+  revise(request: RevisionRequest): Promise<CaseView> {
+    return this.change('patchjury.server.revise', { ...request, folder: this.folderPath });
+  }
+
+  /** Runs a command of the server, and shows the case that it leaves. */
+  async change<Name extends keyof Commands>(name: Name, argument: Commands[Name]): Promise<CaseView> {
+    const changesCandidate = name === 'patchjury.server.revise' || name === 'patchjury.server.revert';
+    await this.execute(name, argument, 'Ranking', changesCandidate ? this.takeOver() : undefined);
+    return this.refresh();
+  }
+
+  execute<Name extends keyof Commands>(
+    command: Name,
+    argument: Commands[Name],
+    title: string,
+    cancellation = new vscode.CancellationTokenSource(),
+  ): Promise<unknown> {
+    return this.work(title, cancellation, (control) =>
+      this.server.request(CommandRequest, { command, arguments: [argument] }, control),
+    );
+  }
+
+  private work<T>(
+    title: string,
+    cancellation: vscode.CancellationTokenSource,
+    job: (control: RequestControl) => Promise<T>,
+  ): Promise<T> {
+    this.jobs++;
+    return withProgress({ title, viewId: VIEW_ID }, cancellation, job).finally(() => this.jobs--);
+  }
+
+  /** A new ranking cancels one that is still running, and its trial with it. */
+  private takeOver(): vscode.CancellationTokenSource {
+    this.running?.cancel();
+    return (this.running = new vscode.CancellationTokenSource());
+  }
+
+  private show(view: CaseView): CaseView {
+    this.current = view;
+    this.setContexts();
+    this.changed.fire(view);
+    return view;
+  }
+
+  private setContexts(): void {
+    const contexts = {
+      canUndo: this.current?.lastApplied !== undefined,
+      hasCandidates: !!this.current?.candidateIds.length,
+      isExample: this.isExample,
+    };
+    for (const [name, value] of Object.entries(contexts))
+      void vscode.commands.executeCommand('setContext', `patchjury.${name}`, value);
+  }
+}

@@ -1,0 +1,35 @@
+import * as vscode from 'vscode';
+import { ExampleRequest, type CaseView } from '../../server/protocol';
+import type { CaseModel } from './case-model';
+import type { ServerConnection } from '../server-connection';
+
+/** These are about the user's own files, so they leave the example for the user's folder. */
+export const LEAVE_EXAMPLE = new Set([
+  'addFiles',
+  'addWorktrees',
+  'setIssueFromSelection',
+  'setIssueFromFile',
+  'setIssueFromGitHub',
+  'distilSkills',
+  'newCase',
+  'openEarlierCase',
+]);
+
+/** Ranks the built-in example, in a repository of its own in the extension's storage. */
+export async function openExample(model: CaseModel, server: ServerConnection): Promise<CaseView> {
+  const { issue, sources } = await server.request(ExampleRequest, { folder: model.example.uri.fsPath });
+  await model.chooseFolder(model.example);
+  await vscode.commands.executeCommand('patchjury.case.focus');
+  const view = await model.view();
+  const isWhole = view.issue === issue && sources.every(({ id }) => view.candidateIds.includes(id));
+  return isWhole && view.ranking ? view : model.edit({ reset: true, issue, add: sources });
+}
+
+export async function closeExample(model: CaseModel): Promise<void> {
+  if (model.isExample) await model.chooseFolder();
+  await vscode.commands.executeCommand('patchjury.case.focus');
+}
+
+export function openWalkthrough({ extension }: vscode.ExtensionContext): Thenable<unknown> {
+  return vscode.commands.executeCommand('workbench.action.openWalkthrough', `${extension.id}#start`, false);
+}

@@ -1,0 +1,36 @@
+import * as vscode from 'vscode';
+import { distinctCandidates, type CaseView } from '../../server/protocol';
+import { VIEW_ID, type CaseModel } from './case-model';
+import { issueTitleOf, standingOf } from './case-words';
+import { countOf } from '../ui/plain-text';
+
+/** Where the case stands, for as long as there is one. */
+export function createStatusItem(model: CaseModel): vscode.Disposable {
+  const item = vscode.window.createStatusBarItem('patchjury.case', vscode.StatusBarAlignment.Left);
+  Object.assign(item, { name: 'Patchjury Case', command: `${VIEW_ID}.focus` });
+  const show = (view: CaseView): void => {
+    if (view.issue === '' && view.candidateIds.length === 0) {
+      item.hide();
+      return;
+    }
+    const isBusy = model.activity !== undefined;
+    const words = isBusy ? 'A model is at work' : wordsFor(view);
+    item.text = `$(${isBusy ? 'loading~spin' : 'law'}) ${words}`;
+    item.accessibilityInformation = { label: `Patchjury: ${words}`, role: 'button' };
+    const lines = [issueTitleOf(view.issue), model.activity ?? view.ranking?.summary, 'Click for the Patchjury case.'];
+    item.tooltip = lines.filter(Boolean).join('\n');
+    item.show();
+  };
+  return vscode.Disposable.from(
+    item,
+    model.onDidShow(show),
+    model.onDidClose(() => item.hide()),
+  );
+}
+
+function wordsFor(view: CaseView): string {
+  const count = view.candidateIds.length === 0 ? 'No candidates' : countOf(view.candidateIds.length, 'candidate');
+  const [best] = distinctCandidates(view);
+  if (!best) return count;
+  return `${count}, ${best.status !== 'ranked' || view.ranking?.noneLooksRight ? 'none convincing' : `best ${standingOf(best)}`}`;
+}

@@ -1,0 +1,96 @@
+import * as vscode from 'vscode';
+import {
+  DecisionsRequest,
+  DeleteDecisionsRequest,
+  RecordingRequest,
+  WithdrawRequest,
+  type ListedDecision,
+} from '../../server/protocol';
+import type { CaseModel, Command } from '../case/case-model';
+import type { Decisions } from './decisions';
+import { countOf, forPicker } from '../ui/plain-text';
+
+interface Item extends vscode.QuickPickItem {
+  command?: string;
+  decision?: ListedDecision;
+}
+
+const ICONS: Record<ListedDecision['kind'], string> = {
+  apply: 'check',
+  'apply-part': 'checklist',
+  choose: 'thumbsup',
+  merged: 'git-merge',
+  reject: 'thumbsdown',
+  'reject-all': 'thumbsdown',
+  dismiss: 'eye-closed',
+};
+
+/** Looking after the record of decisions. */
+export function recordCommands(decisions: Decisions): Record<string, Command> {
+  const refreshing =
+    (command: (model: CaseModel) => Promise<unknown>): Command =>
+    (model) =>
+      command(model).finally(() => decisions.refresh());
+  return {
+    viewDecisions: refreshing(viewDecisions),
+    startRecording: refreshing((model) => turn(model, true)),
+    stopRecording: refreshing((model) => turn(model, false)),
+    deleteDecisions: refreshing(deleteDecisions),
+  };
+}
+
+async function viewDecisions(model: CaseModel): Promise<void> {
+  const { isOn, total, decisions, notes } = await model.ask(DecisionsRequest, {});
+  const withRecord: Item[] = [
+    { label: '$(export) Export…', command: 'exportDecisions' },
+    { label: '$(graph-line) Adapt the ranking to them', command: 'adapt' },
+    { label: '$(trash) Delete them all…', command: 'deleteDecisions' },
+  ];
+  const items: Item[] = [
+    ...decisions.map(itemOf),
+    ...notes.map((note) => ({ label: `$(info) ${forPicker(note)}` })),
+    { label: '', kind: vscode.QuickPickItemKind.Separator },
+    ...(total > 0 ? withRecord : []),
+    isOn
+      ? { label: '$(circle-slash) Turn recording off', command: 'stopRecording' }
+      : { label: '$(record) Turn recording on', command: 'startRecording' },
+  ];
+  const count =
+    total > decisions.length ? `The latest ${decisions.length} of ${total} decisions` : countOf(total, 'decision');
+  const { command, decision } =
+    (await vscode.window.showQuickPick(items, {
+      title: `${count}. Recording is ${isOn ? 'on' : 'off'}.`,
+      placeHolder: total > 0 ? 'Pick a decision to take it back' : 'Apply, choose or reject a candidate to make one',
+      matchOnDetail: true,
+    })) ?? {};
+  if (command) await vscode.commands.executeCommand(`patchjury.${command}`);
+  if (!decision || decision.isWithdrawn) return;
+  const options = { modal: true, detail: `You ${decision.words}. No file is changed.` };
+  if (await vscode.window.showWarningMessage('Take back this decision?', options, 'Take Back'))
+    await model.ask(WithdrawRequest, { id: decision.id });
+}
+
+function itemOf(decision: ListedDecision): Item {
+  const { kind, words, time, title, survival, isWithdrawn } = decision;
+  return {
+    label: `$(${isWithdrawn ? 'discard' : ICONS[kind]}) You ${forPicker(words)}`,
+    description: `${isWithdrawn ? 'taken back · ' : ''}${new Date(time).toLocaleString()}`,
+    detail: forPicker([survival, title].filter(Boolean).join(' ')),
+    decision,
+  };
+}
+
+async function turn(model: CaseModel, on: boolean): Promise<void> {
+  await model.ask(RecordingRequest, { on });
+  void vscode.window.showInformationMessage(
+    on ? 'Recording is on in this repository.' : 'Recording is off in this repository. Earlier decisions are kept.',
+  );
+}
+
+async function deleteDecisions(model: CaseModel): Promise<void> {
+  const detail = 'Their issues and patches go too, and so does the adaptation. This cannot be undone.';
+  const question = 'Delete every decision recorded in this repository?';
+  if (!(await vscode.window.showWarningMessage(question, { modal: true, detail }, 'Delete'))) return;
+  const count = await model.ask(DeleteDecisionsRequest, {});
+  void vscode.window.showInformationMessage(`Deleted ${countOf(count, 'decision')}.`);
+}

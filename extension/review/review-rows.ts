@@ -1,0 +1,100 @@
+import { posix } from 'node:path';
+import { TreeItemCollapsibleState, type ThemeIcon } from 'vscode';
+import type { Finding, Quality, RankedCandidate, Reference, SymbolImpact } from '../../server/protocol';
+import { countOf } from '../ui/plain-text';
+import { icon, opening, Row } from '../ui/row';
+
+const SEVERITY_ICONS: Record<Finding['severity'], ThemeIcon> = {
+  error: icon('error', 'problemsErrorIcon.foreground'),
+  warning: icon('warning', 'problemsWarningIcon.foreground'),
+  info: icon('info', 'problemsInfoIcon.foreground'),
+};
+const BEST_SCORE = 5;
+
+/** A candidate's scores, findings and impact. */
+export function reviewRows({ id, quality, findings, dismissed, impact }: RankedCandidate): Row[] {
+  if (!quality) return [];
+  return [
+    qualityRow(quality),
+    new Row(
+      findings.length ? countOf(findings.length, 'finding') : 'No findings',
+      findings[0] ? SEVERITY_ICONS[findings[0].severity] : icon('check'),
+      {
+        description: dismissed ? `${dismissed} dismissed` : undefined,
+        children: findings.map((finding) => findingRow(finding, id)),
+        collapsibleState: findings.length ? TreeItemCollapsibleState.Expanded : TreeItemCollapsibleState.None,
+      },
+    ),
+    ...(impact?.length ? [impactRow(impact, id)] : []),
+  ];
+}
+
+export function qualityRow({ scores, score, tier }: Quality, title = 'Quality'): Row {
+  const named = Object.entries(scores).map(([criterion, value]) => ({
+    name: criterion.charAt(0).toUpperCase() + criterion.slice(1).replace('-', ' '),
+    value,
+  }));
+  return new Row(`${title}: tier ${tier}`, icon('dashboard'), {
+    description: `${score.toFixed(1)} of ${BEST_SCORE}`,
+    tooltip: [`Tier ${tier} of 3, where 1 is best`, ...named.map(({ name, value }) => `${name}: ${value}`)].join('\n'),
+    children: named.map(
+      ({ name, value }) =>
+        new Row(
+          name,
+          icon(
+            'circle-filled',
+            value >= 4 ? 'charts.green' : value > 2 ? 'problemsWarningIcon.foreground' : 'charts.red',
+          ),
+          {
+            description: `${value} of ${BEST_SCORE}`,
+          },
+        ),
+    ),
+  });
+}
+
+function findingRow(finding: Finding, id: string): Row {
+  const { message, severity, file, line, rule, evidence, fingerprint, model } = finding;
+  return new Row(model === undefined ? message : `Model: ${message}`, SEVERITY_ICONS[severity], {
+    description: `${posix.basename(file)}:${line}`,
+    tooltip: `${message} (${model ?? rule}, ${severity})\n${file}:${line}\n${evidence}`,
+    contextValue: 'finding',
+    fingerprint,
+    command: opening(id, file, line),
+  });
+}
+
+function impactRow(impact: readonly SymbolImpact[], id: string): Row {
+  const unreached = impact.filter(({ testCount, change }) => testCount === 0 && change !== 'removed').length;
+  return new Row(`Impact: ${countOf(impact.length, 'symbol')}`, icon('references'), {
+    description: unreached ? `${unreached} that no test reaches` : undefined,
+    children: impact.map((symbol) => symbolRow(symbol, id)),
+  });
+}
+
+function symbolRow(impact: SymbolImpact, id: string): Row {
+  const { symbol, file, line, change, callerCount, testCount } = impact;
+  const reach =
+    callerCount === undefined || testCount === undefined
+      ? ['callers not searched']
+      : [countOf(callerCount, 'caller'), testCount ? countOf(testCount, 'test') : 'no test'];
+  const references = (all: readonly Reference[] = [], count = 0, name: string): Row[] => [
+    ...all.map(
+      (one) =>
+        new Row(`${one.file}:${one.line}`, icon(name), {
+          description: one.via === undefined ? undefined : `via ${one.via}`,
+          command: opening(id, one.file, one.line),
+        }),
+    ),
+    ...(count > all.length ? [new Row(`and ${count - all.length} more`, icon(name))] : []),
+  ];
+  return new Row(symbol, icon(`diff-${change}`), {
+    description: [change, ...reach].join(' · '),
+    tooltip: `${symbol} in ${file}:${line}`,
+    command: opening(id, file, line),
+    children: [
+      ...references(impact.callers, callerCount, 'call-incoming'),
+      ...references(impact.tests, testCount, 'beaker'),
+    ],
+  });
+}

@@ -1,0 +1,110 @@
+import { Command } from 'commander';
+import {
+  ConflictError,
+  InputError,
+  plural,
+  type Destination,
+  type Preview,
+  type WriteResult,
+  type WrittenFile,
+} from '../../../core';
+import { tellOfRecording } from './feedback';
+import { chosenBy, type PieceOptions } from './hunks';
+import { collect, EXIT, openWorkspace, options, print, withPatchjury, type FormatOption } from '../shared';
+import type { Line } from '../terminal';
+
+interface ApplyOptions extends FormatOption, PieceOptions, Destination {
+  repo?: string;
+  dryRun?: boolean;
+}
+
+const CHANGE_WORDS = { add: 'added   ', delete: 'deleted ', modify: 'modified' };
+
+const fileLine = ({ change, path }: WrittenFile): Line => ['  ', ['dim', CHANGE_WORDS[change]], ` ${path}`];
+const noteLine = (note: string): Line => [['yellow', '!'], ` ${note}`];
+
+function resultText(headline: string, { files, notes }: WriteResult): Line[] {
+  return [[['bold', headline]], ...files.map(fileLine), ...notes.map(noteLine)];
+}
+
+function appliedText(result: WriteResult): Line[] {
+  const { candidate, branch, files } = result;
+  const where = branch ? ` to the new branch ${branch.name} (${branch.commit.slice(0, 10)})` : '';
+  return [
+    ...resultText(`Applied ${candidate}${where}: ${plural(files.length, 'file')} changed.`, result),
+    [['dim', 'To take it back, run "patchjury undo".']],
+  ];
+}
+
+function undoneText(result: WriteResult): Line[] {
+  const { candidate, branch, files } = result;
+  const what = branch
+    ? `deleted the branch ${branch.name} (${branch.commit.slice(0, 10)})`
+    : `${plural(files.length, 'file')} changed`;
+  return resultText(`Undid ${candidate}: ${what}.`, result);
+}
+
+function skippedText(result: WriteResult): Line[] {
+  return resultText(`Left ${result.candidate} as it is. The next undo goes on to the apply before.`, result);
+}
+
+function suggestSkipping(error: unknown): never {
+  if (!(error instanceof ConflictError)) throw error;
+  throw new ConflictError(`${error.message} To keep this apply and reach the one before, run "patchjury undo --skip".`);
+}
+
+function previewText({ canApply, files, conflicts, overlaps, notes }: Preview): Line[] {
+  return [
+    [['bold', canApply ? `This would change ${plural(files.length, 'file')}.` : 'This cannot be applied.']],
+    ...files.map(fileLine),
+    ...conflicts.map((conflict): Line => [['red', 'x'], ` ${conflict}`]),
+    ...overlaps.filter(({ kind }) => kind !== 'conflict').map(({ message }) => noteLine(message)),
+    ...notes.map(noteLine),
+  ];
+}
+
+export function applyCommand(): Command {
+  return new Command('apply')
+    .description('apply a candidate, or parts of several, all or nothing')
+    .argument('<candidate...>', 'as for rank')
+    .option('--file <path>', 'take only this file, as PATH or CANDIDATE:PATH (repeatable)', collect)
+    .option('--hunk <id>', 'take only this hunk, from "patchjury hunks" (repeatable)', collect)
+    .option('--branch <name>', 'commit to this new branch, and leave the working tree as it is')
+    .option('--message <text>', 'the message of that commit')
+    .option('--dry-run', 'report the files, overlaps and conflicts, and write nothing')
+    .addOption(options.repo())
+    .addOption(options.base())
+    .addOption(options.format())
+    .action((candidates: string[], settings: ApplyOptions) =>
+      withPatchjury({}, async (patchjury) => {
+        const { branch, message } = settings;
+        if (message !== undefined && branch === undefined) throw new InputError('--message needs --branch.');
+        const workspace = await openWorkspace(patchjury, settings.repo);
+        workspace.journal();
+        const chosen = await chosenBy(workspace, candidates, settings);
+        if (!settings.dryRun) {
+          await print(settings, await workspace.applyChosen(chosen, { branch, message }), appliedText);
+          await tellOfRecording(workspace);
+          return;
+        }
+        const preview = await workspace.previewChosen(chosen, { branch });
+        await print(settings, preview, previewText);
+        if (!preview.canApply) process.exitCode = EXIT.badInput;
+      }),
+    );
+}
+
+export function undoCommand(): Command {
+  return new Command('undo')
+    .description('take back the latest apply, keeping edits made since')
+    .option('--skip', 'leave that apply as it is for good, so that the next undo takes back the one before')
+    .addOption(options.repo())
+    .addOption(options.format())
+    .action((settings: ApplyOptions & { skip?: boolean }) =>
+      withPatchjury({}, async (patchjury) => {
+        const workspace = await openWorkspace(patchjury, settings.repo);
+        if (settings.skip) await print(settings, await workspace.journal().skip(), skippedText);
+        else await print(settings, await workspace.undo().catch(suggestSkipping), undoneText);
+      }),
+    );
+}

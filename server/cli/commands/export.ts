@@ -1,0 +1,44 @@
+import { Command, Option } from 'commander';
+import { EXPORT_FORMATS, mergeExports, SPLITS, type ExportRequest } from '../../../core';
+import { tellOfRecording } from './feedback';
+import { control, openWorkspace, options, withPatchjury } from '../shared';
+import { printJson, warn } from '../terminal';
+
+interface ExportOptions extends ExportRequest {
+  repo?: string;
+  merge?: string[];
+}
+
+export function exportCommand(): Command {
+  return new Command('export')
+    .description('print your decisions as training data in JSON Lines, with secrets redacted')
+    .addOption(
+      new Option('--format <format>', 'pairs, single labelled patches, or groups to retrain the verifier on')
+        .choices(EXPORT_FORMATS)
+        .makeOptionMandatory(),
+    )
+    .addOption(options.repo())
+    .option('--chat', "write prompts and completions as messages, for the model's chat template")
+    .option('--passed-over-as-bad', 'in kto and groups, label as bad what was merely not chosen')
+    .option('--skip-unopened', 'hold no choice against a candidate that was never opened in the editor')
+    .option('--held-out <share>', 'mark the rows of this share of issues as the test split, such as 0.2', Number)
+    .addOption(new Option('--split <side>', 'print only one side of the split').choices(SPLITS))
+    .addOption(
+      new Option('--merge <files...>', "join these exports instead of reading the repository's decisions").conflicts([
+        'repo',
+        'chat',
+        'passedOverAsBad',
+        'skipUnopened',
+      ]),
+    )
+    .action(({ repo, merge, ...request }: ExportOptions) =>
+      withPatchjury({}, async (patchjury) => {
+        const workspace = merge ? undefined : await openWorkspace(patchjury, repo);
+        const { rows, notes } = await (workspace?.feedback.export(request, control) ??
+          mergeExports(merge ?? [], request));
+        if (workspace) await tellOfRecording(workspace);
+        notes.forEach(warn);
+        for (const row of rows) await printJson(row);
+      }),
+    );
+}

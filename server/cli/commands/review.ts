@@ -1,0 +1,93 @@
+import { existsSync } from 'node:fs';
+import { Command, Option } from 'commander';
+import {
+  InputError,
+  SEVERITIES,
+  type PatchjuryOptions,
+  type RankedCandidate,
+  type Severity,
+  type Source,
+  type Workspace,
+} from '../../../core';
+import { addJudgeOptions, judgeOf, type JudgeFlags } from '../options/judge-options';
+import { addModelOptions } from '../options/model-options';
+import { issueOf, printReport, reportFormat, requireReadable, type ReportOptions } from '../report';
+import { reviewText } from '../render/review-text';
+import { control, EXIT, openWorkspace, options, toSource, withPatchjury } from '../shared';
+import { warn } from '../terminal';
+import { addTrialOptions, trialOptionsOf, type TrialFlags } from '../options/trial-options';
+
+interface ReviewOptions extends ReportOptions, PatchjuryOptions, TrialFlags, JudgeFlags {
+  issue?: string;
+  repo?: string;
+  base?: string;
+  failOn?: Severity;
+}
+
+export function reviewCommand(): Command {
+  const command = new Command('review')
+    .description('show what one change reaches, and what it does beyond its job')
+    .argument(
+      '[candidate]',
+      "as for rank, or a pull request's number (default: your uncommitted changes, else your branch)",
+    )
+    .option('--issue <file>', 'the issue that it tries to fix, or - for stdin')
+    .addOption(options.repo())
+    .addOption(options.base())
+    .addOption(
+      new Option('--fail-on <severity>', 'exit with status 1 on a finding this grave or graver').choices([
+        'error',
+        'warning',
+      ]),
+    )
+    .addOption(reportFormat())
+    .addOption(options.device())
+    .addOption(options.verifier());
+  addModelOptions(addJudgeOptions(addTrialOptions(command)), ['judge']);
+  return command.action((candidate: string | undefined, settings: ReviewOptions) =>
+    withPatchjury(settings, async (patchjury) => {
+      const issue = await issueOf(settings.issue, candidate === undefined ? [] : [candidate]);
+      const workspace = await openWorkspace(patchjury, settings.repo);
+      if (candidate === undefined && !workspace.canApply)
+        throw new InputError('This is no working tree of a git repository, so name a patch to review.');
+      const source = await sourceOf(candidate, workspace);
+      const request = {
+        issue,
+        issueFile: settings.issue,
+        sources: [source],
+        base: settings.base,
+        trial: trialOptionsOf(settings),
+        judge: await judgeOf(patchjury, settings),
+      };
+      const { ranking } = await workspace.assess(request, control);
+      await printReport(settings, ranking, reviewText);
+      requireReadable(ranking);
+
+      const { failOn } = settings;
+      const unjudged = ranking.judge?.ran === false ? 'the judge did not run' : undefined;
+      const cause = failOn && (ranking.candidates.map((one) => whyGateTrips(one, failOn)).find(Boolean) ?? unjudged);
+      if (cause) {
+        warn(`Failed: ${cause}.`);
+        process.exitCode = EXIT.gateTripped;
+      }
+    }),
+  );
+}
+
+/** Only here is a bare number a pull request. After a ranking, `apply 1` would be read as something else. */
+async function sourceOf(candidate: string | undefined, { folder, repository }: Workspace): Promise<Source> {
+  if (candidate === undefined) return { id: '.', location: folder };
+  const isNumber = /^\d{1,6}$/.test(candidate) && !existsSync(candidate) && !(await repository?.fullNameOf(candidate));
+  return isNumber ? { id: candidate, location: `#${candidate}` } : toSource(candidate);
+}
+
+/** What could not be looked at does not pass a gate. */
+function whyGateTrips({ status, error, findings, trial }: RankedCandidate, level: Severity): string | undefined {
+  const gravest = findings.find(({ severity }) => SEVERITIES.indexOf(severity) <= SEVERITIES.indexOf(level));
+  if (gravest)
+    return `${gravest.rule} in ${gravest.file} is ${gravest.severity === 'error' ? 'an error' : 'a warning'}`;
+  if (status === 'does-not-apply' || status === 'unreadable') return error;
+  const unrun = trial?.checks?.find(({ outcome }) => outcome === 'not-run');
+  if (unrun) return `the check "${unrun.command}" gave no result`;
+  return trial && trial.outcome !== 'passed' ? `the trial did not pass (${trial.summary})` : undefined;
+}

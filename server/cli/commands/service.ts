@@ -1,0 +1,52 @@
+import { Command } from 'commander';
+import type { ModelCheck, PatchjuryOptions } from '../../../core';
+import { doctorReport, modelReport } from '../../doctor-report';
+import { addModelOptions, specsFor, withConsent, type ModelFlags } from '../options/model-options';
+import { collect, control, EXIT, interruption, options, print, withPatchjury, type FormatOption } from '../shared';
+
+export function doctorCommand(): Command {
+  const command = new Command('doctor')
+    .description('show which device the verifier runs on, and why; with --model, try that model')
+    .addOption(options.format())
+    .addOption(options.device())
+    .addOption(options.verifier());
+  return addModelOptions(command, []).action((settings: FormatOption & PatchjuryOptions & ModelFlags) =>
+    withPatchjury(settings, async (patchjury) => {
+      const models: ModelCheck[] = [];
+      for (const spec of specsFor(settings, 'generator')) {
+        models.push(await patchjury.models.check(await withConsent(patchjury, spec), control));
+      }
+      const diagnosis = { ...(await patchjury.diagnose()), ...(models.length > 0 && { models }) };
+      await print(settings, diagnosis, () => [...doctorReport(diagnosis), ...models.flatMap(modelReport)]);
+      if (models.some(({ fault }) => fault)) process.exitCode = EXIT.failure;
+    }),
+  );
+}
+
+export function lspCommand(): Command {
+  return new Command('lsp')
+    .description('run the language server')
+    .requiredOption('--stdio', 'talk over standard input and output')
+    .option('--clientProcessId <pid>', 'exit when this process does')
+    .action(async () => {
+      const [{ createConnection }, { serve }] = await Promise.all([
+        import('vscode-languageserver/node'),
+        import('../../lsp/server'),
+      ]);
+      serve(createConnection());
+    });
+}
+
+export function mcpCommand(): Command {
+  return new Command('mcp')
+    .description('offer locate, rank and review to coding agents, as a read-only MCP server on stdio')
+    .option('--repo <dir>', 'a folder that the tools may read (repeatable; default: the current folder)', collect)
+    .addOption(options.device())
+    .addOption(options.verifier())
+    .action((settings: PatchjuryOptions & { repo?: string[] }) =>
+      withPatchjury(settings, async (patchjury) => {
+        const { serve } = await import('../../mcp/server');
+        await serve(patchjury, settings.repo ?? [process.cwd()], interruption.signal);
+      }),
+    );
+}

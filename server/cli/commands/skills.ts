@@ -1,0 +1,76 @@
+import { relative } from 'node:path';
+import { Command } from 'commander';
+import { DEFAULT_LEAST_SUPPORT, listOf, plural, problemNotes, type DistilReport, type SkillsView } from '../../../core';
+import { addModelOptions, limitsOf, modelsFor, specsFor, usageLine, type ModelFlags } from '../options/model-options';
+import { wholeNumber } from '../options/numbers';
+import { control, issueIn, openWorkspace, options, print, withPatchjury, type FormatOption } from '../shared';
+import { warn, type Line } from '../terminal';
+
+type SkillsFlags = FormatOption & { repo?: string };
+
+export function skillsCommand(): Command {
+  return new Command('skills')
+    .description('list or distil the lessons that the generator is given')
+    .addCommand(listCommand(), { isDefault: true })
+    .addCommand(distilCommand());
+}
+
+function listCommand(): Command {
+  return new Command('list')
+    .description('list the skills in .patchjury/skills')
+    .option('--issue <file>', 'mark those that the generator would be given for this issue, or - for stdin')
+    .addOption(options.repo())
+    .addOption(options.format())
+    .action((flags: SkillsFlags & { issue?: string }) =>
+      withPatchjury({}, async (patchjury) => {
+        const issue = flags.issue && (await issueIn(flags.issue));
+        const view = await patchjury.skills(await openWorkspace(patchjury, flags.repo)).view(issue, control);
+        problemNotes(view).forEach(warn);
+        await print(flags, view, listText);
+      }),
+    );
+}
+
+function distilCommand(): Command {
+  return addModelOptions(new Command('distil').alias('distill'), ['generator'])
+    .description('draw skills from the stored traces and rejected candidates, with a language model or without')
+    .option('--min-support <n>', 'how many attempts must show a skill', wholeNumber(1), DEFAULT_LEAST_SUPPORT)
+    .option('--dry-run', 'write no skill')
+    .addOption(options.repo())
+    .addOption(options.format())
+    .action((flags: SkillsFlags & ModelFlags & { minSupport: number; dryRun?: boolean }) =>
+      withPatchjury({}, async (patchjury) => {
+        const [model] = specsFor(flags, 'generator').length > 0 ? await modelsFor(patchjury, flags, 'generator') : [];
+        const skills = patchjury.skills(await openWorkspace(patchjury, flags.repo));
+        const { minSupport: leastSupport, dryRun } = flags;
+        const report = await skills.distil({ ...control, ...limitsOf(flags), model, leastSupport, dryRun });
+        [...problemNotes(report), ...report.notes].forEach(warn);
+        await print(flags, report, () => [...distilText(report), ...(model ? [usageLine(report.usage)] : [])]);
+      }),
+    );
+}
+
+function listText({ skills, given }: SkillsView): Line[] {
+  if (skills.length === 0) return ['There are no skills yet. "patchjury skills distil" draws them from past attempts.'];
+  return skills.flatMap(({ name, description, conditions, support, file }): Line[] => [
+    [
+      ['bold', name],
+      ['green', given?.includes(file) ? '  fits the issue' : ''],
+    ],
+    ...(description ? [`  ${description}`] : []),
+    `  When: ${conditions.join('; ')}`,
+    [['dim', `  ${relative('.', file)}, supported by ${plural(support.length, 'attempt')}`]],
+  ]);
+}
+
+function distilText({ attempts, skills, dropped, added, strengthened }: DistilReport): Line[] {
+  if (attempts === 0)
+    return ['There is nothing to learn from yet: no candidate has been generated or decided on here.'];
+  return [
+    [['bold', `${plural(skills.length, 'skill')} from ${plural(attempts, 'attempt')}.`]],
+    ...skills.map(({ name, support }) => `  ${name} (${support.length})`),
+    ...added.map(({ file }) => `Wrote ${relative('.', file)}`),
+    ...strengthened.map(({ file }) => `Added support to ${relative('.', file)}`),
+    ...(dropped.length > 0 ? [`Too little support: ${listOf(dropped, 5)}.`] : []),
+  ];
+}

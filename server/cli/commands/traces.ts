@@ -1,0 +1,57 @@
+import { Command, Option } from 'commander';
+import { InputError, partsOf, readTrace, TRACES, traceMarkdown, tracesOf, type Trace } from '../../../core';
+import { openWorkspace, options, withPatchjury } from '../shared';
+import { printJson, printLines, warn, type Line } from '../terminal';
+
+interface TracesOptions {
+  repo?: string;
+  format: 'text' | 'json' | 'markdown';
+}
+
+export function tracesCommand(): Command {
+  return new Command('traces')
+    .description('list the runs of language models in this repository, or show all that was said in one')
+    .argument('[id]', 'a trace, or the start or end of its id')
+    .addOption(options.repo())
+    .addOption(
+      new Option('--format <format>', 'json is JSON Lines, a whole trace to a line')
+        .choices(['text', 'json', 'markdown'])
+        .default('text'),
+    )
+    .action((id: string | undefined, { repo, format }: TracesOptions) =>
+      withPatchjury({}, async (patchjury) => {
+        const { store, folder } = await openWorkspace(patchjury, repo);
+        if (!store) throw new InputError(`${folder} is in no git repository, where traces are kept.`);
+        if (id !== undefined) return printTrace(await readTrace(store, id), format);
+        let isEmpty = true;
+        for await (const trace of tracesOf(store)) {
+          isEmpty = false;
+          if (trace instanceof InputError) warn(trace.message);
+          else await (format === 'text' ? printLines([rowOf(trace)]) : printTrace(trace, format));
+        }
+        if (isEmpty) warn('No language model has run in this repository yet.');
+      }),
+    );
+}
+
+function printTrace(trace: Trace, format: TracesOptions['format']): Promise<void> {
+  if (format === 'json') return printJson({ format: TRACES.format, ...trace });
+  if (format === 'markdown') return printLines(linesOf(traceMarkdown(trace)));
+  return printLines(
+    partsOf(trace).flatMap(({ heading, text }): Line[] => [
+      [['bold', heading]],
+      ...linesOf(text).map((line) => `  ${line}`),
+      '',
+    ]),
+  );
+}
+
+function linesOf(text: string): string[] {
+  return text.replaceAll('\t', '    ').split(/\r?\n/);
+}
+
+function rowOf({ id, agent, model, ending, usage }: Trace): Line {
+  const tokens = String(usage.inputTokens + usage.outputTokens).padStart(7);
+  const outcome: Line = [[ending === 'finished' ? 'green' : 'yellow', ending.padEnd(11)]];
+  return [['bold', id], `  ${agent.padEnd(18)}  `, ...outcome, ['dim', ` ${tokens} tokens  ${model}`]];
+}

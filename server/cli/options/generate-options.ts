@@ -1,0 +1,103 @@
+import { resolve } from 'node:path';
+import { type Command } from 'commander';
+import {
+  InputError,
+  LIMITS,
+  plural,
+  type GenerateRequest,
+  type Generation,
+  type GenerationOptions,
+  type Patchjury,
+} from '../../../core';
+import { PatchFolder } from '../generate-folder';
+import { addLocatorOptions, modelsOf, type LocatorFlags } from '../commands/locate';
+import { limitsOf, modelsFor, type ModelFlags } from './model-options';
+import { collect, control, issueIn, options } from '../shared';
+import { warn } from '../terminal';
+import { decimal, wholeNumber } from './numbers';
+
+// What generate, solve and refine have in common.
+
+export interface GenerateFlags extends ModelFlags, LocatorFlags {
+  issue?: string;
+  repo?: string;
+  base?: string;
+  count: number;
+  out?: string;
+  pin?: string[];
+  exclude?: string[];
+  oneShot?: boolean;
+  addTest?: boolean;
+  skills?: boolean;
+  temperature?: number;
+  seed?: number;
+}
+
+export function addGenerateOptions(command: Command, count: number): Command {
+  command
+    .option('--issue <file>', 'the issue, or - for stdin')
+    .addOption(options.repo())
+    .option('--base <rev>', 'the revision to start from (default: the working tree)')
+    .option('-n, --count <n>', 'how many attempts to make', wholeNumber(1, LIMITS.candidates), count)
+    .option('--out <dir>', 'write one .patch for each candidate into this folder')
+    .option('--pin <place>', 'start from this file or file:Class.method (repeatable)', collect)
+    .option('--exclude <place>', 'refuse edits to this folder, file or file:Class.method (repeatable)', collect)
+    .option('--one-shot', 'ask for all edits in one reply, for a model that cannot use tools')
+    .option('--add-test', 'ask each attempt for a test as well (the default, but for --one-shot)')
+    .option('--no-add-test', 'ask for no test')
+    .option('--no-skills', 'leave out the skills in .patchjury/skills')
+    .option('--temperature <t>', 'for every attempt (default: from 0.2 to 1)', decimal(0, 2))
+    .option('--seed <n>', 'of the first attempt (default: at random)', wholeNumber(0, 2 ** 30));
+  return addLocatorOptions(command);
+}
+
+export async function requiredIssue({ issue }: GenerateFlags): Promise<string> {
+  if (issue === undefined) throw new InputError('Give the issue with --issue FILE, or --issue - for stdin.');
+  return issueIn(issue);
+}
+
+export function requestOf(flags: GenerateFlags): Omit<GenerateRequest, 'issue'> {
+  const { issue, base, pin, exclude, oneShot, addTest } = flags;
+  const issueFile = issue === undefined || issue === '-' ? undefined : resolve(issue);
+  return {
+    issueFile,
+    base,
+    pin,
+    exclude,
+    mode: oneShot ? 'one-shot' : 'tools',
+    wantsTest: addTest,
+    useSkills: flags.skills,
+    locator: modelsOf(flags),
+  };
+}
+
+/** Opens the models, and reports each attempt on stderr as it ends. `files` fills with the patch file of each id. */
+export async function generationOptions(
+  patchjury: Patchjury,
+  flags: GenerateFlags,
+): Promise<GenerationOptions & { files: Map<string, string> }> {
+  const { count, temperature, seed, concurrency, out } = flags;
+  const models = await modelsFor(patchjury, flags, 'generator');
+  const folder = out === undefined ? undefined : await PatchFolder.open(out);
+  const files = new Map<string, string>();
+  return {
+    ...control,
+    ...limitsOf(flags),
+    ...{ models, count, temperature, seed, files, jobs: concurrency },
+    onCandidate: async ({ id, patch }) => {
+      const file = await folder?.add(id, patch);
+      if (file) files.set(id, file);
+      warn(`${id} is ready${file ? `: ${file}` : '.'}`);
+    },
+    onFailure: ({ attempt, model, problem, ending }) => {
+      if (ending !== 'cancelled') warn(`Attempt ${attempt}, by ${model}, gave nothing. ${problem}`);
+    },
+  };
+}
+
+export function requireCandidates({ candidates, failures, isCancelled }: Generation): void {
+  if (candidates.length > 0 || isCancelled) return;
+  throw new Error(
+    `No candidate came of ${plural(failures.length, 'attempt')}. "patchjury traces" shows what was said.`,
+  );
+}

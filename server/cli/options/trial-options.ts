@@ -1,0 +1,44 @@
+import type { Command } from 'commander';
+import { confinementOf, InputError, type Confinement, type TrialOptions } from '../../../core';
+import { addSandboxOptions } from './sandbox-options';
+
+export interface TrialFlags extends Confinement {
+  test?: string;
+  check?: string[];
+  setup?: string;
+  serial?: boolean;
+  timeout?: string;
+}
+
+export function addTrialOptions(command: Command): Command {
+  command
+    .option('--test <command>', "run the tests on each candidate. This runs the candidates' code, in a sandbox")
+    .option(
+      '--check <command>',
+      'run a type checker or linter, and report the errors that the base lacks (repeatable)',
+      (check, earlier: string[] | undefined) => [...(earlier ?? []), check],
+    )
+    .option('--setup <command>', 'run this first in each checkout, to build or install. It has the network')
+    .option('--serial', 'run one command at a time, for tests that share a database or the like')
+    .option('--timeout <seconds>', 'the time limit for each command (default: 600)');
+  return addSandboxOptions(command);
+}
+
+/** Undefined if no trial was asked for. */
+export function trialOptionsOf(flags: TrialFlags): TrialOptions | undefined {
+  const { test, check, setup, wrapper, serial, timeout, allowNetwork, allowRead } = flags;
+  if (test === undefined && !check?.length) {
+    const others = { setup, wrapper, serial, timeout, 'allow-network': allowNetwork, 'allow-read': allowRead };
+    const [stray] = Object.entries(others).find(([, value]) => value !== undefined) ?? [];
+    if (stray) throw new InputError(`--${stray} has no effect without --test or --check.`);
+    return undefined;
+  }
+  for (const [name, value] of Object.entries({ test, check, setup, wrapper })) {
+    if ([value].flat().some((command) => command?.trim() === '')) throw new InputError(`--${name} needs a command.`);
+  }
+  const timeoutSeconds = timeout === undefined ? undefined : Number(timeout);
+  if (timeoutSeconds !== undefined && !(timeoutSeconds > 0 && Number.isFinite(timeoutSeconds))) {
+    throw new InputError(`--timeout must be a number of seconds above 0, not "${timeout ?? ''}".`);
+  }
+  return { test, checks: check, setup, serial, timeoutSeconds, ...confinementOf(flags) };
+}

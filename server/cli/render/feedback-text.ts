@@ -1,0 +1,44 @@
+import { listOf, plural, type FeedbackView, type Survival, type ViewedDecision } from '../../../core';
+import type { Line } from '../terminal';
+
+const VERBS: Record<ViewedDecision['kind'], string> = {
+  apply: 'applied',
+  'apply-part': 'applied part of',
+  choose: 'chose',
+  merged: 'merged',
+  reject: 'rejected',
+  'reject-all': 'rejected all:',
+  dismiss: 'dismissed',
+};
+
+export function feedbackText({ isOn, folder, total, decisions }: FeedbackView): Line[] {
+  const more = total - decisions.length;
+  return [
+    [['bold', `Recording is ${isOn ? 'on' : 'off'}.`], ` ${plural(total, 'decision')} in ${folder}`],
+    ...decisions.flatMap(decisionText),
+    ...(more > 0 ? ['', `${more} more. Use --limit to see them.`] : []),
+  ];
+}
+
+function decisionText(decision: ViewedDecision): Line[] {
+  const { id, time, title, survival, isWithdrawn } = decision;
+  return [
+    '',
+    [['dim', `${id}  ${time.slice(0, 10)}  `], decisionWords(decision), ['yellow', isWithdrawn ? ' (withdrawn)' : '']],
+    ...[title, survival && survivalText(survival)].flatMap((line) => (line ? `  ${line}` : [])),
+  ];
+}
+
+export function decisionWords({ kind, subjects, criterion, finding, shown }: ViewedDecision): string {
+  const what = finding ? `the finding ${finding.rule ?? finding.fingerprint}` : listOf(subjects, 4);
+  const ranks = shown?.candidates.filter((one) => subjects.includes(one.id)).map(({ rank }) => rank) ?? [];
+  const place = ranks.length === 1 ? `, ranked ${ranks.join()} of ${shown?.candidates.length ?? 0}` : '';
+  return `${VERBS[kind]} ${what}${place}${criterion ? `, for ${criterion}` : ''}`;
+}
+
+export function survivalText({ committed, present, branch = '' }: Survival): string {
+  const percent = (share: number): string => `${Math.round(share * 100)}%`;
+  return committed === 0
+    ? 'Not committed.'
+    : `${percent(committed)} was committed to ${branch}, and ${percent(present)} is still there.`;
+}

@@ -1,0 +1,129 @@
+import {
+  listOf,
+  plural,
+  type Finding,
+  type RankedCandidate,
+  type Ranking,
+  type Reference,
+  type SymbolImpact,
+} from '../../../core';
+import { judgementText, judgeText } from './judge-text';
+import { scoresText } from './scores-text';
+import { indented, type Line, type Style } from '../terminal';
+import { candidateTrialText, trialText } from './trial-text';
+
+const STYLES: Record<Finding['severity'], Style> = { error: 'red', warning: 'yellow', info: 'dim' };
+const MOST_SYMBOLS = 15;
+const MOST_RELATED = 5;
+
+export function findingLine({ severity, file, line, message, rule, model }: Finding): Line {
+  return [
+    [STYLES[severity], severity],
+    ` ${file}:${line}  ${model ? `${model} says: ` : ''}${message} `,
+    ['dim', `[${rule}]`],
+  ];
+}
+
+export function untested(impact: readonly SymbolImpact[]): SymbolImpact[] {
+  return impact.filter(({ testCount, change }) => testCount === 0 && change !== 'removed');
+}
+
+function placesText(references: readonly Reference[], count: number): string {
+  const shown = references.slice(0, 3).map(({ file, line }) => `${file}:${line}`);
+  return listOf(count > shown.length ? [...shown, `${count - shown.length} more`] : shown, 4);
+}
+
+export function callersText({ callers, callerCount = 0 }: SymbolImpact): string {
+  return !callers ? 'not searched' : placesText(callers, callerCount) || 'none found';
+}
+
+export function testsText({ tests, testCount = 0 }: SymbolImpact): string {
+  const via = tests?.[0]?.via;
+  return !tests ? 'not searched' : (placesText(tests, testCount) || 'none found') + (via ? ` (through ${via})` : '');
+}
+
+export function reviewText(ranking: Ranking): Line[] {
+  const sections = [
+    ...ranking.candidates.flatMap((candidate) => [...candidateSections(candidate), judgementText(candidate)]),
+    ranking.trial ? trialText(ranking.trial) : [],
+    ranking.judge ? judgeText(ranking.judge) : [],
+    ranking.notes.map((note): Line => [['dim', note]]),
+  ];
+  return sections.filter((lines) => lines.length > 0).flatMap((lines, index) => (index ? ['', ...lines] : lines));
+}
+
+function candidateSections({
+  id,
+  files,
+  error,
+  notes,
+  impact = [],
+  findings,
+  dismissed,
+  quality,
+  trial,
+}: RankedCandidate): Line[][] {
+  const total = (side: 'added' | 'removed'): number => files.reduce((sum, file) => sum + file[side], 0);
+  const section = (title: string, lines: Line[]): Line[] =>
+    lines.length ? [[['bold', title]], ...lines.map((line) => indented('  ', line))] : [];
+  const impactLines = impact
+    .slice(0, MOST_SYMBOLS)
+    .flatMap((symbol): Line[] => [
+      [symbol.symbol, ['dim', `  ${symbol.change}, ${symbol.file}:${symbol.line}`]],
+      ...(symbol.callers
+        ? [
+            [['dim', '  used by  '], callersText(symbol)] satisfies Line,
+            [['dim', '  tests    '], testsText(symbol)] satisfies Line,
+          ]
+        : []),
+    ]);
+  if (impact.length > MOST_SYMBOLS)
+    impactLines.push(`and ${impact.length - MOST_SYMBOLS} more, which --format json lists`);
+  if (impact.length > 0 && !impact[0]?.callers) impactLines.push([['dim', 'Callers and tests were not searched.']]);
+  const findingLines = findings.flatMap((finding): Line[] => [
+    findingLine(finding),
+    [['dim', `    ${finding.evidence}`]],
+    ...(finding.related ?? [])
+      .slice(0, MOST_RELATED)
+      .map(({ file, line, message }) => `    ${file}:${line}  ${message}`),
+    ...((finding.related?.length ?? 0) > MOST_RELATED
+      ? [`    and ${(finding.related?.length ?? 0) - MOST_RELATED} more`]
+      : []),
+  ]);
+
+  return [
+    [
+      [
+        ['bold', id === '.' ? 'Your changes' : id],
+        ['dim', files.length ? `  +${total('added')} -${total('removed')} in ${plural(files.length, 'file')}` : ''],
+      ],
+      ...(error === undefined ? [] : [[['red', error]] satisfies Line]),
+      ...notes.map((note): Line => [['yellow', '!'], ` ${note}`]),
+    ],
+    section('Impact', impactLines),
+    section(
+      'No test reaches',
+      untested(impact).length
+        ? [
+            [
+              [
+                'yellow',
+                listOf(
+                  untested(impact).map(({ symbol }) => symbol),
+                  12,
+                ),
+              ],
+            ],
+          ]
+        : [],
+    ),
+    trial ? candidateTrialText(trial) : [],
+    quality
+      ? section('Findings', [
+          ...(findingLines.length ? findingLines : ['None.']),
+          ...(dismissed ? [`${dismissed} dismissed.`] : []),
+        ])
+      : [],
+    quality ? [[['bold', `Tier ${quality.tier}`], `: ${scoresText(quality)}`]] : [],
+  ];
+}
