@@ -21,10 +21,16 @@ import { examineAll, type Candidate, type Examined } from '../evidence/examine';
 import type { ReviewTools } from '../evidence/review/inspect';
 import { judge, type Judged } from '../evidence/verifier/score';
 import { inRankOrder } from './order';
-import type { Approach, ChangedFile, RankedCandidate, Ranking } from './ranking';
+import type { ChangedFile, RankedCandidate, Ranking } from './ranking';
+import type { Approach } from '../evidence/reports';
 import { reasonsFor } from '../evidence/verifier/reasons';
 import { withSecondOpinion, type Entry } from './second-opinion';
-import { verdictOf } from './headline';
+import { gistOf } from '../agreement/gist';
+import { describeVerifier } from '../evidence/verifier/describe';
+import { describeReview } from '../evidence/review/describe';
+import { describeTests } from '../evidence/tests/describe';
+import { describeJudges } from '../evidence/judges/describe';
+import { percent, verdictOf } from './headline';
 
 export interface RankTools extends ReviewTools {
   verifier: Verifier;
@@ -114,7 +120,16 @@ export async function rankCandidates(
       id: own.id,
       rank,
       probability: isRanked ? roundedProbability(logOdds) : 0,
-      verifierProbability: isRanked && (hasVotes || adapted) ? roundedProbability(judged.score.logit) : undefined,
+      verifierProbability: isRanked ? roundedProbability(judged.score.logit) : 0,
+      chance: uncalibratedBecause ? 'about as likely as the first' : percent(probabilityOf(logOdds)),
+      does:
+        own.patch &&
+        judged &&
+        gistOf(
+          own.patch,
+          judged.facts.edit,
+          rivals.map(({ edit }) => edit),
+        ),
       calibrated: !!isRanked && uncalibratedBecause === undefined,
       uncalibratedBecause,
       status: own.status,
@@ -136,7 +151,7 @@ export async function rankCandidates(
     };
   });
 
-  return {
+  const shown = {
     candidates: ranked,
     approaches: approaches.map(({ label, members }): Approach => ({
       label,
@@ -151,6 +166,8 @@ export async function rankCandidates(
     verifier: verifier.info,
     device: verifier.device,
   };
+  const describers = [describeVerifier, describeReview, describeTests, describeJudges];
+  return { ...shown, evidence: describers.flatMap((describe) => describe(shown) ?? []) };
 }
 
 function adapt(

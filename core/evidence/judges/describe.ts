@@ -1,0 +1,7 @@
+import type { Shown } from '../reports';
+import type { Section } from '../section';
+
+export function describeJudges(shown: Shown): Section | undefined {
+  void shown;
+  return undefined;
+}

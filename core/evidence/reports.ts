@@ -1,0 +1,62 @@
+import type { DeviceReport } from '../inference/session';
+import type { Status } from './examine';
+import type { Judgement, JudgeReport } from './judges/judgement';
+import type { Quality, SymbolImpact } from './review/assessment';
+import type { Finding } from './review/finding';
+import type { CandidateTrial, TrialReport } from './tests/report';
+import type { AdaptedBy } from './verifier/adaptation';
+import type { Reason } from './verifier/reasons';
+import type { VerifierInfo } from './verifier/verifier';
+
+// The fields of a ranking's JSON that kinds of evidence fill. A new kind needs none: its section is in the JSON too.
+
+export interface GroupReports {
+  approaches: Approach[];
+  trial?: TrialReport;
+  /** Absent if no language model was asked. Of two judges, the one that was asked last. */
+  judge?: JudgeReport;
+  /** Absent unless a layer fitted to the user's decisions was used. */
+  adapted?: AdaptedBy;
+  verifier: VerifierInfo;
+  device: DeviceReport;
+}
+
+export interface CandidateReports {
+  /** The embedded verifier's own figure. 0 unless the status is `ranked`. */
+  verifierProbability: number;
+  /** The label of one of the ranking's approaches. */
+  approach?: string;
+  reasons: Reason[];
+  /** Gravest first, without the dismissed ones. */
+  findings: Finding[];
+  dismissed?: number;
+  /** Absent for a candidate that could not be read. */
+  quality?: Quality;
+  impact?: SymbolImpact[];
+  /** Absent if no tests or checks were run on the group. */
+  trial?: CandidateTrial;
+  /** Absent unless a judge ran and the candidate is usable. */
+  judgement?: Judgement;
+}
+
+export interface Approach {
+  label: string;
+  /** The definitions or files that most of its candidates change. */
+  places: string[];
+  candidates: string[];
+}
+
+export interface ShownCandidate extends CandidateReports {
+  id: string;
+  /** Equal for identical candidates. */
+  hash?: string;
+  status: Status;
+  /** That it fixes the issue, from all the evidence. The order follows it. 0 unless it is a contender. */
+  probability: number;
+}
+
+/** As much of a ranking as a kind of evidence may read. */
+export interface Shown extends GroupReports {
+  /** Best first. */
+  candidates: ShownCandidate[];
+}
