@@ -1,9 +1,8 @@
 import { existsSync } from 'node:fs';
-import { ADAPTATIONS, latestAdaptation, resetAdaptation, type Adaptation } from '../evidence/verifier/adaptation';
+import { ADAPTATIONS, resetAdaptation, type Adaptation } from '../evidence/verifier/adaptation';
 import type { Store } from '../store/store';
 import { InputError } from '../support/errors';
 import { plural } from '../support/text';
-import type { Lineage } from '../evidence/verifier/verifier';
 import { learn } from './adapt-gate';
 import { lessonOf } from './adapt-lessons';
 import { reportOn, type AdaptationReport } from './adapt-report';
@@ -17,28 +16,27 @@ const MOST_ROUNDS = 500;
 export class Adapter {
   constructor(
     private readonly store: Store,
-    private readonly lineage: Lineage,
+    private readonly verifier: string,
   ) {}
 
   /** The last fit. */
   async status(): Promise<AdaptationReport> {
-    return reportOn(this.lineage[0], await latestAdaptation(decisionStore(this.store), this.lineage));
+    return reportOn(this.verifier, await decisionStore(this.store).read(ADAPTATIONS, this.verifier));
   }
 
   /** Fits anew. That replaces the last fit, also where it turns the layer off. */
   async fit(): Promise<AdaptationReport> {
-    const { store, lineage } = this;
-    const [verifier] = lineage;
+    const { store, verifier } = this;
     const { decisions, problems: notes } = await readDecisions(store);
     const ranked = decisions.filter(({ kind, shown }) => shown && kind !== 'dismiss');
-    const own = ranked.filter(({ shown }) => shown && lineage.includes(shown.models.verifier));
+    const own = ranked.filter(({ shown }) => shown?.models.verifier === verifier);
     if (own.length < ranked.length)
       notes.push(`Left out: ${plural(ranked.length - own.length, 'decision')} on the scores of another verifier.`);
     const rounds = roundsOf(own).slice(-MOST_ROUNDS);
     const count = rounds.reduce((sum, round) => sum + round.decisions.length, 0);
     if (count < own.length) notes.push(`Only the latest ${MOST_ROUNDS} groups were used.`);
     if (count === 0) {
-      for (const id of lineage) await decisionStore(store).remove(ADAPTATIONS, id);
+      await decisionStore(store).remove(ADAPTATIONS, verifier);
       return reportOn(verifier, undefined, [...notes, 'There are no decisions to fit to yet.']);
     }
     const time = new Date().toISOString();
@@ -54,6 +52,6 @@ export class Adapter {
   /** Removes the layers of all verifiers. */
   async reset(): Promise<AdaptationReport> {
     const wasFitted = await withLogLock(this.store, () => resetAdaptation(decisionStore(this.store)));
-    return reportOn(this.lineage[0], undefined, wasFitted ? ['The layer was removed. Your decisions are kept.'] : []);
+    return reportOn(this.verifier, undefined, wasFitted ? ['The layer was removed. Your decisions are kept.'] : []);
   }
 }

@@ -75,7 +75,7 @@ export async function rankCandidates(
   const { assessments } = evidence;
   const judgements = await judge(evidence, verifier, { signal: options.signal });
 
-  const { adaptation, notes } = await adaptationFor(options.adaptations, verifier.lineage);
+  const { adaptation, notes } = await adaptationFor(options.adaptations, verifier.info.id);
   const adapted = adaptation && adapt(judgements, assessments, adaptation.layer);
   const byTaste = adaptation && followsTaste(adaptation.layer) ? BY_TASTE : undefined;
 

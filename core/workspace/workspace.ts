@@ -135,7 +135,7 @@ export class Workspace {
   async adapter(): Promise<Adapter> {
     if (!this.store) throw new InputError(`${this.folder} is in no repository, so there are no decisions to adapt to.`);
     await this.feedback.noticeMerges();
-    return new Adapter(this.store, (await this.tools()).verifier.lineage);
+    return new Adapter(this.store, (await this.tools()).verifier.info.id);
   }
 
   /** Reviews what is uncommitted or, on a clean branch, all since the merge base. `unsaved` text is laid over the disk. */

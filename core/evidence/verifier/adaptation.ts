@@ -2,7 +2,6 @@ import * as z from 'zod/mini';
 import type { Collection, Store } from '../../store/store';
 import { InputError } from '../../support/errors';
 import { plural } from '../../support/text';
-import type { Lineage } from './verifier';
 
 /** All that the layer sees of a usable candidate. */
 export interface Traits {
@@ -129,22 +128,14 @@ export function adaptedBy({ time, decisions, order, calibration }: Adaptation): 
   return { time, decisions, order, calibration };
 }
 
-export async function latestAdaptation(store: Store, lineage: Lineage): Promise<Adaptation | undefined> {
-  for (const id of lineage) {
-    const adaptation = await store.read(ADAPTATIONS, id);
-    if (adaptation) return adaptation;
-  }
-  return undefined;
-}
-
 /** The layer to rank with, if one is on, and what a ranking should say of it. One that cannot be read stops nothing. */
 export async function adaptationFor(
   store: Store | undefined,
-  lineage: Lineage,
+  verifier: string,
 ): Promise<{ adaptation?: Adaptation; notes: string[] }> {
   if (!store) return { notes: [] };
   try {
-    const own = await latestAdaptation(store, lineage);
+    const own = await store.read(ADAPTATIONS, verifier);
     if (own) return isOn(own) ? { adaptation: own, notes: [noteOn(own)] } : { notes: [] };
     for (const id of await store.ids(ADAPTATIONS)) {
       const other = await store.read(ADAPTATIONS, id);

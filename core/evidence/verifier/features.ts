@@ -6,7 +6,7 @@ import type { EditFacts } from './edit-facts';
 import { WEIGHED_RULES } from './faults';
 import type { IssueTerms } from './issue-terms';
 
-/** Raise this with any change to the features, and train again. A version may only add columns at the end. */
+/** Raise this with any change to the features, and train again. */
 export const FEATURE_VERSION = 2;
 
 /** The kinds of evidence. A ranking is explained by how much each one moved a candidate. */
@@ -71,16 +71,6 @@ const MEASURES: Partial<Record<Family, Record<string, Measure>>> = {
   },
 };
 
-const VERSION_1: (Feature & { measure: Measure })[] = [
-  ...FAMILIES.flatMap((family) =>
-    Object.entries(MEASURES[family] ?? {}).map(([name, measure]) => ({ name, family, measure })),
-  ),
-  ...LANGUAGE_NAMES.map((name) => ({
-    name,
-    family: 'language' as const,
-    measure: ({ languages }: EditFacts) => flag(languages[0] === name),
-  })),
-];
 const FINDINGS: Record<string, Measure> = {
   unusable: ({ faults }) => flag(faults.isUnusable),
   anError: ({ faults }) => flag(faults.findings.some(({ severity }) => severity === 'error')),
@@ -91,14 +81,18 @@ const FINDINGS: Record<string, Measure> = {
     ]),
   ),
 };
-const CANDIDATE_MEASURES = VERSION_1.concat(
-  Object.entries(FINDINGS).map(([name, measure]) => ({ name, family: 'findings', measure })),
-);
-/** How many of a candidate's columns a model of each feature version reads. */
-export const CANDIDATE_WIDTHS = new Map([
-  [1, VERSION_1.length],
-  [FEATURE_VERSION, CANDIDATE_MEASURES.length],
-]);
+
+const CANDIDATE_MEASURES: (Feature & { measure: Measure })[] = [
+  ...FAMILIES.flatMap((family) =>
+    Object.entries(MEASURES[family] ?? {}).map(([name, measure]) => ({ name, family, measure })),
+  ),
+  ...LANGUAGE_NAMES.map((name) => ({
+    name,
+    family: 'language' as const,
+    measure: ({ languages }: EditFacts) => flag(languages[0] === name),
+  })),
+  ...Object.entries(FINDINGS).map(([name, measure]) => ({ name, family: 'findings' as const, measure })),
+];
 const FACETS = [...CONTENT_FACETS, ...PLACE_FACETS];
 
 export const CANDIDATE_FEATURES: readonly Feature[] = CANDIDATE_MEASURES.map(({ name, family }) => ({ name, family }));

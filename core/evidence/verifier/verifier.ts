@@ -7,7 +7,6 @@ import { describeFileError, InputError } from '../../support/errors';
 import { sha256 } from '../../support/hash';
 import {
   CANDIDATE_FEATURES,
-  CANDIDATE_WIDTHS,
   FAMILIES,
   FEATURE_VERSION,
   PAIR_FEATURES,
@@ -35,12 +34,6 @@ export interface ScoreOptions {
   signal?: AbortSignal;
 }
 
-/** The ids of the models that earlier releases shipped, newest first. Add to it when the model is replaced. */
-const SHIPPED_BEFORE = ['7f72b561f440'];
-
-/** A verifier's id, and those whose scores mean the same, so that what was fitted over them carries over. */
-export type Lineage = readonly [id: string, ...earlier: string[]];
-
 // Bounds memory: the variants of a large group run one after another.
 const MOST_PAIRS_PER_RUN = 20_000;
 
@@ -49,7 +42,6 @@ export class Verifier {
   private constructor(
     private readonly session: ModelSession,
     readonly info: VerifierInfo,
-    readonly lineage: Lineage,
   ) {}
 
   static async load(device: DeviceChoice, retrained?: string): Promise<Verifier> {
@@ -59,8 +51,8 @@ export class Verifier {
     });
     const info = readInfo(model, file);
     try {
-      const session = await ModelSession.open(model, device, sampleInputs(2, info.featureVersion));
-      return new Verifier(session, info, [info.id, ...(retrained === undefined ? SHIPPED_BEFORE : [])]);
+      const session = await ModelSession.open(model, device, sampleInputs());
+      return new Verifier(session, info);
     } catch (error) {
       throw new InputError(`The verifier ${file} cannot be run: ${firstLineOf(error)}`);
     }
@@ -81,7 +73,7 @@ export class Verifier {
     const logits: number[] = [];
     for (let start = 0; start < variants.length; start += perRun) {
       signal?.throwIfAborted();
-      const inputs = toInputs(group, variants.slice(start, start + perRun), this.info.featureVersion);
+      const inputs = toInputs(group, variants.slice(start, start + perRun));
       logits.push(...(await this.session.run(inputs)));
     }
     if (logits.length !== size * variants.length || !logits.every(Number.isFinite)) {
@@ -109,20 +101,20 @@ function readInfo(model: Buffer, file: string): VerifierInfo {
     throw new InputError(`The verifier ${file} is not an ONNX model.`);
   }
   const version = metadata.get('feature_version');
-  if (!CANDIDATE_WIDTHS.has(Number(version))) {
+  if (version !== String(FEATURE_VERSION)) {
     const found = version === undefined ? 'names no feature version' : `needs feature version ${version}`;
     throw new InputError(
-      `The verifier ${file} ${found}, and this Patchjury computes versions up to ${FEATURE_VERSION}.`,
+      `The verifier ${file} ${found}, and this Patchjury computes version ${FEATURE_VERSION}. Export the features and train it again.`,
     );
   }
   const languages = metadata.get('languages')?.split(',').filter(Boolean) ?? [];
-  return { id: sha256(model).slice(0, 12), featureVersion: Number(version), languages };
+  return { id: sha256(model).slice(0, 12), featureVersion: FEATURE_VERSION, languages };
 }
 
-export function sampleInputs(size = 2, version = FEATURE_VERSION): Inputs {
+export function sampleInputs(size = 2): Inputs {
   const candidates = new Float32Array(size * CANDIDATE_FEATURES.length);
   const pairs = new Float32Array(size * size * PAIR_FEATURES.length);
-  return toInputs({ size, candidates, pairs }, [undefined], version);
+  return toInputs({ size, candidates, pairs }, [undefined]);
 }
 
 function canDiffer({ candidates }: GroupFeatures, family: Family): boolean {
@@ -136,16 +128,7 @@ function canDiffer({ candidates }: GroupFeatures, family: Family): boolean {
 }
 
 /** A copy of the group for each variant, with the variant's family of evidence levelled. */
-function toInputs(
-  { size, candidates, pairs }: GroupFeatures,
-  variants: readonly (Family | undefined)[],
-  version: number,
-): Inputs {
-  const known = CANDIDATE_FEATURES.slice(0, CANDIDATE_WIDTHS.get(version));
-  const own =
-    version === FEATURE_VERSION
-      ? candidates
-      : candidates.filter((_, at) => at % CANDIDATE_FEATURES.length < known.length);
+function toInputs({ size, candidates, pairs }: GroupFeatures, variants: readonly (Family | undefined)[]): Inputs {
   const stack = (
     values: Float32Array,
     features: readonly Feature[],
@@ -168,8 +151,8 @@ function toInputs(
   const isOffDiagonal = (row: number): boolean => row % (size + 1) !== 0;
   return {
     candidates: {
-      data: stack(own, known, () => true),
-      shape: [variants.length, size, known.length],
+      data: stack(candidates, CANDIDATE_FEATURES, () => true),
+      shape: [variants.length, size, CANDIDATE_FEATURES.length],
     },
     pairs: {
       data: stack(pairs, PAIR_FEATURES, isOffDiagonal),
