@@ -28,6 +28,8 @@ export const RESULT_SIGNS: Record<CrossResult, string> = {
 
 export const VERDICT_WORDS: Record<CrossExaminedTest['verdict'], string> = {
   splits: 'splits the candidates',
+  regression: 'shows a regression',
+  'author-only': 'only its author passes',
   'all-pass': 'all pass',
   'none-pass': 'none passes',
   private: 'fits only its author',

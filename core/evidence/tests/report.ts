@@ -12,6 +12,7 @@ export interface TrialCandidate {
 
 /** What the tests showed of one candidate. The lists hold names of tests, compared with the base. */
 export interface CandidateTrial {
+  /** "failed" needs something against it. Tests that fail as they did on the base are not that. */
   outcome: 'passed' | 'failed' | 'not-run';
   /** One line, such as "fixes 2 tests and breaks none". */
   summary: string;
@@ -19,7 +20,10 @@ export interface CandidateTrial {
   standing: number;
   fixed: string[];
   broken: string[];
+  /** They fail on the base too. Only those that are also `missed` are held against it. */
   stillFailing: string[];
+  /** Of `stillFailing`, the ones that a rival fixes. */
+  missed?: string[];
   skipped: string[];
   flaky: string[];
   /** Old tests that it breaks, as every rival breaks or updates them. They are not held against it. */
@@ -28,6 +32,8 @@ export interface CandidateTrial {
   failsOwn?: string[];
   /** Tests by rivals that it fails and that count as evidence. */
   failsRivals?: string[];
+  /** Of `failsRivals`, the ones that pass on the base. */
+  regressions?: string[];
   checks?: CheckOutcome[];
   /** There was no test command, so `outcome` is that of the checks. */
   checksOnly?: boolean;
@@ -60,9 +66,16 @@ export interface CrossExaminedTest {
   author: string;
   base: CrossResult;
   results: { id: string; result: CrossResult }[];
-  /** Only a test that "splits" is evidence. */
-  verdict: 'splits' | 'all-pass' | 'none-pass' | 'private' | 'passes-on-base' | 'inconclusive';
+  /**
+   * Two are evidence. "splits": it fails on the base and on some candidates, and one that did not write it passes.
+   * "regression": it passes on the base and its author, and a rival fails. With "author-only", it fails on the base
+   * and on rivals, and none but its author passes, so it may pin down a choice that was the author's to make.
+   */
+  verdict:
+    'splits' | 'regression' | 'author-only' | 'all-pass' | 'none-pass' | 'private' | 'passes-on-base' | 'inconclusive';
   privateNames: string[];
+  /** The full names of the parametrized cases that this row stands for. Absent for a single test. */
+  cases?: string[];
 }
 
 export interface TrialReport {
@@ -71,6 +84,8 @@ export interface TrialReport {
   sandbox?: string;
   notes: string[];
   bases?: BaseTrial[];
+  /** The paths of the user's uncommitted tests, which ran on the base and on every candidate. */
+  uncommittedTests?: string[];
   behaviourChanges?: string[];
   crossExamination?: CrossExaminedTest[];
 }

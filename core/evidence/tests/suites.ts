@@ -44,6 +44,10 @@ export class Suites {
     return RUNNER_FILE.test(path) || (this.isNamed(path) && TEST_SCRIPT.test(posix.basename(path)));
   }
 
+  mayHoldTests(path: string): boolean {
+    return this.isTestFile(path) || GRAFTS.some(([pattern]) => pattern.test(path));
+  }
+
   /** The candidate's files with the tests of its base. */
   codeOf(changes: readonly FileChange[]): Files {
     return new Map(changes.map(({ path, before, after }) => [path, this.combine(path, after, before)]));

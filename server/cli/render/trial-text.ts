@@ -22,6 +22,8 @@ const CELLS: Record<CrossResult, [Style, string]> = {
 };
 /** In the order in which rows are shown. */
 const VERDICTS: Record<CrossExaminedTest['verdict'], string> = {
+  regression: 'shows a regression',
+  'author-only': 'not counted: only its author passes',
   splits: 'splits the candidates',
   private: 'not counted: it fits only its author',
   'none-pass': 'none passes',
