@@ -89,8 +89,7 @@ export interface WriteResult {
 	candidate: string;
 	files: WrittenFile[];
 	notes: string[];
-	/** Absent from the undo of an apply by an earlier version. */
-	taken?: Taken[];
+	taken: Taken[];
 	overlaps?: Overlap[];
 	/** The branch that was made, or that an undo deleted. */
 	branch?: Branch;

@@ -23,7 +23,8 @@ const entrySchema = z.object({
   newFolders: z.array(z.string()),
   /** Files outside a sparse checkout that were checked out for this write. */
   revealed: z.optional(z.array(z.string())),
-  taken: z.optional(
+  /** The entry of an undo may have none. */
+  taken: z._default(
     z.array(
       z.object({
         candidate: z.string(),
@@ -31,6 +32,7 @@ const entrySchema = z.object({
         files: z.array(z.object({ path: z.string(), whole: z.boolean(), hunks: z.array(z.string()) })),
       }),
     ),
+    [],
   ),
   /** Made in place of writing files. */
   branch: z.optional(z.object({ name: z.string(), commit: z.string() })),

@@ -18,8 +18,7 @@ export interface WriteResult {
   candidate: string;
   files: WrittenFile[];
   notes: string[];
-  /** Absent from the undo of an apply by an earlier version. */
-  taken?: Taken[];
+  taken: Taken[];
   overlaps?: Overlap[];
   /** The branch that was made, or that an undo deleted. */
   branch?: Branch;
@@ -43,7 +42,7 @@ export class Journal {
     private readonly prefix: string,
   ) {}
 
-  apply(candidate: string, changes: readonly FileChange[], taken?: readonly Taken[]): Promise<WriteResult> {
+  apply(candidate: string, changes: readonly FileChange[], taken: readonly Taken[]): Promise<WriteResult> {
     return this.exclusively((notes) =>
       withHiddenFiles(this.repository, changes, notes, async (revealed) => {
         const plan = await planChanges(this.repository, await toDiskForm(this.repository, changes));
@@ -51,7 +50,7 @@ export class Journal {
           throw new InputError(`The working tree already has all the changes of ${candidate}.`);
         const emptied = plan.changes.filter(({ after }) => !after).flatMap(({ path }) => ancestorsOf(path));
         const write = await this.write({ candidate, taken: withoutPatches(taken), revealed }, plan, emptied);
-        return { ...resultOf(candidate, plan, notes), write };
+        return { ...resultOf({ candidate, taken: [...taken] }, plan, notes), write };
       }),
     );
   }
@@ -67,7 +66,7 @@ export class Journal {
         await this.store.remove(JOURNAL, id);
         throw error;
       });
-      return { ...resultOf(candidate, plan, notes), branch, write: nameOf(id, entry) };
+      return { ...resultOf(entry, plan, notes), branch, write: nameOf(id, entry) };
     });
   }
 
@@ -79,7 +78,7 @@ export class Journal {
       const next = await this.nextToUndo(notes);
       const { candidate, taken, branch } = next.entry;
       const write = nameOf(next.id, next.entry);
-      if (!branch) return { ...(await this.undoFiles(next, notes)), taken, write };
+      if (!branch) return { ...(await this.undoFiles(next, notes)), write };
       if (!(await deleteBranch(this.repository, branch))) {
         await this.setAside(next);
         throw new InputError(`The branch ${branch.name} has moved or gone since, so it is left alone. ${SET_ASIDE}`);
@@ -123,7 +122,7 @@ export class Journal {
     const remains = await storeChanges(this.store, absent);
     await this.write({ candidate, taken, undoes: id, write: nameOf(id, entry), remains }, plan, entry.newFolders);
     await hideAgain(this.repository, entry.revealed ?? []);
-    const result = resultOf(candidate, plan, notes);
+    const result = resultOf(entry, plan, notes);
     const paths = absent.map(({ path }) => readable(path));
     if (paths.length > 0)
       result.notes.push(`Part of the change, in ${listOf(paths)}, was not in the working tree. ${SET_ASIDE}`);
@@ -283,8 +282,8 @@ function nameOf(id: string, { time }: Pick<Entry, 'time'>): string {
   return `${id}@${time}`;
 }
 
-function withoutPatches(taken: readonly Taken[] | undefined): Entry['taken'] {
-  return taken?.map(({ candidate, whole, files }) => ({ candidate, whole, files }));
+function withoutPatches(taken: readonly Taken[]): Entry['taken'] {
+  return taken.map(({ candidate, whole, files }) => ({ candidate, whole, files }));
 }
 
 export function filesOf(plan: {
@@ -296,9 +295,14 @@ export function filesOf(plan: {
   }));
 }
 
-function resultOf(candidate: string, plan: Plan, notes: readonly string[]): WriteResult {
+function resultOf(
+  { candidate, taken }: Pick<Entry, 'candidate' | 'taken'>,
+  plan: Plan,
+  notes: readonly string[],
+): WriteResult {
   return {
     candidate,
+    taken,
     files: filesOf(plan),
     notes: [...notes, ...plan.merged.map((path) => `Other edits in ${readable(path)} were kept.`)],
   };

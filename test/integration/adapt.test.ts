@@ -1,4 +1,4 @@
-import { appendFileSync, copyFileSync, renameSync, writeFileSync } from 'node:fs';
+import { appendFileSync, copyFileSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { afterAll, expect, test } from 'vitest';
 import { Patchjury, type Workspace } from '../../core';
@@ -54,12 +54,6 @@ test('decisions change later rankings, until they are withdrawn, reset or delete
   await other.close();
 
   const file = join(repo.root, '.git/patchjury/decisions/adaptations', `${before.verifier.id}.json`);
-  // As the release before would have stored it.
-  const earlier = file.replace(before.verifier.id, '7f72b561f440');
-  renameSync(file, earlier);
-  expect(await rank()).toEqual(after);
-  expect((await adapter.status()).on).toBe(true);
-
   writeFileSync(file, '{');
   expect(await rank()).toEqual({ ...before, notes: [expect.stringMatching(/^Not adapted: .* is damaged/)] });
   expect((await adapter.reset()).on).toBe(false);

@@ -55,7 +55,7 @@ test('hunks and files of several candidates are one write, and one undo', async 
     { candidate: 'one', whole: false, files: [{ path: 'a.txt', whole: false, hunks: [same!.id, one!.id] }] },
     { candidate: 'two', whole: false, files: [{ whole: true }, { path: 'new/c.txt', whole: true }] },
   ]);
-  expect(result.taken![0]!.patch).toMatch(/\+one\n(?![^]*debug)/);
+  expect(result.taken[0]!.patch).toMatch(/\+one\n(?![^]*debug)/);
   expect((await workspace.undo()).taken).toHaveLength(2);
   expect(repo.snapshot()).toEqual(before);
   await expect(open.applySelection({ picks: [{ candidate: 'one', hunks: ['0'] }] })).rejects.toThrow('no hunk 0');

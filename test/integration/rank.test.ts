@@ -188,13 +188,17 @@ describe('bad input', () => {
 
   test('a verifier of another feature version, or no model at all, is refused', () => {
     const model = readFileSync(join(PROJECT, 'models', 'verifier.onnx'), 'latin1');
-    const other = Buffer.from(model.replace(/(feature_version..)\d/s, '$19'), 'latin1');
+    const other = Buffer.from(model.replace(/(feature_version..)\d/s, '$11'), 'latin1');
     const folder = scratch().write({
       'a.patch': tinyPatch('return 1'),
       'other.onnx': other,
       'text.onnx': jsonLines([{}]),
     });
-    fails(folder, ['rank', '--verifier', 'other.onnx', 'a.patch'], 'needs feature version 9');
+    fails(
+      folder,
+      ['rank', '--verifier', 'other.onnx', 'a.patch'],
+      'needs feature version 1, and this Patchjury computes version 2',
+    );
     fails(folder, ['rank', '--verifier', 'text.onnx', 'a.patch'], 'is not an ONNX model');
     fails(folder, ['rank', '--verifier', 'none.onnx', 'a.patch'], 'does not exist');
   });

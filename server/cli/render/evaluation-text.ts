@@ -14,7 +14,8 @@ export function evaluationText({ pools }: { pools: readonly PoolReport[] }): Lin
     ...table([
       ['ranker', 'gap closed', 'accuracy', 'ECE'],
       ...pool.rankers.map(({ ranker, gapClosed, accuracy, calibrationError }) => [
-        ranker,
+        // Findings count in its probabilities, so the name that the JSON keeps would mislead.
+        ranker === 'without findings' ? 'no tie-break' : ranker,
         withInterval(gapClosed),
         withInterval(accuracy),
         withInterval(calibrationError, (value) => value.toFixed(3)),
