@@ -101,7 +101,8 @@ export { checkTraceFolder, type BatchJudging, type BatchRanker } from './verdict
 export { readJsonLines, type JsonLine } from './support/json-lines';
 export type { Control } from './support/progress';
 export { LIMITS } from './support/limits';
-export { encodeExactly, listOf, plural } from './support/text';
+export { serve, Thread } from './support/thread';
+export { decodeProse, decodeSource, encodeExactly, listOf, plural } from './support/text';
 
 export interface PatchjuryOptions {
   device?: DeviceChoice;

@@ -5,7 +5,7 @@ import type { FileState } from '../patch/tree';
 import { toLines } from '../patch/wrapping';
 import type { FilePair } from '../patch/write';
 import type { Finding } from '../evidence/review/finding';
-import { decodeProse, readable, withoutEnding } from '../support/text';
+import { decodeSource, readable, withoutEnding } from '../support/text';
 
 export interface CandidateContent {
   patch: string;
@@ -23,7 +23,7 @@ export function displayedFiles(pairs: readonly FilePair[]): CandidateContent['fi
 }
 
 export function displayed({ content }: FileState): string {
-  return isBinary(content) ? `Binary file, ${content.length} bytes\n` : decodeProse(content);
+  return isBinary(content) ? `Binary file, ${content.length} bytes\n` : decodeSource(content);
 }
 
 /** Moves findings from the lines of files to those of the patch, which is all there is to show if it does not apply. */

@@ -4,7 +4,7 @@ import { isBinary } from '../patch/from-changes';
 import { linesOf } from '../patch/model';
 import { tryReadPatch } from '../patch/read';
 import type { Store } from '../store/store';
-import { decodeProse } from '../support/text';
+import { decodeSource } from '../support/text';
 import { filesBefore } from './edits';
 import type { Example } from './examples';
 import { redact } from '../support/redact';
@@ -29,7 +29,7 @@ export async function promptFor(blobs: Store, issue: string, examples: readonly 
     for (const { oldPath, hunks } of tryReadPatch(diff)?.files ?? []) {
       const content = before.get(oldPath)?.content;
       if (!content || isBinary(content)) continue;
-      const file = files.get(oldPath) ?? { text: redact(decodeProse(content)), ranges: [], editors: 0 };
+      const file = files.get(oldPath) ?? { text: redact(decodeSource(content)), ranges: [], editors: 0 };
       files.set(oldPath, file);
       file.editors++;
       for (const hunk of hunks) {

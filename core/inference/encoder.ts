@@ -1,4 +1,5 @@
 import { readFile } from 'node:fs/promises';
+import pLimit from 'p-limit';
 import { writeAtomically } from '../store/atomic-file';
 import { cachePath } from '../support/cache-folder';
 import { sha256 } from '../support/hash';
@@ -31,7 +32,7 @@ async function readVector(path: string): Promise<Float32Array | undefined> {
 /** Text encoders by name. The latest stays loaded until `close`, and vectors are kept on disk by content. */
 export class Encoders {
   private thread?: ModelThread<'embed'>;
-  private queue: Promise<unknown> = Promise.resolve();
+  private readonly inTurn = pLimit(1);
   private closing = new AbortController();
 
   constructor(private readonly requested: DeviceChoice = 'auto') {}
@@ -45,21 +46,18 @@ export class Encoders {
   ): Promise<{ vectors: Float32Array[]; device?: DeviceReport }> {
     const signal = AbortSignal.any([this.closing.signal, ...(control.signal ? [control.signal] : [])]);
     // In turn, so that two requests share one download and neither closes the other's model.
-    const result = this.queue.then(async () => {
+    return this.inTurn(async () => {
       signal.throwIfAborted();
       const thread = await this.threadFor(name, { ...control, signal });
       const vectors = await embedWith(thread, texts, mostTokens, { ...control, signal });
       return { vectors, device: thread.device };
     });
-    this.queue = result.catch(() => undefined);
-    return result;
   }
 
   async close(): Promise<void> {
     this.closing.abort();
     this.closing = new AbortController();
-    await this.queue;
-    await this.thread?.close();
+    await this.inTurn(() => this.thread?.close());
   }
 
   private async threadFor(name: string, control: Control): Promise<ModelThread<'embed'>> {

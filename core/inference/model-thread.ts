@@ -1,19 +1,12 @@
-import { Worker } from 'node:worker_threads';
-import { assetPath } from '../support/assets';
 import { InputError } from '../support/errors';
+import { Thread } from '../support/thread';
 import type { ModelFiles } from './model-files';
 import type { ModelReply, ModelRequest, ModelSetup, Tasks } from './model-worker';
 import { firstLineOf } from './runtime';
-import type { DeviceChoice, DeviceReport } from './session';
+import { withoutSourceLocation, type DeviceChoice, type DeviceReport } from './session';
 
 type InputOf<Name extends keyof Tasks> = Tasks[Name]['sample'];
 type OutputOf<Name extends keyof Tasks> = Awaited<ReturnType<Awaited<ReturnType<Tasks[Name]['load']>>['run']>>;
-
-interface Job {
-  done: Int32Array;
-  cancel: () => void;
-  settle: (reply: ModelReply) => void;
-}
 
 const LONGEST_WAIT_AT_EXIT_MS = 10_000;
 
@@ -23,79 +16,54 @@ const sharedFlag = (): Int32Array => new Int32Array(new SharedArrayBuffer(4));
 export class ModelThread<Name extends keyof Tasks> {
   /** Known once the model has run. */
   device?: DeviceReport;
-  private worker?: Worker;
-  private readonly waiting = new Map<number, Job>();
-  private nextId = 0;
+  private readonly thread: Thread<ModelRequest, ModelReply>;
+  /** The requests that the worker has not answered, each with the way to stop it. */
+  private readonly unanswered = new Map<ModelRequest, () => void>();
 
   constructor(
-    private readonly task: Name,
+    task: Name,
     readonly files: ModelFiles,
-    private readonly requested: DeviceChoice,
-  ) {}
+    device: DeviceChoice,
+  ) {
+    // A worker's own environment is a copy, which the native library does not read.
+    process.env.ORT_DISABLE_TELEMETRY = '1';
+    this.thread = new Thread('model-worker.js', { workerData: { task, files, device } satisfies ModelSetup });
+  }
 
   async run(input: InputOf<Name>, signal?: AbortSignal): Promise<OutputOf<Name>> {
     signal?.throwIfAborted();
-    const id = this.nextId++;
-    const [cancelled, done] = [sharedFlag(), sharedFlag()];
-    const reply = await new Promise<ModelReply>((resolve) => {
+    const request = { input, cancelled: sharedFlag(), done: sharedFlag() };
+    const reply = await new Promise<ModelReply>((resolve, reject) => {
       const cancel = (): void => {
-        Atomics.store(cancelled, 0, 1);
-        settle({ id, failure: 'it was stopped' });
-      };
-      const settle = (result: ModelReply): void => {
-        signal?.removeEventListener('abort', cancel);
-        resolve(result);
+        Atomics.store(request.cancelled, 0, 1);
+        reject(new Error('it was stopped'));
       };
       signal?.addEventListener('abort', cancel);
-      this.waiting.set(id, { done, cancel, settle });
-      this.post({ id, input, cancelled, done });
+      if (this.unanswered.set(request, cancel).size === 1) process.on('exit', this.finishStep);
+      void this.thread
+        .run(request)
+        .then(resolve, reject)
+        .finally(() => {
+          signal?.removeEventListener('abort', cancel);
+          this.unanswered.delete(request);
+          if (this.unanswered.size === 0) process.off('exit', this.finishStep);
+        });
+    }).catch((error: unknown) => {
+      signal?.throwIfAborted();
+      throw new InputError(`${this.files.name} could not be run: ${withoutSourceLocation(firstLineOf(error))}`);
     });
-    signal?.throwIfAborted();
-    if ('failure' in reply) throw new InputError(`${this.files.name} could not be run: ${reply.failure}`);
     this.device = reply.device;
     return reply.output as OutputOf<Name>;
   }
 
-  /** The worker is asked to end, not terminated: ending it inside native code aborts the whole process. */
-  async close(): Promise<void> {
-    const { worker } = this;
-    if (!worker) return;
-    for (const { cancel } of this.waiting.values()) cancel();
-    worker.removeAllListeners('message');
-    this.post('close');
-    await new Promise((resolve) => worker.once('exit', resolve));
+  close(): Promise<void> {
+    for (const cancel of this.unanswered.values()) cancel();
+    return this.thread.close();
   }
 
-  private post(request: ModelRequest): void {
-    this.worker ??= this.start();
-    this.worker.ref();
-    this.worker.postMessage(request);
-  }
-
-  private start(): Worker {
-    // A worker's own environment is a copy, which the native library does not read.
-    process.env.ORT_DISABLE_TELEMETRY = '1';
-    const workerData: ModelSetup = { task: this.task, files: this.files, device: this.requested };
-    const worker = new Worker(assetPath('dist', 'model-worker.js'), { workerData });
-    let failure = 'it was stopped';
-    // `process.exit` terminates workers, so it is held until this one has left native code.
-    const finishStep = (): void => {
-      for (const { cancel } of this.waiting.values()) cancel();
-      for (const { done } of this.waiting.values()) Atomics.wait(done, 0, 0, LONGEST_WAIT_AT_EXIT_MS);
-    };
-    process.on('exit', finishStep);
-    worker.on('message', (reply: ModelReply) => {
-      this.waiting.get(reply.id)?.settle(reply);
-      this.waiting.delete(reply.id);
-      if (this.waiting.size === 0) worker.unref();
-    });
-    worker.on('error', (error) => (failure = firstLineOf(error)));
-    worker.on('exit', () => {
-      process.off('exit', finishStep);
-      this.worker = undefined;
-      for (const [id, { settle }] of this.waiting) settle({ id, failure });
-      this.waiting.clear();
-    });
-    return worker;
-  }
+  /** `process.exit` terminates workers, so it is held until this one has left native code. */
+  private readonly finishStep = (): void => {
+    for (const cancel of this.unanswered.values()) cancel();
+    for (const { done } of this.unanswered.keys()) Atomics.wait(done, 0, 0, LONGEST_WAIT_AT_EXIT_MS);
+  };
 }

@@ -1,11 +1,12 @@
 // The only bundle that holds Transformers.js. Nothing loads it until a pretrained model is used.
-import { parentPort, workerData } from 'node:worker_threads';
+import { workerData } from 'node:worker_threads';
+import pLimit from 'p-limit';
+import { serve } from '../support/thread';
 import { chatTask } from './chat-task';
 import { embeddingTask } from './embedding-task';
 import type { ModelFiles } from './model-files';
 import { PretrainedModel } from './pretrained';
-import { firstLineOf } from './runtime';
-import { withoutSourceLocation, type DeviceChoice, type DeviceReport } from './session';
+import type { DeviceChoice, DeviceReport } from './session';
 
 const TASKS = { embed: embeddingTask, chat: chatTask };
 export type Tasks = typeof TASKS;
@@ -17,27 +18,31 @@ export interface ModelSetup {
 }
 
 /** The flags are shared memory: a busy worker reads no messages, and neither does a process that is exiting. */
-export type ModelRequest = { id: number; input: unknown; cancelled: Int32Array; done: Int32Array } | 'close';
-export type ModelReply = { id: number } & ({ output: unknown; device: DeviceReport } | { failure: string });
+export interface ModelRequest {
+  input: unknown;
+  cancelled: Int32Array;
+  done: Int32Array;
+}
+
+export interface ModelReply {
+  output: unknown;
+  device: DeviceReport;
+}
 
 const { task, files, device } = workerData as ModelSetup;
 const model = new PretrainedModel<unknown, unknown>(TASKS[task], files, device);
+const inTurn = pLimit(1);
 
-async function answer(request: ModelRequest): Promise<void> {
-  if (request === 'close') return model.close().finally(() => parentPort?.close());
-  const { id, input, cancelled, done } = request;
-  const reply = await model
-    .run(input, () => Atomics.load(cancelled, 0) !== 0)
-    .then(
-      (output): ModelReply => ({ id, output, device: model.device }),
-      (error: unknown): ModelReply => ({ id, failure: withoutSourceLocation(firstLineOf(error)) }),
-    );
-  Atomics.store(done, 0, 1);
-  Atomics.notify(done, 0);
-  parentPort?.postMessage(reply);
+async function answer({ input, cancelled, done }: ModelRequest): Promise<ModelReply> {
+  try {
+    return { output: await model.run(input, () => Atomics.load(cancelled, 0) !== 0), device: model.device };
+  } finally {
+    Atomics.store(done, 0, 1);
+    Atomics.notify(done, 0);
+  }
 }
 
-let queue = Promise.resolve();
-parentPort?.on('message', (request: ModelRequest) => {
-  queue = queue.then(() => answer(request));
-});
+serve(
+  (request: ModelRequest) => inTurn(answer, request),
+  () => inTurn(() => model.close()),
+);

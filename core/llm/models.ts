@@ -1,3 +1,4 @@
+import pLimit from 'p-limit';
 import type { ModelStatus } from '../inference/model-files';
 import type { DeviceChoice } from '../inference/session';
 import { InputError } from '../support/errors';
@@ -6,11 +7,10 @@ import type { Backend } from './backend';
 import type { ChatModel } from './chat';
 import { checkModel, type ModelCheck } from './check';
 import { endpointOf } from './endpoint';
-import { Gate } from './gate';
 import { isServed, parseModelName, type ModelSpec } from './model-spec';
 import { LocalModels } from './providers/local';
 import { OllamaBackend } from './providers/ollama';
-import { SteadyModel } from './steady-model';
+import { type Gate, SteadyModel } from './steady-model';
 
 /** Makes the backend for `editor:NAME`. It throws an `InputError` if the editor has no such model. */
 export type EditorModels = (name: string, control: Control) => Backend | Promise<Backend>;
@@ -60,8 +60,8 @@ export class Models {
     const parsed = parseModelName(spec.model);
     const { provider, name } = parsed;
     const gateOf = (place: string): Gate => {
-      const gate = this.gates.get(place) ?? new Gate(CONCURRENCY[provider]);
-      gate.limit = spec.concurrency ?? gate.limit;
+      const gate = this.gates.get(place) ?? { turns: pLimit(CONCURRENCY[provider]), closedUntil: 0 };
+      gate.turns.concurrency = spec.concurrency ?? gate.turns.concurrency;
       this.gates.set(place, gate);
       return gate;
     };

@@ -1,4 +1,6 @@
 import { setTimeout as sleep } from 'node:timers/promises';
+import type { LimitFunction } from 'p-limit';
+import { inTurn } from '../support/parallel';
 import type { DeviceReport } from '../inference/session';
 import { InputError, messageOf } from '../support/errors';
 import type { Control } from '../support/progress';
@@ -6,7 +8,13 @@ import type { Backend, RawReply } from './backend';
 import { ModelError, type ChatModel, type ChatReply, type ChatRequest, type Fault } from './chat';
 import { cleanReply } from './clean-reply';
 import { LONGEST_RETRY_AFTER_SECONDS, TimedFault } from './faults';
-import type { Gate } from './gate';
+
+/** What the models of one endpoint share. */
+export interface Gate {
+  turns: LimitFunction;
+  /** When the endpoint said that it would take requests again. */
+  closedUntil: number;
+}
 
 /** How often each kind of fault is tried again. The rest would only fail the same way. */
 const RETRIES: Partial<Record<Fault, number>> = {
@@ -43,7 +51,7 @@ export class SteadyModel implements ChatModel {
   }
 
   get concurrency(): number {
-    return this.gate.limit;
+    return this.gate.turns.concurrency;
   }
 
   get device(): DeviceReport | undefined {
@@ -51,7 +59,7 @@ export class SteadyModel implements ChatModel {
   }
 
   async complete(request: ChatRequest, control: Control): Promise<ChatReply> {
-    const raw = await this.gate.pass(() => this.retrying(request, control), control.signal);
+    const raw = await inTurn(this.gate.turns, () => this.retrying(request, control), control.signal);
     // A server may echo the key, and replies are kept in traces.
     const redacted = JSON.stringify(raw, (_, value: unknown) =>
       typeof value === 'string' ? this.redact(value) : value,

@@ -2,7 +2,7 @@ import type { Tree } from '../patch/tree';
 import { GitMissing } from '../repo/git';
 import { Repository } from '../repo/repository';
 import { WorkingTree } from '../repo/working-tree';
-import { decodeProse } from '../support/text';
+import { decodeSource } from '../support/text';
 import type { LocateRequest } from './localization';
 
 export type TextReader = (paths: readonly string[]) => Promise<ReadonlyMap<string, string>>;
@@ -23,7 +23,7 @@ export function readerFor(folder: string, { base, unsaved }: Pick<LocateRequest,
     const textOf = (path: string): string => {
       const entry = entries.get(path);
       const edited = base === undefined ? unsaved?.get(path) : undefined;
-      return edited ?? (entry && 'content' in entry ? decodeProse(entry.content) : '');
+      return edited ?? (entry && 'content' in entry ? decodeSource(entry.content) : '');
     };
     return new Map(paths.map((path) => [path, textOf(path)]));
   };

@@ -1,6 +1,6 @@
 import { familyOf } from '../patch/file-roles';
 import type { FileChange } from '../patch/tree';
-import { decodeProse } from '../support/text';
+import { decodeSource } from '../support/text';
 import { CodeFile } from './code-file';
 import { ModuleResolver } from './modules';
 import { isSearched, type SourceFiles } from './source-files';
@@ -30,7 +30,7 @@ export class Codebase {
     this.shared = sharedByBase.get(base) ?? { filesByWord: new Map(), resolver: new ModuleResolver(base) };
     sharedByBase.set(base, this.shared);
     for (const { path, after } of changes.filter((change) => isSearched(change.path))) {
-      this.changed.set(path, after && new CodeFile(path, decodeProse(after.content)));
+      this.changed.set(path, after && new CodeFile(path, decodeSource(after.content)));
     }
     this.resolvers = [this.shared.resolver];
     if ([...this.changed].some(([path, file]) => !file || !base.has(path) || path.endsWith('.json'))) {

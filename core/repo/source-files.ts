@@ -1,5 +1,5 @@
 import { languageOf, roleOf } from '../patch/file-roles';
-import { decodeProse, detached } from '../support/text';
+import { decodeSource, detached } from '../support/text';
 import { readBlobs } from './blobs';
 import { CodeFile } from './code-file';
 import { git, splitOnNul } from './git';
@@ -60,7 +60,7 @@ export class SourceCache {
       unread.map(({ id }) => id),
     );
     unread.forEach(({ row, path }, at) =>
-      byRow.set(row, new CodeFile(path, decodeProse(blobs[at] ?? Buffer.alloc(0)))),
+      byRow.set(row, new CodeFile(path, decodeSource(blobs[at] ?? Buffer.alloc(0)))),
     );
     this.byRow = byRow;
     const files = new Map<string, CodeFile>();

@@ -1,7 +1,6 @@
-import { parentPort } from 'node:worker_threads';
 import { Language, Parser } from '@vscode/tree-sitter-wasm';
 import { assetPath } from '../support/assets';
-import { messageOf } from '../support/errors';
+import { serve } from '../support/thread';
 import type { Grammar } from './grammars';
 import type { SyntaxReply, SyntaxRequest } from './syntax';
 import { RecentTrees } from './syntax-reuse';
@@ -18,21 +17,13 @@ async function createParser(grammar: Grammar): Promise<Parser> {
   return new Parser().setLanguage(language);
 }
 
-async function answer({ id, grammar, path, text, focus }: SyntaxRequest): Promise<SyntaxReply> {
-  try {
-    const loading = parsers.get(grammar) ?? createParser(grammar);
-    parsers.set(grammar, loading);
-    const { tree, outlines } = recent.parse(await loading, path, text);
-    const cursor = tree.walk();
-    const known = tree.rootNode.hasError ? new Map<string, PlainNode>() : outlines;
-    const root = toPlainTree(cursor, focus, text, known);
-    cursor.delete();
-    return { id, root, errorOffset: firstErrorOffset(tree.rootNode) };
-  } catch (error) {
-    return { id, failure: messageOf(error) };
-  }
-}
-
-parentPort?.on('message', (request: SyntaxRequest) => {
-  void answer(request).then((reply) => parentPort?.postMessage(reply));
+serve(async ({ grammar, path, text, focus }: SyntaxRequest): Promise<SyntaxReply> => {
+  const loading = parsers.get(grammar) ?? createParser(grammar);
+  parsers.set(grammar, loading);
+  const { tree, outlines } = recent.parse(await loading, path, text);
+  const cursor = tree.walk();
+  const known = tree.rootNode.hasError ? new Map<string, PlainNode>() : outlines;
+  const root = toPlainTree(cursor, focus, text, known);
+  cursor.delete();
+  return { root, errorOffset: firstErrorOffset(tree.rootNode) };
 });

@@ -1,6 +1,7 @@
 import { createReadStream } from 'node:fs';
 import { Readable, pipeline } from 'node:stream';
 import { createGunzip } from 'node:zlib';
+import { getBOMEncoding } from '@exodus/bytes/encoding-lite.js';
 import type * as z from 'zod/mini';
 import { codeOf, describeFileError, InputError, messageOf } from './errors';
 import { parseWith } from './schema';
@@ -72,7 +73,7 @@ async function* linesOf(chunks: AsyncIterable<Buffer>): AsyncGenerator<string | 
   let pending: string | undefined = '';
   let endedInReturn = false;
   for await (const chunk of chunks) {
-    decoder ??= new TextDecoder(chunk[0] === 0xff ? 'utf-16le' : chunk[0] === 0xfe ? 'utf-16be' : 'utf-8');
+    decoder ??= new TextDecoder(getBOMEncoding(chunk) ?? 'utf-8');
     const text = decoder.decode(chunk, { stream: true });
     // A chunk may end between the two characters of one line ending.
     const fresh = endedInReturn && text.startsWith('\n') ? text.slice(1) : text;

@@ -1,3 +1,5 @@
+import pLimit, { type LimitFunction } from 'p-limit';
+
 /**
  * Like `Promise.all` over `items`, starting them in order and at most `limit` at a time.
  * After a failure it starts no more and waits for the rest, so that nothing still writes to a folder being removed.
@@ -7,20 +9,28 @@ export async function inParallel<T, R>(
   limit: number,
   work: (item: T) => Promise<R>,
 ): Promise<R[]> {
-  const results: R[] = [];
   const failures: unknown[] = [];
-  const queue = items.entries();
-  const worker = async (): Promise<void> => {
-    for (const [index, item] of queue) {
-      if (failures.length > 0) return;
-      try {
-        results[index] = await work(item);
-      } catch (error) {
-        failures.push(error);
-      }
+  const results = await pLimit(Math.max(1, limit)).map(items, async (item) => {
+    try {
+      return failures.length === 0 ? await work(item) : undefined;
+    } catch (error) {
+      return void failures.push(error);
     }
-  };
-  await Promise.all(Array.from({ length: Math.min(limit, items.length) }, worker));
+  });
   if (failures.length > 0) throw failures[0];
-  return results;
+  return results as R[];
+}
+
+/** Waits for a turn. `signal` ends only the wait: work that has begun keeps its place until it has cleaned up. */
+export function inTurn<T>(turns: LimitFunction, work: () => Promise<T>, signal?: AbortSignal): Promise<T> {
+  return new Promise((resolve, reject) => {
+    signal?.throwIfAborted();
+    const leave = (): void => reject(signal?.reason as Error);
+    signal?.addEventListener('abort', leave);
+    turns(() => {
+      signal?.removeEventListener('abort', leave);
+      signal?.throwIfAborted();
+      return work();
+    }).then(resolve, reject);
+  });
 }

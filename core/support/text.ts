@@ -1,4 +1,5 @@
 import { isUtf8 } from 'node:buffer';
+import { legacyHookDecode } from '@exodus/bytes/encoding-lite.js';
 
 export const BOM = '\uFEFF';
 
@@ -62,9 +63,14 @@ export function withoutBom(text: string): string {
   return text.startsWith(BOM) ? text.slice(1) : text;
 }
 
-/** Text for reading, from a file in any encoding that people save in. */
-export function decodeProse(bytes: Buffer): string {
+/** A source file for reading, with the characters that a patch of it would hold. */
+export function decodeSource(bytes: Buffer): string {
   return readable(withoutBom(decodeFile(bytes).text)).replace(/\r\n?/g, '\n');
+}
+
+/** Any other text: UTF-8, unless a byte order mark says otherwise. */
+export function decodeProse(bytes: Uint8Array): string {
+  return legacyHookDecode(bytes).replace(/\r\n?/g, '\n');
 }
 
 /** Each line keeps its ending, so joining them gives the text back. */

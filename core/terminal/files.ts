@@ -2,7 +2,7 @@ import { mkdirSync, writeFileSync } from 'node:fs';
 import { readFile } from 'node:fs/promises';
 import { join, posix } from 'node:path';
 import { codeOf, InputError, LimitError, messageOf } from '../support/errors';
-import { decodeProse } from '../support/text';
+import { decodeSource } from '../support/text';
 import { LARGEST_FILE_MB } from '../support/limits';
 import { CommandError, Refusal } from './problems';
 import { isPrivate, type Source } from './sources';
@@ -125,7 +125,7 @@ export class Files {
       mkdirSync(this.placeOf(source), { recursive: true });
       return { path, kind: 'folder', children: new Map() };
     }
-    const text = source.content && decodeProse(source.content);
+    const text = source.content && decodeSource(source.content);
     const lacking = `unreadable or over ${LARGEST_FILE_MB} MB`;
     const unread = text === undefined ? lacking : text.includes('\0') ? 'binary' : undefined;
     const bytes = Buffer.from(unread ? '' : (text ?? ''));

@@ -17,7 +17,7 @@ import { reviewedFiles } from '../evidence/review/reviewed-file';
 import { InputError } from '../support/errors';
 import { patchTooLarge } from '../support/limits';
 import type { Control } from '../support/progress';
-import { decodeProse } from '../support/text';
+import { decodeSource } from '../support/text';
 import { diffOfWorktree } from '../sources/git-sources';
 
 /** Reviews the user's own work, with their editor's unsaved text laid over the disk. */
@@ -85,9 +85,9 @@ async function withUnsaved(
     // A filtered file counts as it was last saved, in the form that git stores.
     if ((attributes.get(path)?.filter ?? 'unset') !== 'unset') continue;
     // An editor's text has its own line endings and no byte order mark, neither of which is an edit.
-    const text = decodeProse(Buffer.from(unsaved.get(path) ?? ''));
+    const text = decodeSource(Buffer.from(unsaved.get(path) ?? ''));
     const content = Buffer.from(before?.content.includes('\r\n') ? text.replaceAll('\n', '\r\n') : text);
-    if (before && decodeProse(before.content) === text) changes.delete(path);
+    if (before && decodeSource(before.content) === text) changes.delete(path);
     else changes.set(path, { ...changes.get(path), path, before, after: { mode: before?.mode ?? '100644', content } });
   }
   return [...changes.values()];

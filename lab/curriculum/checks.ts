@@ -1,5 +1,6 @@
 import { availableParallelism } from 'node:os';
-import { Gate } from '../../core/llm/gate';
+import pLimit, { type LimitFunction } from 'p-limit';
+import { inTurn } from '../../core/support/parallel';
 import type { Repository } from '../../core/repo/repository';
 import { InputError } from '../../core/support/errors';
 import { sha256 } from '../../core/support/hash';
@@ -38,7 +39,7 @@ export function outcomeOf(run: TestRun): string {
 /** Runs tasks' checks in throwaway checkouts. Many tasks share a repaired state, so runs are remembered. */
 export class Checks {
   readonly jobs: number;
-  private readonly gate: Gate;
+  private readonly turns: LimitFunction;
   private readonly runs = new Map<string, Promise<TestRun>>();
   private limit: number;
 
@@ -49,7 +50,7 @@ export class Checks {
     private readonly options: CheckOptions,
   ) {
     this.jobs = options.jobs ?? availableParallelism();
-    this.gate = new Gate(this.jobs);
+    this.turns = pLimit(this.jobs);
     this.limit = options.timeoutSeconds ?? DEFAULT_CHECK_SECONDS;
   }
 
@@ -84,7 +85,7 @@ export class Checks {
     const contents = [...files].map(([path, state]) => [path, state?.mode, state && sha256(state.content)]);
     const key = sha256(JSON.stringify([commit, contents, test, setup, repeat]));
     const options = { test, setup, timeoutSeconds: this.limit };
-    const run = this.runs.get(key) ?? this.gate.pass(() => this.bench(files, options, commit), this.signal);
+    const run = this.runs.get(key) ?? inTurn(this.turns, () => this.bench(files, options, commit), this.signal);
     this.runs.delete(key);
     this.runs.set(key, run);
     for (const oldest of this.runs.keys()) if (this.runs.size > MOST_REMEMBERED) this.runs.delete(oldest);

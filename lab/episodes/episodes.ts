@@ -1,3 +1,4 @@
+import pLimit, { type LimitFunction } from 'p-limit';
 import type { Locator } from '../../core/locate/locator';
 import type { SyntaxReader } from '../../core/repo/syntax';
 import { InputError, LimitError } from '../../core/support/errors';
@@ -18,7 +19,7 @@ const MOST_OPEN = 4096;
 
 /** The episodes that a trainer has open. Requests on one take their turns, and those on others run side by side. */
 export class Episodes {
-  private readonly open = new Map<string, { own: OpenEpisode; busy: Promise<unknown> }>();
+  private readonly open = new Map<string, { own: OpenEpisode; turns: LimitFunction }>();
   private readonly locating: Locating;
   private readonly generating: Generating;
   private count = 0;
@@ -69,7 +70,7 @@ export class Episodes {
 
   private add(own: OpenEpisode): Opening {
     const episode = `episode-${++this.count}`;
-    this.open.set(episode, { own, busy: Promise.resolve() });
+    this.open.set(episode, { own, turns: pLimit(1) });
     const { opening, tools } = own.rollout.episode;
     return { episode, messages: opening.map(chatMessageOf), tools: tools.map(({ spec }) => chatToolOf(spec)) };
   }
@@ -83,8 +84,6 @@ export class Episodes {
   private inTurn<T>(episode: string, work: (own: OpenEpisode) => Promise<T>): Promise<T> {
     const entry = this.open.get(episode);
     if (!entry) throw new InputError(`There is no open episode "${episode}".`);
-    const result = entry.busy.then(() => work(entry.own));
-    entry.busy = result.catch(() => undefined);
-    return result;
+    return entry.turns(work, entry.own);
   }
 }

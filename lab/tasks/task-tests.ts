@@ -1,5 +1,5 @@
 import { availableParallelism } from 'node:os';
-import { Gate } from '../../core/llm/gate';
+import pLimit, { type LimitFunction } from 'p-limit';
 import { applyPatch } from '../../core/patch/apply';
 import { languageOf } from '../../core/patch/file-roles';
 import { readPatch } from '../../core/patch/read';
@@ -8,7 +8,7 @@ import { InputError } from '../../core/support/errors';
 import { sha256 } from '../../core/support/hash';
 import type { Control } from '../../core/support/progress';
 import { withBench } from '../../core/evidence/tests/bench';
-import { inParallel } from '../../core/support/parallel';
+import { inParallel, inTurn } from '../../core/support/parallel';
 import { Suites } from '../../core/evidence/tests/suites';
 import type { TestRun } from '../../core/evidence/tests/test-run';
 import { expectationOf, solverOutcome, unscored, type Expectation, type SolverOutcome } from '../rewards/solver';
@@ -20,14 +20,14 @@ const MOST_REMEMBERED = 2000;
 /** Scores patches by their task's own tests. What a patch does to tests or their runner is left out. */
 export class TaskTests {
   private readonly expectations = new Map<string, Promise<Expectation>>();
-  private readonly requests: Gate;
-  private readonly runs: Gate;
+  private readonly requests: LimitFunction;
+  private readonly runs: LimitFunction;
 
   constructor(
     private readonly commands: TaskCommands | undefined,
     private readonly jobs = availableParallelism(),
   ) {
-    [this.requests, this.runs] = [new Gate(jobs), new Gate(jobs)];
+    [this.requests, this.runs] = [pLimit(jobs), pLimit(jobs)];
   }
 
   /** Null is a rollout that wrote no patch. A fault of the task is thrown, and one of a patch scores 0. */
@@ -38,7 +38,7 @@ export class TaskTests {
     control: Control,
   ): Promise<SolverOutcome[]> {
     try {
-      return await this.requests.pass(() => this.runAll(task, place, patches, control), control.signal);
+      return await inTurn(this.requests, () => this.runAll(task, place, patches, control), control.signal);
     } catch (error) {
       throw error instanceof InputError
         ? new InputError(`The task ${task.id} cannot be tested: ${error.message}`)
@@ -69,7 +69,7 @@ export class TaskTests {
         async (bench) => {
           const run = (changes: readonly FileChange[]): Promise<TestRun> => {
             const files = suites.withTests(suites.codeOf(changes), tests);
-            return this.runs.pass(() => bench(files, options), control.signal);
+            return inTurn(this.runs, () => bench(files, options), control.signal);
           };
           const expectation = await this.remembered(sha256(JSON.stringify([task, commit])), async () => {
             const gold = task.gold_patch && (await changesOf('gold_patch', task.gold_patch, base.tree));

@@ -1,6 +1,6 @@
 import { readFile } from 'node:fs/promises';
 import { URI } from 'vscode-uri';
-import type { Control, Workspace } from '../../core';
+import { decodeProse, decodeSource, type Control, type Workspace } from '../../core';
 import type { Sheet } from './board';
 import { placed } from './finding-text';
 import { FolderPaths } from './folder-paths';
@@ -45,7 +45,5 @@ export async function changeSheets(
 async function isUnsaved({ uri, text, isEdited }: OpenFile): Promise<boolean> {
   const bytes = await readFile(URI.parse(uri).fsPath).catch(() => undefined);
   if (!bytes) return isEdited;
-  const plain = (some: string): string => some.replace(/^\uFEFF/, '').replace(/\r\n?/g, '\n');
-  const shown = plain(text);
-  return !(['utf8', 'latin1', 'utf16le'] as const).some((encoding) => plain(bytes.toString(encoding)) === shown);
+  return ![decodeProse, decodeSource].some((decode) => decode(bytes) === decodeProse(Buffer.from(text)));
 }

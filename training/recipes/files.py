@@ -1,12 +1,13 @@
 """Finds and reads the user's files, however their editor saved them."""
 
-import codecs
 import gzip
 import json
 import os
 import zlib
 from pathlib import Path
 from typing import Any
+
+import webencodings
 
 from recipes import RecipeError
 
@@ -27,27 +28,19 @@ def user_path(text: str) -> Path:
     return (user_folder() / os.path.expanduser(text)).resolve()
 
 
-def encoding_of(data: bytes) -> str:
-    if data.startswith((codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE)):
-        return "utf-16"
-    # TOML and JSON begin with an ASCII character, so a zero byte there means UTF-16 without a mark.
-    if b"\0" in data[:2]:
-        return "utf-16-be" if data[0] == 0 else "utf-16-le"
-    return "utf-8-sig"
-
-
 def read_text(path: Path) -> str:
     try:
         data = path.read_bytes()
         if data.startswith(b"\x1f\x8b"):
             data = gzip.decompress(data)
-        return data.decode(encoding_of(data)).replace("\r\n", "\n").replace("\r", "\n")
+        text: str = webencodings.decode(data, "utf-8", errors="strict")[0]
+        return text.replace("\r\n", "\n").replace("\r", "\n")
     except (gzip.BadGzipFile, EOFError, zlib.error) as error:
         raise RecipeError(f"{path} is a damaged gzip file: {error}") from None
     except OSError as error:
         raise RecipeError(f"Cannot read {path}: {error.strerror}") from None
     except UnicodeDecodeError as error:
-        raise RecipeError(f"{path} is neither UTF-8 nor UTF-16: see byte {error.start}") from None
+        raise RecipeError(f"{path} is neither UTF-8 nor marked UTF-16: see byte {error.start}") from None
 
 
 def numbered_rows(path: Path) -> list[tuple[int, Row]]:

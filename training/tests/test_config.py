@@ -12,7 +12,7 @@ SAVED = {
     "plain": str.encode,
     "bom and crlf": lambda text: text.replace("\n", "\r\n").encode("utf-8-sig"),
     "utf-16": lambda text: text.encode("utf-16"),
-    "utf-16 without a mark": lambda text: text.encode("utf-16-be"),
+    "utf-16 big-endian": lambda text: ("\ufeff" + text).encode("utf-16-be"),
     "gzip": lambda text: gzip.compress(text.encode()),
 }
 

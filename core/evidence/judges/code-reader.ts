@@ -8,7 +8,7 @@ import { git, GitError, GitOutputTooLarge, splitOnNul } from '../../repo/git';
 import { untrackedSetup } from '../../repo/left-out';
 import { LinedText } from '../../repo/syntax-tree';
 import { InputError } from '../../support/errors';
-import { decodeExactly, decodeProse } from '../../support/text';
+import { decodeExactly, decodeSource } from '../../support/text';
 import type { Entrant } from './judgement';
 
 export type Fitted = NonNullable<Entrant['fitted']>;
@@ -46,7 +46,7 @@ export class CodeReader {
     const state = (await this.paths(fitted)).has(path) ? await stateOf(fitted, path) : undefined;
     if (!state) throw new InputError(`${path} is not a file of the repository.`);
     if (state.mode === SYMLINK || isBinary(state.content)) throw new InputError(`${path} is not a text file.`);
-    return new LinedText(decodeProse(state.content));
+    return new LinedText(decodeSource(state.content));
   }
 
   /** The lines that hold `text`, as `path:line:content`. */

@@ -3,7 +3,7 @@ import { whyUnsafe } from '../../patch/safe-path';
 import type { FileChange } from '../../patch/tree';
 import type { Observation } from '../review/finding';
 import { redact } from '../../support/redact';
-import { decodeProse, excerpt } from '../../support/text';
+import { decodeSource, excerpt } from '../../support/text';
 import type { Checkout } from '../../checkout/checkout';
 import { readDiagnostics, type Diagnostic } from './output/diagnostics';
 import type { ShellResult } from '../../checkout/processes';
@@ -37,7 +37,7 @@ export async function runCheck(checkout: Checkout, command: string, setupFailure
   const linesAt = async (path: string): Promise<string[] | undefined> => {
     if (!files.has(path)) {
       const content = whyUnsafe(path) ? undefined : await checkout.read(path);
-      files.set(path, content && decodeProse(content).split('\n'));
+      files.set(path, content && decodeSource(content).split('\n'));
     }
     return files.get(path);
   };

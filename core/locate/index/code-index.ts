@@ -1,6 +1,7 @@
 import { existsSync } from 'node:fs';
 import { readdir, rm, stat, utimes } from 'node:fs/promises';
 import { dirname, join } from 'node:path';
+import pLimit from 'p-limit';
 import { GitError } from '../../repo/git';
 import { grammarOf } from '../../repo/grammars';
 import type { Repository } from '../../repo/repository';
@@ -9,7 +10,7 @@ import { cachePath } from '../../support/cache-folder';
 import { InputError } from '../../support/errors';
 import { sha256 } from '../../support/hash';
 import type { Control } from '../../support/progress';
-import { decodeProse } from '../../support/text';
+import { decodeSource } from '../../support/text';
 import type { LocateRequest } from '../localization';
 import { symbolsOf, type CodeSymbol } from '../symbols';
 import { snapshotOfCommit } from './commit-snapshot';
@@ -34,7 +35,7 @@ export class CodeIndex {
   private readonly disk: DiskSnapshots;
   private readonly history: History;
   private files: IndexedFile[] = [];
-  private turn: Promise<unknown>;
+  private readonly inTurn = pLimit(1);
 
   constructor(
     readonly root: string,
@@ -45,14 +46,12 @@ export class CodeIndex {
     this.store = new PackStore(cachePath('index', name));
     this.disk = new DiskSnapshots(root, this.store);
     this.history = new History(root, this.store);
-    this.turn = removeUnusedBeside(this.store.folder).catch(() => undefined);
+    this.inTurn(removeUnusedBeside, this.store.folder).catch(() => undefined);
   }
 
   /** One at a time, so that two requests never index the same files. */
   view(request: Pick<LocateRequest, 'base' | 'unsaved'>, control: Control): Promise<View> {
-    const taking = this.turn.then(() => this.take(request, control));
-    this.turn = taking.catch(() => undefined);
-    return taking;
+    return this.inTurn(() => this.take(request, control));
   }
 
   hasSymbols(file: IndexedFile): boolean {
@@ -64,7 +63,7 @@ export class CodeIndex {
     if (!grammarOf(file.facts.path)) return [];
     const stored = this.store.get(symbolsKey(file));
     if (stored) return JSON.parse(textOfRecord(stored)) as CodeSymbol[];
-    const symbols = await symbolsOf(this.syntax, file.facts.path, decodeProse(content));
+    const symbols = await symbolsOf(this.syntax, file.facts.path, decodeSource(content));
     if (symbols) this.store.put(symbolsKey(file), recordOfText(JSON.stringify(symbols)));
     return symbols;
   }

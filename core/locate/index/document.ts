@@ -1,3 +1,4 @@
+import { getBOMEncoding } from '@exodus/bytes/encoding-lite.js';
 import { LARGEST_FILE } from '../../support/limits';
 import { decodeProse } from '../../support/text';
 import { headingsOf } from './headings';
@@ -21,8 +22,7 @@ export const COUNTS = Float32Array.from({ length: LOW_BITS + 1 }, (_, code) =>
 let scratch = new Int32Array(2 ** 16);
 
 export function asUtf8(bytes: Buffer): Buffer {
-  const hasMark = bytes.length > 1 && [0xfffe, 0xfeff, 0xefbb].includes(bytes.readUInt16BE(0));
-  return hasMark ? Buffer.from(decodeProse(bytes)) : bytes;
+  return getBOMEncoding(bytes) ? Buffer.from(decodeProse(bytes)) : bytes;
 }
 
 export function documentOfFile(content: Buffer, isCode: boolean): Document {

@@ -1,6 +1,7 @@
 import { createHash } from 'node:crypto';
 import { readdir, readFile, rm } from 'node:fs/promises';
 import { join } from 'node:path';
+import pLimit from 'p-limit';
 import { isAbandonedDraft, writeAtomically } from '../../store/atomic-file';
 import { messageOf, unlessMissing } from '../../support/errors';
 
@@ -20,7 +21,7 @@ export class PackStore {
   private records: Records = new Map();
   private unsaved: Records = new Map();
   private readonly packs = new Map<string, { keys: string[]; bytes: number }>();
-  private saving = Promise.resolve();
+  private readonly turns = pLimit(1);
 
   constructor(readonly folder: string) {}
 
@@ -76,9 +77,9 @@ export class PackStore {
   }
 
   private inTurn(work: () => Promise<void>): Promise<void> {
-    return (this.saving = this.saving.then(work).catch((error: unknown) => {
+    return this.turns(work).catch((error: unknown) => {
       this.problem = messageOf(error);
-    }));
+    });
   }
 
   private subset(keys: readonly string[]): Records {

@@ -1,5 +1,6 @@
-import { parentPort, workerData } from 'node:worker_threads';
-import { Patchjury, type JsonLine } from '../../../core';
+import { workerData } from 'node:worker_threads';
+import pLimit from 'p-limit';
+import { Patchjury, serve, type JsonLine } from '../../../core';
 import { rankRow } from './batch-row';
 import type { RowJob } from './row-threads';
 
@@ -15,13 +16,11 @@ async function open(): Promise<(row: JsonLine) => Promise<string>> {
   return async (row) => JSON.stringify(await bridge.answer(row));
 }
 
-let queue = open();
+const opened = open();
+const inTurn = pLimit(1);
 
-// Rows are answered in the order in which they came. Null means that there are no more.
-parentPort?.on('message', (row: JsonLine | null) => {
-  queue = queue.then(async (answer) => {
-    if (!row) await patchjury.close().then(() => parentPort?.close());
-    else parentPort?.postMessage(await answer(row.error ? row : { ...row, value: JSON.parse(row.text ?? '') }));
-    return answer;
-  });
-});
+serve(
+  (row: JsonLine) =>
+    inTurn(async () => (await opened)(row.error ? row : { ...row, value: JSON.parse(row.text ?? '') })),
+  () => inTurn(() => patchjury.close()),
+);
