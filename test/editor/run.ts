@@ -105,14 +105,7 @@ async function underCodeServer(prefix: string, profileFlags: string[], repo: Fol
     try {
       for (const part of chosen.filter((name) => name !== 'suite')) {
         const start = Date.now();
-        const settings = workbench.profile.read('settings.json');
-        // VS Code moves the focus at moments of its own. A fault of ours fails the second run too.
-        await WALK_THROUGHS[part](workbench, outer.folder(part)).catch(async (error: unknown) => {
-          console.log(`again   the interface: ${part}, after`, error);
-          await workbench.shoot(`failure-${part}`);
-          workbench.profile.write({ 'settings.json': settings });
-          await WALK_THROUGHS[part](workbench, outer.folder(`${part}-again`));
-        });
+        await WALK_THROUGHS[part](workbench, outer.folder(part));
         console.log(`ok      the interface: ${part} (${Math.round((Date.now() - start) / 1000)} s)`);
       }
     } catch (error) {
