@@ -83,6 +83,7 @@ export type { Estimate } from '../lab/eval/metrics';
 export type { CodeSymbol } from './locate/symbols';
 export type { ChangedFile, RankedCandidate, Ranking } from './verdict/ranking';
 export type { Approach } from './evidence/reports';
+export type { Cell, Fact, Section, TableRow } from './evidence/section';
 export type { Reason } from './evidence/verifier/reasons';
 export type * from './evidence/section';
 export { percent } from './verdict/headline';

@@ -37,7 +37,6 @@ import { Solving } from './solve/solving';
 import { createStatusItem } from './case/status-item';
 import { TraceDocuments } from './solve/trace-documents';
 import { runTests } from './tests/trial-commands';
-import { TrialPage } from './tests/trial-page';
 import { WorktreeWatch } from './case/worktree-watch';
 
 let connection: ServerConnection | undefined;
@@ -60,7 +59,6 @@ export function activate(context: vscode.ExtensionContext): void {
   const model = new CaseModel(server, context.workspaceState, context.storageUri ?? context.globalStorageUri);
   const files = new CandidateFiles(model);
   const review = new ChangesReview(model, server);
-  const trialPage = new TrialPage(model);
   const locations = new LocationsModel(model, log);
   const models = new ModelSettings(server, new ModelKeys(context.secrets));
   const solving = new Solving(model, locations, models, context.workspaceState);
@@ -117,7 +115,8 @@ export function activate(context: vscode.ExtensionContext): void {
     reviewChanges: () => review.start(),
     stopReviewing: () => review.stop(),
     runTests: () => runTests(model, context.workspaceState),
-    showTrial: () => trialPage.show(),
+    // Tests end at any moment, and must not take the keyboard away.
+    showTrial: () => comparePage.show('tests', true),
     rank: () => model.rank(),
     remove: async (_, target) => {
       const remove = await candidatesOf(model, target, 'Remove a candidate');

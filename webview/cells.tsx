@@ -28,14 +28,14 @@ export function ColumnHead({ column }: { column: Column }): JSX.Element {
         {canOpen ? <button onClick={() => send({ kind: 'open', id })}>{name}</button> : <span>{name}</span>}
       </div>
       <div class="standing" title={probability === undefined ? undefined : 'The chance that it fixes the issue'}>
-        <strong class={probability === undefined ? 'unusable' : undefined}>{standing}</strong>
+        <strong class={probability === undefined ? 'in-words' : undefined}>{standing}</strong>
         {badges.map((badge) => (
           <span key={badge} class="badge">
             {badge}
           </span>
         ))}
       </div>
-      <div class="meter" aria-hidden="true">
+      <div class={probability === undefined ? 'meter empty' : 'meter'} aria-hidden="true">
         <div style={{ width: `${(probability ?? 0) * 100}%` }} />
       </div>
       <div class="buttons">
@@ -64,7 +64,7 @@ export function ColumnHead({ column }: { column: Column }): JSX.Element {
 }
 
 export function EntryView({ entry }: { entry: Entry }): JSX.Element {
-  const { text, sign, spoken, detail, tone = '', score, action } = entry;
+  const { text, sign, spoken, detail, more, isCode, tone = '', score, action } = entry;
   const content = (
     <>
       {sign && (
@@ -81,15 +81,26 @@ export function EntryView({ entry }: { entry: Entry }): JSX.Element {
       )}
       {spoken && <span class="spoken">{spoken} </span>}
       <span class="words">
-        {text} {detail && <small>{detail}</small>}
+        {isCode ? <samp>{text}</samp> : text} {detail && <small>{detail}</small>}
       </span>
     </>
   );
-  if (!action) return <div class={`entry ${tone}`}>{content}</div>;
   return (
-    <button class={`entry ${tone}`} onClick={() => send(action)}>
-      {content}
-    </button>
+    <>
+      {action ? (
+        <button class={`entry ${tone}`} onClick={() => send(action)}>
+          {content}
+        </button>
+      ) : (
+        <div class={`entry ${tone}`}>{content}</div>
+      )}
+      {more && (
+        <details>
+          <summary>In full</summary>
+          <pre>{more}</pre>
+        </details>
+      )}
+    </>
   );
 }
 

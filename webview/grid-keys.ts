@@ -1,4 +1,4 @@
-const CONTROLS = 'button:enabled, input';
+const CONTROLS = 'button:enabled, input, summary';
 
 /** Makes a table one stop for Tab, apart from the controls of its current cell. The arrow keys move between cells. */
 export class GridKeys {

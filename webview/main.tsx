@@ -8,16 +8,22 @@ import { Table } from './table';
 
 function Page(): JSX.Element {
   const [sheet, setSheet] = useState<Sheet>();
+  const [wanted, setWanted] = useState<{ reveal?: string }>();
   const [ticked, setTicked] = useKept('chosen', []);
   const [checked, setChecked] = useState<{ hunks: string[]; warnings: string[] }>();
   useEffect(() => {
     addEventListener('message', ({ data }: MessageEvent<ToPage>) => {
-      if (data.kind === 'sheet') setSheet(data.sheet);
-      else if (data.kind === 'warnings') setChecked(data);
+      if (data.kind === 'sheet') {
+        setSheet(data.sheet);
+        setWanted(data);
+      } else if (data.kind === 'warnings') setChecked(data);
       else setTicked([]);
     });
     send({ kind: 'ready' });
   }, []);
+  useEffect(() => {
+    if (wanted?.reveal) document.querySelector(`[data-section="${CSS.escape(wanted.reveal)}"]`)?.scrollIntoView();
+  }, [wanted]);
 
   const all = useMemo(() => new Map(sheet?.hunks.map((hunk) => [hunk.key, hunk])), [sheet]);
   // A hunk is known by its content, so a tick on one that has since changed lapses.

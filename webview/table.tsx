@@ -1,7 +1,7 @@
 import type { JSX } from 'preact';
 import { useLayoutEffect, useRef } from 'preact/hooks';
 import type { Column, Section, Sheet, SheetRow } from '../extension/compare/sheet';
-import { ColumnHead, EntryView, HunkView, OfferButton } from './cells';
+import { ColumnHead, EntryView, HunkView } from './cells';
 import { Tick, type Choice } from './choice';
 import { GridKeys } from './grid-keys';
 import { useKept } from './host';
@@ -36,17 +36,21 @@ export function Table({ sheet, choice }: { sheet: Sheet; choice: Choice }): JSX.
         </tr>
       </thead>
       {sections.map((section) => (
-        <SectionView key={section.title} section={section} context={{ columns, choice, unfolded, unfold }} />
+        <SectionView
+          key={section.key ?? section.title}
+          section={section}
+          context={{ columns, choice, unfolded, unfold }}
+        />
       ))}
     </table>
   );
 }
 
 function SectionView({ section, context }: { section: Section; context: Context }): JSX.Element {
-  const { title, hint, offer, rows } = section;
+  const { key, title, hint, rows } = section;
   const isOpen = context.unfolded[title] ?? true;
   return (
-    <tbody>
+    <tbody data-section={key}>
       <tr class="section">
         <th scope="rowgroup" colSpan={context.columns.length + 1}>
           <div>
@@ -54,7 +58,6 @@ function SectionView({ section, context }: { section: Section; context: Context 
               {title}
             </button>
             {hint && <small>{hint}</small>}
-            {offer && <OfferButton offer={offer} />}
           </div>
         </th>
       </tr>
@@ -91,7 +94,16 @@ function RowView({ row, context }: { row: SheetRow; context: Context }): JSX.Ele
           <EntryView key={index} entry={entry} />
         ))}
       </th>
-      {columns.map(({ id, isLeader }, index) => {
+      {row.shared && (
+        <td colSpan={columns.length}>
+          <div class="shared">
+            {row.shared.map((entry, index) => (
+              <EntryView key={index} entry={entry} />
+            ))}
+          </div>
+        </td>
+      )}
+      {(row.shared ? [] : columns).map(({ id, isLeader }, index) => {
         const { entries = [], hunks = [] } = row.cells[index] ?? {};
         const shown = isOpen ? hunks.flatMap((key) => choice.all.get(key) ?? []) : [];
         return (

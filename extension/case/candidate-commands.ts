@@ -1,9 +1,15 @@
 import { createHash } from 'node:crypto';
 import { relative, sep } from 'node:path';
 import * as vscode from 'vscode';
-import { distinctCandidates, SuggestRequest, type CaseView, type Source, type Suggestion } from '../../server/protocol';
+import {
+  distinctCandidates,
+  SuggestRequest,
+  type CaseView,
+  type Source,
+  type Suggestion,
+  standingOf,
+} from '../../server/protocol';
 import type { CaseModel } from './case-model';
-import { standingOf } from './case-words';
 import { forPicker } from '../ui/plain-text';
 import { Row } from '../ui/row';
 

@@ -4,30 +4,19 @@ import {
   candidateUri,
   distinctCandidates,
   hasFiles,
-  type Approach,
   type CaseView,
   type ChangedFile,
   type RankedCandidate,
-  type Reason,
+  type Ranking,
   type Standing,
+  shortNameOf,
+  standingOf,
 } from '../../server/protocol';
-import { hasClutter, issueTitleOf, standingOf } from './case-words';
-import {
-  activityRows,
-  authorOf,
-  authorRows,
-  failureRows,
-  judgeFact,
-  judgementRows,
-  judgeRows,
-  solveRow,
-  usageRows,
-} from '../solve/model-rows';
-import { countOf } from '../ui/plain-text';
+import { hasClutter, issueTitleOf } from './case-words';
+import { activityRows, authorOf, authorRows, failureRows, judgeRows, solveRow, usageRows } from '../solve/model-rows';
 import { reviewRows } from '../review/review-rows';
 import { icon, opening, Row } from '../ui/row';
-import { shortNameOf } from '../ui/short-name';
-import { candidateTrialRow, trialFact, trialRow } from '../tests/trial-rows';
+import { evidenceRows, glancesAt, sectionRows } from './evidence-rows';
 
 /** What the editor knows of a case besides the server's view of it. */
 interface Circumstances {
@@ -71,15 +60,14 @@ export function rowsOf(view: CaseView, { activity, isExample, outcomes, outdated
     const next = activity === undefined ? [...(view.canApply ? [solveRow()] : []), add] : [];
     return [...head, ...(waiting.length ? waiting : next), ...failureRows(view), ...usageRows(view)];
   }
-  const distinct = distinctCandidates(view);
   return [
     ...head,
-    ...distinct.map((candidate) => candidateRow(candidate, view, outcomes)),
+    ...distinctCandidates(view).map((candidate) => candidateRow(candidate, ranking, view, outcomes)),
     ...failureRows(view),
-    ...(view.canApply ? [trialRow(ranking)] : []),
+    ...sectionRows(ranking),
+    ...(view.canApply && !ranking.trial ? [runTestsRow()] : []),
     ...(activity === undefined ? judgeRows(ranking) : []),
     ...usageRows(view),
-    ...(distinct.length > 1 && ranking.approaches.length > 0 ? [approachesRow(ranking.approaches)] : []),
     ...ranking.notes.map((note) => new Row(note, icon('info'))),
     ...(ranking.device.fellBack
       ? [
@@ -97,6 +85,13 @@ function exampleRow(): Row {
     description: 'click to close it',
     tooltip: 'It has a repository of its own. Nothing that you do here touches your files.',
     command: { command: 'patchjury.closeExample', title: 'Close the Example' },
+  });
+}
+
+function runTestsRow(): Row {
+  return new Row('Tests not run', icon('circle-large-outline'), {
+    description: 'run them…',
+    command: { command: 'patchjury.runTests', title: 'Run Tests' },
   });
 }
 
@@ -118,41 +113,43 @@ function issueRow(issue: string): Row {
   });
 }
 
-function candidateRow(candidate: RankedCandidate, view: CaseView, outcomes: Standing['outcomes']): Row {
-  const { id, rank, status, error, files, uncalibratedBecause } = candidate;
+function candidateRow(
+  candidate: RankedCandidate,
+  ranking: Ranking,
+  view: CaseView,
+  outcomes: Standing['outcomes'],
+): Row {
+  const { id, rank, status, error, files, does, calibrated, uncalibratedBecause } = candidate;
   const candidateIds = [id, ...candidate.identicalTo];
-  const twins = view.ranking?.candidates.filter((other) => candidateIds.includes(other.id)) ?? [];
+  const twins = ranking.candidates.filter((other) => candidateIds.includes(other.id));
   const notes = [...new Set(twins.flatMap((twin) => twin.notes))];
   const isApplied = candidateIds.includes(view.lastApplied?.candidate ?? '');
-  const isLeader = rank === 1 && status === 'ranked' && !view.ranking?.noneLooksRight;
+  const isLeader = rank === 1 && status === 'ranked' && !ranking.noneLooksRight;
   const steps = view.revised.find((one) => candidateIds.includes(one.id))?.steps;
   const author = authorOf(view, id);
   const { outcome, criterion } = outcomes.find((one) => candidateIds.includes(one.id)) ?? {};
   const verdict = outcome === 'rejected' && criterion ? `rejected for ${criterion}` : outcome;
-  const { verifierProbability: unadapted } = candidate;
+  const standing = standingOf(candidate);
+  // Words would push the name out of a narrow view, so only a percentage comes before it.
+  const isFigure = status === 'ranked' && calibrated && standing.endsWith('%');
   const facts = [
     outcome === 'partly' ? 'partly applied' : isApplied ? 'applied' : verdict,
-    status === 'ranked' && unadapted !== undefined && `verifier alone ${Math.round(unadapted * 100)}%`,
     steps && 'edited',
-    status !== 'ranked' && standingOf(candidate),
-    trialFact(candidate.trial, view.ranking),
-    status === 'ranked' && candidate.quality && `tier ${candidate.quality.tier}`,
-    judgeFact(candidate.judgement),
-    candidate.approach && `approach ${candidate.approach}`,
+    !isFigure && standing !== outcome && standing,
+    ...glancesAt(ranking, candidate),
     files.length > 0 && sizeOf(files),
     author?.model,
   ];
   const details = [
+    ...(does === undefined ? [] : [new Row(does, icon('note'), { command: opening(id) })]),
     ...(error === undefined ? [] : [new Row(error, icon('error', 'errorForeground'))]),
     ...candidateIds.flatMap((one) => authorRows(authorOf(view, one), candidateIds.length > 1)),
-    ...judgementRows(candidate.judgement),
     ...(steps ?? []).map((step) => new Row(step, icon('edit'))),
-    ...(candidate.trial ? [candidateTrialRow(candidate.trial)] : []),
-    ...candidate.reasons.map(reasonRow),
+    ...evidenceRows(ranking, candidate),
     ...notes.map((note) => new Row(note, icon('warning', 'list.warningForeground'))),
-    ...(uncalibratedBecause ? [new Row(`Uncalibrated: ${uncalibratedBecause}`, icon('info'))] : []),
+    ...(uncalibratedBecause ? [new Row(`No percentage is given, as ${uncalibratedBecause}`, icon('info'))] : []),
   ];
-  const allIds = view.ranking?.candidates.map((other) => other.id) ?? [];
+  const allIds = ranking.candidates.map((other) => other.id);
   const names = candidateIds.map((one) => shortNameOf(one, allIds)).join(' = ');
   const abilities = [
     'candidate',
@@ -164,7 +161,7 @@ function candidateRow(candidate: RankedCandidate, view: CaseView, outcomes: Stan
     author && 'generated',
   ];
   return new Row(
-    status === 'ranked' ? `${standingOf(candidate)}  ${names}` : names,
+    isFigure ? `${standing}  ${names}` : names,
     markOf(candidate, isApplied || outcome === 'accepted', outcome === 'rejected', isLeader),
     {
       id: `candidate ${id} ${isLeader}`,
@@ -185,19 +182,6 @@ function markOf({ status }: RankedCandidate, isTaken: boolean, isRejected: boole
   return isLeader ? icon('star-full', 'charts.yellow') : icon('diff');
 }
 
-function reasonRow({ effect, text }: Reason): Row {
-  const [name, colour, words] =
-    effect > 0
-      ? ['arrow-up', 'charts.green', 'For']
-      : effect < 0
-        ? ['arrow-down', 'charts.red', 'Against']
-        : ['dash', undefined, 'Neutral'];
-  return new Row(text, icon(name, colour), {
-    tooltip: `${words}: ${text}`,
-    accessibilityInformation: { label: `${words}: ${text}` },
-  });
-}
-
 function sizeOf(files: readonly ChangedFile[]): string {
   const total = (side: 'added' | 'removed'): number => files.reduce((sum, file) => sum + file[side], 0);
   return `+${total('added')} −${total('removed')}`;
@@ -214,19 +198,5 @@ function fileRow(file: ChangedFile, candidate: RankedCandidate): Row {
     candidateIds: [id],
     path: file.path,
     contextValue: hasFiles(candidate) && candidate.files.length > 1 ? 'file' : undefined,
-  });
-}
-
-function approachesRow(approaches: readonly Approach[]): Row {
-  const children = approaches.map(
-    ({ label, places, candidates }) =>
-      new Row(`${label}: ${places.slice(0, 3).join(', ') || 'no code'}`, icon('symbol-method'), {
-        description: countOf(candidates.length, 'candidate'),
-        children: candidates.map((id) => new Row(id, icon('diff'), { command: opening(id) })),
-      }),
-  );
-  return new Row('Approaches', icon('group-by-ref-type'), {
-    children,
-    collapsibleState: TreeItemCollapsibleState.Expanded,
   });
 }

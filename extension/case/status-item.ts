@@ -1,8 +1,8 @@
 import * as vscode from 'vscode';
-import { distinctCandidates, type CaseView } from '../../server/protocol';
+import { distinctCandidates, type CaseView, shortNameOf, standingOf } from '../../server/protocol';
 import { VIEW_ID, type CaseModel } from './case-model';
-import { issueTitleOf, standingOf } from './case-words';
-import { countOf } from '../ui/plain-text';
+import { issueTitleOf } from './case-words';
+import { countOf, forPicker } from '../ui/plain-text';
 
 /** Where the case stands, for as long as there is one. */
 export function createStatusItem(model: CaseModel): vscode.Disposable {
@@ -15,7 +15,7 @@ export function createStatusItem(model: CaseModel): vscode.Disposable {
     }
     const isBusy = model.activity !== undefined;
     const words = isBusy ? 'A model is at work' : wordsFor(view);
-    item.text = `$(${isBusy ? 'loading~spin' : 'law'}) ${words}`;
+    item.text = `$(${isBusy ? 'loading~spin' : 'law'}) ${forPicker(words)}`;
     item.accessibilityInformation = { label: `Patchjury: ${words}`, role: 'button' };
     const lines = [issueTitleOf(view.issue), model.activity ?? view.ranking?.summary, 'Click for the Patchjury case.'];
     item.tooltip = lines.filter(Boolean).join('\n');
@@ -32,5 +32,7 @@ function wordsFor(view: CaseView): string {
   const count = view.candidateIds.length === 0 ? 'No candidates' : countOf(view.candidateIds.length, 'candidate');
   const [best] = distinctCandidates(view);
   if (!best) return count;
-  return `${count}, ${best.status !== 'ranked' || view.ranking?.noneLooksRight ? 'none convincing' : `best ${standingOf(best)}`}`;
+  if (best.status !== 'ranked' || view.ranking?.noneLooksRight) return `${count}, none convincing`;
+  const name = best.calibrated ? 'best' : `${shortNameOf(best.id, view.candidateIds)}:`;
+  return `${count}, ${name} ${standingOf(best)}`;
 }

@@ -7,13 +7,14 @@ import {
   type Place,
   type RankedCandidate,
   type Standing,
+  standingOf,
 } from '../../server/protocol';
-import { issueTitleOf, standingOf } from '../case/case-words';
+import { issueTitleOf } from '../case/case-words';
 import { messageOf } from '../ui/plain-text';
-import { conflictRows, overviewRows, qualitySection, reasonsSection } from './evidence-sections';
+import { evidenceSections } from './evidence-sections';
 import { hunkKey, mapSection } from './map-section';
+import { conflictRows, overviewRows, remarkRows } from './own-rows';
 import type { CASE_COMMANDS, Column, Offer, Sheet, ShownHunk } from './sheet';
-import { outcomeRow, testSection } from './test-section';
 
 export interface Evidence {
   view: CaseView;
@@ -58,6 +59,9 @@ export function buildSheet({ view, comparison, places, outcomes }: Evidence): Sh
       ...(lastApplied ? [offer('Undo Apply', 'undo')] : []),
       ...(title ? [] : [offer('Set Issue…', 'setIssue')]),
       ...(ranking && canApply ? [offer('Run Tests…', 'runTests')] : []),
+      ...(ranking
+        ? [ranking.judge?.ran ? offer('Show Reasoning', 'showJudgement') : offer('Ask a Judge…', 'judge')]
+        : []),
       ...(candidateIds.length > 0 ? [offer(ranking ? 'Rank Again' : 'Rank', 'rank')] : []),
       offer('Add Candidates…', 'addCandidates'),
     ],
@@ -69,11 +73,8 @@ export function buildSheet({ view, comparison, places, outcomes }: Evidence): Sh
     return { ...emptySheet(summary), ...head };
   }
   const candidates = distinctCandidates(view);
-  const overview = [
-    ...conflictRows(candidates, comparison, view),
-    outcomeRow(candidates, ranking),
-    ...overviewRows(candidates, ranking),
-  ];
+  const { glance, sections } = evidenceSections(ranking, candidates, comparison);
+  const overview = [...conflictRows(candidates, comparison, view), ...overviewRows(candidates), ...glance];
   return {
     ...head,
     summary: ranking.summary,
@@ -82,21 +83,20 @@ export function buildSheet({ view, comparison, places, outcomes }: Evidence): Sh
     sections: [
       { title: 'At a glance', rows: overview },
       mapSection(comparison, candidates, places),
-      testSection(candidates, ranking, comparison, canApply),
-      qualitySection(candidates),
-      reasonsSection(candidates, view),
+      { title: 'Findings and notes', rows: remarkRows(candidates, view) },
+      ...sections,
     ],
     hunks: comparison.hunks.map((hunk) => shownHunk(hunk, canApply)),
   };
 }
 
 function columnOf(candidate: RankedCandidate, view: CaseView, outcomes: Evidence['outcomes']): Column {
-  const { id, identicalTo: twins, rank, status, probability } = candidate;
+  const { id, identicalTo: twins, rank, status, probability, calibrated } = candidate;
   const isOwn = (other: string | undefined): boolean => other !== undefined && [id, ...twins].includes(other);
   const decided = OUTCOME_WORDS[outcomes.find((one) => one.id === id)?.outcome ?? 'undecided'];
   const applied = isOwn(view.lastApplied?.candidate) && (view.lastApplied?.paths.length ? 'applied' : 'on a branch');
   const badges = [
-    applied || decided,
+    applied || (decided !== standingOf(candidate) && decided),
     view.revised.some((one) => isOwn(one.id)) && 'edited',
     twins.length > 0 && `${twins.length + 1} identical`,
   ];
@@ -105,7 +105,7 @@ function columnOf(candidate: RankedCandidate, view: CaseView, outcomes: Evidence
     twins,
     rank,
     standing: standingOf(candidate),
-    probability: status === 'ranked' ? probability : undefined,
+    probability: calibrated && probability > 0 ? probability : undefined,
     isLeader: rank === 1 && status === 'ranked' && !view.ranking?.noneLooksRight,
     badges: badges.filter((badge) => badge !== false),
     canApply: view.canApply && hasFiles(candidate),

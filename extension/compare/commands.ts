@@ -7,7 +7,7 @@ import { applyParts, applyToBranch } from './partial-apply';
 
 export function compareCommands(page: ComparePage, files: CandidateFiles): Record<string, Command> {
   return {
-    compare: () => page.show(),
+    compare: (_, section) => page.show(typeof section === 'string' ? section : undefined),
     diffCandidates: (model, target, other) => diffCandidates(model, files, target, other),
     candidateActions,
     editCandidate,

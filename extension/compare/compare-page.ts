@@ -22,6 +22,9 @@ export class ComparePage implements vscode.Disposable {
   private panel?: vscode.WebviewPanel;
   private sheet?: Sheet;
   private compared?: { view: CaseView; comparison: Promise<Comparison>; cancellation: vscode.CancellationTokenSource };
+  private isListening = false;
+  /** The section to scroll to, once the page has it. */
+  private wanted?: string;
   private updates = 0;
   private choices = 0;
   private readonly listeners: vscode.Disposable;
@@ -48,10 +51,13 @@ export class ComparePage implements vscode.Disposable {
     );
   }
 
-  show(): void {
+  show(section?: string, preserveFocus = false): void {
     const options = { enableFindWidget: true, retainContextWhenHidden: true };
-    if (this.panel) this.panel.reveal();
-    else this.adopt(vscode.window.createWebviewPanel(VIEW_TYPE, 'Compare', vscode.ViewColumn.Active, options));
+    const place = { viewColumn: vscode.ViewColumn.Active, preserveFocus };
+    this.wanted = section;
+    if (this.panel) this.panel.reveal(undefined, preserveFocus);
+    else this.adopt(vscode.window.createWebviewPanel(VIEW_TYPE, 'Compare', place, options));
+    if (section !== undefined) void this.update();
   }
 
   dispose(): void {
@@ -60,6 +66,7 @@ export class ComparePage implements vscode.Disposable {
 
   private adopt(panel: vscode.WebviewPanel): void {
     const { webview } = (this.panel = panel);
+    this.isListening = false;
     const own = (...path: string[]): vscode.Uri => vscode.Uri.joinPath(this.home, ...path);
     const addressOf = (...path: string[]): string => webview.asWebviewUri(own(...path)).toString();
     panel.iconPath = own('media', 'compare.svg');
@@ -112,7 +119,8 @@ export class ComparePage implements vscode.Disposable {
 
   private showSheet(sheet: Sheet): void {
     this.sheet = sheet;
-    this.post({ kind: 'sheet', sheet });
+    this.post({ kind: 'sheet', sheet, reveal: this.wanted });
+    if (this.isListening) this.wanted = undefined;
   }
 
   private async answer(message: FromPage): Promise<unknown> {
@@ -120,6 +128,7 @@ export class ComparePage implements vscode.Disposable {
       vscode.commands.executeCommand(`patchjury.${name}`, ...args);
     switch (message.kind) {
       case 'ready':
+        this.isListening = true;
         this.reread();
         return;
       case 'command':

@@ -6,11 +6,11 @@ import {
   patchUri,
   type CandidateContent,
   type RankedCandidate,
+  standingOf,
 } from '../../server/protocol';
 import { candidatesOf } from '../case/candidate-commands';
 import type { CandidateFiles } from '../case/candidate-files';
 import type { CaseModel } from '../case/case-model';
-import { standingOf } from '../case/case-words';
 import { forNotification, forPicker } from '../ui/plain-text';
 
 type Files = NonNullable<CandidateContent['files']>;

@@ -24,8 +24,9 @@ export interface Column {
   id: string;
   twins: string[];
   rank: number;
-  /** Its probability, or why it has none. */
+  /** Its chance, or why it has none. */
   standing: string;
+  /** Only where it is calibrated. */
   probability?: number;
   isLeader: boolean;
   badges: string[];
@@ -34,21 +35,24 @@ export interface Column {
 }
 
 export interface Section {
+  /** Of a section of evidence: its kind. */
+  key?: string;
   title: string;
   hint?: string;
-  offer?: Offer;
   rows: SheetRow[];
 }
 
 export interface SheetRow {
   key: string;
   label: string;
-  kind?: 'file' | 'function' | 'test';
+  kind?: 'file' | 'function' | 'code';
   /** Of a function that is the only one of its file in the map. */
   file?: string;
   details?: Entry[];
   /** One for each column. */
   cells: Cell[];
+  /** In place of cells, for what holds of them all. */
+  shared?: Entry[];
   /** For a row whose code can be shown: whether it is at first. */
   isOpen?: boolean;
 }
@@ -65,6 +69,9 @@ export interface Entry {
   /** What the sign means, for those who cannot see it. */
   spoken?: string;
   detail?: string;
+  /** Long text, which is folded. */
+  more?: string;
+  isCode?: boolean;
   tone?: 'good' | 'bad' | 'warning' | 'quiet' | 'suspect' | 'own' | `alike-${number}`;
   /** Out of 5. */
   score?: number;
@@ -88,7 +95,6 @@ export const CASE_COMMANDS = [
   'addCandidates',
   'rank',
   'runTests',
-  'showTrial',
   'judge',
   'showJudgement',
   'undo',
@@ -103,7 +109,7 @@ export type Action =
 export type FromPage = Action | { kind: 'ready' } | { kind: 'chose'; hunks: string[] };
 
 export type ToPage =
-  | { kind: 'sheet'; sheet: Sheet }
+  | { kind: 'sheet'; sheet: Sheet; reveal?: string }
   /** What stands in the way of applying these hunks together. */
   | { kind: 'warnings'; hunks: string[]; warnings: string[] }
   | { kind: 'applied' };

@@ -1,6 +1,6 @@
 import { posix } from 'node:path';
 import { TreeItemCollapsibleState, type ThemeIcon } from 'vscode';
-import type { Finding, Quality, RankedCandidate, Reference, SymbolImpact } from '../../server/protocol';
+import type { Finding, RankedCandidate, Reference, SymbolImpact } from '../../server/protocol';
 import { countOf } from '../ui/plain-text';
 import { icon, opening, Row } from '../ui/row';
 
@@ -9,13 +9,11 @@ const SEVERITY_ICONS: Record<Finding['severity'], ThemeIcon> = {
   warning: icon('warning', 'problemsWarningIcon.foreground'),
   info: icon('info', 'problemsInfoIcon.foreground'),
 };
-const BEST_SCORE = 5;
 
-/** A candidate's scores, findings and impact. */
+/** A candidate's findings and impact. */
 export function reviewRows({ id, quality, findings, dismissed, impact }: RankedCandidate): Row[] {
   if (!quality) return [];
   return [
-    qualityRow(quality),
     new Row(
       findings.length ? countOf(findings.length, 'finding') : 'No findings',
       findings[0] ? SEVERITY_ICONS[findings[0].severity] : icon('check'),
@@ -27,30 +25,6 @@ export function reviewRows({ id, quality, findings, dismissed, impact }: RankedC
     ),
     ...(impact?.length ? [impactRow(impact, id)] : []),
   ];
-}
-
-export function qualityRow({ scores, score, tier }: Quality, title = 'Quality'): Row {
-  const named = Object.entries(scores).map(([criterion, value]) => ({
-    name: criterion.charAt(0).toUpperCase() + criterion.slice(1).replace('-', ' '),
-    value,
-  }));
-  return new Row(`${title}: tier ${tier}`, icon('dashboard'), {
-    description: `${score.toFixed(1)} of ${BEST_SCORE}`,
-    tooltip: [`Tier ${tier} of 3, where 1 is best`, ...named.map(({ name, value }) => `${name}: ${value}`)].join('\n'),
-    children: named.map(
-      ({ name, value }) =>
-        new Row(
-          name,
-          icon(
-            'circle-filled',
-            value >= 4 ? 'charts.green' : value > 2 ? 'problemsWarningIcon.foreground' : 'charts.red',
-          ),
-          {
-            description: `${value} of ${BEST_SCORE}`,
-          },
-        ),
-    ),
-  });
 }
 
 function findingRow(finding: Finding, id: string): Row {

@@ -1,11 +1,9 @@
 import { TreeItemCollapsibleState, type Command } from 'vscode';
-import type { CaseView, Judgement, LocationsView, ModelRun, Ranking } from '../../server/protocol';
+import type { CaseView, LocationsView, ModelRun, Ranking } from '../../server/protocol';
 import { inEditorWords, tokensInFull, tokensOf } from './model-words';
 import { countOf } from '../ui/plain-text';
-import { qualityRow } from '../review/review-rows';
 import { icon, Row } from '../ui/row';
 
-const SHOW_JUDGEMENT: Command = { command: 'patchjury.showJudgement', title: 'Show Reasoning' };
 const ASK_JUDGE: Command = { command: 'patchjury.judge', title: 'Ask a Judge' };
 const ROLE_ICONS = { locator: 'search', generator: 'sparkle', judge: 'law' };
 const LINE_LENGTH = 60;
@@ -78,25 +76,7 @@ export function failureRows({ runs }: CaseView): Row[] {
   });
 }
 
-export function judgeFact(judgement: Judgement | undefined): string | undefined {
-  const { votes, grade } = judgement ?? {};
-  return votes ? `judge: ${votes.correct}/${votes.of}` : grade && `grader: tier ${grade.tier}`;
-}
-
-export function judgementRows(judgement: Judgement | undefined): Row[] {
-  if (!judgement) return [];
-  const { votes, grade, reasoning, note } = judgement;
-  const fields = { command: SHOW_JUDGEMENT, description: 'show reasoning' };
-  const verdict = votes && `Held correct in ${votes.correct} of ${countOf(votes.of, 'verdict')}`;
-  return [
-    ...(verdict ? [new Row(verdict, icon('law'), fields)] : []),
-    ...(grade && reasoning ? [new Row(`Grader: ${oneLine(reasoning)}`, icon('law'), { command: SHOW_JUDGEMENT })] : []),
-    ...(grade ? [qualityRow(grade, "Grader's scores")] : []),
-    ...(note ? [new Row(note, icon('info'))] : []),
-  ];
-}
-
-/** The judge's work as a whole, or the plain fact that there was none. */
+/** The offer of a judge, or why the one that was asked did not run. */
 export function judgeRows({ judge }: Ranking): Row[] {
   if (!judge)
     return [
@@ -105,18 +85,8 @@ export function judgeRows({ judge }: Ranking): Row[] {
         command: ASK_JUDGE,
       }),
     ];
-  if (!judge.ran) {
-    const fields = { description: 'the embedded ranking stands', contextValue: 'judge' };
-    return [problemRow('The judge did not run', judge.problem ?? '', fields, tracing(judge.traces))];
-  }
-  return [
-    new Row(judge.summary.replace(/\.$/, ''), icon('law'), {
-      description: 'show reasoning',
-      contextValue: 'judge',
-      command: SHOW_JUDGEMENT,
-      children: judge.notes.map((note) => new Row(inEditorWords(note), icon('info'))),
-    }),
-  ];
+  const fields = { description: 'the ranking stands without it', contextValue: 'judges' };
+  return judge.ran ? [] : [problemRow('The judge did not run', judge.problem ?? '', fields, tracing(judge.traces))];
 }
 
 export function usageRows({ runs }: CaseView): Row[] {

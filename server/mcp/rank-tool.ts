@@ -1,14 +1,26 @@
-import { InputError, LIMITS, otherWorktrees, type RankedCandidate, type Source } from '../../core';
+import {
+  InputError,
+  LIMITS,
+  otherWorktrees,
+  type Fact,
+  type RankedCandidate,
+  type Ranking,
+  type Section,
+  type Source,
+} from '../../core';
+import { cellWords, factsOn, firstCells, grouped, outcomesOf, rowRemark, standingOf } from '../protocol/evidence';
 import { briefFinding, briefOf, requireReadable, status, tier } from './findings';
 import { z } from './mcp-sdk';
 import { base, clipped, repo, rounded, some, tool } from './tool';
 
 const MOST_DETAILED = 10;
 const MOST_OF_EACH = 3;
+const MOST_ROWS = 10;
 
 const candidate = z.object({
   id: z.string(),
   rank: z.int().describe('Tied and identical candidates share one.'),
+  chance: z.string().describe('What to tell the user: a percentage, or words where none is calibrated.'),
   probability: z.number().describe('That it fixes the issue.'),
   calibrated: z.boolean().describe('If false, trust the order more than the probability.'),
   status,
@@ -16,17 +28,46 @@ const candidate = z.object({
   tier,
   identicalTo: z.array(z.string()).optional(),
   findingCount: z.int(),
-  reasons: z.array(z.string()).optional().describe(`This and the rest are given for the first ${MOST_DETAILED}.`),
+  does: z.string().optional().describe(`This and the rest are given for the first ${MOST_DETAILED}.`),
+  reasons: z.array(z.string()).optional().describe('What each kind of evidence says of it.'),
   findings: z.array(briefFinding).optional().describe('The gravest. The review tool gives the others.'),
   notes: z.array(z.string()).optional(),
 });
 
-function candidateOf(one: RankedCandidate, index: number): z.infer<typeof candidate> {
+const section = z.object({
+  title: z.string(),
+  says: z.array(z.string()),
+  table: z.array(z.object({ subject: z.string(), outcomes: z.array(z.string()) })).optional(),
+});
+
+function factLines(facts: readonly Fact[]): string[] {
+  return facts.flatMap(({ label, level, cells }) =>
+    level === 'detail' ? [] : firstCells(cells, MOST_OF_EACH).map((cell) => clipped(`${label}: ${cellWords(cell)}`)),
+  );
+}
+
+function sectionOf({ title, summary, facts = [], table, notes }: Section, ranking: Ranking): z.infer<typeof section>[] {
+  const { caption, rows = [] } = table ?? {};
+  const shown = rows.slice(0, MOST_ROWS).map((row) => ({
+    subject: clipped(cellWords({ ...row.subject, aside: rowRemark(row) })),
+    outcomes: grouped(outcomesOf(row, ranking)).map(
+      ({ names, cell }) => `${names.join(', ')}: ${clipped(cellWords(cell))}`,
+    ),
+  }));
+  const about = caption && `${caption}: ${shown.length} of ${rows.length} are in the table.`;
+  const says = [summary, ...factLines(facts.slice(0, MOST_DETAILED)), about, ...notes].flatMap((text) =>
+    text ? clipped(text) : [],
+  );
+  return says.length ? [{ title, says, table: some(shown) }] : [];
+}
+
+function candidateOf(one: RankedCandidate, index: number, ranking: Ranking): z.infer<typeof candidate> {
   const { id, rank, calibrated, error, quality, findings } = one;
   const few = <T>(items: T[]): T[] => items.slice(0, index < MOST_DETAILED ? MOST_OF_EACH : 0);
   return {
     id,
     rank,
+    chance: standingOf(one),
     probability: rounded(one.probability),
     calibrated,
     status: one.status,
@@ -34,10 +75,27 @@ function candidateOf(one: RankedCandidate, index: number): z.infer<typeof candid
     tier: quality?.tier,
     identicalTo: some(few(one.identicalTo)),
     findingCount: findings.length,
-    reasons: some(few(one.reasons).map(({ effect, text }) => clipped(`${effect < 0 ? 'Against' : 'For'}: ${text}`))),
+    does: index < MOST_DETAILED ? one.does && clipped(one.does) : undefined,
+    reasons: index < MOST_DETAILED ? some(factLines(factsOn(ranking, one))) : undefined,
     findings: some(few(findings).map(briefOf)),
     notes: some(few(one.notes).map(clipped)),
   };
+}
+
+const answer = z.object({
+  summary: z.string(),
+  tossUp: z.boolean().describe('The best is not clearly ahead.'),
+  noneLooksRight: z.boolean(),
+  candidates: z.array(candidate),
+  evidence: z.array(section).optional().describe('What each kind of evidence says of the group.'),
+  notes: z.array(z.string()).optional(),
+});
+
+export function answerOf(ranking: Ranking): z.infer<typeof answer> {
+  const { summary, tossUp, noneLooksRight, notes } = ranking;
+  const candidates = ranking.candidates.map((one, index) => candidateOf(one, index, ranking));
+  const evidence = some(ranking.evidence.flatMap((one) => sectionOf(one, ranking)));
+  return { summary, tossUp, noneLooksRight, candidates, evidence, notes: some(notes) };
 }
 
 export const rankTool = tool({
@@ -67,13 +125,7 @@ export const rankTool = tool({
     repo,
     base,
   }),
-  output: z.object({
-    summary: z.string(),
-    tossUp: z.boolean().describe('The best is not clearly ahead.'),
-    noneLooksRight: z.boolean(),
-    candidates: z.array(candidate),
-    notes: z.array(z.string()).optional(),
-  }),
+  output: answer,
   async run({ issue, candidates = [], patches = [], worktrees, base }, { workspace, sourceOf, control }) {
     const { repository, workingFolder } = workspace;
     const others = worktrees && repository ? await otherWorktrees(repository, workingFolder) : [];
@@ -89,7 +141,6 @@ export const rankTool = tool({
     // Unlike `rank`, this keeps the user's last ranking, which their next apply and choice refer to.
     const { ranking } = await workspace.assess({ issue, sources, base }, control);
     requireReadable(ranking);
-    const { summary, tossUp, noneLooksRight, notes } = ranking;
-    return { summary, tossUp, noneLooksRight, candidates: ranking.candidates.map(candidateOf), notes: some(notes) };
+    return answerOf(ranking);
   },
 });

@@ -1,5 +1,6 @@
 import { URI } from 'vscode-uri';
 import type { CaseView, RankedCandidate } from '../../core';
+import { distinctIn } from './evidence';
 
 export const SCHEME = 'patchjury';
 
@@ -34,8 +35,7 @@ export function hasFiles({ checked, status }: RankedCandidate): boolean {
 
 /** The ranked candidates, with only the first of each set of identical ones. */
 export function distinctCandidates({ ranking }: CaseView): RankedCandidate[] {
-  const all = ranking?.candidates ?? [];
-  return all.filter((candidate, index) => !all.slice(0, index).some(({ id }) => candidate.identicalTo.includes(id)));
+  return ranking ? distinctIn(ranking) : [];
 }
 
 /** Any file of the repository, as a candidate leaves it. Lines of a deleted file are counted before the patch. */

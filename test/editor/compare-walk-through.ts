@@ -64,7 +64,7 @@ async function decide(workbench: Workbench, outer: Folder, patchjury: Patchjury)
   assert.deepEqual(order.slice(2), ['agent-3', 'agent-4']);
   const edits = ['2 agree +1 −1', '2 agree +1 −1', 'its own edit +1 −1', 'leaves it unchanged'];
   assert.deepEqual(await said('Cart.total'), edits);
-  assert.deepEqual(await said(/^test_large_voucher/), ['passed', 'passed', 'failed', 'failed']);
+  assert.deepEqual(await said(/test_large_voucher/), ['passed', 'passed', 'failed', 'failed']);
 
   for (const [name, theme] of Object.entries(THEMES)) {
     await workbench.palette('Preferences: Color Theme');

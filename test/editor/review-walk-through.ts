@@ -1,6 +1,9 @@
 // What only the real interface can show of a review: squiggles, the light bulb, trust, consent and the matrix.
 import assert from 'node:assert/strict';
+import { once } from 'node:events';
 import { existsSync } from 'node:fs';
+import { createServer } from 'node:http';
+import type { AddressInfo } from 'node:net';
 import { CART, VERSIONS } from '../support/cart';
 import type { Folder } from '../support/folder';
 import { CLUTTERED, DEBUG_LINE } from './versions';
@@ -67,22 +70,28 @@ export async function reviewWalkThrough(workbench: Workbench, outer: Folder) {
   await page.getByText('You trust this folder').waitFor();
   await palette('View: Close All Editors');
 
-  await row('Tests not run').click();
-  await choice('unittest').click();
-  await dialog.getByRole('button', { name: 'Options…' }).click();
-  await choice('Setup command').click();
-  await answer('Runs first in each checkout', `touch ${outer.path('ran')} || true`);
-  await dialog.getByText(/in a sandbox[^]*Setup: touch[^]*Tests: .*unittest/).waitFor();
-  await shoot('consent');
-  await dialog.getByRole('button', { name: 'Run', exact: true }).click();
-  const matrixRow = results.locator('tr', { hasText: 'test_large_voucher' });
-  await matrixRow.waitFor({ timeout: 90_000 });
-  assert.deepEqual(await matrixRow.locator('.result').allTextContents(), [
-    '✗ failed',
-    '✓ passed',
-    '✗ failed',
-    '✗ failed',
-  ]);
+  // The sandbox keeps a command from leaving a file, but a setup command may call this server.
+  let calls = 0;
+  const witness = createServer((_, response) => response.end(String(++calls))).unref();
+  await once(witness.listen(0, '127.0.0.1'), 'listening');
+  const { port } = witness.address() as AddressInfo;
+  const call = `import http.client as h; c = h.HTTPConnection('127.0.0.1', ${port}); c.request('GET', '/'); c.getresponse()`;
+  for (const reply of ['Cancel', 'Run']) {
+    await row('Tests not run').click();
+    await choice('unittest').click();
+    await dialog.getByRole('button', { name: 'Options…' }).click();
+    await choice('Setup command').click();
+    await answer('Runs first in each checkout', `touch ${outer.path('ran')}; python3 -c "${call}"`);
+    await dialog.getByText(/in a sandbox[^]*Setup: touch[^]*Tests: .*unittest/).waitFor();
+    await shoot('consent');
+    assert.equal(calls, 0, 'A command ran without consent.');
+    await dialog.getByRole('button', { name: reply, exact: true }).click();
+  }
+  const matrixRow = results.locator('tr.code', { hasText: 'test_large_voucher' });
+  await matrixRow.getByText('base: failed').waitFor({ timeout: 90_000 });
+  witness.close();
+  assert.ok(calls > 0, 'The setup command never called.');
+  assert.deepEqual(await matrixRow.locator('td .words').allInnerTexts(), ['passed', 'failed', 'failed']);
   assert.equal(existsSync(outer.path('ran')), false);
   await row(/agent-1.*tests passed/).waitFor();
   await row(/agent-3.*tests failed/).waitFor();
@@ -105,7 +114,7 @@ export async function reviewWalkThrough(workbench: Workbench, outer: Folder) {
 
   await row('Impact').click();
   await row(/Cart\.total.*modified.*tests?/).waitFor();
-  await row('Quality').click();
+  await row('Review: tier').click();
   await row(/Minimality.*3 of 5/).waitFor();
   await row('cart.py:29').click();
   await page.locator('.monaco-diff-editor .editor.modified :is(.squiggly-warning, .squiggly-info)').first().waitFor();
@@ -117,14 +126,14 @@ export async function reviewWalkThrough(workbench: Workbench, outer: Folder) {
 
   await workbench.act(row('a script for trying'), 'Dismiss Finding');
   await row(/1 finding.*1 dismissed/).waitFor();
-  await row(/agent-1.*tests passed.*tier 1/).waitFor();
+  await row(/agent-1.*tier 1.*tests passed/).waitFor();
 
   await quickFix('Drop this line');
   await debugLine.waitFor({ state: 'detached' });
   await row(/agent-1.*edited/).waitFor();
   await row('Tests not run').waitFor();
-  await page.locator('.tab', { hasText: 'Test Results' }).click();
-  await results.getByText('No tests have been run').waitFor();
+  await page.locator('.tab', { hasText: 'Compare' }).click();
+  await results.getByText('No tests were run').waitFor();
   if ((await row('agent-1').getAttribute('aria-expanded')) === 'false') await row('agent-1').click();
   await workbench.act(row('reproduce_issue.py'), 'Drop File');
   await row(/agent-1.*\+6 −1/).waitFor();

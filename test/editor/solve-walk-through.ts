@@ -103,7 +103,7 @@ async function withServer(workbench: Workbench, address: string, requests: SeenR
   await answer('The API key for', KEY);
   assert.equal(requests.length, 0);
   await choice('coder').click();
-  await row(/%\s+gen-1/).waitFor();
+  await row(/^(\d+%\s+)?gen-1/).waitFor();
   await row('Solving…').waitFor();
   await shoot('solving');
   release();
@@ -112,7 +112,7 @@ async function withServer(workbench: Workbench, address: string, requests: SeenR
   await choice('Type a command').click();
   await answer('The command that runs the tests', 'git --version');
   await page.locator('.monaco-dialog-box').getByRole('button', { name: 'Run', exact: true }).click();
-  await row('Test results').waitFor();
+  await row(/^Tests$/).waitFor();
   await row('No judge asked').click();
   await choice('Grade').click();
   await choice('openai:coder').click();
@@ -152,7 +152,7 @@ async function withEditorModels(workbench: Workbench, standIn: Folder) {
   const { page, row, choice, shoot, palette, answer } = workbench;
   const toast = (text: string | RegExp) => page.locator('.notification-toast', { hasText: text }).first().waitFor();
   const refine = async (instruction: string) => {
-    await workbench.act(row(/%\s+gen-1/), 'Refine Candidate');
+    await workbench.act(row(/^(\d+%\s+)?gen-1/), 'Refine Candidate');
     await answer('What should change?', instruction);
   };
 

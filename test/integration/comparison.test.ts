@@ -4,6 +4,10 @@ import { buildSheet } from '../../extension/compare/build-sheet';
 import { picksOf } from '../../extension/compare/map-section';
 import { readMessage } from '../../extension/compare/page-messages';
 import type { Sheet } from '../../extension/compare/sheet';
+import { markdownOf } from '../../server/cli/render/markdown';
+import { rankingText } from '../../server/cli/render/ranking-text';
+import { answerOf } from '../../server/mcp/rank-tool';
+import type { Section } from '../../server/protocol';
 import type { Place } from '../../server/protocol';
 import { ATTEMPTS, CART, CHECKOUT, CLAMPED, GUARDED, rankAttempts, shopWithAttempts } from '../editor/compare-case';
 import { Folder } from '../support/folder';
@@ -113,4 +117,59 @@ test('ticked cells are what is applied, and a moved base is named as a conflict'
     detail: expect.stringContaining('shop/cart.py'),
   });
   expect(cellOf('Applies now', 'agent-4', moved).entries[0].text).toBe('yes');
+});
+
+test('a kind of evidence that no way in knows is drawn by all four, and long values fit a terminal', async () => {
+  const view = await openCase.view();
+  const { candidates, evidence } = view.ranking!;
+  const long = `{${Array.from({ length: 12 }, (_, index) => `'key ${index}': 'a  b'`).join(', ')}}`;
+  const outcome = (text: string) => ({ text, isCode: true });
+  const oracle: Section = {
+    kind: 'oracle',
+    title: 'Oracle',
+    summary: 'The oracle has spoken.',
+    rows: [{ label: 'Omen', level: 'glance', cells: candidates.map(({ id }) => [{ text: `omen of ${id}` }]) }],
+    table: {
+      caption: 'Inputs',
+      rows: [
+        {
+          subject: outcome('total(nothing)'),
+          base: outcome('raises IndexError'),
+          cells: candidates.map(({ id }) => outcome(id === 'helper' ? long : 'None')),
+        },
+      ],
+    },
+    notes: ['It may be wrong.'],
+  };
+  const ranking = { ...view.ranking!, evidence: [...evidence, oracle] };
+  const lines = rankingText(ranking).map((line) =>
+    [line]
+      .flat()
+      .map((part) => [part].flat().at(-1))
+      .join(''),
+  );
+  const page = buildSheet({
+    view: { ...view, ranking },
+    comparison: { files: [], hunks: [], conflicts: [] },
+    places: [],
+    outcomes: [],
+  });
+  for (const drawn of [lines, markdownOf(ranking), answerOf(ranking), page].map((one) => JSON.stringify(one)))
+    for (const text of [
+      'has spoken',
+      'omen of agent-4',
+      'total(nothing)',
+      'raises IndexError',
+      'key 11',
+      'may be wrong',
+    ])
+      expect(drawn).toContain(text);
+
+  const table = lines.slice(lines.indexOf('  Inputs:'), lines.indexOf('  It may be wrong.'));
+  expect(Math.max(...table.map(({ length }) => length))).toBeLessThanOrEqual(100);
+  const column = table.find((line) => line.includes('raises'))!.indexOf('raises');
+  const values = table.slice(2).map((line) => line.slice(column));
+  expect(values.join('').replace('None', '')).toBe(`raises IndexError${long}`);
+  expect(cellOf('total(nothing)', 'helper', page).entries).toMatchObject([{ text: long }]);
+  expect(cellOf('Omen', 'helper', page).entries).toMatchObject([{ text: 'omen of helper' }]);
 });

@@ -51,7 +51,7 @@ test('votes join the probability, on source edits alone, and are shown with thei
     expect(ranking.candidates.at(-1)).toMatchObject({ status: 'breaks-syntax', probability: 0 });
     expect(ranking.judge).toMatchObject({ ran: true, usage: { inputTokens: 300, outputTokens: 30 } });
     expect(readdirSync(repo.path('.git/patchjury/traces'))).toEqual(ranking.judge.traces.map((id) => `${id}.json`));
-    expect((await run()).stdout).toMatch(/correct in 3 of 3 votes[^]*\| I compared them[^]*Tokens used: 300 sent/);
+    expect((await run()).stdout).toMatch(/correct in 3 of 3 votes[^]*\| I compared them[^]*Tokens used +300 sent/);
   });
 });
 
@@ -117,7 +117,7 @@ describe.each(['reason', 'grade'] as const)('--judge %s', (kind) => {
       });
     const [{ judge, ...ranking } = {}, plain] = await rank([fault]);
     expect(judge).toMatchObject({ ran: false, problem: expect.stringMatching(fault.says) });
-    expect(ranking).toEqual(plain);
+    expect({ ...ranking, evidence: [] }).toEqual({ ...plain, evidence: [] });
     if (fault.passes) expect((await rank([fault, good]))[0]?.judge?.ran).toBe(true);
   });
 });

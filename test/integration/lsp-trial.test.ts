@@ -1,6 +1,5 @@
 import { expect, test } from 'vitest';
 import { CancellationTokenSource, LSPErrorCodes } from 'vscode-languageserver-protocol/node';
-import { trialHtml } from '../../extension/tests/trial-html';
 import * as protocol from '../../server/protocol';
 import { at, eventually, startServer } from '../editor/lsp-client';
 import { CONFINEMENT, HAS_SANDBOX } from '../support/confinement';
@@ -35,16 +34,17 @@ test('results are shown for the candidates that ran, and for no others', async (
   const advice = await server.sendRequest(protocol.TrialAdviceRequest, { folder });
   expect(advice.tests).toContain('npm test');
   expect(advice.sandbox.name !== undefined).toBe(HAS_SANDBOX);
-  expect(trialHtml(await server.sendRequest(protocol.RankRequest, { folder }))).toContain('Tests not run');
+  const testsIn = ({ ranking }: protocol.CaseView) => ranking!.evidence.find(({ kind }) => kind === 'tests')!;
+  expect(testsIn(await server.sendRequest(protocol.RankRequest, { folder })).isMissing).toBe(true);
 
   const tried = await server.sendRequest(protocol.TrialRequest, { folder, trial: TRIAL });
   expect(tried.ranking!.candidates).toMatchObject([
     { id: 'right', trial: { outcome: 'passed' } },
     { id: 'wrong', trial: { outcome: 'failed', broken: [expect.stringContaining('subtracts')] } },
   ]);
-  const row = /<tr><td>[^<]*never.*?<\/tr>/.exec(trialHtml(tried))![0];
-  expect(row).not.toContain('<b>');
-  expect(row.match(/[✓✗○] [a-z ]+/g)).toEqual(['✗ failed', '✓ passed', '✗ failed']);
+  expect(testsIn(tried).table!.rows).toMatchObject([
+    { author: 'right', base: { text: 'failed' }, cells: [{ text: 'passed' }, { text: 'failed' }] },
+  ]);
 
   const uri = protocol.candidateUri({ id: 'right', side: 'after', path: 'total.js' });
   await server.choose(uri, 2, /Dismiss/);

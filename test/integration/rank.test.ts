@@ -79,7 +79,7 @@ describe('the ranking', () => {
     expect(folder.json('rank', ['a.patch']).candidates).toMatchObject([
       { calibrated: false, uncalibratedBecause: expect.stringContaining('no rival') },
     ]);
-    expect(folder.run(['rank', 'b.patch', 'c.patch']).stdout).toMatch(/~\d+%.*not measured on ruby/s);
+    expect(folder.run(['rank', 'b.patch', 'c.patch']).stdout).toMatch(/^[^%]*not measured on ruby[^%]*$/);
   });
 
   test('outside a repository says what it did not check, and points out a patch for another task', () => {

@@ -31,8 +31,10 @@ describe('the trial on the command line', () => {
       '../good.patch',
     ]);
     expect(status).toBe(0);
-    expect(stdout).toMatch(/1\. .*good\.patch[^]*Tests passed[^]*bad\.patch[^]*Tests failed[^]*broken: subtracts/);
-    expect(stdout).toMatch(/FAIL +FAIL +FAIL +pass +#3 +clamps/);
+    expect(stdout).toMatch(
+      /1\. .*good\.patch[^]*Tests +✓ passed[^]*bad\.patch[^]*Tests +✗ failed[^]*Breaks +✗ subtracts/,
+    );
+    expect(stdout).toMatch(/base +good\.patch +bad\.patch\n +clamps +✗ failed +✓ passed +✗ failed\n/);
     expect(stdout.includes('without a sandbox')).toBe(!HAS_SANDBOX);
   });
 

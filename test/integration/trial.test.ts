@@ -1,5 +1,4 @@
 import { describe, expect, it } from 'vitest';
-import { trialText } from '../../server/cli/render/trial-text';
 import {
   candidatesOf,
   NODE_TEST,
@@ -156,13 +155,6 @@ describe('cross-examination', () => {
     expect(of.right.standing).toBe(of.author.standing);
     expect(of.wrong.standing).toBeLessThan(of.right.standing);
     expect(of.wrong).toMatchObject({ outcome: 'failed', failsRivals: ['never negative'], broken: [] });
-    const text = trialText(report).map((line) =>
-      [line]
-        .flat()
-        .map((part) => [part].flat().at(-1))
-        .join(''),
-    );
-    expect(text).toContain('    FAIL  pass  pass  FAIL  #1    never negative  (splits the candidates)');
   });
 
   it.each([

@@ -12,28 +12,36 @@ renderer.linkify.set({ fuzzyLink: false });
 function rankingWith(text: string, candidates = 2, findings = 1) {
   const place = { file: text, line: 1, message: text };
   const finding = { ...place, severity: 'error', rule: 'model', evidence: text, model: text, related: [place] };
+  const cell = { text, tone: 'bad', aside: text };
+  const across = <T>(value: T) => Array<T>(candidates).fill(value);
+  const section = (outcome: object) => ({
+    title: `Toy ${text}`,
+    summary: text,
+    facts: [{ label: text, cells: [{ ...cell, quote: text }] }],
+    rows: ['glance', 'detail', undefined].map((level) => ({ label: text, level, cells: across([cell]) })),
+    table: {
+      caption: text,
+      rows: [{ subject: { text, isCode: true }, base: outcome, cells: across(outcome), note: text }],
+    },
+    notes: [text],
+  });
   return {
     summary: text,
     notes: [text],
     candidates: Array.from({ length: candidates }, (_, index) => ({
       id: `${text}${index}`,
       rank: index + 1,
-      probability: 0.5,
+      chance: '50%',
+      does: text,
       status: 'ranked',
       error: text,
       identicalTo: [],
       notes: [text],
-      reasons: [{ effect: 1, text }],
       findings: Array(findings).fill(finding),
       impact: [{ symbol: text, change: 'added', callers: [place], tests: [], testCount: 0 }],
-      trial: { summary: text, broken: [text] },
-      judgement: { votes: { correct: 1, of: 1 }, note: text, reasoning: text },
     })),
-    trial: {
-      notes: [text],
-      crossExamination: [{ test: text, author: text, results: [{ id: text, result: 'passed' }] }],
-    },
-    judge: { kind: 'reason', summary: text, notes: [text], traces: [], usage: { inputTokens: 1, outputTokens: 1 } },
+    // Short outcomes make a table, and long ones a list.
+    evidence: [section({ text: text.slice(-20), isCode: true }), section({ text: text.padEnd(40, 'x'), isCode: true })],
   } as unknown as Ranking;
 }
 
@@ -68,5 +76,5 @@ test.each([
   expect(Buffer.byteLength(markdown)).toBeLessThanOrEqual(60_000);
   expect(markdown).toContain('left out to fit a comment');
   expect(markdown.match(/^### &/gm)!.length).toBeGreaterThanOrEqual(Math.min(candidates, 3));
-  expect(markdown).toContain('### Judge');
+  expect(markdown).toContain('### Toy');
 });

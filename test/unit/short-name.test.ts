@@ -1,5 +1,5 @@
 import { expect, test } from 'vitest';
-import { shortNameOf } from '../../extension/ui/short-name';
+import { shortNameOf } from '../../server/protocol/short-name';
 
 const namesOf = (ids: string[]) => ids.map((id) => shortNameOf(id, ids));
 

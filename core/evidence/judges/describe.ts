@@ -1,7 +1,50 @@
-import type { Shown } from '../reports';
-import type { Section } from '../section';
+import { plural } from '../../support/text';
+import type { Shown, ShownCandidate } from '../reports';
+import { CRITERIA } from '../review/finding';
+import { rowOver, type Cell, type Section } from '../section';
 
-export function describeJudges(shown: Shown): Section | undefined {
-  void shown;
-  return undefined;
+export function describeJudges({ candidates, judge }: Shown): Section | undefined {
+  if (!judge) return undefined;
+  const { kind, ran, summary, notes, usage, traces, order = [] } = judge;
+  const [sent, received] = [usage.inputTokens, usage.outputTokens].map((count) => count.toLocaleString('en-US'));
+  const places = order.flat().length > 1 ? [{ text: order.map((ids) => ids.join(' = ')).join(' > ') }] : [];
+  return {
+    kind: 'judges',
+    title: `Judge: ${kind}`,
+    summary,
+    isMissing: !ran,
+    facts: [
+      { label: 'Its order', cells: places },
+      { label: 'Tokens used', cells: [{ text: `${sent ?? ''} sent, ${received ?? ''} received` }] },
+      { label: 'Traces', cells: traces.map((text) => ({ text, isCode: true })) },
+    ],
+    rows: [
+      ...rowOver(candidates, 'Judge', verdictCells, 'glance'),
+      ...rowOver(candidates, 'Reasoning', (candidate) => reasoningCells(candidate, candidates)),
+    ],
+    notes,
+  };
+}
+
+function verdictCells({ judgement = {} }: ShownCandidate): Cell[] {
+  const { votes, grade, note } = judgement;
+  const caveat: Cell[] = note === undefined ? [] : [{ text: note, tone: 'warning' }];
+  if (votes) {
+    const tone = 2 * votes.correct > votes.of ? 'good' : 2 * votes.correct === votes.of ? 'warning' : 'bad';
+    return [{ text: `correct in ${votes.correct} of ${plural(votes.of, 'vote')}`, tone }, ...caveat];
+  }
+  if (!grade) return [{ text: 'not judged', tone: 'missing', aside: note }];
+  const scores = CRITERIA.map((criterion) => `${criterion.replace('-', ' ')} ${grade.scores[criterion]}`);
+  return [{ text: `tier ${grade.tier}, score ${grade.score}`, aside: scores.join(', ') }, ...caveat];
+}
+
+/** A verdict is about a whole group, so its reasoning is given once. */
+function reasoningCells(candidate: ShownCandidate, all: readonly ShownCandidate[]): Cell[] {
+  const { reasoning, votes, shownAs } = candidate.judgement ?? {};
+  if (!reasoning) return [];
+  const first = (votes && all.find(({ judgement }) => judgement?.reasoning === reasoning)) ?? candidate;
+  const aside = shownAs === undefined ? undefined : `it calls this one patch ${shownAs}`;
+  return [
+    first === candidate ? { text: 'by the model', aside, quote: reasoning } : { text: `under ${first.id}`, aside },
+  ];
 }

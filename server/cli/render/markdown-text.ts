@@ -44,6 +44,14 @@ export function sentence(text: string): string {
     .join('');
 }
 
+export function list(items: readonly string[]): string[] {
+  return items.length ? [...items, ''] : [];
+}
+
+export function table(head: readonly string[], rows: readonly string[][]): string[] {
+  return list(rows.length ? [head, head.map(() => '---'), ...rows].map((cells) => `| ${cells.join(' | ')} |`) : []);
+}
+
 function sizeOf(lines: readonly string[]): number {
   return lines.reduce((sum, line) => sum + Buffer.byteLength(line) + 1, 0);
 }

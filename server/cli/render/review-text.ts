@@ -7,10 +7,9 @@ import {
   type Reference,
   type SymbolImpact,
 } from '../../../core';
-import { judgementText, judgeText } from './judge-text';
-import { scoresText } from './scores-text';
+import { factsOn } from '../../protocol/evidence';
 import { indented, type Line, type Style } from '../terminal';
-import { candidateTrialText, trialText } from './trial-text';
+import { factsText, sectionsText } from './evidence-text';
 
 const STYLES: Record<Finding['severity'], Style> = { error: 'red', warning: 'yellow', info: 'dim' };
 const MOST_SYMBOLS = 15;
@@ -44,9 +43,11 @@ export function testsText({ tests, testCount = 0 }: SymbolImpact): string {
 
 export function reviewText(ranking: Ranking): Line[] {
   const sections = [
-    ...ranking.candidates.flatMap((candidate) => [...candidateSections(candidate), judgementText(candidate)]),
-    ranking.trial ? trialText(ranking.trial) : [],
-    ranking.judge ? judgeText(ranking.judge) : [],
+    ...ranking.candidates.flatMap((candidate) => [
+      ...candidateSections(candidate),
+      factsText(factsOn(ranking, candidate)),
+    ]),
+    ...sectionsText(ranking),
     ranking.notes.map((note): Line => [['dim', note]]),
   ];
   return sections.filter((lines) => lines.length > 0).flatMap((lines, index) => (index ? ['', ...lines] : lines));
@@ -61,7 +62,7 @@ function candidateSections({
   findings,
   dismissed,
   quality,
-  trial,
+  does,
 }: RankedCandidate): Line[][] {
   const total = (side: 'added' | 'removed'): number => files.reduce((sum, file) => sum + file[side], 0);
   const section = (title: string, lines: Line[]): Line[] =>
@@ -97,6 +98,7 @@ function candidateSections({
         ['bold', id === '.' ? 'Your changes' : id],
         ['dim', files.length ? `  +${total('added')} -${total('removed')} in ${plural(files.length, 'file')}` : ''],
       ],
+      ...(does === undefined ? [] : [does]),
       ...(error === undefined ? [] : [[['red', error]] satisfies Line]),
       ...notes.map((note): Line => [['yellow', '!'], ` ${note}`]),
     ],
@@ -117,13 +119,11 @@ function candidateSections({
           ]
         : [],
     ),
-    trial ? candidateTrialText(trial) : [],
     quality
       ? section('Findings', [
           ...(findingLines.length ? findingLines : ['None.']),
           ...(dismissed ? [`${dismissed} dismissed.`] : []),
         ])
       : [],
-    quality ? [[['bold', `Tier ${quality.tier}`], `: ${scoresText(quality)}`]] : [],
   ];
 }
