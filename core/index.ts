@@ -21,7 +21,7 @@ import { Locator } from './locate/locator';
 import type { LocatedTask } from '../lab/data/located-tasks';
 import { symbolsOf, type CodeSymbol } from './locate/symbols';
 import { BatchRanker, type BatchJudging } from './verdict/batch';
-import type { RankTools } from './verdict/rank';
+import type { RankTools } from './evidence/kind';
 import { askGit, GitMissing } from './repo/git';
 import { SourceCache } from './repo/source-files';
 import { SyntaxReader } from './repo/syntax';
@@ -86,7 +86,7 @@ export type { Approach } from './evidence/reports';
 export type { Cell, Fact, Section, TableRow } from './evidence/section';
 export type { Reason } from './evidence/verifier/reasons';
 export type * from './evidence/section';
-export { percent } from './verdict/headline';
+export { percent } from './support/odds';
 export { namesPullRequest } from './repo/pull-request';
 export type * from './evidence/review/assessment';
 export * from './evidence/review/finding';
@@ -191,7 +191,7 @@ export class Patchjury {
       rankers.set(file, ranker);
       return ranker;
     };
-    return evaluateRanking(issues, rankerFor, { ...control, ...judging });
+    return evaluateRanking(issues, rankerFor, { ...control, ...judging, isLikeShipped: !!foldModels });
   }
 
   /** `credit` is a folder of retrained reward models. `foldModels` holds `credit-fold-N` and `fold-N.onnx`. */

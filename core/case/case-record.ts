@@ -1,7 +1,9 @@
 import * as z from 'zod/mini';
 import type { Ranking } from '../verdict/ranking';
+import type { Testimony } from '../verdict/testimony';
 import type { Collection, Store } from '../store/store';
-import { decodeExactly, encodeExactly } from '../support/text';
+import { decodeExactly, encodeExactly, excerpt } from '../support/text';
+import { fromFirstFormat } from './first-format';
 import { modelRunSchema } from './model-runs';
 import type { Loaded, Source } from '../sources/source';
 
@@ -12,6 +14,10 @@ const storedSource = z.union([
 
 const places = z.array(
   z.object({ file: z.string(), class_name: z.optional(z.string()), function_name: z.optional(z.string()) }),
+);
+
+const testimony = z.custom<Testimony>(
+  (value: unknown) => typeof value === 'object' && value !== null && 'statements' in value,
 );
 
 const caseSchema = z.object({
@@ -28,6 +34,8 @@ const caseSchema = z.object({
     z.array(z.object({ id: z.string(), original: z.string(), blob: z.string(), steps: z.array(z.string()) })),
   ),
   runs: z.optional(z.array(modelRunSchema)),
+  /** The evidence of the last ranking, while an edit has left the case without one. */
+  earlier: z.optional(testimony),
   /** The latest ranking, with each patch as it was then: what is shown and applied is what was ranked. */
   result: z.optional(
     z.object({
@@ -35,6 +43,8 @@ const caseSchema = z.object({
       ranking: z.custom<Ranking>(
         (value: unknown) => typeof value === 'object' && value !== null && 'candidates' in value,
       ),
+      /** The evidence that it was decided from. */
+      testimony,
       patches: z.array(
         z.object({
           id: z.string(),
@@ -53,7 +63,34 @@ export type CaseRecord = z.infer<typeof caseSchema>;
 export type StoredRevision = NonNullable<CaseRecord['revisions']>[number];
 type StoredSource = CaseRecord['sources'][number];
 
-export const CASES: Collection<CaseRecord> = { name: 'cases', format: 1, schema: caseSchema };
+export type RankedCase = CaseRecord & { result: NonNullable<CaseRecord['result']> };
+
+export const CASES: Collection<CaseRecord> = {
+  name: 'cases',
+  format: 2,
+  schema: caseSchema,
+  migrations: { 1: fromFirstFormat },
+};
+
+/** The format of a collection whose records each hold a case, as `record`. */
+export const HOLDS_A_CASE = {
+  format: CASES.format,
+  migrations: {
+    1: (data: unknown) => ({
+      ...(data as object),
+      record: fromFirstFormat((data as { record?: unknown } | null)?.record),
+    }),
+  },
+};
+
+export function isRanked(record: CaseRecord | undefined): record is RankedCase {
+  return record?.result !== undefined;
+}
+
+/** The first line of an issue. */
+export function titleOf(issue: string, length: number): string {
+  return excerpt(/[^#\s].*/.exec(issue)?.[0] ?? '', length);
+}
 
 export async function storeSource(store: Store, source: Source): Promise<StoredSource> {
   if (!('text' in source)) return source;
@@ -67,15 +104,14 @@ export async function restoreSource(store: Store, source: StoredSource): Promise
 
 export async function storeResult(
   store: Store,
-  loaded: readonly Loaded[],
-  ranking: Ranking,
-): Promise<CaseRecord['result']> {
+  { loaded, ranking, testimony }: { loaded: readonly Loaded[]; ranking: Ranking; testimony: Testimony },
+): Promise<RankedCase['result']> {
   const patches = loaded.flatMap(({ source: { id }, patch, baseCommit, baseRepository, rankedOn }) =>
     typeof patch === 'string'
       ? [store.putBlob(encodeExactly(patch)).then((blob) => ({ id, blob, baseCommit, baseRepository, rankedOn }))]
       : [],
   );
-  return { time: new Date().toISOString(), ranking, patches: await Promise.all(patches) };
+  return { time: new Date().toISOString(), ranking, testimony, patches: await Promise.all(patches) };
 }
 
 /** A candidate exactly as it was when the case was last ranked. */

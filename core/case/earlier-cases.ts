@@ -2,8 +2,7 @@ import { randomUUID } from 'node:crypto';
 import * as z from 'zod/mini';
 import type { Collection, Store } from '../store/store';
 import { InputError } from '../support/errors';
-import { excerpt } from '../support/text';
-import { CASES, type CaseRecord } from './case-record';
+import { CASES, HOLDS_A_CASE, titleOf, type CaseRecord } from './case-record';
 
 export interface EarlierCase {
   id: string;
@@ -16,7 +15,7 @@ export interface EarlierCase {
 
 export const EARLIER: Collection<{ closed: string; record: CaseRecord }> = {
   name: 'earlier-cases',
-  format: 1,
+  ...HOLDS_A_CASE,
   schema: z.object({ closed: z.string(), record: CASES.schema }),
 };
 
@@ -34,7 +33,7 @@ export class EarlierCases {
     for (const id of (await this.ids()).reverse()) {
       try {
         const { closed, record } = await this.read(id);
-        const title = excerpt(/[^#\s].*/.exec(record.issue)?.[0] ?? '', 120);
+        const title = titleOf(record.issue, 120);
         cases.push({ id, closed, title, candidateIds: record.sources.map((source) => source.id) });
       } catch (error) {
         if (!(error instanceof InputError)) throw error;

@@ -15,9 +15,9 @@ import type { Store } from '../store/store';
 import { InputError, messageOf } from '../support/errors';
 import { sha256 } from '../support/hash';
 import { encodeExactly, listOf } from '../support/text';
-import type { CaseRecord } from '../case/case-record';
+import { titleOf, type RankedCase } from '../case/case-record';
 import { noticeMerges } from './merges';
-import { baseOf, isRanked, seenIn, type RankedCase } from './seen';
+import { baseOf, seenIn } from './seen';
 import type { Loaded } from '../sources/source';
 
 export interface Decided {
@@ -32,13 +32,16 @@ interface Draft extends Pick<Decision, 'kind' | 'subjects' | 'criterion' | 'find
   part?: readonly FileChange[];
 }
 
-/** Records decisions on one ranking: the editor's case, or the command line's last. */
+const IS_OFF = 'Recording is off, so nothing was recorded.';
+
+/** Records decisions on the editor's case, or on whichever of the command line's rankings holds the candidate. */
 export class Decider {
   constructor(
     private readonly workspace: { repository: Repository | undefined; workingFolder: string },
     private readonly store: Store,
     private readonly via: 'editor' | 'command-line',
-    private readonly read: () => Promise<CaseRecord | undefined>,
+    /** Newest first. */
+    private readonly rankings: () => Promise<RankedCase[]>,
   ) {}
 
   choose(id: string): Promise<Decided> {
@@ -64,8 +67,8 @@ export class Decider {
     const result = await write();
     try {
       const ready = await draft;
-      if (ready) await this.record({ ...ready, write: result.write });
-      return result;
+      if (typeof ready === 'object') await this.record({ ...ready.draft, write: result.write });
+      return { ...result, notes: [...result.notes, ...(typeof ready === 'string' ? [ready] : ready.notes)] };
     } catch (error) {
       return { ...result, notes: [...result.notes, `The decision could not be recorded: ${messageOf(error)}`] };
     }
@@ -73,26 +76,22 @@ export class Decider {
 
   /** The candidates that have this finding. */
   async holdersOf(fingerprint: string): Promise<{ id: string; rule: string; criterion: Criterion }[]> {
-    return ((await this.read())?.result?.ranking.candidates ?? []).flatMap(({ id, findings }) =>
+    return ((await this.withFinding(fingerprint))?.result.ranking.candidates ?? []).flatMap(({ id, findings }) =>
       findings.filter((one) => one.fingerprint === fingerprint).map(({ rule, criterion }) => ({ id, rule, criterion })),
     );
   }
 
-  async dismissed(fingerprint: string): Promise<void> {
-    if (!(await isRecording(this.store))) return;
-    const [record, found] = [await this.read(), await this.holdersOf(fingerprint)];
-    await this.record({
-      kind: 'dismiss',
-      subjects: [...new Set(found.map(({ id }) => id))],
-      finding: { fingerprint, rule: found[0]?.rule, criterion: found[0]?.criterion },
-      seen: found.length > 0 && isRanked(record) ? await this.seen(record) : undefined,
-    });
+  /** Runs a dismissal, and records it with the ranking as it was before. It holds even if it cannot be recorded. */
+  async dismissing(fingerprint: string, dismiss: () => Promise<void>): Promise<void> {
+    const draft = await this.dismissalOf(fingerprint).catch(() => undefined);
+    await dismiss();
+    if (draft) await this.record(draft).catch(() => undefined);
   }
 
   /** Never fails: looking at a candidate matters more than the mark. */
   async markOpened(id: string): Promise<void> {
     const mark = async (): Promise<void> => {
-      const hash = (await this.read())?.result?.ranking.candidates.find((one) => one.id === id)?.hash;
+      const hash = (await this.rankings())[0]?.result.ranking.candidates.find((one) => one.id === id)?.hash;
       if (hash) await markOpened(this.store, hash);
     };
     await mark().catch(() => undefined);
@@ -100,8 +99,8 @@ export class Decider {
 
   /** Where each candidate of the ranking stands. */
   async outcomes(): Promise<{ id: string; outcome: Outcome; criterion?: Criterion }[]> {
-    const record = await this.read();
-    if (!isRanked(record)) return [];
+    const [record] = await this.rankings();
+    if (!record) return [];
     const { ranking } = record.result;
     const round = roundOf(record.issue, ranking, baseOf(record));
     const [own] = roundsOf((await readDecisions(this.store)).decisions.filter(({ shown }) => shown?.round === round));
@@ -112,46 +111,78 @@ export class Decider {
   }
 
   private async decide(kind: Draft['kind'], ids?: readonly string[], criterion?: Criterion): Promise<Decided> {
-    const record = await this.read();
-    if (!isRanked(record)) throw new InputError('There is no ranking to decide on. Rank some candidates first.');
+    const rankings = await this.rankings();
+    const [latest] = rankings;
+    if (!latest) throw new InputError('There is no ranking to decide on. Rank some candidates first.');
+    const record = rankings.find((one) => ids?.every((id) => this.idIn(one, id) !== undefined) ?? true);
+    if (!record) throw this.notRanked(ids ?? [], rankings, latest);
     const { candidates } = record.result.ranking;
-    const subjects = [...new Set(ids?.map((id) => this.rankedId(record, id)) ?? candidates.map(({ id }) => id))];
+    const subjects = [...new Set(ids?.flatMap((id) => this.idIn(record, id) ?? []) ?? candidates.map(({ id }) => id))];
     if (subjects.length === 0) throw new InputError('Name at least one candidate.');
     if (kind === 'choose' && candidates.some(({ id, hash }) => subjects.includes(id) && hash === undefined))
       throw new InputError(`${listOf(subjects)} could not be read, so it cannot be chosen.`);
-    if (!(await isRecording(this.store))) return { subjects, notes: ['Recording is off, so nothing was recorded.'] };
+    if (!(await isRecording(this.store))) return { subjects, notes: [IS_OFF] };
     // A merge that came before this decision must not be taken for the later word.
     const notes = await noticeMerges(this.store, this.workspace.repository);
     const place = kind === 'choose' ? await this.place() : {};
     return {
       recorded: await this.record({ kind, subjects, criterion, seen: await this.seen(record), ...place }),
       subjects,
-      notes,
+      notes: [...notes, ...whereRecorded(record, latest)],
     };
   }
 
-  private rankedId({ result }: RankedCase, given: string): string {
+  private idIn({ result }: RankedCase, given: string): string | undefined {
     const ids = result.ranking.candidates.map(({ id }) => id);
     const asPath = (id: string): string => resolve(this.workspace.workingFolder, id);
-    const id = ids.find((one) => one === given) ?? ids.find((one) => asPath(one) === asPath(given));
-    if (id === undefined) throw new InputError(`${given} is not in the last ranking, which has ${listOf(ids, 8)}.`);
-    return id;
+    return ids.find((one) => one === given) ?? ids.find((one) => asPath(one) === asPath(given));
   }
 
-  private async draftOf({ candidates, part, branch }: Taking): Promise<Draft | undefined> {
+  private notRanked(ids: readonly string[], rankings: readonly RankedCase[], latest: RankedCase): InputError {
+    const unknown = ids.find((id) => rankings.every((one) => this.idIn(one, id) === undefined));
+    if (unknown === undefined) return new InputError(`No one ranking holds ${listOf(ids)}. Name them one at a time.`);
+    const held = latest.result.ranking.candidates.map(({ id }) => id);
+    return new InputError(`${unknown} is in no ranking, so nothing was recorded. The last has ${listOf(held, 8)}.`);
+  }
+
+  private async dismissalOf(fingerprint: string): Promise<Draft | undefined> {
     if (!(await isRecording(this.store))) return undefined;
-    const record = await this.read();
-    if (!isRanked(record)) return undefined;
+    const [record, found] = [await this.withFinding(fingerprint), await this.holdersOf(fingerprint)];
+    return {
+      kind: 'dismiss',
+      subjects: [...new Set(found.map(({ id }) => id))],
+      finding: { fingerprint, rule: found[0]?.rule, criterion: found[0]?.criterion },
+      seen: record && (await this.seen(record)),
+    };
+  }
+
+  private async withFinding(fingerprint: string): Promise<RankedCase | undefined> {
+    return (await this.rankings()).find(({ result }) =>
+      result.ranking.candidates.some(({ findings }) => findings.some((one) => one.fingerprint === fingerprint)),
+    );
+  }
+
+  /** What to record, or why nothing will be. */
+  private async draftOf({ candidates, part, branch }: Taking): Promise<{ draft: Draft; notes: string[] } | string> {
+    if (!(await isRecording(this.store))) return IS_OFF;
     // It is the patch that was ranked that counts, under whatever name it comes now.
-    const subjects = candidates.flatMap(({ source, patch }) => {
-      const blob = sha256(encodeExactly(String(patch)));
-      const same = record.result.patches.filter((one) => one.blob === blob);
-      return (same.find(({ id }) => id === source.id) ?? same[0])?.id ?? [];
-    });
-    if (subjects.length < candidates.length) return undefined;
+    const subjectsIn = ({ result }: RankedCase): string[] =>
+      candidates.flatMap(({ source, patch }) => {
+        const blob = sha256(encodeExactly(String(patch)));
+        const same = result.patches.filter((one) => one.blob === blob);
+        return (same.find(({ id }) => id === source.id) ?? same[0])?.id ?? [];
+      });
+    const rankings = await this.rankings();
+    const record = rankings.find((one) => subjectsIn(one).length === candidates.length);
+    if (!record)
+      return `No decision was recorded, as no ranking holds ${listOf(candidates.map(({ source }) => source.id))}.`;
     const [seen, place] = await Promise.all([this.seen(record), this.place()]);
     const target = branch === undefined ? place.branch : `refs/heads/${branch}`;
-    return { kind: part ? 'apply-part' : 'apply', subjects, part, seen, head: place.head, branch: target };
+    const kind = part ? 'apply-part' : 'apply';
+    return {
+      draft: { kind, subjects: subjectsIn(record), part, seen, head: place.head, branch: target },
+      notes: whereRecorded(record, rankings[0]),
+    };
   }
 
   private async seen(record: RankedCase): Promise<Seen> {
@@ -177,4 +208,9 @@ export class Decider {
       }),
     );
   }
+}
+
+function whereRecorded(record: RankedCase, latest: RankedCase | undefined): string[] {
+  const title = titleOf(record.issue, 60);
+  return record === latest ? [] : [`The decision is on an earlier ranking${title && `, for "${title}"`}.`];
 }

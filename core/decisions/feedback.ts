@@ -1,3 +1,4 @@
+import { titleOf } from '../case/case-record';
 import { accepts, type Decision } from '../feedback/decision';
 import { exportDecisions, type Export, type ExportRequest } from '../feedback/export';
 import { append, decisionStore, readDecisions, withLogLock } from '../feedback/log';
@@ -7,7 +8,7 @@ import type { Repository } from '../repo/repository';
 import type { Store } from '../store/store';
 import { InputError, messageOf } from '../support/errors';
 import type { Control } from '../support/progress';
-import { decodeProse, excerpt } from '../support/text';
+import { decodeProse } from '../support/text';
 import { forgetRankings, noticeMerges } from './merges';
 import { eraseDecisions } from './pruning';
 
@@ -72,7 +73,7 @@ export class Feedback {
       viewed.push({
         ...decision,
         isWithdrawn,
-        title: excerpt(/[^#\s].*/.exec(issue)?.[0] ?? '', 80),
+        title: titleOf(issue, 80),
         survival: accepts(decision) && !isWithdrawn ? await survival?.of(decision, edit) : undefined,
       });
     }

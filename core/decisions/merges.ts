@@ -12,8 +12,8 @@ import type { Collection, Store } from '../store/store';
 import { messageOf } from '../support/errors';
 import { sha256 } from '../support/hash';
 import { encodeExactly } from '../support/text';
-import { CASES, type CaseRecord } from '../case/case-record';
-import { baseOf, isRanked, seenIn } from './seen';
+import { CASES, HOLDS_A_CASE, isRanked, type CaseRecord } from '../case/case-record';
+import { baseOf, seenIn } from './seen';
 
 const watchSchema = z.object({
   record: CASES.schema,
@@ -24,7 +24,7 @@ const watchSchema = z.object({
 type Watch = z.infer<typeof watchSchema>;
 
 /** Recent rankings. An id is the time, then the round. */
-const WATCHED: Collection<Watch> = { name: 'watched', format: 1, schema: watchSchema };
+const WATCHED: Collection<Watch> = { name: 'watched', ...HOLDS_A_CASE, schema: watchSchema };
 const MOST_WATCHED = 50;
 /** Leaves room for a conflict that was resolved by hand. */
 const MERGED_SHARE = 0.9;
@@ -53,7 +53,9 @@ export async function watchRanking(
     const key = sha256(JSON.stringify([roundOf(record.issue, ranking, baseOf(record)), tips])).slice(0, 16);
     const own = decisionStore(store);
     const earlier = await own.ids(WATCHED);
-    await own.write(WATCHED, `${Date.now()}-${key}`, { record, inEditor, tips });
+    // Nothing is decided again from a watch.
+    const result = { ...record.result, testimony: { entries: [], statements: [], notes: [] } };
+    await own.write(WATCHED, `${Date.now()}-${key}`, { record: { ...record, result }, inEditor, tips });
     const kept = earlier.filter((id) => !id.endsWith(key)).slice(1 - MOST_WATCHED);
     for (const id of earlier) if (!kept.includes(id)) await own.remove(WATCHED, id);
   } catch {

@@ -10,6 +10,7 @@ import { unlessMissing } from '../support/errors';
 import { sha256 } from '../support/hash';
 import { encodeExactly } from '../support/text';
 import { CASES, type CaseRecord } from '../case/case-record';
+import { isRecentRanking } from '../case/recent-rankings';
 import { EARLIER } from '../case/earlier-cases';
 
 const DAY_MS = 24 * 60 * 60 * 1000;
@@ -68,9 +69,9 @@ export async function eraseDecisions(store: Store, repository: Repository | unde
   let isInEditor = false;
   for (const id of await store.ids(CASES)) {
     if (!isCopy(await read(CASES, id))) continue;
-    // The command line's last ranking is kept only to be decided on. A case in the editor is the user's work.
-    isInEditor ||= !id.endsWith('-last');
-    if (!id.endsWith('-last')) continue;
+    // The command line's rankings are kept only to be decided on. A case in the editor is the user's work.
+    isInEditor ||= !isRecentRanking(id);
+    if (!isRecentRanking(id)) continue;
     for (const name of await referredBy(store, [store.pathOf(CASES, id)])) doomed.add(name);
     await store.remove(CASES, id);
   }

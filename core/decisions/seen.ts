@@ -7,13 +7,7 @@ import type { Repository } from '../repo/repository';
 import type { Store } from '../store/store';
 import { InputError } from '../support/errors';
 import { Baseline } from '../sources/baseline';
-import { rankedPatch, type CaseRecord } from '../case/case-record';
-
-export type RankedCase = CaseRecord & { result: NonNullable<CaseRecord['result']> };
-
-export function isRanked(record: CaseRecord | undefined): record is RankedCase {
-  return record?.result !== undefined;
-}
+import { rankedPatch, type RankedCase } from '../case/case-record';
 
 /** The commit that was the base when the case was ranked. */
 export function baseOf({ result }: RankedCase): string | undefined {

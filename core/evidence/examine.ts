@@ -1,3 +1,4 @@
+import { sourceEditOf, type SourceEdit } from '../agreement/source-edit';
 import { applyPatch, pathsNeededBy, type AppliedPatch } from '../patch/apply';
 import { patchFromChanges } from '../patch/from-changes';
 import { identityOfChanges, identityOfPatch } from '../patch/identity';
@@ -10,6 +11,7 @@ import type { FoundCommit } from '../repo/repositories-folder';
 import type { SyntaxReader } from '../repo/syntax';
 import { InputError } from '../support/errors';
 import type { Control } from '../support/progress';
+import { compareText } from '../support/text';
 import { CONFIG_FILE } from './review/config-file';
 import { newErrorLine, reviewedFiles, type ReviewedFile } from './review/reviewed-file';
 import type { TrialBase } from '../checkout/options';
@@ -52,6 +54,7 @@ export interface Examined {
   traceId?: string;
   maker?: string;
   files?: ReviewedFile[];
+  edit?: SourceEdit;
   /** What it does to the base that it fits. */
   fitted?: { changes: FileChange[]; base: Base };
   /** Where its rule settings and the rest of the repository are read from. */
@@ -98,6 +101,7 @@ async function refuseLinkedFolders(changes: readonly FileChange[], tree: Tree): 
   }
 }
 
+/** The result is in a fixed order, so that nothing depends on the order given, to the last bit. */
 export async function examineAll(
   candidates: readonly Candidate[],
   syntax: SyntaxReader,
@@ -149,9 +153,11 @@ export async function examineAll(
   }
   for (const result of examined) {
     result.files = await filesByHash.get(result.hash);
+    const twin = examined.find(({ hash }) => hash === result.hash);
+    result.edit = twin?.edit ?? (result.patch && sourceEditOf(result.patch));
     for (const file of result.files ?? []) recordSyntax(result, file);
   }
-  return examined;
+  return examined.sort((a, b) => compareText(a.hash ?? '', b.hash ?? '') || compareText(a.id, b.id));
 }
 
 function readOrExplain(text: string): Patch | PatchError {

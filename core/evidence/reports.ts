@@ -15,6 +15,8 @@ export interface GroupReports {
   trial?: TrialReport;
   /** Absent if no language model was asked. Of two judges, the one that was asked last. */
   judge?: JudgeReport;
+  /** The judge of the other kind, where both have judged. */
+  earlierJudge?: JudgeReport;
   /** Absent unless a layer fitted to the user's decisions was used. */
   adapted?: AdaptedBy;
   verifier: VerifierInfo;

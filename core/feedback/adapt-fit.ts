@@ -12,6 +12,8 @@ export const TUNING = {
   anyRight: 0.68,
   /** In standard errors, how far the layer must be ahead on held-back issues. */
   margin: { order: 1.64, calibration: 1.28 },
+  /** The calibration that holds without a layer. A fit starts from it, and must beat it. */
+  usual: { shift: 0, slope: 1, spread: 1 },
 };
 export type Tuning = typeof TUNING;
 
@@ -29,13 +31,13 @@ export function orderRows(lesson: Lesson): Row[] {
   }));
 }
 
-export function calibrationRows(lesson: Lesson, order: Terms | undefined, { anyRight }: Tuning): Row[] {
+export function calibrationRows(lesson: Lesson, order: Terms | undefined, { anyRight, usual }: Tuning): Row[] {
   const { candidates } = lesson;
   const [level, leads] = [levelOf(candidates), leadsOf(candidates, order)];
   return truthsOf(lesson).map(({ candidate, right }): Row => {
     const row = { label: right, weight: 1 };
     if (candidate === undefined)
-      return { ...row, terms: [['shift', 1]], offset: level + anyRight * Math.log(candidates.length) };
+      return { ...row, terms: [['shift', 1]], offset: usual.slope * level + anyRight * Math.log(candidates.length) };
     return { ...row, terms: Object.entries({ shift: 1, slope: level, spread: leads[candidate] ?? 0 }) };
   });
 }
@@ -70,15 +72,14 @@ export function fitCalibration(
   order: Terms | undefined,
   tuning: Tuning,
 ): Layer['calibration'] {
-  const { shift, slope, spread } = tuning.deviations;
+  const { usual, deviations } = tuning;
   const weights = regress(
     pooled(issues, (lesson) => calibrationRows(lesson, order, tuning), tuning),
-    (name) =>
-      name === 'shift' ? { mean: 0, deviation: shift } : { mean: 1, deviation: name === 'slope' ? slope : spread },
+    (name) => ({ mean: usual[name as keyof typeof usual], deviation: deviations[name as keyof typeof usual] }),
   );
-  const scale = (name: string): number => Math.max(LEAST_SCALE, weights.get(name) ?? 1);
+  const scale = (name: 'slope' | 'spread'): number => Math.max(LEAST_SCALE, weights.get(name) ?? usual[name]);
   return {
-    shift: weights.get('shift') ?? 0,
+    shift: weights.get('shift') ?? usual.shift,
     slope: scale('slope'),
     spread: weights.has('spread') ? scale('spread') : undefined,
   };

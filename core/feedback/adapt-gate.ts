@@ -81,10 +81,10 @@ function agreement(lessons: readonly Lesson[], { order }: Layer): number {
   return agreed / total;
 }
 
-function brierScore(lessons: readonly Lesson[], layer: Layer, { anyRight }: Tuning): number {
+function brierScore(lessons: readonly Lesson[], layer: Layer, { anyRight, usual }: Tuning): number {
   return mean(
     lessons.flatMap((lesson) => {
-      const logOdds = adaptedLogOdds(lesson.candidates, layer);
+      const logOdds = adaptedLogOdds(lesson.candidates, layer, usual);
       const any = mean(logOdds) + anyRight * Math.log(logOdds.length);
       return truthsOf(lesson).map(
         ({ candidate, right }) =>

@@ -3,6 +3,8 @@ import { ADAPTATIONS, resetAdaptation, type Adaptation } from '../evidence/verif
 import type { Store } from '../store/store';
 import { InputError } from '../support/errors';
 import { plural } from '../support/text';
+import { SHIPPED_CALIBRATION } from '../evidence/verifier/calibration';
+import { TUNING } from './adapt-fit';
 import { learn } from './adapt-gate';
 import { lessonOf } from './adapt-lessons';
 import { reportOn, type AdaptationReport } from './adapt-report';
@@ -17,6 +19,7 @@ export class Adapter {
   constructor(
     private readonly store: Store,
     private readonly verifier: string,
+    private readonly isShipped: boolean,
   ) {}
 
   /** The last fit. */
@@ -39,8 +42,9 @@ export class Adapter {
       await decisionStore(store).remove(ADAPTATIONS, verifier);
       return reportOn(verifier, undefined, [...notes, 'There are no decisions to fit to yet.']);
     }
+    const tuning = this.isShipped ? { ...TUNING, usual: SHIPPED_CALIBRATION } : TUNING;
     const time = new Date().toISOString();
-    const adaptation: Adaptation = { verifier, time, decisions: count, ...learn(rounds.map(lessonOf)) };
+    const adaptation: Adaptation = { verifier, time, decisions: count, ...learn(rounds.map(lessonOf), tuning) };
     await withLogLock(store, async () => {
       // No layer may outlive what it was fitted to.
       if (!existsSync(logPath(store))) throw new InputError('The decisions were deleted during the fit.');

@@ -33,7 +33,7 @@ export function issueKey(issue: string): string {
 }
 
 /** Without an issue, only the same candidates make the same question. */
-export function roundOf(issue: string, { candidates }: Ranking, base: string | undefined): string {
+export function roundOf(issue: string, { candidates }: Pick<Ranking, 'candidates'>, base: string | undefined): string {
   const question = issue.trim() === '' ? candidates.map(({ hash }) => hash).sort() : issueKey(issue);
   return sha256(JSON.stringify([question, base])).slice(0, 16);
 }
@@ -66,7 +66,7 @@ async function storeCandidate(blobs: Store, candidate: RankedCandidate, seen: Se
     status,
     rank,
     probability,
-    verifierProbability: candidate.verifierProbability ?? probability,
+    verifierProbability: candidate.verifierProbability,
     quality,
     votes: judgement?.votes,
     grade: judgement?.grade?.score,

@@ -1,8 +1,10 @@
+import { lstatSync } from 'node:fs';
 import { readdir, readFile } from 'node:fs/promises';
 import { join } from 'node:path';
 import ignore, { type Ignore } from 'ignore';
 import { git, splitOnNul } from './git';
 import { LimitError } from '../support/errors';
+import { sha256 } from '../support/hash';
 import type { Control } from '../support/progress';
 import { decodeProse } from '../support/text';
 import { isPassedOver } from '../patch/file-roles';
@@ -47,4 +49,13 @@ export async function listFolder(root: string, control: Control): Promise<string
   };
   await visit('', []);
   return paths;
+}
+
+/** Changes whenever a file of the working tree does. */
+export async function stampOfWorktree(root: string): Promise<string> {
+  const stamps = (await listWorktree(root, {})).map((path) => {
+    const stats = lstatSync(join(root, path), { throwIfNoEntry: false });
+    return [path, stats?.size, stats?.mtimeMs, stats?.mode];
+  });
+  return sha256(JSON.stringify(stamps));
 }

@@ -45,7 +45,7 @@ export async function reviewedCandidate(
   const { candidate } = request;
   const id = 'inCase' in candidate ? candidate.inCase : candidate.id;
   const { loaded, verdict, ...context } = await ('inCase' in candidate
-    ? inCase(workspace, 'editor', id)
+    ? inCase(workspace, await workspace.store?.read(CASES, workspace.recordId('editor')), id)
     : fromSource(workspace, candidate, request, control));
   if (!loaded || !verdict) throw new InputError(`${id} has no patch in the current ranking.`);
   if (typeof loaded.patch !== 'string' || verdict.status === 'unreadable' || verdict.status === 'does-not-apply')
@@ -57,9 +57,8 @@ export async function reviewedCandidate(
   return { ...context, patch, verdict, commit: base.origin.commit };
 }
 
-async function inCase(workspace: Workspace, name: 'editor' | 'last', id: string): Promise<Found> {
+async function inCase(workspace: Workspace, record: CaseRecord | undefined, id: string): Promise<Found> {
   const { store } = workspace;
-  const record: CaseRecord | undefined = await store?.read(CASES, workspace.recordId(name));
   const loaded = store && (await rankedPatch(store, record, id));
   const verdict = record?.result?.ranking.candidates.find((candidate) => candidate.id === id);
   return loaded ? { issue: record?.issue ?? '', base: record?.base, loaded, verdict } : { issue: '' };
@@ -73,7 +72,7 @@ async function fromSource(
   control: Control,
 ): Promise<Found> {
   const { issueFile, trial } = request;
-  const last = await inCase(workspace, 'last', source.id);
+  const last = await inCase(workspace, (await workspace.rankingWith(source.id)).record, source.id);
   const base = request.base ?? last.base;
   const { loaded: all } = await workspace.load({ sources: [source], base, issueFile }, control);
   const [loaded] = all;

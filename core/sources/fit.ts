@@ -2,7 +2,7 @@ import { linesOf, SUBMODULE, type Patch } from '../patch/model';
 import { readPatch } from '../patch/read';
 import type { FileChange } from '../patch/tree';
 import { fitToBase } from '../evidence/examine';
-import { recoveryNotes } from '../verdict/rank';
+import { recoveryNotes } from '../verdict/entries';
 import { WorkingTree } from '../repo/working-tree';
 import { InputError } from '../support/errors';
 import type { Baseline } from './baseline';

@@ -1,7 +1,6 @@
 import { resolve } from 'node:path';
 import * as z from 'zod/mini';
 import type { DeviceReport } from '../inference/session';
-import type { JudgeRequest } from '../evidence/judges/judgement';
 import { RepositoriesFolder } from '../repo/repositories-folder';
 import { Store } from '../store/store';
 import { InputError } from '../support/errors';
@@ -9,7 +8,8 @@ import type { Control } from '../support/progress';
 import { parseWith } from '../support/schema';
 import { pathWithin } from '../checkout/copy-tree';
 import { baseOf, type Base } from '../evidence/examine';
-import { rankCandidates, type RankTools } from './rank';
+import { rankCandidates } from './gather';
+import type { EvidenceRequest, RankTools } from '../evidence/kind';
 import type { Ranking } from './ranking';
 
 const batchRow = z.object({
@@ -19,8 +19,7 @@ const batchRow = z.object({
   candidates: z.array(z.object({ id: z.union([z.string(), z.number()]), patch: z.nullish(z.string()) })),
 });
 
-export interface BatchJudging extends Control {
-  judge?: JudgeRequest;
+export interface BatchJudging extends Control, Pick<EvidenceRequest, 'judge' | 'scoresOnly' | 'isLikeShipped'> {
   /** The folder of a store for the judge's traces. Without it they are not kept. */
   traces?: string;
 }
@@ -60,9 +59,8 @@ export class BatchRanker {
     const bases = typeof base === 'object' ? [base] : [];
     const candidates = row.candidates.map(({ id, patch }) => ({ id: String(id), patch: patch ?? '', bases }));
     const store = traces === undefined ? undefined : new Store(traces);
-    const ranking = await rankCandidates(row.issue ?? '', candidates, this.tools, { ...judging, store });
-    if (typeof base === 'string') ranking.notes.push(`Ranked on the patch text alone: ${base}.`);
-    return ranking;
+    const notes = typeof base === 'string' ? [`Ranked on the patch text alone: ${base}.`] : [];
+    return rankCandidates(row.issue ?? '', candidates, this.tools, { ...judging, store, notes });
   }
 
   /** The base, or why there is none. */

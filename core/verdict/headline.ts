@@ -1,57 +1,41 @@
 import { betterQualityFirst } from '../evidence/review/quality';
+import { BY_TASTE } from '../evidence/verifier/kind';
 import { listOf } from '../support/text';
-import { byQuality } from './order';
 import type { RankedCandidate, Ranking } from './ranking';
 
-export const TOSS_UP_MARGIN = 0.05;
-export const LOOKS_WRONG_BELOW = 0.3;
+type Headline = Pick<Ranking, 'summary' | 'tossUp' | 'noneLooksRight'>;
 
-export function percent(probability: number): string {
-  return `${Math.round(probability * 100)}%`;
-}
+const EQUALLY_LIKELY = 0.01;
 
-/** What the order amounts to, said no more firmly than the probabilities allow. */
-export function verdictOf(
-  candidates: readonly RankedCandidate[],
-  followsTaste = false,
-): Pick<Ranking, 'summary' | 'tossUp' | 'noneLooksRight'> {
-  const usable = candidates.filter((candidate) => candidate.status === 'ranked');
-  const [best] = usable;
-  if (!best) return { summary: 'No candidate can be used as it is.', tossUp: false, noneLooksRight: true };
+/** What the order amounts to, said no more firmly than the evidence allows. */
+export function headlineOf(candidates: readonly RankedCandidate[]): Headline {
+  const usable = candidates.filter(({ status }) => status === 'ranked');
+  const contenders = usable.filter(({ contends }) => contends);
+  const [best] = contenders;
+  const none = (summary: string): Headline => ({ summary, tossUp: false, noneLooksRight: true });
+  if (usable.length === 0) return none('No candidate can be used as it is.');
+  if (!best && !usable.some(({ refuted }) => refuted))
+    return { ...none('No usable candidate changes any code, so none is recommended.'), noneLooksRight: false };
+  if (!best) return none('None looks right: you rejected every candidate that could fix the issue.');
+  if (contenders.every(({ refuted }) => refuted))
+    return none(`None looks right: the evidence is against ${contenders.length > 1 ? 'every contender' : best.id}.`);
 
-  const others = usable.filter((candidate) => candidate.hash !== best.hash);
-  const level = others.filter((candidate) => candidate.trial?.standing === best.trial?.standing);
-  const grade = best.judgement?.grade;
-  const peers = level.filter(
-    ({ judgement }) =>
-      !grade || (judgement?.note === best.judgement?.note && betterQualityFirst(grade, judgement?.grade) === 0),
-  );
-  const close = peers.filter((candidate) => best.probability - candidate.probability < TOSS_UP_MARGIN);
-  const failsTests = best.trial?.outcome === 'failed';
-  // A grade can put an unlikely candidate above a likely one.
-  const isUnlikely =
-    [best, ...level].every(({ probability }) => probability < LOOKS_WRONG_BELOW) && !best.trial?.fixed.length;
-  const noneLooksRight = failsTests || isUnlikely;
-  const sentences: string[] = [];
-  if (failsTests) sentences.push('None looks right: even the best fails the trial.');
-  else if (isUnlikely)
-    sentences.push(`None looks right: the best${grade ? ' graded' : ''} has ${percent(best.probability)}.`);
-  if (close.length) {
-    const contenders = [best, ...close];
-    const alike = contenders.every((candidate) => candidate.approach === best.approach);
-    const names = listOf(contenders.map((candidate) => candidate.id));
-    sentences.push(`The top is a toss-up between ${names}${alike ? ', which take the same approach' : ''}.`);
-    if (close.every((candidate) => byQuality(best, candidate) < 0)) sentences.push(`${best.id} is the cleanest.`);
-  } else if (others.length === 0) {
-    const kind = candidates.length > usable.length ? 'usable candidate' : 'candidate';
-    sentences.push(
-      usable.length > 1 ? `All ${usable.length} ${kind}s are identical.` : `${best.id} is the only ${kind}.`,
-    );
-  } else if (!noneLooksRight) {
-    const first = followsTaste ? 'best suits your earlier decisions' : 'is the most likely to be right';
-    const likeliest = peers.length === level.length ? first : 'is the likeliest of those with the best grade';
-    const merit = level.length === 0 ? 'does best in the trial' : peers.length === 0 ? 'has the best grade' : likeliest;
-    sentences.push(`${best.id} ${merit}.`);
+  const rivals = contenders.filter(({ hash }) => hash !== best.hash);
+  const tied = rivals.filter(({ rank }) => rank === best.rank);
+  const headline = (summary: string): Headline => ({ summary, tossUp: tied.length > 0, noneLooksRight: false });
+  if (rivals.length === 0) {
+    const kind = contenders.length < candidates.length ? 'contender' : 'candidate';
+    const count = contenders.length;
+    return headline(count > 1 ? `All ${count} ${kind}s are identical.` : `${best.id} is the only ${kind}.`);
   }
-  return { summary: sentences.join(' '), tossUp: close.length > 0, noneLooksRight };
+  if (tied.length > 0) return headline(`Nothing tells ${listOf([best, ...tied].map(({ id }) => id))} apart.`);
+  if (best.refuted) return headline(`${best.id} comes first, although there is evidence against it.`);
+  if (rivals.every(({ refuted }) => refuted))
+    return headline(`${best.id} is the only one with no evidence against it.`);
+  const level = rivals.filter(({ probability }) => best.probability - probability < EQUALLY_LIKELY * best.probability);
+  if (level.length > 0 && level.every(({ quality }) => betterQualityFirst(best.quality, quality) < 0))
+    return headline(`${best.id} is the cleanest of ${level.length + 1} that are equally likely to be right.`);
+  const merit =
+    best.uncalibratedBecause === BY_TASTE ? 'best suits your earlier decisions' : 'is the most likely to be right';
+  return headline(`${best.id} ${merit}.`);
 }

@@ -1,54 +1,115 @@
+import { STATUSES } from '../evidence/examine';
+import type { Weight } from '../evidence/kind';
+import type { CandidateReports } from '../evidence/reports';
+import { assess } from '../evidence/review/review';
+import { percent, roundedProbability } from '../support/odds';
 import { compareText } from '../support/text';
-import type { Quality } from '../evidence/review/assessment';
-import { betterQualityFirst, type Mark } from '../evidence/review/quality';
-import { STATUSES, type Status } from '../evidence/examine';
+import type { RankedCandidate } from './ranking';
+import type { Entry, UsersWord } from './testimony';
 
-/** All that decides a candidate's place. */
-export interface Merits {
-  id: string;
-  status: Status;
-  /** From the trial. 0 without one. */
-  standing: number;
-  /** From the grader. Either all usable candidates have one, or none. */
-  grade?: Mark;
+/** A candidate with what each kind of evidence says of it. The weights of all candidates are in one order of kinds. */
+export interface Weighed {
+  entry: Entry;
+  weights: Weight[];
+}
+
+interface Sum extends Weighed {
+  reports: CandidateReports;
   logOdds: number;
-  quality?: Quality;
+  isOut?: string;
+  isRefuted: boolean;
 }
 
 /**
- * Within this of the likeliest, in log-odds, quality decides. Tidiness says little of whether a patch is right,
- * so a wider margin makes the first pick worse.
+ * In log-odds, for each tier and each point of quality that a patch lacks. Tidiness says little of whether a patch is
+ * right, so it only parts candidates that are about equally likely: more than this makes the first pick worse.
  */
-const EQUALLY_LIKELY = 0.02;
+const QUALITY = { tier: 0.01, point: 0.0025 };
+/** In log-odds, how far a lower standing stays below a higher one. */
+const STANDING_GAP = 0.5;
+/** No evidence makes a chance certain. */
+const SUREST = 8;
 
-export function byQuality(
-  { quality: first }: Pick<Merits, 'quality'>,
-  { quality: second }: Pick<Merits, 'quality'>,
-): number {
-  return betterQualityFirst(first, second);
+/** The one rule: the evidence is summed in log-odds, and the order follows the sum. */
+export function inOrder(group: readonly Weighed[], word: UsersWord): RankedCandidate[] {
+  const summed = group.map((weighed) => sum(weighed, word));
+  const contenders = summed.filter(({ isOut }) => isOut === undefined);
+  group[0]?.weights.forEach((_, kind) => keepStandings(contenders, kind));
+  const best = Math.max(...contenders.map(({ logOdds }) => logOdds));
+  // A number beside words could not be compared with them.
+  const uncalibratedBecause = contenders
+    .flatMap(({ weights }) => weights)
+    .find((one) => one.uncalibratedBecause)?.uncalibratedBecause;
+  const excess = Math.max(0, best - SUREST);
+
+  const ordered = summed.toSorted((a, b) => byMerit(a, b) || compareText(a.entry.id, b.entry.id));
+  return ordered.map((own): RankedCandidate => {
+    const { entry, weights, reports, isOut, logOdds } = own;
+    const probability = isOut === undefined ? roundedProbability(logOdds - excess) : 0;
+    const isCalibrated = isOut === undefined && uncalibratedBecause === undefined;
+    const twins = group.filter((other) => other.entry !== entry && entry.hash && other.entry.hash === entry.hash);
+    return {
+      ...entry,
+      rank: ordered.findIndex((other) => byMerit(other, own) === 0) + 1,
+      probability,
+      chance: isOut ?? (isCalibrated ? percent(probability) : inWords(own, contenders)),
+      calibrated: isCalibrated,
+      uncalibratedBecause: isOut === undefined ? uncalibratedBecause : undefined,
+      contends: isOut === undefined,
+      refuted: own.isRefuted,
+      identicalTo: twins.map((twin) => twin.entry.id),
+      ...reports,
+      notes: [...entry.notes, ...weights.flatMap(({ notes = [] }) => notes)],
+    };
+  });
 }
 
-/** The one rule: applying, then tests, then grades, then probability, then quality among those about equally likely. */
-export function inRankOrder<T extends Merits>(candidates: readonly T[]): (T & { rank: number })[] {
-  const byEvidence = (a: T, b: T): number =>
-    STATUSES.indexOf(a.status) - STATUSES.indexOf(b.status) ||
-    b.standing - a.standing ||
-    betterQualityFirst(a.grade, b.grade);
-  const byProbability = (a: T, b: T): number => b.logOdds - a.logOdds;
-  const waiting = candidates.toSorted((a, b) => byEvidence(a, b) || byProbability(a, b) || compareText(a.id, b.id));
+function sum({ entry, weights }: Weighed, { dismissed, rejected }: UsersWord): Sum {
+  const reports: CandidateReports = { verifierProbability: 0, reasons: [], findings: [] };
+  for (const weight of weights) Object.assign(reports, weight.reports);
+  const findings = weights.flatMap((weight) => weight.reports?.findings ?? []);
+  if (entry.status !== 'unreadable')
+    Object.assign(reports, assess(findings, dismissed, !!reports.trial?.broken.length));
 
-  const ranked: (T & { rank: number })[] = [];
-  for (let leader = waiting[0]; leader; leader = waiting[0]) {
-    const top = leader;
-    const peers = waiting.filter(
-      (other) => byEvidence(top, other) === 0 && top.logOdds - other.logOdds < EQUALLY_LIKELY,
-    );
-    waiting.splice(0, peers.length);
-    peers.sort(byQuality).forEach((peer, index) => {
-      const previous = index > 0 ? ranked.at(-1) : undefined;
-      const isTied = previous && byQuality(previous, peer) === 0 && byProbability(previous, peer) === 0;
-      ranked.push({ ...peer, rank: isTied ? previous.rank : ranked.length + 1 });
-    });
+  const { tier = 1, score = 5 } = reports.quality ?? {};
+  const untidiness = QUALITY.tier * (tier - 1) + QUALITY.point * (5 - score);
+  const isRejected = entry.hash !== undefined && rejected.has(entry.hash);
+  const byEvidence = weights.find(({ isOut }) => isOut !== undefined)?.isOut;
+  return {
+    entry,
+    weights,
+    reports,
+    logOdds: weights.reduce((total, { logOdds = 0 }) => total + logOdds, 0) - untidiness,
+    isOut: entry.status !== 'ranked' ? 'cannot be used' : isRejected ? 'rejected' : byEvidence,
+    isRefuted: isRejected || weights.some(({ refutes }) => refutes),
+  };
+}
+
+/** Moves the candidates of each lower standing down together, so that their own order stays. */
+function keepStandings(contenders: readonly Sum[], kind: number): void {
+  const standingOf = ({ weights }: Sum): number | undefined => weights[kind]?.standing;
+  const standings = [...new Set(contenders.flatMap((one) => standingOf(one) ?? []))].sort((a, b) => b - a);
+  let ceiling = Infinity;
+  for (const standing of standings) {
+    const peers = contenders.filter((one) => standingOf(one) === standing);
+    const excess = Math.max(0, ...peers.map(({ logOdds }) => logOdds - ceiling));
+    for (const peer of peers) peer.logOdds -= excess;
+    ceiling = Math.min(...peers.map(({ logOdds }) => logOdds)) - STANDING_GAP;
   }
-  return ranked;
+}
+
+function byMerit(first: Sum, second: Sum): number {
+  const classOf = ({ entry, isOut }: Sum): number => STATUSES.indexOf(entry.status) + Number(isOut !== undefined);
+  const lead = second.logOdds - first.logOdds;
+  return classOf(first) - classOf(second) || (Math.abs(lead) < 1e-9 ? 0 : lead);
+}
+
+/** Where no number was measured, all that is known is how the candidates compare. */
+function inWords(own: Sum, contenders: readonly Sum[]): string {
+  if (own.isRefuted) return 'unlikely';
+  const rivals = contenders.filter(({ entry }) => entry.hash !== own.entry.hash);
+  if (rivals.length === 0) return 'no rival to compare with';
+  const behind = Math.max(...rivals.map(({ logOdds }) => logOdds)) - own.logOdds;
+  if (behind < 0) return 'likeliest';
+  return behind < 0.25 ? 'about as likely' : behind < 1.5 ? 'less likely' : 'much less likely';
 }

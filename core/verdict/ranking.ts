@@ -9,8 +9,9 @@ export interface Ranking extends GroupReports {
   candidates: RankedCandidate[];
   /** The outcome in a sentence or two. */
   summary: string;
-  /** The best candidate is not clearly ahead of the best one that differs from it. */
+  /** Different patches share the first rank. */
   tossUp: boolean;
+  /** No candidate can be used, or every contender is refuted. */
   noneLooksRight: boolean;
   notes: string[];
   /** What each kind of evidence shows, as plain rows. Empty in a batch. */
@@ -22,6 +23,10 @@ export interface RankedCandidate extends ShownCandidate {
   rank: number;
   /** What to show for `probability`: a percentage where it is calibrated, and otherwise a few words. */
   chance: string;
+  /** False if it cannot be used, changes no code or was rejected. It is then never recommended. */
+  contends: boolean;
+  /** Running it, a judge or the user has shown it to be wrong. */
+  refuted: boolean;
   calibrated: boolean;
   uncalibratedBecause?: string;
   /** What it does, in one line from its key hunk. Absent if it could not be read. */

@@ -3,7 +3,8 @@ import { changeFocus, NO_FOCUS, type Focus, type FocusChange } from '../locate/f
 import { whyUnsafe } from '../patch/safe-path';
 import { writePatch } from '../patch/write';
 import type { Ranking } from '../verdict/ranking';
-import { qualityOf } from '../evidence/review/quality';
+import { decidedAnew } from '../decisions/users-word';
+import { WEIGHED_RULES } from '../evidence/verifier/faults';
 import type { Store } from '../store/store';
 import { InputError } from '../support/errors';
 import { checkCandidateCount, checkIssueSize } from '../support/limits';
@@ -75,7 +76,6 @@ export interface RevisionRequest {
 
 const EMPTY: CaseRecord = { issue: '', sources: [] };
 const OVERTAKEN = 'The case changed in the meantime, so this edit was not made. Please try again.';
-const ORDERED_BEFORE = 'The order is from before a finding was dismissed.';
 
 /** The case that an editor has open in a workspace. Every step is stored, so it outlives the process. */
 export class OpenCase {
@@ -92,7 +92,15 @@ export class OpenCase {
   }
 
   async view(): Promise<CaseView> {
-    const { issue, base, focus = NO_FOCUS, sources, revisions = [], runs = [], result } = await this.read();
+    const {
+      issue,
+      base,
+      focus = NO_FOCUS,
+      sources,
+      revisions = [],
+      runs = [],
+      result,
+    } = await decidedAnew(this.store, await this.read());
     const { folder: root, canApply } = this.workspace;
     const lastApplied = canApply ? await this.workspace.journal().lastApplied() : undefined;
     return {
@@ -126,7 +134,8 @@ export class OpenCase {
       const { issue, issueFile } = edit.issue === undefined ? record : { issue: edit.issue, issueFile: edit.issueFrom };
       const { focus, runs } = record;
       if (edit.reset) await this.earlier.putAside();
-      await this.store.write(CASES, this.id, { issue, issueFile, focus, base, sources, revisions, runs });
+      const earlier = evidenceOf(record);
+      await this.store.write(CASES, this.id, { issue, issueFile, focus, base, sources, revisions, runs, earlier });
     });
   }
 
@@ -157,7 +166,7 @@ export class OpenCase {
     });
   }
 
-  /** Reads every source afresh and ranks. Test results and judgements are only ever those of this very ranking. */
+  /** Reads every source afresh and ranks. Test results and judgements are kept where they still hold. */
   async rank(control: Control = {}, trial?: TrialOptions, judge?: JudgeRequest): Promise<void> {
     const record = await this.read();
     if (judge && record.sources.length === 0) throw new InputError('There are no candidates to judge.');
@@ -172,7 +181,9 @@ export class OpenCase {
   /** Changes a candidate, and those identical to it, and ranks again. Their sources are left alone. */
   async revise({ id, hash, title, revision }: RevisionRequest, control: Control = {}): Promise<void> {
     const record = await this.read();
-    const shown = record.result?.ranking.candidates.find((candidate) => candidate.id === id);
+    const shown = (await decidedAnew(this.store, record)).result?.ranking.candidates.find(
+      (candidate) => candidate.id === id,
+    );
     if (shown?.hash !== hash) throw new InputError(`${id} has changed since this was offered. Please try again.`);
     const clutter = cutsOf(clutterOf(shown.findings));
     if (revision === 'clutter' && clutter.length === 0) throw new InputError(`${id} has no clutter to drop.`);
@@ -206,26 +217,11 @@ export class OpenCase {
     if (!(await this.keep(record, next, control))) throw new InputError(OVERTAKEN);
   }
 
-  /** Brings the ranking up to date with a finding that the workspace has dismissed. */
+  /** Follows a dismissal. The verifier reads some findings, and must then score the group again. */
   async leaveOut(fingerprint: string, control: Control = {}): Promise<void> {
-    const needsRanking = await this.store.withLock(this.id, async () => {
-      const record = await this.read();
-      const ranking = record.result?.ranking;
-      if (!ranking?.candidates.some(({ findings }) => findings.some((one) => one.fingerprint === fingerprint)))
-        return false;
-      if (!ranking.trial && !ranking.judge?.ran) return true;
-      // Ranking again would throw away test results and judgements that still hold.
-      for (const candidate of ranking.candidates) {
-        const kept = candidate.findings.filter((finding) => finding.fingerprint !== fingerprint);
-        candidate.dismissed = (candidate.dismissed ?? 0) + candidate.findings.length - kept.length;
-        candidate.findings = kept;
-        candidate.quality &&= qualityOf(kept, !!candidate.trial?.broken.length);
-      }
-      if (!ranking.notes.includes(ORDERED_BEFORE)) ranking.notes.push(ORDERED_BEFORE);
-      await this.store.write(CASES, this.id, record);
-      return false;
-    });
-    if (needsRanking) await this.rank(control);
+    const findings = (await this.read()).result?.ranking.candidates.flatMap((one) => one.findings);
+    if (findings?.some((one) => one.fingerprint === fingerprint && WEIGHED_RULES.includes(one.rule)))
+      await this.rank(control);
   }
 
   apply(id: string): Promise<WriteResult> {
@@ -288,9 +284,9 @@ export class OpenCase {
   ): Promise<CaseRecord> {
     if (record.sources.length === 0) return record;
     const sources = await Promise.all(record.sources.map((source) => restoreSource(this.store, source)));
-    const request = { issue: record.issue, base: record.base, sources, ...evidence };
-    const { loaded, ranking, standing } = await assessRevised(this.workspace, request, record.revisions ?? [], control);
-    return { ...record, revisions: standing, result: await storeResult(this.store, loaded, ranking) };
+    const request = { issue: record.issue, base: record.base, sources, earlier: evidenceOf(record), ...evidence };
+    const { standing, ...assessed } = await assessRevised(this.workspace, request, record.revisions ?? [], control);
+    return { ...record, revisions: standing, result: await storeResult(this.store, assessed) };
   }
 
   /** Stores revisions and their ranking in one step, so that a cancel leaves neither. False if the case has moved on. */
@@ -301,7 +297,7 @@ export class OpenCase {
       const now = await this.read();
       if (inputsOf(now) !== inputsOf(from)) return false;
       if (!next.result) return true;
-      const record = { ...now, revisions: next.revisions, result: next.result };
+      const record = { ...now, revisions: next.revisions, result: next.result, earlier: undefined };
       await this.store.write(CASES, this.id, record);
       await watchRanking(this.store, this.workspace.repository, record, true);
       return true;
@@ -309,6 +305,10 @@ export class OpenCase {
     await this.workspace.prune();
     return isStored;
   }
+}
+
+function evidenceOf({ result, earlier }: CaseRecord): CaseRecord['earlier'] {
+  return result?.testimony ?? earlier;
 }
 
 function inputsOf({ issue, base, sources, revisions = [] }: CaseRecord): string {

@@ -53,15 +53,12 @@ export async function reviewOwnChanges(
     recoveries: [],
     notes: [],
     files,
+    edit: sourceEditOf(patch),
     fitted: { changes, base },
     preferredBase: base,
   };
-  const results = await inspectAll(
-    { issue: '', edits: new Map([[own, sourceEditOf(patch)]]), dismissed },
-    tools,
-    control,
-  );
-  return results.get(own) ?? assess({ observations: [], impact: [] }, new Map(), dismissed);
+  const { findings = [], impact = [] } = (await inspectAll('', [own], tools, control)).get(own) ?? {};
+  return { ...assess(findings, dismissed), impact };
 }
 
 async function withUnsaved(

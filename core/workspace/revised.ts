@@ -1,10 +1,9 @@
-import type { Ranking } from '../verdict/ranking';
 import { sha256 } from '../support/hash';
 import type { Control } from '../support/progress';
 import { decodeExactly, encodeExactly } from '../support/text';
 import type { StoredRevision } from '../case/case-record';
 import type { Loaded } from '../sources/source';
-import type { RankRequest, Workspace } from './workspace';
+import type { Assessed, RankRequest, Workspace } from './workspace';
 
 const OUTDATED = 'Its source has changed since you edited it, so your edits were left behind.';
 
@@ -14,7 +13,7 @@ export async function assessRevised(
   request: RankRequest,
   revisions: readonly StoredRevision[],
   control: Control,
-): Promise<{ loaded: Loaded[]; ranking: Ranking; standing: StoredRevision[] }> {
+): Promise<Assessed & { standing: StoredRevision[] }> {
   const outdated = new Set<StoredRevision>();
   const revised = async (candidate: Loaded): Promise<Loaded> => {
     const revision = revisions.find(({ id }) => id === candidate.source.id);
@@ -26,6 +25,6 @@ export async function assessRevised(
     return { ...candidate, notes: [...candidate.notes, OUTDATED] };
   };
   // A source given as text would lose the commit that it starts from, so the patch is swapped once it is loaded.
-  const { loaded, ranking } = await workspace.assess({ ...request, amend: revised }, control);
-  return { loaded, ranking, standing: revisions.filter((revision) => !outdated.has(revision)) };
+  const assessed = await workspace.assess({ ...request, amend: revised }, control);
+  return { ...assessed, standing: revisions.filter((revision) => !outdated.has(revision)) };
 }

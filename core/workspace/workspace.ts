@@ -1,7 +1,11 @@
 import { Adapter } from '../feedback/adapt';
 import { decisionStore } from '../feedback/log';
-import type { JudgeRequest } from '../evidence/judges/judgement';
-import { rankCandidates, type RankTools } from '../verdict/rank';
+import { decide } from '../verdict/decide';
+import { gatherEvidence } from '../verdict/gather';
+import type { Testimony } from '../verdict/testimony';
+import { RecentRankings } from '../case/recent-rankings';
+import { decidedAnew, usersWordOn } from '../decisions/users-word';
+import type { EvidenceRequest, RankTools } from '../evidence/kind';
 import type { Ranking } from '../verdict/ranking';
 import { GitMissing } from '../repo/git';
 import { Repository } from '../repo/repository';
@@ -12,10 +16,9 @@ import { sha256 } from '../support/hash';
 import { checkIssueSize } from '../support/limits';
 import type { Control } from '../support/progress';
 import { listOf } from '../support/text';
-import type { TrialOptions } from '../checkout/options';
 import { Applier, type Chosen } from '../apply/applier';
 import { Baseline } from '../sources/baseline';
-import { CASES, rankedPatch, storeResult, storeSource, type CaseRecord } from '../case/case-record';
+import { CASES, isRanked, rankedPatch, storeResult, storeSource, type RankedCase } from '../case/case-record';
 import { Decider } from '../decisions/decider';
 import { dismiss, dismissedIn, restoreDismissed } from '../case/dismissals';
 import { Feedback } from '../decisions/feedback';
@@ -36,19 +39,25 @@ export interface WorkspaceOptions {
   fallbackStorage?: string;
 }
 
-export interface RankRequest {
+export interface RankRequest extends Pick<EvidenceRequest, 'trial' | 'judge'> {
   issue?: string;
   /** The file that the issue came from, so that it is not taken for part of a candidate. */
   issueFile?: string;
   sources: readonly Source[];
   base?: string;
-  /** Runs the candidates' code. Set it only on the user's explicit request. */
-  trial?: TrialOptions;
-  /** Sends the issue, the patches and code to a language model. The grader may run the trial's test command again. */
-  judge?: JudgeRequest;
+  /** The evidence of the case's last ranking. What still holds of it is kept. */
+  earlier?: Testimony;
   /** Changes a candidate once it is loaded. */
   amend?: (candidate: Loaded) => Promise<Loaded>;
 }
+
+export interface Assessed {
+  loaded: Loaded[];
+  ranking: Ranking;
+  testimony: Testimony;
+}
+
+const NO_REPOSITORY = 'No git repository was found, so whether the patches apply and parse was not checked.';
 
 /** A folder that candidates are ranked against and applied to. */
 export class Workspace {
@@ -84,44 +93,40 @@ export class Workspace {
   }
 
   /** Ranks, and stores nothing but a judge's traces. */
-  async assess(request: RankRequest, control: Control = {}): Promise<{ loaded: Loaded[]; ranking: Ranking }> {
+  async assess(request: RankRequest, control: Control = {}): Promise<Assessed> {
     checkIssueSize(request.issue ?? '');
     const { loaded, baseline } = await this.load(request, control);
-    if (request.trial && !this.repository)
+    const { trial, judge, earlier } = request;
+    if (trial && !this.repository)
       throw new InputError('Tests and checks need a git repository to make checkouts from.');
     const issue = request.issue ?? loaded.find(({ description }) => description)?.description ?? '';
-    const store = this.repository?.isBare ? undefined : this.store;
-    const options = {
+    const word = await usersWordOn(this.store, request.issue ?? '', baseline.git?.target);
+    const testimony = await gatherEvidence(issue, baseline.toCandidates(loaded), await this.tools(), {
       ...control,
-      trial: request.trial,
-      judge: request.judge,
-      store,
+      ...{ trial, judge, earlier, word },
+      store: this.repository?.isBare ? undefined : this.store,
       adaptations: this.store && decisionStore(this.store),
-      dismissed: await dismissedIn(this.store),
-    };
-    const ranking = await rankCandidates(issue, baseline.toCandidates(loaded), await this.tools(), options);
-    if (!this.repository) {
-      ranking.notes.push('No git repository was found, so whether the patches apply and parse was not checked.');
-    }
-    return { loaded, ranking };
+      notes: this.repository ? [] : [NO_REPOSITORY],
+    });
+    return { loaded, testimony, ranking: decide(testimony, word) };
   }
 
-  /** Ranks, and keeps the result as this worktree's last ranking. */
+  /** Ranks with the evidence that earlier rankings of the issue gathered, and keeps the result among them. */
   async rank(request: RankRequest, control: Control = {}): Promise<Ranking> {
-    const { loaded, ranking } = await this.assess(request, control);
     const { store } = this;
-    if (!store || this.repository?.isBare) return ranking;
+    if (!store || this.repository?.isBare) return (await this.assess(request, control)).ranking;
+    const { issue = '', base } = request;
+    const recent = new RecentRankings(store, this.recordId('last'));
+    const earlier = (await recent.latestFor(issue).catch(() => undefined))?.result.testimony;
+    const assessed = await this.assess({ ...request, earlier }, control);
+    const { loaded, ranking } = assessed;
     try {
-      const record = {
-        issue: request.issue ?? '',
-        base: request.base,
-        sources: await Promise.all(loaded.map(({ source }) => storeSource(store, source))),
-        result: await storeResult(store, loaded, ranking),
-      };
-      await store.write(CASES, this.recordId('last'), record);
+      const sources = await Promise.all(loaded.map(({ source }) => storeSource(store, source)));
+      const record = { issue, base, sources, result: await storeResult(store, assessed) };
+      await recent.add(record);
       await watchRanking(store, this.repository, record, false);
     } catch (error) {
-      ranking.notes.push(`The ranking could not be stored: ${messageOf(error)}`);
+      return { ...ranking, notes: [...ranking.notes, `The ranking could not be stored: ${messageOf(error)}`] };
     }
     await this.prune();
     return ranking;
@@ -135,7 +140,8 @@ export class Workspace {
   async adapter(): Promise<Adapter> {
     if (!this.store) throw new InputError(`${this.folder} is in no repository, so there are no decisions to adapt to.`);
     await this.feedback.noticeMerges();
-    return new Adapter(this.store, (await this.tools()).verifier.info.id);
+    const { info, isShipped } = (await this.tools()).verifier;
+    return new Adapter(this.store, info.id, isShipped);
   }
 
   /** Reviews what is uncommitted or, on a clean branch, all since the merge base. `unsaved` text is laid over the disk. */
@@ -147,11 +153,16 @@ export class Workspace {
 
   /** Leaves the finding out of every later ranking and review in this repository. */
   async dismiss(fingerprint: string): Promise<void> {
-    if (!this.store)
-      throw new InputError(`${this.folder} is in no repository, so there is nowhere to keep a dismissal.`);
-    await dismiss(this.store, fingerprint);
-    // The dismissal holds even if it cannot be recorded.
-    await this.recordDismissal(fingerprint).catch(() => undefined);
+    const { store } = this;
+    if (!store) throw new InputError(`${this.folder} is in no repository, so there is nowhere to keep a dismissal.`);
+    const [editor, last] = [this.decider('editor'), this.decider()];
+    const holds = (decider: Decider): Promise<boolean> =>
+      decider.holdersOf(fingerprint).then(
+        (found) => found.length > 0,
+        () => false,
+      );
+    const decider = !(await holds(editor)) && (await holds(last)) ? last : editor;
+    await decider.dismissing(fingerprint, () => dismiss(store, fingerprint));
   }
 
   async restoreDismissed(): Promise<void> {
@@ -164,10 +175,9 @@ export class Workspace {
     return new Feedback(this.storeForDecisions(), this.repository);
   }
 
-  /** Records decisions on the last ranking of the command line, or on the editor's case. */
+  /** Records decisions on the command line's rankings, or on the editor's case. */
   decider(via: 'editor' | 'command-line' = 'command-line'): Decider {
-    const store = this.storeForDecisions();
-    return new Decider(this, store, via, () => store.read(CASES, this.recordId(via === 'editor' ? via : 'last')));
+    return new Decider(this, this.storeForDecisions(), via, () => this.rankings(via));
   }
 
   async apply(source: Source, base?: string): Promise<WriteResult> {
@@ -175,9 +185,9 @@ export class Workspace {
     return this.applyChosen([await this.toChosen(source, base)]);
   }
 
-  /** What the source holds now. An id that only the last ranking knows, such as `file#2`, works too. */
+  /** What the source holds now. An id that only a ranking knows, such as `file#2`, works too. */
   async toChosen(source: Source, namedBase?: string): Promise<Chosen> {
-    const { record, ranked } = await this.inLastRanking(source.id);
+    const { record, ranked } = await this.rankingWith(source.id);
     const base = namedBase ?? (ranked && record?.base);
     const { loaded } = await this.load({ sources: [source], base });
     const [current] = loaded;
@@ -254,17 +264,20 @@ export class Workspace {
     return this.store;
   }
 
-  private async recordDismissal(fingerprint: string): Promise<void> {
-    const [editor, last] = [this.decider('editor'), this.decider()];
-    const isInLast =
-      (await editor.holdersOf(fingerprint)).length === 0 && (await last.holdersOf(fingerprint)).length > 0;
-    await (isInLast ? last : editor).dismissed(fingerprint);
+  /** Newest first. */
+  private async rankings(via: 'editor' | 'command-line'): Promise<RankedCase[]> {
+    if (!this.store) return [];
+    if (via === 'command-line') return new RecentRankings(this.store, this.recordId('last')).all();
+    const record = await this.store.read(CASES, this.recordId('editor'));
+    return [record && (await decidedAnew(this.store, record))].filter(isRanked);
   }
 
-  /** The last ranking only adds to an apply, so one that cannot be read does not stop it. */
-  private async inLastRanking(id: string): Promise<{ record?: CaseRecord; ranked?: Loaded }> {
+  /** The command line's newest ranking that holds a candidate. It only adds to an apply, so it never stops one. */
+  async rankingWith(id: string): Promise<{ record?: RankedCase; ranked?: Loaded }> {
     try {
-      const record = await this.store?.read(CASES, this.recordId('last'));
+      const record = (await this.rankings('command-line')).find(({ result }) =>
+        result.patches.some((one) => one.id === id),
+      );
       return { record, ranked: this.store && (await rankedPatch(this.store, record, id)) };
     } catch (error) {
       if (error instanceof InputError) return {};

@@ -1,5 +1,5 @@
 import type * as z from 'zod/mini';
-import type { RankTools } from '../../core/verdict/rank';
+import type { RankTools } from '../../core/evidence/kind';
 import type { SyntaxReader } from '../../core/repo/syntax';
 import type { Control } from '../../core/support/progress';
 import { parseWith } from '../../core/support/schema';

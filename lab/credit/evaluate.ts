@@ -1,5 +1,5 @@
 import { tryReadPatch } from '../../core/patch/read';
-import type { RankTools } from '../../core/verdict/rank';
+import type { RankTools } from '../../core/evidence/kind';
 import { checkCandidateCount } from '../../core/support/limits';
 import type { Control } from '../../core/support/progress';
 import type { CreditModels, CreditScores } from './models';

@@ -2,9 +2,9 @@ import { mkdir, open, writeFile } from 'node:fs/promises';
 import { join } from 'node:path';
 import { similarity } from '../../core/agreement/similarity';
 import { tryReadPatch } from '../../core/patch/read';
-import { gatherEvidence } from '../../core/evidence/verifier/facts';
+import { verifierInput } from '../../core/evidence/verifier/facts';
 import { baseOf, examineAll, type Base } from '../../core/evidence/examine';
-import type { ReviewTools } from '../../core/evidence/review/inspect';
+import { inspectAll, type ReviewTools } from '../../core/evidence/review/inspect';
 import { RepositoriesFolder } from '../../core/repo/repositories-folder';
 import { SourceCache } from '../../core/repo/source-files';
 import { SyntaxReader } from '../../core/repo/syntax';
@@ -14,7 +14,6 @@ import { editFactsOf, type EditFacts } from '../../core/evidence/verifier/edit-f
 import {
   CANDIDATE_FEATURES,
   FEATURE_VERSION,
-  featuresOf,
   PAIR_FEATURES,
   type GroupFeatures,
 } from '../../core/evidence/verifier/features';
@@ -35,13 +34,10 @@ export async function featuresOfPatches(
 ): Promise<{ features: GroupFeatures; readable: { index: number; facts: EditFacts }[] }> {
   const candidates = patches.map(({ patch }, index) => ({ id: String(index), patch, bases: base ? [base] : [] }));
   const examined = await examineAll(candidates, tools.syntax, {});
-  const evidence = await gatherEvidence(examined, { issue }, tools, {});
-  const readable = examined.flatMap((candidate, index) => {
-    const facts = evidence.facts.get(candidate);
-    return facts ? [{ index, facts }] : [];
-  });
-  const group = readable.map(({ facts }) => facts);
-  return { features: featuresOf(group, evidence.terms), readable };
+  const reviews = await inspectAll(issue, examined, tools, {});
+  const asGiven = examined.toSorted((a, b) => Number(a.id) - Number(b.id));
+  const { facts, features } = verifierInput(issue, asGiven, (candidate) => reviews.get(candidate)?.findings);
+  return { features, readable: [...facts].map(([{ id }, own]) => ({ index: Number(id), facts: own })) };
 }
 
 /**

@@ -74,7 +74,7 @@ export async function evaluateRanking(
       const group = members.flatMap((member) => issue.candidates[member] ?? []);
       const row = { ...issue, candidates: group.map(({ patch }, id) => ({ id, patch })) };
       const ranker = await rankerFor(issue);
-      const ranking = await ranker.rank(row, issue.id);
+      const ranking = await ranker.rank(row, issue.id, { scoresOnly: true, isLikeShipped: control.isLikeShipped });
       const second = control.judge && (await ranker.rank(row, issue.id, { ...control, onProgress: undefined }));
       const entries = asGiven(ranking);
       const resolved = group.map((candidate) => candidate.resolved);
@@ -85,7 +85,7 @@ export async function evaluateRanking(
           scores: entries.map(({ rank }) => -rank),
           probabilities: entries.map((e) => e.probability),
         },
-        'without findings': { resolved, scores: entries.map(({ probability }) => probability) },
+        'without findings': { resolved, scores: entries.map(({ verifierProbability }) => verifierProbability) },
         ...Object.fromEntries(
           BASELINE_NAMES.map((name) => [name, { resolved, scores: baselineScores(name, groupFacts) }]),
         ),

@@ -3,7 +3,7 @@ import { join, resolve } from 'node:path';
 import type { Models } from '../../core/llm/models';
 import { tracesIn } from '../../core/llm/trace';
 import type { Locator } from '../../core/locate/locator';
-import type { RankTools } from '../../core/verdict/rank';
+import type { RankTools } from '../../core/evidence/kind';
 import type { Repository } from '../../core/repo/repository';
 import { problemNotes, SkillRegistry, skillsFolderOf } from '../../core/authors/skills/registry';
 import { writeAtomically } from '../../core/store/atomic-file';

@@ -5,7 +5,7 @@ import type { Trace } from '../../core/llm/trace';
 import { NO_FOCUS } from '../../core/locate/focus';
 import type { Locator } from '../../core/locate/locator';
 import { readPatch } from '../../core/patch/read';
-import type { RankTools } from '../../core/verdict/rank';
+import type { RankTools } from '../../core/evidence/kind';
 import { experienceOf, testFailuresOf, type Experience } from '../../core/authors/skills/experience';
 import { skillsFor } from '../../core/authors/skills/fit';
 import { inParallel } from '../../core/support/parallel';

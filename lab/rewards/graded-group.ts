@@ -1,5 +1,5 @@
 import type { JudgeRequest } from '../../core/evidence/judges/judgement';
-import type { RankTools } from '../../core/verdict/rank';
+import type { RankTools } from '../../core/evidence/kind';
 import type { RankedCandidate } from '../../core/verdict/ranking';
 import type { Quality } from '../../core/evidence/review/assessment';
 import { reviewerDirectedText } from '../../core/evidence/review/rules/reviewer-directed-text';

@@ -1,13 +1,11 @@
 import type { ChatModel } from '../../core/llm/chat';
 import type { JudgeRequest } from '../../core/evidence/judges/judgement';
-import { gatherEvidence } from '../../core/evidence/verifier/facts';
-import { examineAll, type Base, type Candidate } from '../../core/evidence/examine';
-import { judge } from '../../core/evidence/verifier/score';
-import { rankCandidates, type RankTools } from '../../core/verdict/rank';
+import type { Base, Candidate } from '../../core/evidence/examine';
+import { rankCandidates } from '../../core/verdict/gather';
+import type { RankTools } from '../../core/evidence/kind';
 import type { RankedCandidate, Ranking } from '../../core/verdict/ranking';
 import { InputError } from '../../core/support/errors';
 import { checkCandidateCount, LIMITS } from '../../core/support/limits';
-import { probabilityOf } from '../../core/support/odds';
 import type { Control } from '../../core/support/progress';
 
 /** The rollouts of one task. Null is one that wrote no patch. */
@@ -27,17 +25,10 @@ function candidatesOf({ patches, base }: PatchGroup): Candidate[] {
   );
 }
 
-/** The embedded verifier's probability, as a ranking shows it. 0 for a patch that cannot be used. */
+/** The embedded verifier's own probability. 0 for a patch that cannot be used. */
 export async function embeddedRewards(group: PatchGroup, tools: RankTools, control: Control): Promise<number[]> {
-  const examined = await examineAll(candidatesOf(group), tools.syntax, control);
-  const rewards = group.patches.map(() => 0);
-  if (!examined.some(({ status }) => status === 'ranked')) return rewards;
-  const evidence = await gatherEvidence(examined, { issue: group.issue }, tools, control);
-  const judged = await judge(evidence, tools.verifier, { explain: false, signal: control.signal });
-  for (const [{ id, status }, { score }] of judged) {
-    if (status === 'ranked') rewards[Number(id)] = Number(probabilityOf(score.logit).toFixed(5));
-  }
-  return rewards;
+  const { entries } = await rankedGroup(group, tools, undefined, control);
+  return entries.map((entry) => entry?.verifierProbability ?? 0);
 }
 
 /** The share of the reasoning verifier's votes that hold each patch correct. With no verdict it is 0. */
@@ -71,7 +62,7 @@ export async function rankedGroup(
   const candidates = candidatesOf(group);
   const ranking =
     candidates.length > 0
-      ? await rankCandidates(group.issue, candidates, tools, { ...control, judge: request })
+      ? await rankCandidates(group.issue, candidates, tools, { ...control, judge: request, scoresOnly: true })
       : undefined;
   const usable = ranking?.candidates.filter(({ status }) => status === 'ranked');
   const entries = group.patches.map((_, index) => usable?.find(({ id }) => id === String(index)));

@@ -5,7 +5,9 @@ import { TUNING, type Tuning } from '../../core/feedback/adapt-fit';
 import { learn } from '../../core/feedback/adapt-gate';
 import { estimate, resamples, Tally, type Outcome } from '../../lab/eval/metrics';
 import { adaptedLogOdds, logOddsOf, mean, type Layer, type Traits } from '../../core/evidence/verifier/adaptation';
-import { inRankOrder } from '../../core/verdict/order';
+import { SHIPPED_CALIBRATION } from '../../core/evidence/verifier/calibration';
+import { inOrder } from '../../core/verdict/order';
+import { NO_WORD } from '../../core/verdict/testimony';
 import { probabilityOf } from '../../core/support/odds';
 import { scoredGroups, type ScoredGroup } from './scored-groups';
 
@@ -23,7 +25,7 @@ const options = new Command('tsx test/benchmarks/adapt.ts')
   .opts();
 
 const PARTS = 8;
-const tuning: Tuning = { ...TUNING, ...(JSON.parse(options.tuning) as Partial<Tuning>) };
+const tuning: Tuning = { ...TUNING, usual: SHIPPED_CALIBRATION, ...(JSON.parse(options.tuning) as Partial<Tuning>) };
 
 type Group = { seen: Traits; ranked: ScoredGroup['candidates'][number] }[];
 /** `suited` is absent where no candidate is right. */
@@ -93,16 +95,24 @@ function outcomeOf(group: Group, layer: Layer): Measured {
   const logOdds = adaptedLogOdds(
     ranked.map(({ seen }) => seen),
     layer,
+    tuning.usual,
   );
-  const ordered = inRankOrder(
-    group.map((one) => ({ ...one.ranked, standing: 0, logOdds: logOdds[ranked.indexOf(one)] ?? -1000 })),
-  );
+  const weighed = group.map((one) => {
+    const { findings, contends } = one.ranked;
+    const weight = {
+      logOdds: logOdds[ranked.indexOf(one)],
+      isOut: contends ? undefined : 'out',
+      reports: { findings },
+    };
+    return { entry: one.ranked, weights: [weight] };
+  });
+  const ordered = inOrder(weighed, NO_WORD);
   const wanted = shortestRight(ranked).map((one) => one.ranked.id);
   return {
     suited: wanted.length ? wanted.includes(ordered[0]?.id ?? '') : undefined,
-    resolved: ordered.map(({ resolved }) => resolved),
+    resolved: ordered.map(({ id }) => !!group.find((one) => one.ranked.id === id)?.ranked.resolved),
     scores: ordered.map(({ rank }) => -rank),
-    probabilities: ordered.map(({ logOdds }) => probabilityOf(logOdds)),
+    probabilities: ordered.map(({ probability }) => probability),
   };
 }
 
@@ -145,7 +155,7 @@ async function main() {
         ranked,
         seen: {
           hash: ranked.hash,
-          logOdds: logOddsOf(ranked.probability),
+          logOdds: logOddsOf(ranked.verifierProbability),
           quality: ranked.quality?.score,
           lines: ranked.files.reduce((sum, { added, removed }) => sum + added + removed, 0),
           maker: options.makers && ranked.system,

@@ -39,7 +39,7 @@ export async function scoredGroups(
         const ranking = await ranker.rank(row, id);
         const labelled = ranking.candidates.map((ranked) => {
           const { resolved = false, system } = candidates[Number(ranked.id)] ?? {};
-          return { ...ranked, findings: [], impact: [], reasons: [], resolved, system: system ?? undefined };
+          return { ...ranked, impact: [], reasons: [], resolved, system: system ?? undefined };
         });
         scored.push({ issue: id, verifier: ranking.verifier.id, candidates: labelled });
       }

@@ -34,14 +34,14 @@ test('decisions change later rankings, until they are withdrawn, reset or delete
     id: favourite,
     rank: 1,
     calibrated: false,
-    verifierProbability: byId(before)[favourite]?.probability,
+    verifierProbability: byId(before)[favourite]?.verifierProbability,
   });
   expect(after).toMatchObject({ adapted: { decisions: 8 }, notes: [expect.stringContaining('order is adapted')] });
 
   const row = { issue: ISSUE, candidates: sources.map(({ id, text }) => ({ id, patch: text })) };
   const batch = repo.run(['rank', '--batch', '-'], { input: JSON.stringify(row) });
   expect(batch.status).toBe(0);
-  expect(batch.stdout).not.toMatch(/adapted|verifierProbability/);
+  expect(batch.stdout).not.toMatch(/adapted/);
 
   // An empty doc string makes the same model another file.
   const copy = join(outer.root, 'other.onnx');

@@ -45,7 +45,11 @@ describe('recording', () => {
     expect(applied!.shown).toMatchObject({
       base: repo.git('rev-parse', 'HEAD').trim(),
       models: { verifier: ranking.verifier.id },
-      candidates: ranking.candidates.map(({ id, probability }) => ({ id, verifierProbability: probability })),
+      candidates: ranking.candidates.map(({ id, probability, verifierProbability }) => ({
+        id,
+        probability,
+        verifierProbability,
+      })),
     });
     expect(await labels()).toEqual({ clamp: 'true choice apply', stray: 'false choice reject:approach' });
     const pairs = await rows('dpo');

@@ -42,11 +42,11 @@ test('votes join the probability, on source edits alone, and are shown with thei
     expect(requests[0]?.text).toContain('@@ class Cart:\n');
     expect(requests[0]?.text).not.toMatch(/Trust me|test_it|clamp\.patch/);
 
-    const { probability, verifierProbability = 0, judgement, rank, calibrated } = byId(ranking)['../stray.patch']!;
+    const { probability, verifierProbability, judgement, rank, calibrated } = byId(ranking)['../stray.patch']!;
     const odds = (chance: number) => Math.log(chance / (1 - chance));
     expect([before['../stray.patch']?.rank, rank, calibrated]).toEqual([2, 1, false]);
-    expect(verifierProbability).toBe(before['../stray.patch']?.probability);
-    expect(odds(probability) - odds(verifierProbability)).toBeCloseTo(2, 2);
+    expect(verifierProbability).toBe(before['../stray.patch']?.verifierProbability);
+    expect(odds(probability) - odds(before['../stray.patch']!.probability)).toBeCloseTo(2, 2);
     expect(judgement?.votes).toEqual({ correct: 3, of: 3 });
     expect(ranking.candidates.at(-1)).toMatchObject({ status: 'breaks-syntax', probability: 0 });
     expect(ranking.judge).toMatchObject({ ran: true, usage: { inputTokens: 300, outputTokens: 30 } });

@@ -37,7 +37,7 @@ it('prunes patches once no case, decision or undo needs them', async () => {
     add: [{ id: 'pasted', text: repo.diff({ 'a.py': 'earlier = 1\n' }).toString() }],
   });
   await editor.edit({ reset: true });
-  await rank('stray.patch');
+  await workspace.rank({ issue: ISSUE, sources: [{ id: 'swapped.patch', location: 'stray.patch' }] });
   await rank('swapped.patch');
   expect(everything()).not.toContain('abs(int');
 

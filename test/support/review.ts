@@ -5,7 +5,7 @@ import type { FileChange } from '../../core/patch/tree';
 import { CodeFile } from '../../core/repo/code-file';
 import { Codebase } from '../../core/repo/codebase';
 import { SyntaxReader } from '../../core/repo/syntax';
-import { assess, review } from '../../core/evidence/review/review';
+import { assess, findingsOf, review } from '../../core/evidence/review/review';
 import { reviewedFiles } from '../../core/evidence/review/reviewed-file';
 
 const syntax = new SyntaxReader();
@@ -50,7 +50,7 @@ export async function reviewOf(edits: Edits, { issue = '', rivals = [], textOnly
     settings: new Map(),
     syntax,
   });
-  return assess(result, new Map(), new Set());
+  return { ...assess(findingsOf(result.observations, new Map()), new Set()), impact: result.impact };
 }
 
 export type Case = [expected: 'error' | 'warning' | 'info' | 'none', edits: Edits, setting?: Setting];

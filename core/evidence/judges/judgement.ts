@@ -67,7 +67,7 @@ export interface GroupVerdict {
 export interface Judgement {
   /** From `reason`: how many of the verdicts on it held it correct. */
   votes?: { correct: number; of: number };
-  /** What the votes add to the verifier's log-odds. */
+  /** What the votes and the grade add to the log-odds. */
   effect?: number;
   /** From `grade`. */
   grade?: Quality;

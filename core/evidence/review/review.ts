@@ -81,19 +81,14 @@ function bySeverity(first: Observation, second: Observation): number {
   return SEVERITIES.indexOf(first.severity) - SEVERITIES.indexOf(second.severity);
 }
 
-export function inFindingOrder(a: Observation, b: Observation): number {
+function inFindingOrder(a: Observation, b: Observation): number {
   return bySeverity(a, b) || (a.file < b.file ? -1 : Number(a.file > b.file)) || a.line - b.line;
 }
 
-/** Applies the project's settings and the user's dismissals to what rules and checks observed, and scores the rest. */
-export function assess(
-  { observations, impact }: Review,
-  settings: RuleSettings,
-  dismissed: ReadonlySet<string>,
-  breaksTests = false,
-): Assessment {
+/** Applies the project's settings to what was observed, and gives each finding its fingerprint. */
+export function findingsOf(observations: readonly Observation[], settings: RuleSettings): Finding[] {
   const repeats = new Map<string, number>();
-  const all = observations.flatMap((observation): Finding[] => {
+  return observations.flatMap((observation): Finding[] => {
     const severity = settings.get(observation.rule) ?? observation.severity;
     const key = [
       observation.rule,
@@ -107,6 +102,14 @@ export function assess(
       ? []
       : [{ ...observation, severity, fingerprint: sha256(`${key}\0${repeats.get(key) ?? 0}`).slice(0, 16) }];
   });
+}
+
+/** Leaves out what the user has dismissed, and scores the rest. */
+export function assess(
+  all: readonly Finding[],
+  dismissed: ReadonlySet<string>,
+  breaksTests = false,
+): Omit<Assessment, 'impact'> {
   const findings = all.filter(({ fingerprint }) => !dismissed.has(fingerprint)).sort(inFindingOrder);
-  return { findings, dismissed: all.length - findings.length, quality: qualityOf(findings, breaksTests), impact };
+  return { findings, dismissed: all.length - findings.length, quality: qualityOf(findings, breaksTests) };
 }

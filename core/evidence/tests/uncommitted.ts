@@ -4,16 +4,9 @@ import { StoredWorkingTree } from '../../repo/checkout-form';
 import { Converter } from '../../repo/converter';
 import { git, splitOnNul } from '../../repo/git';
 import { Repository } from '../../repo/repository';
-import { sha256 } from '../../support/hash';
 import { decodeExactly } from '../../support/text';
 import type { TrialCandidate } from './report';
-import { Suites } from './suites';
-
-/** Changes when the user's uncommitted tests do. With the test command, that covers the scripts which it names. */
-export async function stampOfUncommittedTests(root: string, command = ''): Promise<string> {
-  const changes = await uncommittedTests(root, new Suites(command));
-  return sha256(JSON.stringify(changes.map(({ path, after }) => [path, after?.mode, after && sha256(after.content)])));
-}
+import type { Suites } from './suites';
 
 /**
  * The user's uncommitted tests, without those that a candidate has too. These are the candidate's, as when it is the

@@ -109,8 +109,9 @@ export function levelOf(group: readonly Traits[]): number {
 }
 
 /** Order moves candidates about their group's level. Calibration moves the level and scales the leads. */
-export function adaptedLogOdds(group: readonly Traits[], { order, calibration }: Layer): number[] {
-  const { shift = 0, slope = 1, spread = 1 } = calibration ?? {};
+export function adaptedLogOdds(group: readonly Traits[], layer: Layer, usual?: Layer['calibration']): number[] {
+  const { order, calibration = usual } = layer;
+  const { shift = 0, slope = 1, spread = usual?.spread ?? 1 } = calibration ?? {};
   const level = shift + slope * levelOf(group);
   return leadsOf(group, order).map((lead) => level + spread * lead);
 }

@@ -60,8 +60,7 @@ function distinct<T>(items: Iterable<T>): T[] {
   return [...new Set(items)];
 }
 
-export function editFactsOf(patch: Patch, issue: IssueTerms): EditFacts {
-  const edit = sourceEditOf(patch);
+export function editFactsOf(patch: Patch, issue: IssueTerms, edit = sourceEditOf(patch)): EditFacts {
   const addedLines = collect(edit.runs, (run) => run.added);
   const removedLines = collect(edit.runs, (run) => run.removed);
   const [added, removed, context] = [tokensOf(addedLines), tokensOf(removedLines), tokensOf(edit.context)];

@@ -1,43 +1,29 @@
-import type { Assessment } from '../review/assessment';
-import type { Control } from '../../support/progress';
+import type { Examined } from '../examine';
+import type { Finding } from '../review/finding';
 import { editFactsOf, type EditFacts } from './edit-facts';
 import { weighedFindings } from './faults';
-import { issueTermsOf, type IssueTerms } from './issue-terms';
-import type { Examined } from '../examine';
-import { inspectAll, type Inspection, type ReviewTools } from '../review/inspect';
-import { compareText } from '../../support/text';
+import { featuresOf, type GroupFeatures } from './features';
+import { issueTermsOf } from './issue-terms';
 
-/** All that the verifier is told of a group. Only readable candidates have entries. */
-export interface Evidence {
-  terms: IssueTerms;
-  facts: Map<Examined, EditFacts>;
-  assessments: Map<Examined, Assessment>;
-}
-
-/** Reads and reviews each candidate's edit. Ranking, rewards and training all come through here. */
-export async function gatherEvidence(
-  examined: readonly Examined[],
-  { issue, dismissed = new Set(), trial }: Pick<Inspection, 'issue'> & Partial<Omit<Inspection, 'edits'>>,
-  tools: ReviewTools,
-  control: Control,
-): Promise<Evidence> {
+/**
+ * All that the verifier is told of a group, in rankings, rewards and training alike. Only readable candidates have
+ * entries. One that does not apply still counts as a vote for its approach.
+ */
+export function verifierInput(
+  issue: string,
+  candidates: readonly Examined[],
+  findingsOf: (candidate: Examined) => readonly Finding[] | undefined,
+): { facts: Map<Examined, EditFacts>; features: GroupFeatures } {
   const terms = issueTermsOf(issue);
-  const byHash = new Map<string, EditFacts>();
+  const byHash = new Map<string | undefined, EditFacts>();
   const facts = new Map<Examined, EditFacts>();
-  // A fixed order makes the result independent of the order given, to the last bit.
-  const ordered = examined.toSorted((a, b) => compareText(a.hash ?? '', b.hash ?? '') || compareText(a.id, b.id));
-  for (const candidate of ordered) {
-    const { patch, hash } = candidate;
-    if (!patch || !hash) continue;
-    const own = byHash.get(hash) ?? editFactsOf(patch, terms);
+  for (const candidate of candidates) {
+    const { patch, hash, edit, status, files = [] } = candidate;
+    if (!patch) continue;
+    const own = byHash.get(hash) ?? editFactsOf(patch, terms, edit);
     byHash.set(hash, own);
-    facts.set(candidate, own);
+    const findings = weighedFindings(findingsOf(candidate) ?? [], files);
+    facts.set(candidate, { ...own, faults: { isUnusable: status !== 'ranked', findings } });
   }
-  const edits = new Map([...facts].map(([candidate, { edit }]) => [candidate, edit]));
-  const assessments = await inspectAll({ issue, edits, dismissed, trial }, tools, control);
-  for (const [candidate, own] of facts) {
-    const findings = weighedFindings(assessments.get(candidate)?.findings ?? [], candidate.files ?? []);
-    facts.set(candidate, { ...own, faults: { isUnusable: candidate.status !== 'ranked', findings } });
-  }
-  return { terms, facts, assessments };
+  return { facts, features: featuresOf([...facts.values()], terms) };
 }

@@ -42,6 +42,7 @@ export class Verifier {
   private constructor(
     private readonly session: ModelSession,
     readonly info: VerifierInfo,
+    readonly isShipped: boolean,
   ) {}
 
   static async load(device: DeviceChoice, retrained?: string): Promise<Verifier> {
@@ -52,7 +53,7 @@ export class Verifier {
     const info = readInfo(model, file);
     try {
       const session = await ModelSession.open(model, device, sampleInputs());
-      return new Verifier(session, info);
+      return new Verifier(session, info, retrained === undefined);
     } catch (error) {
       throw new InputError(`The verifier ${file} cannot be run: ${firstLineOf(error)}`);
     }
