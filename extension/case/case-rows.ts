@@ -3,6 +3,7 @@ import { ThemeIcon, TreeItemCollapsibleState, Uri } from 'vscode';
 import {
   candidateUri,
   distinctCandidates,
+  extentOf,
   hasFiles,
   type CaseView,
   type ChangedFile,
@@ -137,7 +138,7 @@ function candidateRow(
     steps && 'edited',
     !isFigure && standing !== outcome && standing,
     ...glancesAt(ranking, candidate),
-    files.length > 0 && sizeOf(files),
+    extentOf(candidate),
     author?.model,
   ];
   const details = [
@@ -182,17 +183,12 @@ function markOf({ status }: RankedCandidate, isTaken: boolean, isRejected: boole
   return isLeader ? icon('star-full', 'charts.yellow') : icon('diff');
 }
 
-function sizeOf(files: readonly ChangedFile[]): string {
-  const total = (side: 'added' | 'removed'): number => files.reduce((sum, file) => sum + file[side], 0);
-  return `+${total('added')} −${total('removed')}`;
-}
-
 function fileRow(file: ChangedFile, candidate: RankedCandidate): Row {
   const { id } = candidate;
   const folder = posix.dirname(file.path);
   return new Row(posix.basename(file.path), ThemeIcon.File, {
     resourceUri: Uri.parse(candidateUri({ id, side: 'after', path: file.path })),
-    description: `${folder === '.' ? '' : folder} ${sizeOf([file])}`.trim(),
+    description: `${folder === '.' ? '' : folder} +${file.added} -${file.removed}`.trim(),
     tooltip: file.oldPath === undefined ? file.path : `${file.oldPath} → ${file.path}`,
     command: opening(id, file.path),
     candidateIds: [id],

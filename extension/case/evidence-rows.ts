@@ -1,4 +1,4 @@
-import type { Command, ThemeIcon } from 'vscode';
+import { TreeItemCollapsibleState, type Command, type ThemeIcon } from 'vscode';
 import {
   factsIn,
   factsOn,
@@ -24,22 +24,17 @@ function showing(kind: string): Command {
   return { command: 'patchjury.compare', title: 'Compare Candidates', arguments: [kind] };
 }
 
-function factRows({ label, cells }: Fact, kind: string, id?: string, children: Row[] = []): Row[] {
-  const rowOf = ({ text, tone, aside = '', quote, place }: Cell, prefix = ''): Row =>
-    new Row(prefix + text, tone ? ICONS[tone] : icon('dash'), {
-      description: inEditorWords(aside),
-      tooltip: [`${label}: ${text}`, inEditorWords(aside), quote?.slice(-1000)].filter(Boolean).join('\n'),
-      command: place && id !== undefined ? opening(id, place.file, place.line) : showing(kind),
-    });
-  const [first] = cells;
-  if (first && children.length > 0) {
-    const { label: text, iconPath, description, tooltip } = rowOf(first, `${label}: `);
-    const rest = cells.slice(1).map((cell) => rowOf(cell));
-    return [new Row(text as string, iconPath as ThemeIcon, { description, tooltip, children: [...rest, ...children] })];
-  }
-  if (cells.length <= MOST_UNFOLDED) return cells.map((cell) => rowOf(cell, `${label}: `));
-  const all = firstCells(cells, MOST_CELLS).map((cell) => rowOf(cell));
-  return [new Row(`${label}: ${cells.length}`, first?.tone ? ICONS[first.tone] : icon('dash'), { children: all })];
+function factRows({ label, cells }: Fact, kind: string, id?: string): Row[] {
+  const isFolded = cells.length > MOST_UNFOLDED;
+  const rows = firstCells(cells, MOST_CELLS).map(
+    ({ text, tone, aside = '', quote, place }) =>
+      new Row(isFolded ? text : `${label}: ${text}`, tone ? ICONS[tone] : icon('dash'), {
+        description: inEditorWords(aside),
+        tooltip: [`${label}: ${text}`, inEditorWords(aside), quote?.slice(-1000)].filter(Boolean).join('\n'),
+        command: place && id !== undefined ? opening(id, place.file, place.line) : showing(kind),
+      }),
+  );
+  return isFolded ? [new Row(`${label}: ${cells.length}`, icon('list-flat'), { children: rows })] : rows;
 }
 
 /** A few words for the candidate's own row, such as "tests passed". */
@@ -49,13 +44,14 @@ export function glancesAt(ranking: Ranking, candidate: RankedCandidate): string[
   );
 }
 
-/** What the evidence says of one candidate. A section's facts fold under the one that is read at a glance. */
+/** What the evidence says of one candidate. A section's facts fold under its first, if that is read at a glance. */
 export function evidenceRows(ranking: Ranking, candidate: RankedCandidate): Row[] {
   return ranking.evidence.flatMap((section) => {
     const facts = section.isMissing ? [] : factsIn(section, ranking, candidate);
-    const head = facts.find(({ level }) => level === 'glance');
-    const rest = facts.flatMap((fact) => (fact === head ? [] : factRows(fact, section.kind, candidate.id)));
-    return head ? factRows(head, section.kind, candidate.id, rest) : rest;
+    const rows = facts.flatMap((fact) => factRows(fact, section.kind, candidate.id));
+    const [head, ...children] = rows;
+    if (!head || facts[0]?.level !== 'glance' || children.length === 0) return rows;
+    return Object.assign(head, { children, collapsibleState: TreeItemCollapsibleState.Collapsed, command: undefined });
   });
 }
 

@@ -1,7 +1,12 @@
 import { posix } from 'node:path';
-import { hasFiles, type CaseView, type Comparison, type Finding, type RankedCandidate } from '../../server/protocol';
-import { countOf } from '../ui/plain-text';
-import { sizeOf } from './map-section';
+import {
+  extentOf,
+  hasFiles,
+  type CaseView,
+  type Comparison,
+  type Finding,
+  type RankedCandidate,
+} from '../../server/protocol';
 import type { Action, Entry, SheetRow } from './sheet';
 
 // The rows of the page that are about the candidates themselves, whatever evidence there is.
@@ -58,11 +63,13 @@ export function conflictRows(
 export function overviewRows(candidates: readonly RankedCandidate[]): SheetRow[] {
   return [
     ...rowOver(candidates, 'What it does', (candidate) => {
-      const { does, files } = candidate;
-      if (candidate.status === 'unreadable') return [missing('not known')];
-      const total = (side: 'added' | 'removed'): number => files.reduce((sum, file) => sum + file[side], 0);
-      const size = `${sizeOf({ added: total('added'), removed: total('removed') })} in ${countOf(files.length, 'file')}`;
-      return [{ text: shortened(does ?? size), detail: does && size, action: opening(candidate) }];
+      const { does, status } = candidate;
+      const [size, action] = [extentOf(candidate), opening(candidate)];
+      return [
+        status === 'unreadable'
+          ? missing('not known')
+          : { text: shortened(does ?? size), detail: does && size, action },
+      ];
     }),
     ...rowOver(candidates, 'Problem', (candidate) =>
       candidate.error ? [{ ...SEVERITIES.error, text: shortened(candidate.error), action: opening(candidate) }] : [],

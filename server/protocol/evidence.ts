@@ -16,6 +16,12 @@ export function standingOf({ status, chance }: RankedCandidate): string {
   return STATUS_WORDS[status] ?? chance;
 }
 
+/** Such as "+6 -1 in 2 files". Empty if it could not be read. */
+export function extentOf({ files }: RankedCandidate): string {
+  const total = (side: 'added' | 'removed'): number => files.reduce((sum, file) => sum + file[side], 0);
+  return files.length ? `+${total('added')} -${total('removed')} in ${files.length} file${files[1] ? 's' : ''}` : '';
+}
+
 /** Only the first of each set of identical candidates. */
 export function distinctIn({ candidates }: Ranking): RankedCandidate[] {
   return candidates.filter(

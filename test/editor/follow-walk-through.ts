@@ -16,10 +16,10 @@ export async function followWalkThrough(workbench: Workbench, outer: Folder) {
   await row('Add candidates').click();
   await choice('../agent').waitFor();
   await button('OK').click();
-  await row(/\.\.\/agent.*\+1 −1/).waitFor();
+  await row(/\.\.\/agent.*\+1 -1/).waitFor();
 
   agent.write({ 'test_cart.py': 'def test_total():\n    pass\n' });
-  await row(/\.\.\/agent.*\+3 −1/).waitFor();
+  await row(/\.\.\/agent.*\+3 -1/).waitFor();
 
   agent.git('add', '.');
   agent.git('commit', '-qm', 'Clamp the total');

@@ -136,7 +136,7 @@ export async function reviewWalkThrough(workbench: Workbench, outer: Folder) {
   await results.getByText('No tests were run').waitFor();
   if ((await row('agent-1').getAttribute('aria-expanded')) === 'false') await row('agent-1').click();
   await workbench.act(row('reproduce_issue.py'), 'Drop File');
-  await row(/agent-1.*\+6 −1/).waitFor();
+  await row(/agent-1.*\+6 -1/).waitFor();
   assert.equal(repo.git('show', 'agent-1:cart.py'), CLUTTERED['cart.py']);
 
   await palette('View: Close All Editors');

@@ -1,5 +1,5 @@
-import { plural, type Fact, type RankedCandidate, type Ranking } from '../../../core';
-import { distinctIn, factsOn, standingOf } from '../../protocol/evidence';
+import { type Fact, type RankedCandidate, type Ranking } from '../../../core';
+import { distinctIn, extentOf, factsOn, standingOf } from '../../protocol/evidence';
 import { indented, type Line } from '../terminal';
 import { factsText, sectionsText } from './evidence-text';
 import { findingLine } from './review-text';
@@ -30,13 +30,9 @@ export function nextStepText({ candidates: [best], noneLooksRight }: Ranking, re
 
 /** Identical candidates share a block. */
 function candidateText(candidate: RankedCandidate, ranking: Ranking): Line[] {
-  const { status, files, findings, does, error, identicalTo } = candidate;
+  const { status, findings, does, error, identicalTo } = candidate;
   const twins = ranking.candidates.filter(({ id }) => id === candidate.id || identicalTo.includes(id));
-  const total = (side: 'added' | 'removed'): number => files.reduce((sum, file) => sum + file[side], 0);
-  const size = [
-    twins.length > 1 && 'identical',
-    files.length > 0 && `+${total('added')} -${total('removed')} in ${plural(files.length, 'file')}`,
-  ].filter(Boolean);
+  const size = [twins.length > 1 && 'identical', extentOf(candidate)].filter(Boolean);
   const loud = findings.filter(
     ({ severity, rule, model }) =>
       !model && severity !== 'info' && !(rule === 'broken-syntax' && status === 'breaks-syntax'),

@@ -1,13 +1,12 @@
 import {
   listOf,
-  plural,
   type Finding,
   type RankedCandidate,
   type Ranking,
   type Reference,
   type SymbolImpact,
 } from '../../../core';
-import { factsOn } from '../../protocol/evidence';
+import { extentOf, factsOn } from '../../protocol/evidence';
 import { indented, type Line, type Style } from '../terminal';
 import { factsText, sectionsText } from './evidence-text';
 
@@ -53,18 +52,9 @@ export function reviewText(ranking: Ranking): Line[] {
   return sections.filter((lines) => lines.length > 0).flatMap((lines, index) => (index ? ['', ...lines] : lines));
 }
 
-function candidateSections({
-  id,
-  files,
-  error,
-  notes,
-  impact = [],
-  findings,
-  dismissed,
-  quality,
-  does,
-}: RankedCandidate): Line[][] {
-  const total = (side: 'added' | 'removed'): number => files.reduce((sum, file) => sum + file[side], 0);
+function candidateSections(candidate: RankedCandidate): Line[][] {
+  const { id, does, error, notes, impact = [], findings, dismissed, quality } = candidate;
+  const unreached = untested(impact).map(({ symbol }) => symbol);
   const section = (title: string, lines: Line[]): Line[] =>
     lines.length ? [[['bold', title]], ...lines.map((line) => indented('  ', line))] : [];
   const impactLines = impact
@@ -96,29 +86,14 @@ function candidateSections({
     [
       [
         ['bold', id === '.' ? 'Your changes' : id],
-        ['dim', files.length ? `  +${total('added')} -${total('removed')} in ${plural(files.length, 'file')}` : ''],
+        ['dim', `  ${extentOf(candidate)}`.trimEnd()],
       ],
       ...(does === undefined ? [] : [does]),
       ...(error === undefined ? [] : [[['red', error]] satisfies Line]),
       ...notes.map((note): Line => [['yellow', '!'], ` ${note}`]),
     ],
     section('Impact', impactLines),
-    section(
-      'No test reaches',
-      untested(impact).length
-        ? [
-            [
-              [
-                'yellow',
-                listOf(
-                  untested(impact).map(({ symbol }) => symbol),
-                  12,
-                ),
-              ],
-            ],
-          ]
-        : [],
-    ),
+    section('No test reaches', unreached.length ? [[['yellow', listOf(unreached, 12)]]] : []),
     quality
       ? section('Findings', [
           ...(findingLines.length ? findingLines : ['None.']),
