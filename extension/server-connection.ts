@@ -55,6 +55,8 @@ export class ServerConnection {
   /** Whether a server that starts now takes up reviewing the user's changes. */
   reviewsChanges = false;
   private starting?: Promise<LanguageClient>;
+  private stopping: Promise<unknown> = Promise.resolve();
+  private readonly retired = new WeakSet<LanguageClient>();
   private crashes: number[] = [];
 
   constructor(
@@ -81,21 +83,29 @@ export class ServerConnection {
       return await client.sendRequest<R>(type.method, { ...params, workDoneToken }, ...(token ? [token] : []));
     } catch (error) {
       if (client.state === State.Running && !isConnectionLoss(error)) throw error;
-      throw new Error('The Patchjury server stopped unexpectedly. Nothing is lost; please try again.', {
-        cause: error,
-      });
+      const what = this.retired.has(client)
+        ? 'was restarted for a change of settings or trust'
+        : 'stopped unexpectedly';
+      throw new Error(`The Patchjury server ${what}. Nothing is lost; please try again.`, { cause: error });
     } finally {
       progress.dispose();
     }
   }
 
+  /** A request that is made from now on goes to a new server. One that is slow to end is killed by its client. */
   async stop(): Promise<void> {
-    const client = await this.starting?.catch(() => undefined);
+    const { starting } = this;
     this.starting = undefined;
-    await client?.dispose();
+    const stopped = starting?.then((client) => {
+      this.retired.add(client);
+      return client.dispose();
+    });
+    await (this.stopping = Promise.allSettled([this.stopping, stopped]));
   }
 
   private async start(): Promise<LanguageClient> {
+    // Two clients cannot hold the server's commands at once.
+    await this.stopping;
     const settings = vscode.workspace.getConfiguration('patchjury');
     const initializationOptions: InitializationOptions = {
       device: settings.get<DeviceChoice>('device'),
@@ -125,6 +135,7 @@ export class ServerConnection {
       errorHandler: {
         error: () => ({ action: ErrorAction.Continue, handled: true }),
         closed: () => {
+          if (this.retired.has(client)) return { action: CloseAction.DoNotRestart, handled: true };
           this.crashes.push(Date.now());
           this.starting = undefined;
           // The old client must first give up its commands.

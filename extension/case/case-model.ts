@@ -29,8 +29,12 @@ export class CaseModel {
   /** What a language model is doing for the case just now. */
   activity?: string;
   readonly example: vscode.WorkspaceFolder;
-  private current?: CaseView;
+  /** Undefined until the server has been asked. */
+  current?: CaseView;
   private jobs = 0;
+  /** Counts readings and changes of the case. `shownAt` is the count of the one on show. */
+  private clock = 0;
+  private shownAt = 0;
   private running?: vscode.CancellationTokenSource;
   private readonly changed = new vscode.EventEmitter<CaseView>();
   readonly onDidShow = this.changed.event;
@@ -118,10 +122,12 @@ export class CaseModel {
   }
 
   async refresh(): Promise<CaseView> {
-    const folder = this.folderPath;
+    const [folder, own] = [this.folderPath, ++this.clock];
     const view = await this.ask(CaseRequest, {});
     // Another folder may have been chosen in the meantime.
-    return folder === this.folderPath ? this.show(view) : this.refresh();
+    if (folder !== this.folderPath) return this.refresh();
+    // Answers come in any order, and one that was read before a later change must not hide it.
+    return own < this.shownAt && this.current ? this.current : this.show(view, own);
   }
 
   /** Changes the case and ranks it again. */
@@ -180,7 +186,8 @@ export class CaseModel {
     return (this.running = new vscode.CancellationTokenSource());
   }
 
-  private show(view: CaseView): CaseView {
+  private show(view: CaseView, at = ++this.clock): CaseView {
+    this.shownAt = at;
     this.current = view;
     this.setContexts();
     this.changed.fire(view);

@@ -20,7 +20,7 @@ import { icon, opening, Row } from '../ui/row';
 import { evidenceRows, glancesAt, sectionRows } from './evidence-rows';
 
 /** What the editor knows of a case besides the server's view of it. */
-interface Circumstances {
+export interface Circumstances {
   activity?: string;
   isExample: boolean;
   outcomes: Standing['outcomes'];

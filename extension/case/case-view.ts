@@ -1,6 +1,7 @@
 import * as vscode from 'vscode';
+import type { CaseView } from '../../server/protocol';
 import { VIEW_ID, type CaseModel } from './case-model';
-import { rowsOf } from './case-rows';
+import { rowsOf, type Circumstances } from './case-rows';
 import type { Decisions } from '../decisions/decisions';
 import { messageOf } from '../ui/plain-text';
 import type { Row } from '../ui/row';
@@ -9,10 +10,23 @@ import type { WorktreeWatch } from './worktree-watch';
 /** The server is first asked for the case when the view is first shown. */
 export function createCaseView(model: CaseModel, decisions: Decisions, worktrees: WorktreeWatch): vscode.Disposable {
   const events = [model.onDidShow, model.onDidClose, decisions.onDidChange, worktrees.onDidChange];
+  const circumstances = (): Circumstances => {
+    const { activity, isExample } = model;
+    return { activity, isExample, outcomes: decisions.outcomes, outdated: worktrees.outdated };
+  };
+  // A redraw takes a row's buttons from under the pointer and voids a click on its way, so none is made for nothing.
+  let drawn: string | undefined;
+  const stateOf = (view?: CaseView): string => JSON.stringify([model.folderLabel, view, circumstances()]);
   const tree = vscode.window.createTreeView<Row>(VIEW_ID, {
     treeDataProvider: {
-      onDidChangeTreeData: (listener) =>
-        vscode.Disposable.from(...events.map((event) => event(() => void listener(undefined)))),
+      onDidChangeTreeData: (listener) => {
+        const redraw = (): void => {
+          if (drawn === stateOf(model.current)) return;
+          drawn = undefined;
+          listener(undefined);
+        };
+        return vscode.Disposable.from(...events.map((event) => event(redraw)));
+      },
       getTreeItem: (row) => row,
       getChildren: async (parent) => {
         if (parent) return parent.children;
@@ -24,8 +38,8 @@ export function createCaseView(model: CaseModel, decisions: Decisions, worktrees
         try {
           const view = await model.view();
           tree.message = view.ranking?.summary;
-          const { activity, isExample } = model;
-          return rowsOf(view, { activity, isExample, outcomes: decisions.outcomes, outdated: worktrees.outdated });
+          drawn = stateOf(view);
+          return rowsOf(view, circumstances());
         } catch (error) {
           tree.message = messageOf(error);
           return [];

@@ -76,6 +76,8 @@ export class Decisions implements vscode.Disposable {
     if (JSON.stringify(marked) === JSON.stringify(this.outcomes)) return;
     this.outcomes = marked;
     this.changed.fire();
+    // A rejection changes the order.
+    await this.model.refresh();
   }
 
   /** A merge in the editor's own terminal brings no change of focus. It does write to HEAD's log. */
