@@ -34,11 +34,17 @@ module.exports = {
       { path: '^(core|lab)/' },
       { path: '^(server|extension)/|^vscode$|vscode-language|commander' },
     ),
-    forbid('server-uses-the-facade', { path: '^server/' }, { path: '^(core/(?!index\\.ts)|extension/)|^vscode$' }),
+    forbid('core-knows-no-lab', { path: '^core/' }, { path: '^lab/' }),
+    forbid(
+      'server-uses-the-facades',
+      { path: '^server/' },
+      { path: '^((core|lab)/(?!index\\.ts)|extension/)|^vscode$' },
+    ),
+    forbid('only-the-command-line-uses-lab', { path: '^server/(?!cli/)' }, { path: '^lab/' }),
     forbid(
       'extension-uses-the-protocol',
       { path: '^extension/' },
-      { path: '^(core/|server/(?!protocol\\.ts))|onnxruntime' },
+      { path: '^(core/|lab/|server/(?!protocol\\.ts))|onnxruntime' },
     ),
     forbid(
       'page-knows-only-its-sheet',
@@ -58,12 +64,17 @@ module.exports = {
       },
       { path: 'child_process' },
     ),
-    forbid('core-folders-are-listed', { path: `^core/(?!(${LAYERS.join('|')})/|(index|library)\\.ts)` }, {}),
+    forbid(
+      'core-folders-are-listed',
+      { path: `^core/(?!(${LAYERS.join('|')})/|(index|library|jury|requests|engine)\\.ts)` },
+      {},
+    ),
     ...LAYERS.map((layer, index) =>
       forbid(
         `${layer}-layer`,
         { path: `^core/${layer}/` },
-        { path: `^core/(?!(${LAYERS.slice(0, index + 1).join('|')})/)` },
+        // Solve alone draws on everything that the engine holds.
+        { path: `^core/(?!(${LAYERS.slice(0, index + 1).join('|')})/${layer === 'solve' ? '|engine' : ''})` },
       ),
     ),
   ],

@@ -1,13 +1,13 @@
 import { stat } from 'node:fs/promises';
 import { resolve } from 'node:path';
 import type { WriteResult } from './apply/journal';
-import type { Source } from './sources/source';
-import { Patchjury, type PatchjuryOptions } from './index';
+import type { TrialOptions } from './checkout/options';
+import type { PatchjuryOptions } from './engine';
+import { Jury as WholeJury } from './jury';
 import type { Localization } from './locate/localization';
-import type { Ranking } from './verdict/ranking';
 import { InputError, unlessMissing } from './support/errors';
 import type { Control } from './support/progress';
-import type { TrialOptions } from './checkout/options';
+import type { Ranking } from './verdict/ranking';
 
 export type { Localization, RankedFile, RankedLocation } from './locate/localization';
 export type { RankedCandidate, Ranking } from './verdict/ranking';
@@ -27,9 +27,9 @@ export interface RankRequest {
   trial?: TrialOptions;
 }
 
-/** Bad input rejects with an `InputError`. A candidate that cannot be read stays in the ranking, last. */
+/** The published part of the facade. Bad input rejects with an `InputError`. */
 export interface Jury {
-  /** Ranks and reviews, best first. It stores nothing. A single candidate gets its review too. */
+  /** Ranks and reviews, best first. It stores nothing. A candidate that cannot be read stays in, last. */
   rank(request: RankRequest, control?: Control): Promise<Ranking>;
   /** The files, classes and functions that an issue is about, in the working tree or at `base`. */
   locate(request: { issue: string; base?: string }, control?: Control): Promise<Localization>;
@@ -43,25 +43,15 @@ export interface Jury {
 
 /** Opens a repository, or a plain folder, where patches are ranked on their text alone. Keep it open to stay warm. */
 export async function openJury(folder = '.', options: PatchjuryOptions = {}): Promise<Jury> {
-  const patchjury = new Patchjury(options);
-  const workspace = await patchjury.openWorkspace(await existingFolder(resolve(folder)));
+  const path = resolve(folder);
+  if (!(await unlessMissing(stat(path)))?.isDirectory()) throw new InputError(`${path} is not a folder.`);
+  const jury = WholeJury.open(path, options);
+  await jury.describe();
   return {
-    rank: async ({ candidates, ...request }, control) =>
-      (await workspace.assess({ ...request, sources: candidates.map(toSource) }, control)).ranking,
-    locate: ({ issue, base }, control) => patchjury.locator.locate(workspace.folder, { issue, base }, control),
-    apply: (candidate, { base } = {}) => workspace.apply(toSource(candidate), base),
-    undo: () => workspace.undo(),
-    close: () => patchjury.close(),
+    rank: (request, control) => jury.rank(request, control),
+    locate: (request, control) => jury.locate(request, control),
+    apply: (candidate, settings) => jury.apply([candidate], settings),
+    undo: () => jury.undo(),
+    close: () => jury.close(),
   };
-}
-
-async function existingFolder(folder: string): Promise<string> {
-  if (!(await unlessMissing(stat(folder)))?.isDirectory()) throw new InputError(`${folder} is not a folder.`);
-  return folder;
-}
-
-function toSource(candidate: Candidate): Source {
-  return typeof candidate === 'string'
-    ? { id: candidate, location: candidate }
-    : { id: candidate.id, text: candidate.patch };
 }

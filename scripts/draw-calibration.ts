@@ -1,6 +1,6 @@
 // Reads the JSON of `patchjury eval rank` on standard input, and prints its calibration plot as SVG.
 import { readFileSync } from 'node:fs';
-import type { PoolReport } from '../core';
+import type { PoolReport } from '../lab';
 
 const COLOURS = ['#0072b2', '#d55e00', '#009e73', '#cc79a7', '#e69f00'];
 const [LEFT, TOP, SIDE] = [70, 20, 360];

@@ -1,4 +1,4 @@
-import { isFrozenWork } from '../authors/built-in/freeze';
+import { isFrozenWork } from '../authors/freeze';
 import type { FileChange, Tree } from '../patch/tree';
 import { askGit, splitOnNul } from '../repo/git';
 import { isAboutLeftOut } from '../repo/left-out';

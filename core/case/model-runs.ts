@@ -1,5 +1,5 @@
 import * as z from 'zod/mini';
-import type { FailedAttempt, GeneratedCandidate } from '../authors/built-in/generate';
+import type { FailedAttempt, GeneratedCandidate } from '../authors/generate';
 import type { JudgeReport } from '../evidence/judges/judgement';
 import type { LocatorRun } from '../locate/localization';
 

@@ -4,7 +4,6 @@ import type { DeviceChoice } from '../inference/session';
 import { InputError } from '../support/errors';
 import type { Control } from '../support/progress';
 import type { Backend } from './backend';
-import type { ChatModel } from './chat';
 import { checkModel, type ModelCheck } from './check';
 import { endpointOf } from './endpoint';
 import { isServed, parseModelName, type ModelSpec } from './model-spec';
@@ -22,14 +21,12 @@ const CONCURRENCY = { openai: 4, anthropic: 4, ollama: 1, editor: 2, local: 1 };
 export class Models {
   private readonly gates = new Map<string, Gate>();
   private readonly local: LocalModels;
-  private editorModels?: EditorModels;
 
-  constructor(device: DeviceChoice = 'auto') {
+  constructor(
+    device: DeviceChoice = 'auto',
+    private readonly editorModels?: EditorModels,
+  ) {
     this.local = new LocalModels(device);
-  }
-
-  registerEditor(factory: EditorModels): void {
-    this.editorModels = factory;
   }
 
   /** Whether a `local` model is here, and how large it is. Undefined for any other. It may ask the hub for a listing. */
@@ -38,13 +35,9 @@ export class Models {
     return provider === 'local' ? this.local.status(name, control) : undefined;
   }
 
-  open(spec: ModelSpec, control: Control = {}): Promise<ChatModel> {
-    return this.openSteady(spec, control);
-  }
-
   /** Makes one small request, and says what is wrong. */
   async check(spec: ModelSpec, control: Control = {}): Promise<ModelCheck> {
-    const model = await this.openSteady(spec, control);
+    const model = await this.open(spec, control);
     return { ...(await checkModel(model, control)), device: model.device };
   }
 
@@ -52,7 +45,7 @@ export class Models {
     return this.local.close();
   }
 
-  private async openSteady(spec: ModelSpec, control: Control): Promise<SteadyModel> {
+  async open(spec: ModelSpec, control: Control = {}): Promise<SteadyModel> {
     for (const key of ['contextTokens', 'concurrency'] as const) {
       const value = spec[key] ?? 1;
       if (!Number.isSafeInteger(value) || value < 1) throw new InputError(`${key} must be a whole number above 0`);

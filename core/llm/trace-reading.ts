@@ -11,11 +11,12 @@ export interface TracePart {
   text: string;
 }
 
+export const TRACE_FORMAT = TRACES.format;
 const SPEAKERS = { system: 'Instructions', user: 'To the model' };
 
 /** Oldest first, and without secrets. One that cannot be read is given as its error, so that it hides no other. */
-export async function* tracesOf(store: Store | undefined): AsyncGenerator<Trace | InputError> {
-  for (const id of (await store?.ids(TRACES)) ?? []) {
+export async function* tracesOf(store: Store | undefined, latest = Infinity): AsyncGenerator<Trace | InputError> {
+  for (const id of ((await store?.ids(TRACES)) ?? []).slice(-latest)) {
     try {
       const trace = await store?.read(TRACES, id);
       if (trace) yield outgoingTrace(trace);

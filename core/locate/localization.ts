@@ -37,6 +37,8 @@ export interface Localization {
   agent?: LocatorRun;
 }
 
+export const NOWHERE: Localization = { files: [], classes: [], locations: [], confident: [], notes: [] };
+
 export interface LocatorRun {
   model: string;
   ending: Ending | 'not-run';

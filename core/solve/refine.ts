@@ -1,7 +1,7 @@
 import { holdsSecrets } from '../authors/built-in/access';
-import type { Assignment } from '../authors/built-in/attempts';
+import type { Assignment } from '../authors/author';
 import { sharedEnds, textOf } from '../authors/built-in/file-text';
-import { keptCandidate } from '../authors/built-in/kept';
+import { keptCandidate } from '../authors/kept';
 import type { Place } from '../authors/built-in/places';
 import type { Project } from '../authors/built-in/project';
 import { applyPatch } from '../patch/apply';
@@ -37,13 +37,17 @@ export interface ReviewedCandidate {
 
 type Found = Omit<ReviewedCandidate, 'patch' | 'commit' | 'verdict'> & { loaded?: Loaded; verdict?: RankedCandidate };
 
+export function idOf(candidate: CandidateToRefine['candidate']): string {
+  return 'inCase' in candidate ? candidate.inCase : candidate.id;
+}
+
 export async function reviewedCandidate(
   workspace: Workspace,
   request: CandidateToRefine,
   control: Control,
 ): Promise<ReviewedCandidate> {
   const { candidate } = request;
-  const id = 'inCase' in candidate ? candidate.inCase : candidate.id;
+  const id = idOf(candidate);
   const { loaded, verdict, ...context } = await ('inCase' in candidate
     ? inCase(workspace, await workspace.store?.read(CASES, workspace.recordId('editor')), id)
     : fromSource(workspace, candidate, request, control));

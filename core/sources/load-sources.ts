@@ -2,7 +2,7 @@ import { existsSync } from 'node:fs';
 import { realpath, stat } from 'node:fs/promises';
 import { basename, join, relative, resolve, sep } from 'node:path';
 import picomatch from 'picomatch';
-import { keptCandidate } from '../authors/built-in/kept';
+import { keptCandidate } from '../authors/kept';
 import { provenanceOf } from '../patch/provenance';
 import { GitError, GitOutputTooLarge } from '../repo/git';
 import { Repository, type Worktree } from '../repo/repository';

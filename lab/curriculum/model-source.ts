@@ -1,5 +1,5 @@
 import * as z from 'zod/mini';
-import type { GenerationMode } from '../../core/authors/built-in/attempts';
+import type { GenerationMode } from '../../core/authors/author';
 import { Draft } from '../../core/authors/built-in/draft';
 import { oneShotEpisode } from '../../core/authors/built-in/episodes';
 import { headingOf } from '../../core/authors/built-in/excerpt';

@@ -1,6 +1,6 @@
 import { mkdir, rm, writeFile } from 'node:fs/promises';
 import { join } from 'node:path';
-import { IDENTITY } from '../../core/authors/built-in/freeze';
+import { IDENTITY } from '../../core/authors/freeze';
 import type { FileChange } from '../../core/patch/tree';
 import { git } from '../../core/repo/git';
 import type { Repository } from '../../core/repo/repository';

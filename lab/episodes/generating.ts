@@ -1,4 +1,5 @@
-import { fixOf, setUpAttempt, type Assignment, type GenerationMode } from '../../core/authors/built-in/attempts';
+import type { Assignment, GenerationMode } from '../../core/authors/author';
+import { fixOf, setUpAttempt } from '../../core/authors/built-in/attempts';
 import { Project } from '../../core/authors/built-in/project';
 import { NO_FOCUS } from '../../core/locate/focus';
 import type { Locator } from '../../core/locate/locator';

@@ -1,4 +1,4 @@
-import type { GenerationMode } from '../../core/authors/built-in/attempts';
+import type { GenerationMode } from '../../core/authors/author';
 import type { AgentOptions } from '../../core/llm/agent';
 import type { ModelSpec } from '../../core/llm/model-spec';
 import type { CheckOptions } from '../curriculum/checks';

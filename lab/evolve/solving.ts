@@ -67,9 +67,10 @@ export async function attempt(
   // One prompt at temperature 1: the rollouts of a group must be draws from the same distribution.
   const played = await inParallel([...Array(attempts).keys()], model.concurrency ?? attempts, (index) =>
     runAttempt(
+      model,
       briefed,
-      { attempt: index + 1, model, temperature: 1, seed: seed + index, start: 0 },
-      { ...options, onProgress: undefined, keepTrace: keeping },
+      { attempt: index + 1, round: 0, seed: seed + index },
+      { ...options, temperature: 1, onProgress: undefined, keepTrace: keeping },
     ),
   );
   control.signal?.throwIfAborted();

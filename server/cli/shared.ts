@@ -2,16 +2,16 @@ import { existsSync } from 'node:fs';
 import { Option } from 'commander';
 import {
   DEVICE_CHOICES,
-  Patchjury,
   InputError,
+  Jury,
   readIssue,
   readPatchText,
   type Control,
   type DeviceReport,
   type PatchjuryOptions,
   type Source,
-  type Workspace,
 } from '../../core';
+import { Lab } from '../../lab';
 import { describeDevice } from '../doctor-report';
 import { printJson, printLines, showProgress, warn, type Line } from './terminal';
 
@@ -44,26 +44,33 @@ export function collect(value: string, earlier: string[] = []): string[] {
 export const interruption = new AbortController();
 export const control: Control = { signal: interruption.signal, onProgress: showProgress };
 
-export async function withPatchjury(
-  settings: PatchjuryOptions,
-  work: (patchjury: Patchjury) => Promise<void>,
-): Promise<void> {
-  const patchjury = new Patchjury(settings);
-  try {
-    await work(patchjury);
-  } finally {
-    await patchjury.close();
-  }
+/** Does a command's work in the folder of `--repo`. Relative paths stay relative to the current folder. */
+export function withJury<Result>(
+  { repo, device, verifier }: PatchjuryOptions & { repo?: string },
+  work: (jury: Jury) => Promise<Result>,
+): Promise<Result> {
+  const onRecording = (notice: string): void =>
+    warn(`${notice} "patchjury feedback" shows it, and can turn it off or delete it.`);
+  const jury = Jury.open(repo ?? process.cwd(), { device, verifier, workingFolder: process.cwd(), onRecording });
+  return work(jury).finally(() => jury.close());
 }
 
-export function openWorkspace(patchjury: Patchjury, repo: string | undefined): Promise<Workspace> {
-  return patchjury.openWorkspace(repo ?? process.cwd(), { workingFolder: process.cwd() });
+export function withLab<Result>(
+  { device, verifier }: PatchjuryOptions,
+  work: (lab: Lab) => Promise<Result>,
+): Promise<Result> {
+  const lab = new Lab({ device, verifier });
+  return work(lab).finally(() => lab.close());
 }
 
 export async function toSource(argument: string): Promise<Source> {
   return argument === '-'
     ? { id: argument, text: await readPatchText(process.stdin, 'Standard input') }
     : { id: argument, location: argument };
+}
+
+export function toSources(candidates: readonly string[]): Promise<Source[]> {
+  return Promise.all([...new Set(candidates)].map(toSource));
 }
 
 /** Reads what `--issue` names. */
@@ -75,6 +82,13 @@ export async function issueIn(file: string): Promise<string> {
 
 export function print<T>({ format }: FormatOption, result: T, asText: (result: T) => Line[]): Promise<void> {
   return format === 'json' ? printJson(result, 2) : printLines(asText(result));
+}
+
+/** Warns if a measurement is not. */
+export function isOutOfFold({ folds }: { folds?: string }, subject = 'model was'): boolean {
+  if (folds === undefined)
+    warn(`Without --folds, the figures are too good for any issue that the ${subject} trained on.`);
+  return folds !== undefined;
 }
 
 export function warnOfFallback(device: DeviceReport): void {

@@ -1,11 +1,11 @@
-import { onPatchLines, type CaseView, type OpenCase } from '../../core';
+import { onPatchLines, type CaseView, type Jury } from '../../core';
 import { distinctCandidates, fileUri, hasFiles, patchUri } from '../protocol';
 import type { Sheet } from './board';
 import { FolderPaths } from './folder-paths';
 import { placed } from './finding-text';
 
 /** The findings of a case, on the documents of its candidates. */
-export async function caseSheets(folder: string, view: CaseView, openCase: OpenCase): Promise<Map<string, Sheet>> {
+export async function caseSheets(folder: string, view: CaseView, jury: Jury): Promise<Map<string, Sheet>> {
   const paths = await FolderPaths.of(folder, view.root);
   const sheets = new Map<string, Sheet>();
   const distinct = new Set(distinctCandidates(view));
@@ -14,7 +14,7 @@ export async function caseSheets(folder: string, view: CaseView, openCase: OpenC
     const isRepeat = !distinct.has(candidate);
     if (!hasFiles(candidate)) {
       if (findings.length === 0) continue;
-      const moved = onPatchLines((await openCase.contentOf(id)).patch, findings);
+      const moved = onPatchLines((await jury.content(id)).patch, findings);
       const onPatch = moved.map((finding) => placed(finding, (file) => paths.uriOf(file)));
       sheets.set(patchUri(id), { folder, findings: onPatch, isRepeat });
       continue;

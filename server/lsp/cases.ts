@@ -1,20 +1,39 @@
-import { isAbsolute } from 'node:path';
-import type { Connection } from 'vscode-languageserver';
-import { InputError, prepareExample } from '../../core';
+import { readIssue } from '../../core';
 import * as protocol from '../protocol';
-import type { Handle, Requests } from './requests';
+import { judgementMarkdown } from './model-text';
+import type { Handle } from './requests';
+import { selectionOf } from './selection';
+import { checkedJudge } from './solving';
 
-/** The requests for earlier cases, the example, and the worktrees that a case follows. */
-export function serveCases(connection: Connection, requests: Requests, handle: Handle): void {
-  handle(protocol.EarlierCasesRequest, ({ openCase }) => openCase.earlier.list());
-  handle(protocol.ReopenCaseRequest, ({ openCase, show }, { id }) => openCase.earlier.reopen(id).then(show));
-  handle(protocol.DeleteCaseRequest, ({ openCase }, { id }) => openCase.earlier.delete(id));
-  handle(protocol.WorktreesRequest, ({ openCase }) => openCase.worktrees());
-  // Its folder does not exist yet, so no workspace is opened.
-  connection.onRequest(protocol.ExampleRequest, ({ folder, workDoneToken }, token) =>
-    requests.answer(token, connection.window.attachWorkDoneProgress(workDoneToken), () => {
-      if (typeof folder !== 'string' || !isAbsolute(folder)) throw new InputError('The request names no folder.');
-      return prepareExample(folder);
-    }),
+/** The requests that build up a case, read it and apply from it. `written` is told when files may have changed. */
+export function serveCases(handle: Handle, written: () => void): void {
+  handle(protocol.CaseRequest, ({ show }) => show());
+  handle(protocol.EditCaseRequest, async ({ jury, control, show }, params) => {
+    const { reset, issue, issueFrom, issueFile, base, add, remove } = params;
+    const read = issueFile === undefined ? {} : { issue: await readIssue(issueFile), issueFrom: issueFile };
+    return jury.editCase({ reset, issue, issueFrom, base, add, remove, ...read }, control).then(show);
+  });
+  handle(protocol.RankRequest, ({ jury, control, show }) => jury.rankCase({}, control).then(show));
+  handle(protocol.TrialRequest, ({ jury, control, show }, { trial }) => jury.rankCase({ trial }, control).then(show));
+  handle(protocol.JudgeRequest, ({ jury, control, show }, { judge, trial }) =>
+    jury.rankCase({ trial, judge: checkedJudge(judge) }, control).then(show),
   );
+  handle(protocol.JudgementRequest, ({ jury }) => jury.viewCase().then(judgementMarkdown));
+  handle(protocol.ContentRequest, ({ jury }, { id }) => jury.content(id));
+  handle(protocol.UntouchedRequest, ({ jury }, { id, path }) => jury.content(id, path));
+  handle(protocol.CompareRequest, ({ jury, control }) => jury.compare(control));
+
+  handle(protocol.PreviewRequest, ({ jury }, params) => jury.preview(selectionOf(params)));
+  handle(protocol.ApplyRequest, ({ jury }, { id }) => jury.apply({ picks: [{ candidate: id }] }).finally(written));
+  handle(protocol.ApplySelectionRequest, ({ jury }, params) => jury.apply(selectionOf(params)).finally(written));
+  handle(protocol.UndoRequest, ({ jury }) => jury.undo().finally(written));
+  handle(protocol.SkipUndoRequest, ({ jury }) => jury.undo({ skip: true }));
+
+  handle(protocol.TrialAdviceRequest, ({ jury }) => jury.list('commands'));
+  handle(protocol.SuggestRequest, ({ jury }) => jury.list('attempts'));
+  handle(protocol.WorktreesRequest, ({ jury }) => jury.list('followedWorktrees'));
+  handle(protocol.RemotesRequest, ({ jury }) => jury.list('remotes'));
+  handle(protocol.EarlierCasesRequest, ({ jury }) => jury.list('earlierCases'));
+  handle(protocol.ReopenCaseRequest, ({ jury, show }, { id }) => jury.editCase({ reopenEarlier: id }).then(show));
+  handle(protocol.DeleteCaseRequest, ({ jury }, { id }) => jury.editCase({ deleteEarlier: id }));
 }

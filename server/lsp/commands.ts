@@ -39,13 +39,30 @@ export const COMMANDS = new Map<string, Handler>([
   handler(
     'patchjury.server.revise',
     z.object({ folder, id: z.string(), hash: z.string(), title: z.string(), revision }),
-    (session, request, control) => session.changeCase(request.folder, (openCase) => openCase.revise(request, control)),
+    (session, request, control) =>
+      session.changeCase(request.folder, (jury) => jury.editCase({ revise: request }, control)),
   ),
   handler('patchjury.server.revert', z.object({ folder, ids: z.array(z.string()) }), (session, request, control) =>
-    session.changeCase(request.folder, (openCase) => openCase.revert(request.ids, control)),
+    session.changeCase(request.folder, (jury) => jury.editCase({ revert: request.ids }, control)),
   ),
-  handler('patchjury.server.dismiss', z.object({ folder, fingerprint: z.string() }), dismiss),
-  handler('patchjury.server.restoreDismissed', z.object({ folder: z.optional(folder) }), restoreDismissed),
+  handler(
+    'patchjury.server.dismiss',
+    z.object({ folder, fingerprint: z.string() }),
+    async (session, request, control) => {
+      await session.changeCase(request.folder, (jury) => jury.dismiss(request.fingerprint, control));
+      await session.review.now();
+    },
+  ),
+  handler(
+    'patchjury.server.restoreDismissed',
+    z.object({ folder: z.optional(folder) }),
+    async (session, request, control) => {
+      for (const one of request.folder === undefined ? session.folders() : [request.folder])
+        if ((await session.jury.at(one).describe()).hasStore)
+          await session.changeCase(one, (jury) => jury.dismiss(null, control));
+      await session.review.now();
+    },
+  ),
   handler(
     'patchjury.server.deleteLines',
     z.object({ uri: z.string(), version: z.int(), lines: z.array(z.object(span)) }),
@@ -55,32 +72,6 @@ export const COMMANDS = new Map<string, Handler>([
     session.review.turn(on, control),
   ),
 ]);
-
-async function dismiss(
-  session: Session,
-  request: Commands['patchjury.server.dismiss'],
-  control: Control,
-): Promise<void> {
-  await (await session.openWorkspace(request.folder)).dismiss(request.fingerprint);
-  await session.changeCase(request.folder, (openCase) => openCase.leaveOut(request.fingerprint, control));
-  await session.review.now();
-}
-
-async function restoreDismissed(
-  session: Session,
-  request: Commands['patchjury.server.restoreDismissed'],
-  control: Control,
-): Promise<void> {
-  for (const one of request.folder === undefined ? session.folders() : [request.folder]) {
-    const workspace = await session.openWorkspace(one);
-    if (!workspace.store) continue;
-    await workspace.restoreDismissed();
-    await session.changeCase(one, async (openCase) => {
-      if ((await openCase.view()).ranking?.candidates.some(({ dismissed }) => dismissed)) await openCase.rank(control);
-    });
-  }
-  await session.review.now();
-}
 
 async function deleteLines(
   { connection, documents, client }: Session,

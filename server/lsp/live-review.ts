@@ -8,7 +8,7 @@ import {
   type TextDocuments,
 } from 'vscode-languageserver';
 import type { TextDocument } from 'vscode-languageserver-textdocument';
-import { InputError, messageOf, type Control, type Workspace } from '../../core';
+import { InputError, messageOf, type Control, type Jury } from '../../core';
 import type { Board, Sheet } from './board';
 import { changeSheets } from './own-changes';
 
@@ -18,7 +18,7 @@ export interface ReviewHost {
   client: ClientCapabilities;
   board: Board;
   folders: () => string[];
-  openWorkspace: (folder: string) => Promise<Workspace>;
+  jury: Jury;
 }
 
 const PAUSE_MS = 400;
@@ -68,8 +68,8 @@ export class LiveReview {
     const stop = (): void => this.stop();
     control.signal?.addEventListener('abort', stop);
     try {
-      const workspaces = await Promise.all(this.host.folders().map((one) => this.host.openWorkspace(one)));
-      if (!workspaces.some(({ canApply }) => canApply))
+      const folders = await Promise.all(this.host.folders().map((one) => this.host.jury.at(one).describe()));
+      if (!folders.some(({ canApply }) => canApply))
         throw new InputError('There are no changes to review, as no workspace folder is in a git repository.');
       control.signal?.throwIfAborted();
       this.start();
@@ -168,10 +168,11 @@ export class LiveReview {
     const sheets = new Map<string, Sheet>();
     const reviewed = new Set<string>();
     for (const folder of this.host.folders()) {
-      const workspace = await this.host.openWorkspace(folder);
-      if (!workspace.canApply || reviewed.has(workspace.folder)) continue;
-      reviewed.add(workspace.folder);
-      for (const [uri, sheet] of await changeSheets(folder, workspace, open, control)) sheets.set(uri, sheet);
+      const jury = this.host.jury.at(folder);
+      const { root, canApply } = await jury.describe();
+      if (!canApply || reviewed.has(root)) continue;
+      reviewed.add(root);
+      for (const [uri, sheet] of await changeSheets(folder, jury, open, control)) sheets.set(uri, sheet);
     }
     return sheets;
   }

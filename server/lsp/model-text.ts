@@ -1,19 +1,23 @@
-import { InputError, TRACES, type CaseView, type GroupVerdict, type RankedCandidate, type Workspace } from '../../core';
+import {
+  InputError,
+  type CaseView,
+  type GroupVerdict,
+  type Judgement,
+  type Jury,
+  type RankedCandidate,
+  type Verdict,
+} from '../../core';
 import { distinctCandidates, type TraceSummary } from '../protocol';
 import { fenced } from './finding-text';
 
 const MOST_TRACES_LISTED = 200;
 
-export async function latestTraces({ store }: Workspace): Promise<TraceSummary[]> {
+export async function latestTraces(jury: Jury): Promise<TraceSummary[]> {
   const summaries: TraceSummary[] = [];
-  for (const id of ((await store?.ids(TRACES)) ?? []).slice(-MOST_TRACES_LISTED).reverse()) {
-    // A damaged one must hide no other.
-    const trace = await store?.read(TRACES, id).catch((error: unknown) => {
-      if (!(error instanceof InputError)) throw error;
-    });
-    if (!trace) continue;
-    const { agent, model, started, usage, ending } = trace;
-    summaries.push({ id, agent, model, started, usage, ending });
+  for await (const trace of await jury.traces(MOST_TRACES_LISTED)) {
+    if (trace instanceof InputError) continue;
+    const { id, agent, model, started, usage, ending } = trace;
+    summaries.unshift({ id, agent, model, started, usage, ending });
   }
   return summaries;
 }

@@ -1,6 +1,6 @@
 import { readFile } from 'node:fs/promises';
 import { URI } from 'vscode-uri';
-import { decodeProse, decodeSource, type Control, type Workspace } from '../../core';
+import { decodeProse, decodeSource, type Control, type Jury } from '../../core';
 import type { Sheet } from './board';
 import { placed } from './finding-text';
 import { FolderPaths } from './folder-paths';
@@ -17,11 +17,11 @@ export interface OpenFile {
 /** Reviews the user's own changes in one folder, as the editor has them. */
 export async function changeSheets(
   folder: string,
-  workspace: Workspace,
+  jury: Jury,
   open: readonly OpenFile[],
   control: Control,
 ): Promise<Map<string, Sheet>> {
-  const paths = await FolderPaths.of(folder, workspace.folder);
+  const paths = await FolderPaths.of(folder, (await jury.describe()).root);
   const unsaved = new Map<string, string>();
   const versions = new Map<string, number>();
   for (const file of open) {
@@ -32,7 +32,7 @@ export async function changeSheets(
   }
 
   const sheets = new Map<string, Sheet>();
-  for (const finding of (await workspace.reviewChanges(unsaved, control)).findings) {
+  for (const finding of (await jury.reviewChanges(unsaved, control)).findings) {
     const uri = paths.uriOf(finding.file);
     const sheet = sheets.get(uri) ?? { folder, findings: [], version: versions.get(finding.file) };
     sheet.findings.push(placed(finding, (file) => paths.uriOf(file)));

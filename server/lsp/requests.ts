@@ -5,12 +5,11 @@ import {
   type RequestType,
   type WorkDoneProgressReporter,
 } from 'vscode-languageserver';
-import { InputError, messageOf, type CaseView, type Control, type OpenCase, type Workspace } from '../../core';
+import { InputError, messageOf, type CaseView, type Control, type Jury } from '../../core';
 import { BAD_INPUT, type FolderParams } from '../protocol';
 
 export interface Context {
-  workspace: Workspace;
-  openCase: OpenCase;
+  jury: Jury;
   control: Control;
   show: () => Promise<CaseView>;
 }

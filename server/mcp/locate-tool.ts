@@ -36,8 +36,8 @@ export const locateTool = tool({
     functions: z.array(place.extend({ name: z.string(), line: z.int(), endLine: z.int() })),
     notes: z.array(z.string()).optional(),
   }),
-  async run({ issue, limit, base }, { patchjury, workspace, control }) {
-    const { files, locations, notes } = await patchjury.locator.locate(workspace.folder, { issue, base }, control);
+  async run({ issue, limit, base }, { jury, control }) {
+    const { files, locations, notes } = await jury.locate({ issue, base }, control);
     return {
       files: files.slice(0, limit).map(placeOf),
       functions: locations

@@ -1,7 +1,6 @@
 import {
   InputError,
   LIMITS,
-  otherWorktrees,
   type Fact,
   type RankedCandidate,
   type Ranking,
@@ -126,9 +125,8 @@ export const rankTool = tool({
     base,
   }),
   output: answer,
-  async run({ issue, candidates = [], patches = [], worktrees, base }, { workspace, sourceOf, control }) {
-    const { repository, workingFolder } = workspace;
-    const others = worktrees && repository ? await otherWorktrees(repository, workingFolder) : [];
+  async run({ issue, candidates = [], patches = [], worktrees, base }, { jury, sourceOf, control }) {
+    const others = worktrees ? await jury.worktrees() : [];
     if (worktrees && others.length === 0) throw new InputError('This folder has no other git worktree.');
     const sources: Source[] = [
       ...(await Promise.all([...new Set([...candidates, ...others.map(({ id }) => id)])].map(sourceOf))),
@@ -138,8 +136,8 @@ export const rankTool = tool({
     const repeated = sources.find(({ id }, index) => sources.findIndex((other) => other.id === id) < index);
     if (repeated) throw new InputError(`Two candidates have the id ${repeated.id}.`);
 
-    // Unlike `rank`, this keeps the user's last ranking, which their next apply and choice refer to.
-    const { ranking } = await workspace.assess({ issue, sources, base }, control);
+    // This leaves alone the user's last ranking, which their next apply and choice refer to.
+    const ranking = await jury.rank({ issue, candidates: sources, base }, control);
     requireReadable(ranking);
     return answerOf(ranking);
   },

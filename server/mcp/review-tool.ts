@@ -59,13 +59,14 @@ export const reviewTool = tool({
     symbols: z.array(symbol).describe(`The changed definitions, at most ${MOST_SYMBOLS}.`),
     notes: z.array(z.string()).optional(),
   }),
-  async run({ issue, candidate, patch, base }, { workspace, sourceOf, control }) {
+  async run({ issue, candidate, patch, base }, { jury, sourceOf, control }) {
+    const { root, canApply } = await jury.describe();
     if (candidate !== undefined && patch !== undefined) throw new InputError('Give "candidate" or "patch", not both.');
-    if ((candidate ?? patch) === undefined && !workspace.canApply)
+    if ((candidate ?? patch) === undefined && !canApply)
       throw new InputError('This is no working tree of a git repository, so give "candidate" or "patch".');
-    const own = patch === undefined ? { id: '.', location: workspace.folder } : { id: 'patch', text: patch };
+    const own = patch === undefined ? { id: '.', location: root } : { id: 'patch', text: patch };
     const source = candidate === undefined ? own : await sourceOf(candidate);
-    const { ranking } = await workspace.assess({ issue, sources: [source], base }, control);
+    const ranking = await jury.rank({ issue, candidates: [source], base }, control);
     requireReadable(ranking);
     const [only, ...others] = ranking.candidates;
     if (!only || others.length > 0) throw new InputError(`${source.id} holds several patches. Name one, or call rank.`);

@@ -1,30 +1,24 @@
 import { readdir, realpath, stat } from 'node:fs/promises';
 import { basename, dirname, isAbsolute, join, relative, resolve, sep } from 'node:path';
-import { InputError, listOf, namesPullRequest, type Patchjury, type Source, type Workspace } from '../../core';
+import { InputError, listOf, namesPullRequest, type Jury, type Source } from '../../core';
 
 /** The folders that the server was started for, with the worktrees of their repositories. Tools read nothing else. */
 export class Scope {
   private constructor(
-    private readonly patchjury: Patchjury,
+    private readonly jury: Jury,
     readonly folders: readonly string[],
   ) {}
 
-  static async of(patchjury: Patchjury, given: readonly string[]): Promise<Scope> {
-    await Promise.all(given.map((folder) => patchjury.openWorkspace(folder)));
-    return new Scope(patchjury, [...new Set(await Promise.all(given.map((folder) => realpath(folder))))]);
+  static async of(jury: Jury, given: readonly string[]): Promise<Scope> {
+    await Promise.all(given.map((folder) => jury.at(folder).describe()));
+    return new Scope(jury, [...new Set(await Promise.all(given.map((folder) => realpath(folder))))]);
   }
 
   /** Worktrees come and go while the server runs, so each call gets its own view. */
   async enter(repo: string | undefined): Promise<Visit> {
-    const served = await Promise.all(
-      this.folders.map((folder) => this.patchjury.openWorkspace(folder).catch(() => undefined)),
-    );
-    const repositories = served.flatMap((workspace) => workspace?.repository ?? []);
-    const worktrees = (await Promise.all(repositories.map((repository) => repository.worktrees()))).flat();
     const roots = [
       ...this.folders,
-      ...repositories.flatMap(({ root, commonDirectory }) => [root, commonDirectory]),
-      ...(await Promise.all(worktrees.map(({ path }) => realPathOf(path)))),
+      ...(await Promise.all(this.folders.map((one) => rootsOf(this.jury.at(one))))).flat(),
     ];
     const check = async (path: string, name: string): Promise<void> => {
       if (path.includes('\0')) throw new InputError('A path or revision cannot hold a NUL character.');
@@ -32,15 +26,16 @@ export class Scope {
       if (!roots.some((root) => holds(root, real)))
         throw new InputError(`${name} is outside the folders that this server was started for: ${this.names()}.`);
     };
-    const open = async (folder: string, name: string): Promise<Workspace> => {
+    const open = async (folder: string, name: string): Promise<Jury> => {
       await check(folder, name);
-      const workspace = await this.patchjury.openWorkspace(folder);
-      if (workspace.repository) await check(workspace.repository.commonDirectory, `The repository of ${name}`);
-      return workspace;
+      const jury = this.jury.at(folder);
+      const { gitDirectory } = await jury.describe();
+      if (gitDirectory !== undefined) await check(gitDirectory, `The repository of ${name}`);
+      return jury;
     };
 
     const folder = this.folderOf(repo);
-    const workspace = await open(folder, repo ?? folder);
+    const jury = await open(folder, repo ?? folder);
     const sourceOf = async (location: string): Promise<Source> => {
       if (namesPullRequest(location))
         throw new InputError(`This server does not use the network. Fetch ${location} yourself, and name its branch.`);
@@ -52,7 +47,7 @@ export class Scope {
       if (!names.includes('.git')) for (const name of names) await check(join(path, name), join(location, name));
       return { id: location, location };
     };
-    return { workspace, sourceOf };
+    return { jury, sourceOf };
   }
 
   private folderOf(repo: string | undefined): string {
@@ -70,8 +65,16 @@ export class Scope {
 }
 
 export interface Visit {
-  workspace: Workspace;
+  jury: Jury;
   sourceOf: (location: string) => Promise<Source>;
+}
+
+/** The folders of a repository and of its worktrees. None if it is no repository now. */
+async function rootsOf(jury: Jury): Promise<string[]> {
+  const facts = await jury.describe().catch(() => undefined);
+  if (facts?.gitDirectory === undefined) return [];
+  const worktrees = await Promise.all((await jury.worktrees()).map(({ path }) => realPathOf(path)));
+  return [facts.root, facts.gitDirectory, ...worktrees];
 }
 
 function holds(folder: string, path: string): boolean {

@@ -1,6 +1,6 @@
 import { once } from 'node:events';
 import { Writable } from 'node:stream';
-import { LIMITS, messageOf, type Patchjury } from '../../core';
+import { Jury, LIMITS, messageOf, type PatchjuryOptions } from '../../core';
 import { version } from '../../package.json';
 import { locateTool } from './locate-tool';
 import { McpServer, StdioServerTransport } from './mcp-sdk';
@@ -31,8 +31,9 @@ function takeStdout(): Writable {
 }
 
 /** Answers over standard input and output until the client closes them or `signal` aborts. */
-export async function serve(patchjury: Patchjury, folders: readonly string[], signal: AbortSignal): Promise<void> {
-  const scope = await Scope.of(patchjury, folders);
+export async function serve(options: PatchjuryOptions, folders: readonly string[], signal: AbortSignal): Promise<void> {
+  const jury = Jury.open('.', options);
+  const scope = await Scope.of(jury, folders);
   const server = new McpServer(
     { name: 'patchjury', title: 'Patchjury', version },
     { instructions: instructionsFor(scope) },
@@ -58,7 +59,7 @@ export async function serve(patchjury: Patchjury, folders: readonly string[], si
         extra.sendNotification({ method: 'notifications/progress', params }).catch(() => undefined);
       };
       const control = { signal: extra.signal, onProgress };
-      const work = scope.enter(given.repo).then((visit) => run(given, { ...visit, patchjury, control }));
+      const work = scope.enter(given.repo).then((visit) => run(given, { ...visit, control }));
       running.add(work);
       const result = await work.finally(() => running.delete(work));
       return { structuredContent: result, content: [{ type: 'text', text: JSON.stringify(result) }] };
@@ -77,4 +78,5 @@ export async function serve(patchjury: Patchjury, folders: readonly string[], si
   await server.close();
   await Promise.allSettled(running);
   process.stdin.destroy();
+  await jury.close();
 }

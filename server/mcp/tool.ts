@@ -1,9 +1,8 @@
-import type { Control, Patchjury } from '../../core';
+import type { Control } from '../../core';
 import { z } from './mcp-sdk';
 import type { Visit } from './scope';
 
 export interface Call extends Visit {
-  patchjury: Patchjury;
   control: Control;
 }
 

@@ -9,20 +9,12 @@ import type {
   Selection,
   Source,
   Suggestion,
-  SandboxReport,
+  TrialAdvice,
   TrialOptions,
   WorktreeState,
   WriteResult,
 } from '../../core';
 import type { CandidateParams, FolderParams, RecordParams } from './base';
-
-export interface TrialAdvice {
-  /** Read from the project's files, to be offered and never run unasked. */
-  tests: string[];
-  checks: string[];
-  /** What the code would run in, which the user must be told before a trial. */
-  sandbox: SandboxReport;
-}
 
 export const CaseRequest = new RequestType<FolderParams, CaseView, void>('patchjury/case');
 export const EditCaseRequest = new RequestType<FolderParams & CaseEdit & { issueFile?: string }, CaseView, void>(

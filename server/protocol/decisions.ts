@@ -1,29 +1,14 @@
 import { RequestType } from 'vscode-languageserver-protocol';
 import type {
   AdaptationReport,
-  Criterion,
   Decided,
   ExportFormat,
   FeedbackView,
-  Outcome,
+  Standing,
+  Verdict,
   ViewedDecision,
 } from '../../core';
 import type { CandidateParams, FolderParams, RecordParams } from './base';
-
-export type Verdict =
-  | { kind: 'choose'; id: string }
-  | { kind: 'reject'; ids: string[]; criterion?: Criterion }
-  | { kind: 'reject-all'; criterion?: Criterion };
-
-export interface Standing {
-  isRecording: boolean;
-  outcomes: { id: string; outcome: Outcome; criterion?: Criterion }[];
-  /** What plain git has merged since the last look, in words. */
-  merges: string[];
-  /** That recording is on. It is given once in a repository, so a client must show it. */
-  notice?: string;
-  gitDirectory?: string;
-}
 
 export interface ListedDecision extends Pick<ViewedDecision, 'id' | 'time' | 'kind' | 'title' | 'isWithdrawn'> {
   words: string;

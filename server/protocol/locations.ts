@@ -1,19 +1,6 @@
 import { RequestType } from 'vscode-languageserver-protocol';
-import type { CodeSymbol, Location, LocatorRun, ModelSpec, Remote } from '../../core';
+import type { CodeSymbol, LocatorRun, ModelSpec, Place, Remote } from '../../core';
 import type { FolderParams } from './base';
-
-/** A file, a class or a function, with what is known of it. */
-export interface Place extends Location {
-  uri: string;
-  /** Where it was when it was ranked. */
-  line?: number;
-  /** Absent for a place that the ranking lacks. */
-  probability?: number;
-  reasons: string[];
-  isConfident: boolean;
-  mark: 'pinned' | 'excluded' | 'none';
-  children: Place[];
-}
 
 export interface LocationsView {
   outcome: 'found' | 'no-match' | 'not-located';

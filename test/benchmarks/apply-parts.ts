@@ -1,10 +1,10 @@
 // Takes real commits apart into hunks and puts them together again on a new branch.
 // Usage: tsx test/benchmarks/apply-parts.ts COMMITS REPOSITORY...
-import { Patchjury } from '../../core';
+import { Engine } from '../../core/engine';
 import '../support/environment';
 import { Folder } from '../support/folder';
 
-async function replay(patchjury: Patchjury, source: string, count: number) {
+async function replay(patchjury: Engine, source: string, count: number) {
   const repo = Folder.temporary();
   repo.git('clone', '-q', '--shared', '--no-checkout', source, '.');
   const workspace = await patchjury.openWorkspace(repo.root);
@@ -34,7 +34,7 @@ async function replay(patchjury: Patchjury, source: string, count: number) {
 
 async function main() {
   const [count, ...sources] = process.argv.slice(2);
-  const patchjury = new Patchjury();
+  const patchjury = new Engine();
   for (const source of sources) console.log(source, await replay(patchjury, source, Number(count)));
   await patchjury.close();
 }

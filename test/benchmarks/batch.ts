@@ -1,6 +1,6 @@
 // How many of a data set's patches can be read, and how fast `rank --batch` ranks its groups on their text.
 import { Command } from 'commander';
-import { readLabelledData } from '../../core';
+import { readLabelledData } from '../../lab/data/labelled-data';
 import { PatchError } from '../../core/patch/model';
 import { readPatch } from '../../core/patch/read';
 import { CLI, Folder } from '../support/folder';

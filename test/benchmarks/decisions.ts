@@ -2,7 +2,10 @@
 // npx tsx test/benchmarks/decisions.ts DATA REPOS owner/name OUT
 import { mkdirSync, readFileSync, statSync, writeFileSync } from 'node:fs';
 import { join, resolve } from 'node:path';
-import { EXPORT_FORMATS, Patchjury, readLabelledData, type Workspace } from '../../core';
+import { EXPORT_FORMATS } from '../../core';
+import { Engine } from '../../core/engine';
+import type { Workspace } from '../../core/workspace/workspace';
+import { readLabelledData } from '../../lab/data/labelled-data';
 import { lineOf, logPath, readDecisions } from '../../core/feedback/log';
 import '../support/environment';
 import { cartRepository, ISSUE } from '../support/cart';
@@ -72,7 +75,7 @@ async function openLarge(repo: Folder, workspace: Workspace) {
   }
 }
 
-async function kill(patchjury: Patchjury, outer: Folder) {
+async function kill(patchjury: Engine, outer: Folder) {
   const repo = cartRepository(outer);
   const workspace = await patchjury.openWorkspace(repo.root, { workingFolder: outer.root });
   await workspace.rank({ issue: ISSUE, sources: ['clamp.patch', 'stray.patch'].map((id) => ({ id, location: id })) });
@@ -86,7 +89,7 @@ async function kill(patchjury: Patchjury, outer: Folder) {
 }
 
 async function main() {
-  const [patchjury, outer] = [new Patchjury({ device: 'cpu' }), Folder.temporary()];
+  const [patchjury, outer] = [new Engine({ device: 'cpu' }), Folder.temporary()];
   try {
     outer.git('clone', '-q', '--shared', resolve(repos, name), 'clone');
     const repo = outer.folder('clone');

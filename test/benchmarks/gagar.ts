@@ -1,6 +1,7 @@
 // Where Gagar, graded by the review rules, moves credit in real groups.
 // npx tsx test/benchmarks/gagar.ts DATA [REPOS]
-import { Patchjury, readLabelledData } from '../../core';
+import { readLabelledData } from '../../lab/data/labelled-data';
+import { Lab } from '../../lab/lab';
 import { estimate, resamples } from '../../lab/eval/metrics';
 import type { GradedGroup } from '../../lab/rewards/graded-group';
 import { centred, sum } from '../../lab/rewards/numbers';
@@ -24,8 +25,8 @@ const credit = (passes: Pass[]) => sum(passes.map((pass) => pass.credit));
 
 async function main() {
   const [data = '', repos] = process.argv.slice(2);
-  const patchjury = new Patchjury({ device: 'cpu' });
-  const [withRepositories, onText] = [await patchjury.bridge({ repos }), await patchjury.bridge()];
+  const lab = new Lab({ device: 'cpu' });
+  const [withRepositories, onText] = [await lab.rewards({ repos }), await lab.rewards()];
   const counts = { groups: 0, kept: 0, ungraded: 0, withRepository: 0, rivals: 0, moving: 0 };
   const byIssue: Pass[][] = [];
   for (const issue of await readLabelledData(data)) {
@@ -51,7 +52,7 @@ async function main() {
     counts.rivals += Number(passes.length > 1);
     counts.moving += Number(gained(passes) > 1e-9);
   }
-  await patchjury.close();
+  await lab.close();
 
   const all = byIssue.flat();
   const share = estimate(

@@ -3,7 +3,8 @@
 import { execFileSync, spawnSync } from 'node:child_process';
 import { existsSync } from 'node:fs';
 import { join, resolve } from 'node:path';
-import { readLocatedTasks, type Generation } from '../../core';
+import type { Generation } from '../../core';
+import { readLocatedTasks } from '../../lab/data/located-tasks';
 import { CLI } from '../support/folder';
 
 async function main([data = '', repos = '', out = '', count = '', names = '', ...flags]: string[]): Promise<void> {

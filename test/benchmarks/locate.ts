@@ -2,7 +2,9 @@
 import { execFileSync, spawnSync } from 'node:child_process';
 import { appendFileSync, readFileSync, rmSync } from 'node:fs';
 import { Command } from 'commander';
-import { Patchjury, readLocatedTasks, selectTasks } from '../../core';
+import { Engine } from '../../core/engine';
+import { readLocatedTasks } from '../../lab/data/located-tasks';
+import { selectTasks } from '../../lab/eval/locate-slices';
 import { CLI, Folder } from '../support/folder';
 import { median, runNode, time, type Timings } from './timing';
 
@@ -24,7 +26,7 @@ const GIT_AS_TEST = ['-c', 'user.name=Test', '-c', 'user.email=test@example.com'
 /** Runs in a process of its own, so that its memory is the localizer's and not that of making the trees. */
 async function measureWarm(tree: Folder, issues: string[]): Promise<Timings> {
   const { rgPath } = await import('@vscode/ripgrep');
-  const patchjury = new Patchjury();
+  const patchjury = new Engine();
   const timings: Timings = {};
   const locate = (title: string) =>
     time(timings, title, async () => {

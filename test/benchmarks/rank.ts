@@ -2,7 +2,8 @@
 import { execFileSync, spawnSync } from 'node:child_process';
 import { readFileSync } from 'node:fs';
 import { Command } from 'commander';
-import { Patchjury, readLabelledData } from '../../core';
+import { Engine } from '../../core/engine';
+import { readLabelledData } from '../../lab/data/labelled-data';
 import { CLI, Folder } from '../support/folder';
 import { median, runNode, time, type Timings } from './timing';
 
@@ -27,7 +28,7 @@ interface Row {
 
 /** Warm: the process has read the commit, but none of the patches. */
 async function measureWarm(rows: Row[]) {
-  const patchjury = new Patchjury();
+  const patchjury = new Engine();
   const ranker = await patchjury.batchRanker(repos);
   const timings: Timings = {};
   for (const row of rows) {

@@ -3,7 +3,7 @@ import { spawnSync } from 'node:child_process';
 import { createHash } from 'node:crypto';
 import { join, resolve } from 'node:path';
 import { Command } from 'commander';
-import { readLabelledData } from '../../core';
+import { readLabelledData } from '../../lab/data/labelled-data';
 import { pathsNeededBy } from '../../core/patch/apply';
 import { tryReadPatch } from '../../core/patch/read';
 import { baseOf, type Base } from '../../core/evidence/examine';

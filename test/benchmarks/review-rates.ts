@@ -3,7 +3,8 @@ import { readFileSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { gunzipSync } from 'node:zlib';
 import { Command } from 'commander';
-import { Patchjury, RULES, type RankedCandidate } from '../../core';
+import { RULES, type RankedCandidate } from '../../core';
+import { Engine } from '../../core/engine';
 import { estimate, resamples } from '../../lab/eval/metrics';
 
 const { data, repos, every, hits, only } = new Command('review-rates')
@@ -24,7 +25,7 @@ const table = (name: string) =>
 const percent = (part: number, whole: number) => `${((100 * part) / (whole || 1)).toFixed(1)}%`;
 const isLoud = ({ severity }: { severity: string }) => severity !== 'info';
 
-async function main(patchjury: Patchjury) {
+async function main(patchjury: Engine) {
   const ranker = await patchjury.batchRanker(repos);
   const tasks = table('tasks')
     .filter((_, index) => index % Number(every) === 0)
@@ -128,5 +129,5 @@ async function main(patchjury: Patchjury) {
   );
 }
 
-const patchjury = new Patchjury({ device: 'cpu' });
+const patchjury = new Engine({ device: 'cpu' });
 void main(patchjury).finally(() => patchjury.close());

@@ -4,7 +4,7 @@ import { join } from 'node:path';
 import { gunzipSync } from 'node:zlib';
 import { Command } from 'commander';
 import { createTwoFilesPatch } from 'diff';
-import { Patchjury } from '../../core';
+import { Engine } from '../../core/engine';
 import { applyPatch } from '../../core/patch/apply';
 import { roleOf } from '../../core/patch/file-roles';
 import { patchFromChanges } from '../../core/patch/from-changes';
@@ -38,7 +38,7 @@ const { data, repos, every, from } = new Command('review-seeded')
   .opts();
 
 const syntax = new SyntaxReader();
-const patchjury = new Patchjury();
+const patchjury = new Engine();
 
 async function siteIn(task, gold: string): Promise<Site | undefined> {
   const repository =

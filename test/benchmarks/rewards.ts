@@ -2,7 +2,7 @@
 // npx tsx test/benchmarks/rewards.ts DATA
 import { spawn } from 'node:child_process';
 import { createInterface } from 'node:readline';
-import { readLabelledData } from '../../core';
+import { readLabelledData } from '../../lab/data/labelled-data';
 import { tryReadPatch } from '../../core/patch/read';
 import '../support/environment';
 import { CLI } from '../support/folder';

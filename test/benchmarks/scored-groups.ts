@@ -2,7 +2,9 @@
 import { existsSync } from 'node:fs';
 import { readFile } from 'node:fs/promises';
 import { join } from 'node:path';
-import { Patchjury, readLabelledData, type RankedCandidate } from '../../core';
+import type { RankedCandidate } from '../../core';
+import { Engine } from '../../core/engine';
+import { readLabelledData } from '../../lab/data/labelled-data';
 import { writeAtomically } from '../../core/store/atomic-file';
 
 export interface ScoredGroup {
@@ -29,7 +31,7 @@ export async function scoredGroups(
   const issues = (await readLabelledData(data)).filter((issue) => issue.repo === repo);
   const fold = issues[0]?.fold;
   if (typeof fold !== 'number') throw new Error(`${data} has no fold for ${repo}`);
-  const patchjury = new Patchjury({ device: 'cpu', verifier: join(folds, `fold-${fold}.onnx`) });
+  const patchjury = new Engine({ device: 'cpu', verifier: join(folds, `fold-${fold}.onnx`) });
   const scored: ScoredGroup[] = [];
   try {
     const ranker = await patchjury.batchRanker();

@@ -2,7 +2,7 @@
 import { execFileSync, spawn } from 'node:child_process';
 import { Command } from 'commander';
 import { createProtocolConnection } from 'vscode-languageserver-protocol/node';
-import { readLabelledData } from '../../core';
+import { readLabelledData } from '../../lab/data/labelled-data';
 import * as protocol from '../../server/protocol';
 import { CLI, Folder } from '../support/folder';
 

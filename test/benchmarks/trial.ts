@@ -3,7 +3,8 @@
 import { existsSync, mkdirSync, readFileSync, writeFileSync } from 'node:fs';
 import { join, resolve } from 'node:path';
 import { Command } from 'commander';
-import { InputError, readLabelledData, type CandidateTrial, type TrialCandidate } from '../../core';
+import { InputError, type CandidateTrial, type TrialCandidate } from '../../core';
+import { readLabelledData } from '../../lab/data/labelled-data';
 import type { LabelledIssue } from '../../lab/data/labelled-data';
 import { estimate, resamples, Tally, type Outcome } from '../../lab/eval/metrics';
 import { applyPatch } from '../../core/patch/apply';

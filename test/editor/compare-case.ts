@@ -1,5 +1,7 @@
 // A small shop, and four attempts at one of its bugs, which agree and stray in the usual ways.
-import { OpenCase, type Patchjury, type TrialOptions } from '../../core';
+import type { TrialOptions } from '../../core';
+import type { Engine } from '../../core/engine';
+import { OpenCase } from '../../core/workspace/open-case';
 import type { Folder } from '../support/folder';
 
 export const ISSUE = `The total is negative when a voucher is worth more than the goods
@@ -88,7 +90,7 @@ export function moreAttempts() {
 }
 
 /** Leaves a ranked case where the editor will find it. */
-export async function rankAttempts(patchjury: Patchjury, repo: Folder, ids: string[], trial?: TrialOptions) {
+export async function rankAttempts(patchjury: Engine, repo: Folder, ids: string[], trial?: TrialOptions) {
   const openCase = new OpenCase(await patchjury.openWorkspace(repo.root));
   await openCase.edit({ issue: ISSUE, add: ids.map((id) => ({ id, location: id })) });
   await openCase.rank({}, trial);

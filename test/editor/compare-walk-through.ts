@@ -2,7 +2,7 @@
 import assert from 'node:assert/strict';
 import axe from 'axe-core';
 import type { Locator } from 'playwright-core';
-import { Patchjury } from '../../core';
+import { Engine } from '../../core/engine';
 import type { Folder } from '../support/folder';
 import {
   ATTEMPTS,
@@ -29,14 +29,14 @@ async function accessibilityFaults(body: Locator) {
 }
 
 export async function compareWalkThrough(workbench: Workbench, outer: Folder) {
-  const patchjury = new Patchjury({ device: 'cpu' });
+  const patchjury = new Engine({ device: 'cpu' });
   const size = workbench.page.viewportSize()!;
   await workbench.page.setViewportSize({ ...size, height: 1100 });
   await decide(workbench, outer, patchjury).finally(() => patchjury.close());
   await workbench.page.setViewportSize(size);
 }
 
-async function decide(workbench: Workbench, outer: Folder, patchjury: Patchjury) {
+async function decide(workbench: Workbench, outer: Folder, patchjury: Engine) {
   const { page, choice, shoot, answer } = workbench;
   const sheet = page.frameLocator('iframe.webview.ready').frameLocator('#active-frame');
   const rowOf = (label: string | RegExp) =>

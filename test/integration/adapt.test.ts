@@ -1,13 +1,14 @@
 import { appendFileSync, copyFileSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { afterAll, expect, test } from 'vitest';
-import { Patchjury, type Workspace } from '../../core';
+import { Engine } from '../../core/engine';
+import type { Workspace } from '../../core/workspace/workspace';
 import { readDecisions } from '../../core/feedback/log';
 import { ISSUE } from '../support/cart';
 import { byId, cart, scratch } from '../support/fixtures';
 import { PROJECT } from '../support/folder';
 
-const patchjury = new Patchjury({ device: 'cpu' });
+const patchjury = new Engine({ device: 'cpu' });
 afterAll(() => patchjury.close());
 
 test('decisions change later rankings, until they are withdrawn, reset or deleted', async () => {
@@ -47,7 +48,7 @@ test('decisions change later rankings, until they are withdrawn, reset or delete
   const copy = join(outer.root, 'other.onnx');
   copyFileSync(join(PROJECT, 'models/verifier.onnx'), copy);
   appendFileSync(copy, Buffer.from([0x32, 0]));
-  const other = new Patchjury({ device: 'cpu', verifier: copy });
+  const other = new Engine({ device: 'cpu', verifier: copy });
   const elsewhere = await other.openWorkspace(repo.root);
   expect((await rank(elsewhere)).notes).toEqual([expect.stringContaining('another verifier')]);
   expect((await (await elsewhere.adapter()).fit()).notes[0]).toContain('Left out: 8 decisions');

@@ -1,13 +1,15 @@
 import fc from 'fast-check';
 import { afterAll, expect, test } from 'vitest';
-import { OpenCase, Patchjury, type Selection } from '../../core';
+import type { Selection } from '../../core';
+import { Engine } from '../../core/engine';
+import { OpenCase } from '../../core/workspace/open-case';
 import { combine } from '../../core/apply/combine';
 import { piecesOf } from '../../core/apply/pieces';
-import { freezeWorkingTree } from '../../core/authors/built-in/freeze';
+import { freezeWorkingTree } from '../../core/authors/freeze';
 import { scratch } from '../support/fixtures';
 import type { Files } from '../support/folder';
 
-const patchjury = new Patchjury({ device: 'cpu' });
+const patchjury = new Engine({ device: 'cpu' });
 afterAll(() => patchjury.close());
 
 /** Thirty lines, with some replaced by their number. */

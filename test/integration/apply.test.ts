@@ -3,7 +3,7 @@ import { chmodSync } from 'node:fs';
 import { join } from 'node:path';
 import { promisify } from 'node:util';
 import { expect, test } from 'vitest';
-import { Patchjury } from '../../core';
+import { Engine } from '../../core/engine';
 import { CART, VERSIONS } from '../support/cart';
 import { cart } from '../support/fixtures';
 import { CLI, PROJECT, type Folder } from '../support/folder';
@@ -129,7 +129,7 @@ test.each(['apply', 'undo'])('a kill at any step of %s leaves all or nothing onc
   outer.write({
     'wide.patch': repo.diff({ 'cart.py': VERSIONS.clamp, 'old/x.txt': null, 'new/a.txt': 'a\n', 'new/b.txt': 'b\n' }),
   });
-  const workspace = await new Patchjury().openWorkspace(repo.root);
+  const workspace = await new Engine().openWorkspace(repo.root);
   const apply = () => workspace.apply({ id: 'wide', location: '../wide.patch' });
   const original = repo.snapshot();
   await apply();

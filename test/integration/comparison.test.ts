@@ -1,5 +1,8 @@
 import { afterAll, beforeAll, expect, test } from 'vitest';
-import { compareCandidates, Patchjury, type OpenCase } from '../../core';
+import { compareCandidates } from '../../core/compare/comparison';
+import { Engine } from '../../core/engine';
+import { symbolsOf } from '../../core/locate/symbols';
+import type { OpenCase } from '../../core/workspace/open-case';
 import { buildSheet } from '../../extension/compare/build-sheet';
 import { picksOf } from '../../extension/compare/map-section';
 import { readMessage } from '../../extension/compare/page-messages';
@@ -12,7 +15,7 @@ import type { Place } from '../../server/protocol';
 import { ATTEMPTS, CART, CHECKOUT, CLAMPED, GUARDED, rankAttempts, shopWithAttempts } from '../editor/compare-case';
 import { Folder } from '../support/folder';
 
-const patchjury = new Patchjury({ device: 'cpu' });
+const patchjury = new Engine({ device: 'cpu' });
 const outer = Folder.temporary();
 let repo: Folder;
 let openCase: OpenCase;
@@ -24,7 +27,10 @@ const suspect = (file: string, function_name: string, class_name?: string): Plac
 });
 
 async function sheetOf(places: Place[] = []) {
-  const comparison = await compareCandidates(openCase, (path, text) => patchjury.symbolsOf(path, text));
+  const comparison = await compareCandidates(
+    openCase,
+    async (path, text) => (await symbolsOf(patchjury.syntax, path, text)) ?? [],
+  );
   return buildSheet({ view: await openCase.view(), comparison, places, outcomes: [] });
 }
 

@@ -1,5 +1,5 @@
 import { afterAll, expect, test } from 'vitest';
-import { Patchjury } from '../../core';
+import { Engine } from '../../core/engine';
 import { OpenCase } from '../../core/workspace/open-case';
 import { CONFINEMENT } from '../support/confinement';
 import { byId, scratch } from '../support/fixtures';
@@ -7,7 +7,7 @@ import { approving, gradeOf, numberOf, submitting } from '../support/judging';
 import { withScriptedServer, type SeenRequest } from '../support/scripted-server';
 import { NODE_TEST, nodeTests, SHOP, totalModule } from '../support/trial-project';
 
-const patchjury = new Patchjury({ device: 'cpu' });
+const patchjury = new Engine({ device: 'cpu' });
 afterAll(() => patchjury.close());
 
 const ISSUE = 'A total is below zero.';

@@ -2,7 +2,7 @@ import { spawn } from 'node:child_process';
 import { once } from 'node:events';
 import { readdirSync } from 'node:fs';
 import { expect, test } from 'vitest';
-import type { EvolveResult } from '../../core';
+import type { EvolveResult } from '../../lab/evolve/report';
 import { parseLines, scratch } from '../support/fixtures';
 import { confined } from '../support/confinement';
 import { CLI } from '../support/folder';

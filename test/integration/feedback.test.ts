@@ -1,6 +1,11 @@
 import { appendFileSync, readFileSync } from 'node:fs';
 import { afterAll, afterEach, beforeEach, describe, expect, it } from 'vitest';
-import { mergeExports, OpenCase, Patchjury, readLabelledData, type ExportRequest, type Workspace } from '../../core';
+import type { ExportRequest } from '../../core';
+import { Engine } from '../../core/engine';
+import { mergeExports } from '../../core/feedback/export';
+import { OpenCase } from '../../core/workspace/open-case';
+import type { Workspace } from '../../core/workspace/workspace';
+import { readLabelledData } from '../../lab/data/labelled-data';
 import { logPath, readDecisions } from '../../core/feedback/log';
 import { withProvenance } from '../../core/patch/provenance';
 import { CART, cartRepository, ISSUE, VERSIONS } from '../support/cart';
@@ -8,7 +13,7 @@ import { Folder } from '../support/folder';
 import { killWriters } from '../support/kill-writers';
 import { CONFINEMENT } from '../support/confinement';
 
-const patchjury = new Patchjury({ device: 'cpu' });
+const patchjury = new Engine({ device: 'cpu' });
 let outer: Folder;
 let repo: Folder;
 let workspace: Workspace;

@@ -3,7 +3,10 @@ import { once } from 'node:events';
 import { readdirSync } from 'node:fs';
 import MarkdownIt from 'markdown-it';
 import { expect, test } from 'vitest';
-import { OpenCase, provenanceOf, readTrace, traceMarkdown } from '../../core';
+import { traceMarkdown } from '../../core';
+import { readTrace } from '../../core/llm/trace-reading';
+import { provenanceOf } from '../../core/patch/provenance';
+import { OpenCase } from '../../core/workspace/open-case';
 import { cart, parseLines, scratch } from '../support/fixtures';
 import { CLI } from '../support/folder';
 import { edit, fixWith, generateIn, NOWHERE, solverIn, submit } from '../support/generator';
@@ -173,17 +176,17 @@ test("a candidate made on unsaved text holds only the model's edits, through ran
     fixWith(edit('cart.js', 'price - voucher', 'Math.max(price - voucher, FLOOR)'), edit('debug_it.js', '', 'it();')),
     fixWith(edit('cart.js', 'price - voucher, FLOOR', 'FLOOR, price - voucher')),
   ];
-  const { patchjury, workspace, solver } = await solverIn(repo);
+  const { jury, workspace } = await solverIn(repo);
   const open = new OpenCase(workspace);
   await withScriptedServer(script, async ({ spec, requests }) => {
     const onCandidate = ({ id, patch }: { id: string; patch: string }) => open.edit({ add: [{ id, text: patch }] });
-    const options = { models: [await patchjury.models.open(spec, {})], count: 1, onCandidate };
-    await solver.generate({ issue: 'The total is negative.', unsaved, localization: NOWHERE }, options);
+    const options = { count: 1, onCandidate };
+    await jury.solve({ models: [spec], issue: 'The total is negative.', unsaved, localization: NOWHERE }, options);
     await open.rank({}, { test: NODE_TEST });
     expect((await open.view()).ranking?.candidates).toMatchObject([
       { recovered: false, files: [{ path: 'cart.js', added: 1, removed: 1 }, {}], trial: { outcome: 'passed' } },
     ]);
-    await solver.refine({ candidate: { inCase: 'gen-1' } }, options);
+    await jury.solve({ models: [spec], refine: { candidate: { inCase: 'gen-1' } } }, options);
     expect(requests[1]?.last).toMatch(/No issue was given[^]*Its review found:\n[^]*debug_it.js:1/);
   });
   await open.rank();

@@ -1,6 +1,6 @@
 import { existsSync, utimesSync } from 'node:fs';
 import { expect, onTestFinished, test, vi } from 'vitest';
-import { freezeWorkingTree } from '../../core/authors/built-in/freeze';
+import { freezeWorkingTree } from '../../core/authors/freeze';
 import { sourcesOf } from '../../core/terminal/sources';
 import { asCheckedOut, convertedPaths } from '../../core/repo/checkout-form';
 import { apply, load, open, repositoryWith, undo, worktreeOf } from '../support/git-setup';

@@ -1,12 +1,12 @@
 import { afterAll, expect, test } from 'vitest';
-import { Patchjury } from '../../core';
+import { Engine } from '../../core/engine';
 import { TRACES } from '../../core/llm/trace';
 import { byId, scratch, tinyPatch } from '../support/fixtures';
 import { gradeOf, numberOf, submitting, toolOutputs } from '../support/judging';
 import { runCli, withScriptedServer, type Script } from '../support/scripted-server';
 import { NODE_TEST, nodeTests, SHOP, totalModule, trialProject } from '../support/trial-project';
 
-const patchjury = new Patchjury();
+const patchjury = new Engine();
 afterAll(() => patchjury.close());
 
 const CODE = {

@@ -1,13 +1,15 @@
 import { readdirSync } from 'node:fs';
 import { afterAll, describe, expect, test } from 'vitest';
-import { Patchjury, type JudgeRequest, type Source } from '../../core';
+import type { Source } from '../../core';
+import { Engine } from '../../core/engine';
+import type { JudgeRequest } from '../../core/evidence/judges/judgement';
 import { VERSIONS } from '../support/cart';
 import { byId, cart, jsonLines, parseLines, scratch, tinyPatch } from '../support/fixtures';
 import { approving, gradeOf, numberOf, submitting } from '../support/judging';
 import { labelledGroups } from '../support/labelled';
 import { FAULTS, runCli, withScriptedServer, type Script } from '../support/scripted-server';
 
-const patchjury = new Patchjury();
+const patchjury = new Engine();
 afterAll(() => patchjury.close());
 
 const times = (count: number) => Array.from({ length: count }, (_, index) => `width * height * ${index + 10}`);

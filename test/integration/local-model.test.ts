@@ -1,5 +1,6 @@
 import { describe, expect, it, onTestFinished } from 'vitest';
-import { Patchjury, type ModelSpec } from '../../core';
+import type { ModelSpec } from '../../core';
+import { Engine } from '../../core/engine';
 import { AFTER_A_CALL, asking, VIEW } from '../support/chat';
 import { scratch } from '../support/fixtures';
 import { standInHub } from '../support/hub';
@@ -7,7 +8,7 @@ import { runCli } from '../support/scripted-server';
 import { PLAIN_TEMPLATE, tinyChatModel } from '../support/tiny-chat-model';
 
 function models() {
-  const patchjury = new Patchjury({ device: 'cpu' });
+  const patchjury = new Engine({ device: 'cpu' });
   onTestFinished(() => patchjury.close());
   return patchjury.models;
 }

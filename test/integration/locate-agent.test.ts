@@ -1,6 +1,8 @@
 import { existsSync, readdirSync } from 'node:fs';
 import { afterAll, expect, onTestFinished, test, vi } from 'vitest';
-import { Patchjury, type Localization } from '../../core';
+import type { Localization } from '../../core';
+import { Engine } from '../../core/engine';
+import { locateWithAgent } from '../../core/locate/agent/locate-with-agent';
 import type { LocatorAgentOptions } from '../../core/locate/agent/locate-with-agent';
 import { jsonLines } from '../support/fixtures';
 import { Folder } from '../support/folder';
@@ -11,7 +13,7 @@ const FOOTER = { file: 'shop/invoice.py', class_name: 'Invoice', function_name: 
 const run = (...commands: string[]): Answer => ({ calls: commands.map((command) => ['terminal', { command }]) });
 const finish = (...locations: object[]): Answer => ({ calls: [['localization_finish', { locations }]] });
 
-const patchjury = new Patchjury();
+const patchjury = new Engine();
 const shared = Folder.temporary().init({
   ...SHOP,
   'shop/nested.py': 'def outer():\n    def inner():\n        pass\n',
@@ -23,7 +25,7 @@ afterAll(() => patchjury.close().then(() => shared.remove()));
 function locate(script: Script, options?: LocatorAgentOptions, issue = COUPON_ISSUE) {
   return withScriptedServer(script, async ({ spec, requests }) => {
     const model = await patchjury.models.open(spec);
-    return { requests, ...(await patchjury.locateWithAgent(shared.root, { issue }, model, options)) };
+    return { requests, ...(await locateWithAgent(patchjury, shared.root, { issue }, model, options)) };
   });
 }
 

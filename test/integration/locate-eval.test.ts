@@ -1,7 +1,10 @@
 import { cpSync } from 'node:fs';
 import { join } from 'node:path';
 import { expect, onTestFinished, test } from 'vitest';
-import { Patchjury, readLocatedTasks, type Localization, type Localizer } from '../../core';
+import type { Localization } from '../../core';
+import { Engine } from '../../core/engine';
+import { readLocatedTasks } from '../../lab/data/located-tasks';
+import { evaluateLocalizers, type Localizer } from '../../lab/eval/evaluate-locate';
 import { jsonLines } from '../support/fixtures';
 import { PROJECT } from '../support/folder';
 import { COUPON_ISSUE, COUPONS, REDEEM, shop } from '../support/shop';
@@ -34,7 +37,7 @@ function labelledShop() {
 
 test('any localizer is measured at three levels, sees no gold, and misses where it fails', async () => {
   const { outer } = labelledShop();
-  const patchjury = new Patchjury();
+  const patchjury = new Engine();
   onTestFinished(() => patchjury.close());
   const found = { ...REDEEM, probability: 1, reasons: [], line: 5, end_line: 8 };
   const answer: Localization = {
@@ -48,10 +51,11 @@ test('any localizer is measured at three levels, sees no gold, and misses where 
     JSON.stringify(task).includes('gold') ? Promise.reject(new Error('saw gold')) : Promise.resolve(answer);
   const broken: Localizer = () => Promise.reject(new Error('no answer'));
   const tasks = await readLocatedTasks(outer.path('data'));
-  const { slices, skipped, failures } = await patchjury.evaluateLocalizers(tasks, {
-    methods: { fixed, broken },
-    repositories: outer.path('repos'),
-  });
+  const { slices, skipped, failures } = await evaluateLocalizers(
+    tasks,
+    { methods: { fixed, broken }, repositories: outer.path('repos') },
+    patchjury.syntax,
+  );
 
   const figures = slices.map(({ name, levels }) => [
     name,

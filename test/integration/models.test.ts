@@ -1,5 +1,6 @@
 import { afterEach, beforeEach, describe, expect, it, vi } from 'vitest';
-import { ModelError, type Backend, type ModelSpec } from '../../core';
+import { ModelError, type ModelSpec } from '../../core';
+import type { Backend } from '../../core/llm/backend';
 import { Models } from '../../core/llm/models';
 import { limitsOf, specsFor } from '../../server/cli/options/model-options';
 import { asking, VIEW } from '../support/chat';
@@ -102,9 +103,8 @@ describe('opening a model', () => {
       () => Promise.resolve({ text: 'hm</think>{"name": "view", "arguments": {}}' }),
       () => Promise.reject(new Error('No consent')),
     ];
-    const models = new Models();
     let count = 0;
-    models.registerEditor(() => ({ contextTokens: 99, send: (...given) => attempts[count++](...given) }));
+    const models = new Models('auto', () => ({ contextTokens: 99, send: (...given) => attempts[count++](...given) }));
     const model = await models.open({ model: 'editor:copilot/m' });
     expect(model).toMatchObject({ id: 'editor:copilot/m', contextTokens: 99 });
     const request = asking('Hi', { tools: [VIEW] });

@@ -2,14 +2,15 @@ import { spawn, spawnSync } from 'node:child_process';
 import { once } from 'node:events';
 import { existsSync, readdirSync, utimesSync } from 'node:fs';
 import { afterAll, expect, it } from 'vitest';
-import { OpenCase, Patchjury } from '../../core';
-import { keepCandidate } from '../../core/authors/built-in/kept';
+import { Engine } from '../../core/engine';
+import { OpenCase } from '../../core/workspace/open-case';
+import { keepCandidate } from '../../core/authors/kept';
 import { withProvenance } from '../../core/patch/provenance';
 import { sha256 } from '../../core/support/hash';
 import { CART, cartRepository, ISSUE } from '../support/cart';
 import { scratch } from '../support/fixtures';
 
-const patchjury = new Patchjury({ device: 'cpu' });
+const patchjury = new Engine({ device: 'cpu' });
 afterAll(() => patchjury.close());
 
 async function project() {

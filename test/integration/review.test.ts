@@ -9,7 +9,7 @@ import Ajv from 'ajv-draft-04';
 import addFormats from 'ajv-formats';
 import MarkdownIt from 'markdown-it';
 import { expect, onTestFinished, test } from 'vitest';
-import { Patchjury } from '../../core';
+import { Engine } from '../../core/engine';
 import { generatedFiles } from '../../scripts/generated-files';
 import { CART, VERSIONS } from '../support/cart';
 import { byId, cart } from '../support/fixtures';
@@ -97,7 +97,7 @@ test('quality decides between patches that make the same fix', () => {
 
 test('unsaved text is reviewed, and a dismissal outlasts a shift of lines and reaches the command line', async () => {
   const { repo } = cart();
-  const patchjury = new Patchjury();
+  const patchjury = new Engine();
   onTestFinished(() => patchjury.close());
   const workspace = await patchjury.openWorkspace(repo.root);
   expect((await workspace.reviewChanges(new Map())).findings).toEqual([]);

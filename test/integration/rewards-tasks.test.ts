@@ -1,5 +1,4 @@
 import { describe, expect, test } from 'vitest';
-import { Patchjury } from '../../core';
 import { openBridge } from '../support/bridge';
 import { byId } from '../support/fixtures';
 import type { Files } from '../support/folder';
@@ -117,8 +116,7 @@ async function withJudge(
   work: (ask: Awaited<ReturnType<typeof openBridge>>) => Promise<void>,
 ) {
   await withScriptedServer(script, async ({ spec }) => {
-    const patchjury = new Patchjury({ device: 'cpu' });
-    await work(await openBridge({ repo, judging: { model: await patchjury.models.open(spec, {}) } }, patchjury));
+    await work(await openBridge({ repo, judge: { model: spec } }));
   });
 }
 

@@ -1,7 +1,7 @@
 import { spawnSync } from 'node:child_process';
 import fc from 'fast-check';
 import { expect, test } from 'vitest';
-import { Patchjury } from '../../core';
+import { Engine } from '../../core/engine';
 import { applyPatch } from '../../core/patch/apply';
 import { PatchError } from '../../core/patch/model';
 import { decodePatch, readPatch } from '../../core/patch/read';
@@ -109,7 +109,7 @@ test('what git diffs, apply writes exactly as git apply does, and undo takes bac
       outer.write({ 'change.patch': patch });
       context.log(patch.toString());
 
-      const workspace = await new Patchjury().openWorkspace(repo.root);
+      const workspace = await new Engine().openWorkspace(repo.root);
       const { notes } = await workspace.apply({ id: 'change', location: outer.path('change.patch') });
       const ours = repo.snapshot();
       await workspace.undo();
@@ -129,7 +129,7 @@ test('what git diffs, apply writes exactly as git apply does, and undo takes bac
 
 test('a damaged patch is read or refused with a reason, and never crashes', async () => {
   const repo = scratch().init({ 'a.txt': 'one\ntwo\nthree\n', 'b.bin': '\0one', 'c.txt': 'c\n' });
-  const tree = (await new Patchjury().openWorkspace(repo.root)).repository!.treeAt('HEAD');
+  const tree = (await new Engine().openWorkspace(repo.root)).repository!.treeAt('HEAD');
   const samples = [
     decodePatch(
       repo.diff({ 'a.txt': 'one\n2\nthree', 'b.bin': '\0two', 'c.txt': null, 'd.txt': 'c\n', e: { link: 'a.txt' } }),

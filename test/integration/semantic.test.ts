@@ -1,5 +1,5 @@
 import { expect, onTestFinished, test } from 'vitest';
-import { Patchjury } from '../../core';
+import { Engine } from '../../core/engine';
 import type { Localization, LocateRequest } from '../../core/locate/localization';
 import { SemanticStage } from '../../core/locate/semantic';
 import { blend } from '../../core/locate/semantic-blend';
@@ -78,7 +78,7 @@ test('the localizer uses an encoder only when asked, and on the text that the re
     'shop/orders.py': `def first(order):\n    return order.${first}\n\ndef second(order):\n    return order.${second}\n`,
   });
   const repo = scratch().init(sources('image', 'refund')).write(sources('refund', 'image'));
-  const patchjury = new Patchjury({ device: 'cpu' });
+  const patchjury = new Engine({ device: 'cpu' });
   onTestFinished(() => patchjury.close());
   const oddsOfFirst = async (request: Partial<LocateRequest>) => {
     const { locations } = await patchjury.locator.locate(repo.path('shop'), { issue: ISSUE, ...request });

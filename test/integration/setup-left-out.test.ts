@@ -1,6 +1,6 @@
 import { randomBytes } from 'node:crypto';
 import { expect, test } from 'vitest';
-import { freezeWorkingTree } from '../../core/authors/built-in/freeze';
+import { freezeWorkingTree } from '../../core/authors/freeze';
 import { sourcesOf } from '../../core/terminal/sources';
 import { apply, load, open, repositoryWith, source, worktreeOf } from '../support/git-setup';
 

@@ -1,6 +1,6 @@
 import { join } from 'node:path';
 import { expect, test } from 'vitest';
-import { Patchjury } from '../../core';
+import { Engine } from '../../core/engine';
 import { scratch } from '../support/fixtures';
 import { PROJECT } from '../support/folder';
 
@@ -16,7 +16,7 @@ async function afterFirstApply() {
     edit: repo.diff({ 'a.txt': text({ 2: 'top', 17: 'bottom' }) }),
     wide: repo.diff({ 'a.txt': text({ 2: 'top' }), 'new/n.txt': 'n\n' }),
   });
-  const workspace = await new Patchjury().openWorkspace(repo.root);
+  const workspace = await new Engine().openWorkspace(repo.root);
   const chosen = (id: string) => workspace.toChosen({ id, location: outer.path(id) });
   const apply = async (id: string, branch?: string) => workspace.applyChosen([await chosen(id)], { branch });
   await apply('first');

@@ -1,14 +1,15 @@
 import { onTestFinished } from 'vitest';
-import { Patchjury, type BridgeOptions } from '../../core';
+import { Lab, type RewardsRequest } from '../../lab';
 import { CONFINEMENT } from './confinement';
 import type { Json } from './scripted-server';
 
 /** A bridge in this process, closed with the test. Results pass through JSON, as a trainer's do. */
-export async function openBridge(options: BridgeOptions = {}, patchjury = new Patchjury({ device: 'cpu' })) {
-  const bridge = await patchjury.bridge({ ...CONFINEMENT, ...options });
+export async function openBridge(options: RewardsRequest = {}) {
+  const lab = new Lab({ device: 'cpu' });
+  const bridge = await lab.rewards({ ...CONFINEMENT, ...options });
   onTestFinished(async () => {
     await bridge.close();
-    await patchjury.close();
+    await lab.close();
   });
   return async (method: string, params?: unknown): Promise<Json> =>
     JSON.parse(JSON.stringify(await bridge.call(method, params)));

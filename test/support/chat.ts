@@ -1,4 +1,5 @@
-import type { ChatRequest, Message, ToolSpec } from '../../core';
+import type { ChatRequest, Message } from '../../core';
+import type { ToolSpec } from '../../core/llm/chat';
 
 export const VIEW: ToolSpec = {
   name: 'view',

@@ -1,5 +1,6 @@
 import { onTestFinished } from 'vitest';
-import { Patchjury, type GenerateRequest, type GenerationOptions, type Localization } from '../../core';
+import { Jury, type Localization, type SolveOptions, type SolveRequest } from '../../core';
+import { Engine } from '../../core/engine';
 import type { Folder } from './folder';
 import { withScriptedServer, type Answer, type Script } from './scripted-server';
 
@@ -11,29 +12,28 @@ export const edit = (path: string, old_str: string, new_str: string): Call => ['
 export const submit = (diagnosis = 'The total was not clamped.'): Call => ['submit', { diagnosis }];
 export const fixWith = (...edits: Call[]): Answer => ({ calls: [...edits, submit()] });
 
-export async function solverIn(repo: Folder, patchjury = new Patchjury({ device: 'cpu' })) {
-  onTestFinished(() => patchjury.close());
-  const workspace = await patchjury.openWorkspace(repo.root);
-  return { patchjury, workspace, solver: patchjury.solver(workspace) };
+export async function solverIn(repo: Folder) {
+  const [jury, engine] = [Jury.open(repo.root, { device: 'cpu' }), new Engine({ device: 'cpu' })];
+  onTestFinished(async () => void (await Promise.all([jury.close(), engine.close()])));
+  return { jury, workspace: await engine.openWorkspace(repo.root) };
 }
 
 /** Generates through the facade, over HTTP, with no localizer unless the request brings a result of it. */
 export async function generateIn(
   repo: Folder,
   script: Script,
-  request: Partial<GenerateRequest> = {},
-  options: Partial<GenerationOptions> = {},
+  request: Partial<SolveRequest> = {},
+  options: Partial<SolveOptions> = {},
 ) {
-  const { patchjury, workspace, solver } = await solverIn(repo);
+  const { jury, workspace } = await solverIn(repo);
   return withScriptedServer(script, async ({ spec, requests }) => {
-    const models = [await patchjury.models.open(spec, {})];
-    const full = { issue: 'The total is negative.', localization: NOWHERE, ...request };
-    return { ...(await solver.generate(full, { models, count: 1, ...options })), requests, workspace };
+    const full = { issue: 'The total is negative.', localization: NOWHERE, models: [spec], ...request };
+    return { ...(await jury.solve(full, { count: 1, ...options })).generation, requests, workspace };
   });
 }
 
 /** What the tools answer to these calls, made one after another in one attempt. */
-export async function answersTo(repo: Folder, calls: Call[], request: Partial<GenerateRequest> = {}) {
+export async function answersTo(repo: Folder, calls: Call[], request: Partial<SolveRequest> = {}) {
   const limits = { turns: 2, callsPerTurn: calls.length };
   const result = await generateIn(repo, [{ calls }, { calls: [submit()] }], request, { limits });
   const answers = result.requests[1]!.messages.filter(({ role }) => role === 'tool').map(({ content }) => content);

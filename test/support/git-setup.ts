@@ -1,8 +1,8 @@
-import { Patchjury } from '../../core';
+import { Engine } from '../../core/engine';
 import { scratch } from './fixtures';
 import { Folder, type Files } from './folder';
 
-export const open = (folder: Folder) => new Patchjury().openWorkspace(folder.root);
+export const open = (folder: Folder) => new Engine().openWorkspace(folder.root);
 export const source = (location: string) => ({ id: location, location });
 
 /** `settings` are in force from the first commit on. */

@@ -1,5 +1,5 @@
 import { expect, test } from 'vitest';
-import type { EvolveResult } from '../../core';
+import type { EvolveResult } from '../../lab/evolve/report';
 import { parseLines, scratch } from '../support/fixtures';
 import { runCli, withScriptedServer } from '../support/scripted-server';
 import { arithmetic, CHECK, scriptedPolicy } from '../support/socratic';

@@ -1,57 +1,14 @@
-import { randomInt } from 'node:crypto';
 import { runAgent, type AgentOptions, type AgentRun } from '../../llm/agent';
-import type { ChatModel, Usage } from '../../llm/chat';
+import type { ChatModel } from '../../llm/chat';
 import type { Episode } from '../../llm/episode';
 import { roomFor, shortened } from '../../llm/template';
-import type { Ending, Trace } from '../../llm/trace';
-import type { Focus } from '../../locate/focus';
-import type { Localization } from '../../locate/localization';
-import type { FileChange } from '../../patch/tree';
+import type { Trace } from '../../llm/trace';
 import { pairsOf, writePatch } from '../../patch/write';
-import type { Skill } from '../skills/skill';
+import type { Assignment, Author, AuthorKind, Fix, GenerationMode, Turn } from '../author';
 import { Draft } from './draft';
 import { agentEpisode, oneShotEpisode } from './episodes';
 import { codeOf, keyOf, placesFor, type Place } from './places';
-import type { Project } from './project';
-import type { EarlierAttempt } from './prompts';
 import type { Submission } from './tools';
-
-export type GenerationMode = 'tools' | 'one-shot';
-
-/** What all attempts at an issue share. */
-export interface Assignment {
-  issue: string;
-  project: Project;
-  localization: Localization;
-  focus: Focus;
-  mode: GenerationMode;
-  wantsTest: boolean;
-  skills?: readonly Skill[];
-  earlier?: EarlierAttempt & { changes: readonly FileChange[]; places: readonly Place[] };
-}
-
-/** How one attempt differs from the others. */
-export interface Variation {
-  /** From 1. */
-  attempt: number;
-  model: ChatModel;
-  temperature: number;
-  seed: number;
-  start: number;
-}
-
-export interface AttemptFacts {
-  attempt: number;
-  model: string;
-  temperature: number;
-  /** The place that it was shown first. */
-  start?: string;
-  usage: Usage;
-  traceId: string;
-  ending: Ending;
-  /** Why it did not finish. A candidate that has one was stopped by a limit, with the edits made until then. */
-  problem?: string;
-}
 
 const FIRST_TEMPERATURE = 0.2;
 const TEMPERATURES = [0.6, 0.8, 1];
@@ -59,21 +16,11 @@ const STARTS = 4;
 const ONE_SHOT_TURNS = 3;
 const LONGEST_DIAGNOSIS = 4000;
 
-/** Models take turns. Each one's first attempt is its likeliest, and later ones are warmer and start elsewhere. */
-export function variationsOf(models: readonly ChatModel[], count: number, options: AgentOptions): Variation[] {
-  const seed = options.seed ?? randomInt(2 ** 30);
-  return Array.from({ length: count }).flatMap((_, index) => {
-    const [model, round] = [models[index % models.length], Math.floor(index / models.length)];
-    const temperature = options.temperature ?? TEMPERATURES[(round - 1) % TEMPERATURES.length] ?? FIRST_TEMPERATURE;
-    return model ? { attempt: index + 1, model, temperature, seed: seed + index, start: round % STARTS } : [];
-  });
-}
-
-export interface Fix {
-  diff: string;
-  diagnosis: string;
-  files: string[];
-}
+/** Patchjury's own agent, on any language model. */
+export const builtInAuthor: AuthorKind = async (spec, models, control) => {
+  const model = await models.open(spec, control);
+  return { concurrency: model.concurrency, write: (...given) => runAttempt(model, ...given) };
+};
 
 /** An attempt before its first turn. The editor and a trainer both start from this. */
 export async function setUpAttempt(
@@ -98,28 +45,22 @@ export async function fixOf({ result, trace }: AgentRun<Submission>, { changes }
   return { diff: await writePatch(pairsOf(changes)), diagnosis, files: changes.map(({ path }) => path) };
 }
 
+/** A model's first attempt is its likeliest, and later ones are warmer and start elsewhere. */
 export async function runAttempt(
+  model: ChatModel,
   assignment: Assignment,
-  { attempt, model, temperature, seed, start }: Variation,
+  { attempt, round, seed }: Turn,
   options: AgentOptions,
-): Promise<{ facts: AttemptFacts; fix?: Fix }> {
-  const setting = { start, contextTokens: model.contextTokens, turns: options.limits?.turns };
+): ReturnType<Author['write']> {
+  const temperature = options.temperature ?? TEMPERATURES[(round - 1) % TEMPERATURES.length] ?? FIRST_TEMPERATURE;
+  const setting = { start: round % STARTS, contextTokens: model.contextTokens, turns: options.limits?.turns };
   const { draft, episode, firstPlace, turns } = await setUpAttempt(assignment, setting);
   const run = await runAgent(model, episode, { ...options, limits: { ...options.limits, turns }, temperature, seed });
   const fix = await fixOf(run, draft);
   const { id: traceId, usage, ending } = run.trace;
   const problem = fix ? run.trace.problem : withAdvice(run.trace, assignment.mode);
-  const facts = {
-    attempt,
-    model: model.id,
-    temperature,
-    start: firstPlace && keyOf(firstPlace),
-    usage,
-    traceId,
-    ending,
-    problem,
-  };
-  return { facts, fix };
+  const start = firstPlace && keyOf(firstPlace);
+  return { facts: { attempt, model: model.id, temperature, start, usage, traceId, ending, problem }, fix };
 }
 
 function withAdvice({ problem = '', ending, messages }: Trace, mode: GenerationMode): string {

@@ -1,3 +1,4 @@
+import type { EarlierAttempt } from '../author';
 import type { Message } from '../../llm/chat';
 import { asData, DATA_WARNING, roomFor, shortened } from '../../llm/template';
 import { skillText } from '../skills/fit';
@@ -16,16 +17,6 @@ export interface Briefing {
   earlier?: EarlierAttempt;
   /** Those that fit the issue, the closest first. */
   skills?: readonly Skill[];
-}
-
-/** A candidate to improve on. Its edits are already in the code that is shown. */
-export interface EarlierAttempt {
-  patch: string;
-  findings: readonly string[];
-  failingTests: readonly string[];
-  log?: string;
-  /** The user's own words. */
-  instruction?: string;
 }
 
 export const TOOL_HELP = {

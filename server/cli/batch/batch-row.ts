@@ -1,12 +1,5 @@
-import {
-  InputError,
-  messageOf,
-  readJsonLines,
-  type BatchJudging,
-  type BatchRanker,
-  type Control,
-  type JsonLine,
-} from '../../../core';
+import { InputError, messageOf, type Control } from '../../../core';
+import { readJsonLines, type JsonLine } from '../../../lab';
 import { warn } from '../terminal';
 
 export async function* rowsOf(file: string, { signal }: Control): AsyncGenerator<JsonLine> {
@@ -38,8 +31,4 @@ export async function answerRow(
   } catch (failure) {
     return JSON.stringify({ id, error: messageOf(failure) });
   }
-}
-
-export function rankRow(ranker: BatchRanker, row: JsonLine, judging?: BatchJudging): Promise<string> {
-  return answerRow(row, (value, where) => ranker.rank(value, where, judging));
 }

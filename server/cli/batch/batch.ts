@@ -1,24 +1,20 @@
-import type { BatchJudging, JsonLine, Patchjury, PatchjuryOptions } from '../../../core';
-import { batchRowsOf, rankRow } from './batch-row';
+import type { PatchjuryOptions } from '../../../core';
+import type { BatchChoice, JsonLine, Lab } from '../../../lab';
+import { answerRow, batchRowsOf } from './batch-row';
 import { RowThreads } from './row-threads';
 import { control, warnOfFallback } from '../shared';
 import { printInOrder } from '../terminal';
 
 const MOST_ROWS_UNPRINTED = 64;
 
-export async function rankBatch(
-  patchjury: Patchjury,
-  file: string,
-  { repos, verifier }: PatchjuryOptions & { repos?: string },
-  judging: BatchJudging,
-): Promise<void> {
-  const ranker = await patchjury.batchRanker(repos);
-  const { device } = ranker;
+export async function rankBatch(lab: Lab, file: string, choice: PatchjuryOptions & BatchChoice): Promise<void> {
+  const { repos, judge, verifier } = choice;
+  const ranker = await lab.rowRanker(choice, control);
+  const device = ranker.device();
   warnOfFallback(device);
-  const answerHere = (row: JsonLine): Promise<string> =>
-    rankRow(ranker, row, judging.judge && { ...judging, ...control });
+  const answerHere = (row: JsonLine): Promise<string> => answerRow(row, ranker.rank);
   // With repositories, git and the parser already keep the other cores busy. A judge's model is on this thread.
-  const isShared = repos === undefined && !judging.judge && device.provider === 'cpu';
+  const isShared = repos === undefined && !judge && device.provider === 'cpu';
   const threads = new RowThreads(
     { command: 'rank', device: device.requested === 'auto' ? 'auto' : 'cpu', verifier },
     answerHere,
@@ -28,5 +24,5 @@ export async function rankBatch(
     control.signal?.throwIfAborted();
     return taken;
   }).finally(() => threads.finish());
-  if (!device.fellBack) warnOfFallback(ranker.device);
+  if (!device.fellBack) warnOfFallback(ranker.device());
 }

@@ -1,8 +1,9 @@
 import { availableParallelism } from 'node:os';
-import { Thread, type BridgeOptions, type JsonLine, type PatchjuryOptions } from '../../../core';
+import type { PatchjuryOptions } from '../../../core';
+import { Thread, type JsonLine } from '../../../lab';
 
 /** What a thread answers, and with which models. */
-export type RowJob = PatchjuryOptions & Pick<BridgeOptions, 'credit'> & { command: 'rank' | 'rewards' };
+export type RowJob = PatchjuryOptions & { credit?: string; command: 'rank' | 'rewards' };
 
 type Answer = (row: JsonLine) => Promise<string>;
 

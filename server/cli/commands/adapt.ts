@@ -1,6 +1,6 @@
 import { Command, Option } from 'commander';
 import type { AdaptationReport, PatchjuryOptions } from '../../../core';
-import { openWorkspace, options, print, withPatchjury, type FormatOption } from '../shared';
+import { options, print, withJury, type FormatOption } from '../shared';
 import type { Line } from '../terminal';
 
 interface AdaptOptions extends FormatOption, PatchjuryOptions {
@@ -17,13 +17,14 @@ export function adaptCommand(): Command {
     .addOption(options.repo())
     .addOption(options.verifier())
     .addOption(options.format())
-    .action((settings: AdaptOptions) =>
-      withPatchjury({ verifier: settings.verifier, device: 'cpu' }, async (patchjury) => {
-        const adapter = await (await openWorkspace(patchjury, settings.repo)).adapter();
-        const report = await (settings.reset ? adapter.reset() : settings.status ? adapter.status() : adapter.fit());
-        await print(settings, report, adaptationText);
-      }),
-    );
+    .action(async (settings: AdaptOptions) => {
+      const action = settings.reset ? 'reset' : settings.status ? 'status' : 'fit';
+      await print(
+        settings,
+        await withJury({ ...settings, device: 'cpu' }, (jury) => jury.adapt(action)),
+        adaptationText,
+      );
+    });
 }
 
 function adaptationText({ summary, details, notes }: AdaptationReport): Line[] {

@@ -8,12 +8,13 @@ import {
   type WriteResult,
   type WrittenFile,
 } from '../../../core';
-import { tellOfRecording } from './feedback';
-import { chosenBy, type PieceOptions } from './hunks';
-import { collect, EXIT, openWorkspace, options, print, withPatchjury, type FormatOption } from '../shared';
+import { collect, EXIT, options, print, toSources, withJury, type FormatOption } from '../shared';
 import type { Line } from '../terminal';
 
-interface ApplyOptions extends FormatOption, PieceOptions, Destination {
+interface ApplyOptions extends FormatOption, Destination {
+  base?: string;
+  file?: string[];
+  hunk?: string[];
   repo?: string;
   dryRun?: boolean;
 }
@@ -76,18 +77,12 @@ export function applyCommand(): Command {
     .addOption(options.base())
     .addOption(options.format())
     .action((candidates: string[], settings: ApplyOptions) =>
-      withPatchjury({}, async (patchjury) => {
-        const { branch, message } = settings;
+      withJury(settings, async (jury) => {
+        const { base, file: files, hunk: hunks, branch, message } = settings;
         if (message !== undefined && branch === undefined) throw new InputError('--message needs --branch.');
-        const workspace = await openWorkspace(patchjury, settings.repo);
-        workspace.journal();
-        const chosen = await chosenBy(workspace, candidates, settings);
-        if (!settings.dryRun) {
-          await print(settings, await workspace.applyChosen(chosen, { branch, message }), appliedText);
-          await tellOfRecording(workspace);
-          return;
-        }
-        const preview = await workspace.previewChosen(chosen, { branch });
+        const [sources, how] = [await toSources(candidates), { base, files, hunks, branch, message }];
+        if (!settings.dryRun) return print(settings, await jury.apply(sources, how), appliedText);
+        const preview = await jury.preview(sources, how);
         await print(settings, preview, previewText);
         if (!preview.canApply) process.exitCode = EXIT.badInput;
       }),
@@ -101,10 +96,9 @@ export function undoCommand(): Command {
     .addOption(options.repo())
     .addOption(options.format())
     .action((settings: ApplyOptions & { skip?: boolean }) =>
-      withPatchjury({}, async (patchjury) => {
-        const workspace = await openWorkspace(patchjury, settings.repo);
-        if (settings.skip) await print(settings, await workspace.journal().skip(), skippedText);
-        else await print(settings, await workspace.undo().catch(suggestSkipping), undoneText);
+      withJury(settings, async (jury) => {
+        if (settings.skip) await print(settings, await jury.undo({ skip: true }), skippedText);
+        else await print(settings, await jury.undo().catch(suggestSkipping), undoneText);
       }),
     );
 }

@@ -1,8 +1,9 @@
 import { Command } from 'commander';
-import { readLabelledData, type CreditReport, type PatchjuryOptions } from '../../../core';
+import type { PatchjuryOptions } from '../../../core';
+import type { CreditReport } from '../../../lab';
 import { table, withInterval } from '../render/figures-text';
-import { control, options, print, withPatchjury, type FormatOption } from '../shared';
-import { warn, type Line } from '../terminal';
+import { control, isOutOfFold, options, print, withLab, type FormatOption } from '../shared';
+import { type Line } from '../terminal';
 
 interface Flags extends FormatOption, PatchjuryOptions {
   data: string;
@@ -22,20 +23,10 @@ export function evalCreditCommand(): Command {
     .addOption(options.verifier().conflicts('folds'))
     .addOption(options.device())
     .addOption(options.format())
-    .action((flags: Flags) =>
-      withPatchjury(flags, async (patchjury) => {
-        const issues = await readLabelledData(flags.data);
-        const outOfFold = flags.folds !== undefined;
-        if (!outOfFold)
-          warn('Without --folds, the figures are too good for any issue that the models were trained on.');
-        const report = await patchjury.evaluateCredit(
-          issues,
-          { foldModels: flags.folds, credit: flags.credit },
-          control,
-        );
-        await print(flags, { outOfFold, ...report }, reportText);
-      }),
-    );
+    .action(async (flags: Flags) => {
+      const report = await withLab(flags, (lab) => lab.measureCredit(flags, control));
+      await print(flags, { outOfFold: isOutOfFold(flags, 'models were'), ...report }, reportText);
+    });
 }
 
 function reportText({ sequence, tracebacks, line }: CreditReport): Line[] {

@@ -1,8 +1,9 @@
 import { Command, Option } from 'commander';
-import { SOURCES, type EvolveOptions, type EvolveResult, type PatchjuryOptions, type Plan } from '../../../core';
-import { addModelOptions, limitsOf, specsFor, withConsent, type ModelFlags } from '../options/model-options';
+import type { PatchjuryOptions } from '../../../core';
+import { SOURCES, type EvolveOptions, type EvolveResult, type Plan } from '../../../lab';
+import { addModelOptions, limitsOf, optionalModel, type ModelFlags } from '../options/model-options';
 import { decimal, wholeNumber } from '../options/numbers';
-import { openWorkspace, options, withPatchjury, type FormatOption } from '../shared';
+import { options, withLab, type FormatOption } from '../shared';
 import { addMakeOptions, checkOptionsOf, requireConsent, type MakeFlags } from '../options/task-options';
 import { roundText } from '../render/tasks-text';
 import { printJson, printLines, warn } from '../terminal';
@@ -48,16 +49,15 @@ export function evolveCommand(): Command {
     .addOption(options.device('the models run'))
     .addOption(options.format());
   return addModelOptions(addMakeOptions(command, [...SOURCES]), ['generator']).action((flags: EvolveFlags) =>
-    withPatchjury(flags, async (patchjury) => {
+    withLab(flags, async (lab) => {
       requireConsent(flags);
       const { out, rounds, resume, validation, contextTokens } = flags;
-      const [spec] = specsFor(flags, 'generator');
-      const result = await patchjury.evolve(await openWorkspace(patchjury, flags.repo), {
+      const result = await lab.evolve(flags.repo ?? process.cwd(), {
         ...checkOptionsOf(flags),
         ...limitsOf(flags),
         ...{ out, rounds, resume, validation, contextTokens },
         plan: planOf(flags),
-        model: spec && (await withConsent(patchjury, spec)),
+        model: await optionalModel(flags, 'generator'),
         training: { folder: flags.training, setting: flags.trainSetting, config: flags.trainConfig },
         budget: { minutes: flags.budgetMinutes, tokens: flags.budgetTokens },
         onNote: warn,

@@ -1,7 +1,6 @@
 import { Command, Option } from 'commander';
-import { EXPORT_FORMATS, mergeExports, SPLITS, type ExportRequest } from '../../../core';
-import { tellOfRecording } from './feedback';
-import { control, openWorkspace, options, withPatchjury } from '../shared';
+import { EXPORT_FORMATS, SPLITS, type ExportRequest } from '../../../core';
+import { control, options, withJury } from '../shared';
 import { printJson, warn } from '../terminal';
 
 interface ExportOptions extends ExportRequest {
@@ -31,14 +30,9 @@ export function exportCommand(): Command {
         'skipUnopened',
       ]),
     )
-    .action(({ repo, merge, ...request }: ExportOptions) =>
-      withPatchjury({}, async (patchjury) => {
-        const workspace = merge ? undefined : await openWorkspace(patchjury, repo);
-        const { rows, notes } = await (workspace?.feedback.export(request, control) ??
-          mergeExports(merge ?? [], request));
-        if (workspace) await tellOfRecording(workspace);
-        notes.forEach(warn);
-        for (const row of rows) await printJson(row);
-      }),
-    );
+    .action(async ({ repo, ...request }: ExportOptions) => {
+      const { rows, notes } = await withJury({ repo }, (jury) => jury.exportDecisions(request, control));
+      notes.forEach(warn);
+      for (const row of rows) await printJson(row);
+    });
 }

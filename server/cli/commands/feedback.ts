@@ -1,7 +1,7 @@
 import { Command, Option } from 'commander';
-import { CRITERIA, InputError, listOf, plural, type Criterion, type Decided, type Workspace } from '../../../core';
+import { CRITERIA, InputError, listOf, plural, type Criterion, type Verdict } from '../../../core';
 import { feedbackText } from '../render/feedback-text';
-import { openWorkspace, options, print, withPatchjury, type FormatOption } from '../shared';
+import { options, print, withJury, type FormatOption } from '../shared';
 import { printLines, warn } from '../terminal';
 import { wholeNumber } from '../options/numbers';
 
@@ -9,22 +9,13 @@ interface DecisionOptions extends FormatOption {
   repo?: string;
 }
 
-function inWorkspace(repo: string | undefined, work: (workspace: Workspace) => Promise<void>): Promise<void> {
-  return withPatchjury({}, async (patchjury) => work(await openWorkspace(patchjury, repo)));
-}
-
-export async function tellOfRecording({ feedback }: Workspace): Promise<void> {
-  const notice = await feedback.takeNotice();
-  if (notice) warn(`${notice} "patchjury feedback" shows it, and can turn it off or delete it.`);
-}
-
-async function report(workspace: Workspace, settings: FormatOption, verb: string, decided: Decided): Promise<void> {
+async function decide(settings: DecisionOptions, verb: string, verdict: Verdict): Promise<void> {
+  const decided = await withJury(settings, (jury) => jury.decide(verdict));
   const { recorded, subjects, notes } = decided;
   notes.forEach(warn);
   await print(settings, decided, () =>
     recorded ? [`Recorded that you ${verb} ${listOf(subjects, 8)}. No file was changed.`] : [],
   );
-  await tellOfRecording(workspace);
 }
 
 export function chooseCommand(): Command {
@@ -33,11 +24,7 @@ export function chooseCommand(): Command {
     .argument('<candidate>', 'its id in the last ranking')
     .addOption(options.repo())
     .addOption(options.format())
-    .action((id: string, settings: DecisionOptions) =>
-      inWorkspace(settings.repo, async (workspace) =>
-        report(workspace, settings, 'chose', await workspace.decider().choose(id)),
-      ),
-    );
+    .action((id: string, settings: DecisionOptions) => decide(settings, 'chose', { kind: 'choose', id }));
 }
 
 export function rejectCommand(): Command {
@@ -48,19 +35,11 @@ export function rejectCommand(): Command {
     .addOption(new Option('--reason <criterion>', 'what is wrong with them').choices(CRITERIA))
     .addOption(options.repo())
     .addOption(options.format())
-    .action(
-      (ids: string[], { all = false, reason, ...settings }: DecisionOptions & { all?: boolean; reason?: Criterion }) =>
-        inWorkspace(settings.repo, async (workspace) => {
-          if (all === ids.length > 0) throw new InputError('Either name the candidates to reject, or use --all.');
-          const decider = workspace.decider();
-          await report(
-            workspace,
-            settings,
-            'rejected',
-            await (all ? decider.rejectAll(reason) : decider.reject(ids, reason)),
-          );
-        }),
-    );
+    .action((ids: string[], settings: DecisionOptions & { all?: boolean; reason?: Criterion }) => {
+      const { all = false, reason: criterion } = settings;
+      if (all === ids.length > 0) throw new InputError('Either name the candidates to reject, or use --all.');
+      return decide(settings, 'rejected', all ? { kind: 'reject-all', criterion } : { kind: 'reject', ids, criterion });
+    });
 }
 
 export function feedbackCommand(): Command {
@@ -71,34 +50,29 @@ export function feedbackCommand(): Command {
   add('list', 'show the latest decisions, and what became of each accepted patch', true)
     .option('-n, --limit <number>', 'how many', wholeNumber(0), 20)
     .addOption(options.format())
-    .action((settings: DecisionOptions & { limit: number }) =>
-      inWorkspace(settings.repo, async ({ feedback }) => {
-        const view = await feedback.view(settings);
-        view.notes.forEach(warn);
-        await print(settings, view, feedbackText);
-      }),
-    );
+    .action(async (settings: DecisionOptions & { limit: number }) => {
+      const view = await withJury(settings, (jury) => jury.decisions(settings.limit));
+      view.notes.forEach(warn);
+      await print(settings, view, feedbackText);
+    });
   for (const state of ['on', 'off']) {
-    add(state, `turn recording ${state} in this repository`).action(({ repo }: DecisionOptions) =>
-      inWorkspace(repo, async ({ feedback }) => {
-        await feedback.turn(state === 'on');
-        await printLines([`Recording is ${state}.`]);
-      }),
-    );
+    add(state, `turn recording ${state} in this repository`).action(async (settings: DecisionOptions) => {
+      await withJury(settings, (jury) => jury.editDecisions({ recording: state === 'on' }));
+      await printLines([`Recording is ${state}.`]);
+    });
   }
-  add('withdraw <id>', 'take back one decision, and change no file').action((id: string, { repo }: DecisionOptions) =>
-    inWorkspace(repo, async ({ feedback }) => {
-      await feedback.withdraw(id);
+  add('withdraw <id>', 'take back one decision, and change no file').action(
+    async (id: string, flags: DecisionOptions) => {
+      await withJury(flags, (jury) => jury.editDecisions({ withdraw: id }));
       await printLines([`Withdrew ${id}.`]);
-    }),
+    },
   );
   add('delete', 'delete every decision, with its issue and patches')
     .option('--yes', 'confirm, as it cannot be undone')
-    .action(({ repo, yes }: DecisionOptions & { yes?: boolean }) =>
-      inWorkspace(repo, async ({ feedback }) => {
-        if (!yes) throw new InputError('This deletes every recorded decision for good. Add --yes to go ahead.');
-        await printLines([`Deleted ${plural(await feedback.deleteAll(warn), 'decision')}.`]);
-      }),
-    );
+    .action(async (settings: DecisionOptions & { yes?: boolean }) => {
+      if (!settings.yes) throw new InputError('This deletes every recorded decision for good. Add --yes to go ahead.');
+      const count = await withJury(settings, (jury) => jury.editDecisions({ deleteAll: true }, warn));
+      await printLines([`Deleted ${plural(count, 'decision')}.`]);
+    });
   return command;
 }

@@ -1,17 +1,16 @@
 import { Command } from 'commander';
-import { InputError, type Generation, type GenerationOptions, type Patchjury, type Solver } from '../../../core';
+import { InputError, type SolveRequest } from '../../../core';
 import {
   addGenerateOptions,
-  generationOptions,
-  requestOf,
+  solveWith,
   requireCandidates,
   requiredIssue,
   type GenerateFlags,
 } from '../options/generate-options';
-import { generationText, withFiles } from '../render/generate-text';
+import { generationText } from '../render/generate-text';
 import { addModelOptions } from '../options/model-options';
 import { issueOf } from '../report';
-import { openWorkspace, options, print, toSource, withPatchjury, type FormatOption } from '../shared';
+import { options, print, toSource, type FormatOption } from '../shared';
 import { addTrialOptions, trialOptionsOf, type TrialFlags } from '../options/trial-options';
 
 type GenerateOptions = GenerateFlags & FormatOption;
@@ -19,13 +18,10 @@ type GenerateOptions = GenerateFlags & FormatOption;
 export function generateCommand(): Command {
   const command = new Command('generate').description('have a language model write candidate patches for an issue');
   addGenerateOptions(command, 4).addOption(options.format());
-  return addModelOptions(command, ['generator']).action((flags: GenerateOptions) =>
-    withPatchjury(flags, async (patchjury) => {
-      if (flags.out === undefined) throw new InputError('Name a folder for the patches with --out DIR.');
-      const request = { ...requestOf(flags), issue: await requiredIssue(flags) };
-      await report(patchjury, flags, (solver, settings) => solver.generate(request, settings));
-    }),
-  );
+  return addModelOptions(command, ['generator']).action(async (flags: GenerateOptions) => {
+    if (flags.out === undefined) throw new InputError('Name a folder for the patches with --out DIR.');
+    await report(flags, { issue: await requiredIssue(flags) });
+  });
 }
 
 export function refineCommand(): Command {
@@ -35,28 +31,17 @@ export function refineCommand(): Command {
     .option('--instruction <text>', 'what you want changed');
   addTrialOptions(addGenerateOptions(command, 1)).addOption(options.format());
   return addModelOptions(command, ['generator']).action(
-    (candidate: string, flags: GenerateOptions & TrialFlags & { instruction?: string }) =>
-      withPatchjury(flags, async (patchjury) => {
-        const request = {
-          ...requestOf(flags),
-          issue: await issueOf(flags.issue, [candidate]),
-          candidate: await toSource(candidate),
-          trial: trialOptionsOf(flags),
-          instruction: flags.instruction,
-        };
-        await report(patchjury, flags, (solver, settings) => solver.refine(request, settings));
+    async (candidate: string, flags: GenerateOptions & TrialFlags & { instruction?: string }) =>
+      report(flags, {
+        issue: await issueOf(flags.issue, [candidate]),
+        refine: { candidate: await toSource(candidate), instruction: flags.instruction },
+        trial: trialOptionsOf(flags),
       }),
   );
 }
 
-async function report(
-  patchjury: Patchjury,
-  flags: GenerateOptions,
-  work: (solver: Solver, settings: GenerationOptions) => Promise<Generation>,
-): Promise<void> {
-  const solver = patchjury.solver(await openWorkspace(patchjury, flags.repo));
-  const { files, ...settings } = await generationOptions(patchjury, flags);
-  const generation = await work(solver, settings);
-  await print(flags, withFiles(generation, files), generationText);
+async function report(flags: GenerateOptions, request: Partial<SolveRequest>): Promise<void> {
+  const { generation } = await solveWith(flags, request);
+  await print(flags, generation, generationText);
   requireCandidates(generation);
 }

@@ -1,5 +1,6 @@
 import { Command } from 'commander';
-import { importSweBench, InputError, plural } from '../../../core';
+import { InputError, plural } from '../../../core';
+import { importSweBench } from '../../../lab';
 import { wholeNumber } from '../options/numbers';
 import { collect, options, print, type FormatOption } from '../shared';
 import { warn } from '../terminal';

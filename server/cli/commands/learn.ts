@@ -1,20 +1,12 @@
 import { Command, Option } from 'commander';
-import {
-  exportCreditFeatures,
-  exportFeatures,
-  exportLocatorFeatures,
-  InputError,
-  readLabelledData,
-  readLocatedTasks,
-  sampleOfGroups,
-  type PatchjuryOptions,
-} from '../../../core';
+import type { PatchjuryOptions } from '../../../core';
+import type { FeatureRequest } from '../../../lab';
 import { evalCreditCommand } from './credit-evaluation';
 import { evaluationText } from '../render/evaluation-text';
-import { addJudgeOptions, batchJudgingOf, tracesOption, type JudgeFlags } from '../options/judge-options';
+import { addJudgeOptions, judgeOf, tracesOption, type JudgeFlags } from '../options/judge-options';
 import { evalLocateCommand } from './locate-evaluation';
 import { addModelOptions } from '../options/model-options';
-import { control, options, print, withPatchjury, type FormatOption } from '../shared';
+import { control, isOutOfFold, options, print, withLab, type FormatOption } from '../shared';
 import { warn } from '../terminal';
 import { wholeNumber } from '../options/numbers';
 
@@ -25,14 +17,6 @@ interface EvalOptions extends FormatOption, PatchjuryOptions, JudgeFlags {
   pool?: string[];
   withoutIssue?: true;
   sample?: number;
-}
-
-interface FeatureOptions {
-  data: string;
-  out: string;
-  locate?: true;
-  credit?: true;
-  repos?: string;
 }
 
 export function evalCommand(): Command {
@@ -48,27 +32,11 @@ export function evalCommand(): Command {
     .addOption(options.format())
     .addOption(options.device())
     .addOption(options.verifier().conflicts('folds'))
-    .action((settings: EvalOptions) =>
-      withPatchjury(settings, async (patchjury) => {
-        const { sample } = settings;
-        const judging = await batchJudgingOf(patchjury, settings);
-        const issues = (await readLabelledData(settings.data)).map((issue) => ({
-          ...issue,
-          issue: settings.withoutIssue ? '' : issue.issue,
-          groups: issue.groups.filter(({ pool }) => settings.pool?.includes(pool) ?? true),
-        }));
-        if (issues.every(({ groups }) => groups.length === 0))
-          throw new InputError(`${settings.data} has no group to measure.`);
-        const outOfFold = settings.folds !== undefined;
-        if (!outOfFold) warn('Without --folds, the figures are too good for any issue that the model was trained on.');
-        const pools = await patchjury.evaluate(
-          sample === undefined ? issues : sampleOfGroups(issues, sample),
-          { foldModels: settings.folds, repositories: settings.repos, ...judging },
-          control,
-        );
-        await print(settings, { outOfFold, pools }, evaluationText);
-      }),
-    );
+    .action(async (settings: EvalOptions) => {
+      const judge = await judgeOf(settings);
+      const pools = await withLab(settings, (lab) => lab.measureRanking({ ...settings, judge }, control));
+      await print(settings, { outOfFold: isOutOfFold(settings), pools }, evaluationText);
+    });
   return new Command('eval')
     .description('measure Patchjury on labelled data')
     .addCommand(rank)
@@ -84,11 +52,8 @@ export function featuresCommand(): Command {
     .option('--locate', "write the localizer's instead, from the tasks that eval locate reads")
     .addOption(new Option('--credit', "write those of BoostAPR's reward models instead").conflicts('locate'))
     .addOption(options.repos())
-    .action(async ({ data, out, locate, credit, repos }: FeatureOptions) => {
-      if (credit) return exportCreditFeatures(await readLabelledData(data), out, control);
-      if (!locate) return exportFeatures(await readLabelledData(data), out, control, repos);
-      if (repos === undefined) throw new InputError('--locate needs the repositories, with --repos.');
-      const skipped = await exportLocatorFeatures(await readLocatedTasks(data), repos, out, control);
+    .action(async (request: FeatureRequest) => {
+      const skipped = await withLab({}, (lab) => lab.exportFeatures(request, control));
       for (const { id, reason } of skipped) warn(`Left out ${id}: ${reason}`);
     });
 }

@@ -1,10 +1,11 @@
 import { resolve } from 'node:path';
 import { Command, Option } from 'commander';
-import { InputError, locateRowReader, type LocateRequest, type PatchjuryOptions } from '../../../core';
+import { InputError, type LocateRequest, type PatchjuryOptions } from '../../../core';
+import type { Lab } from '../../../lab';
 import { answerRow, batchRowsOf } from '../batch/batch-row';
-import { addAgentOptions, locateFor, type AgentFlags, type Locate } from '../options/locate-agent';
+import { addAgentOptions, agentOf, type AgentFlags } from '../options/locate-agent';
 import { localizationText } from '../render/locate-text';
-import { control, issueIn, options, print, withPatchjury, type FormatOption } from '../shared';
+import { control, issueIn, options, print, withJury, withLab, type FormatOption } from '../shared';
 import { printLines } from '../terminal';
 
 export interface LocatorFlags extends PatchjuryOptions {
@@ -46,32 +47,27 @@ export function locateCommand(): Command {
     .addOption(options.repos().conflicts('repo'))
     .addOption(options.format());
   return addAgentOptions(addLocatorOptions(command)).action((settings: LocateOptions) =>
-    withPatchjury(settings, async (patchjury) => {
-      const locate = await locateFor(patchjury, settings);
-      await (settings.batch === undefined
-        ? locateIssue(locate, settings)
-        : locateBatch(locate, settings.batch, settings));
-    }),
+    settings.batch === undefined ? locateIssue(settings) : withLab(settings, (lab) => locateBatch(lab, settings)),
   );
 }
 
-async function locateIssue(locate: Locate, settings: LocateOptions): Promise<void> {
-  const { issue: file, repo = '.', base } = settings;
+async function locateIssue(settings: LocateOptions): Promise<void> {
+  const { issue: file, base } = settings;
+  const agent = await agentOf(settings);
   if (settings.repos !== undefined) throw new InputError('--repos goes with --batch. For one repository, use --repo.');
   if (file === undefined) throw new InputError('Give the issue with --issue FILE, or --issue - for stdin.');
   const issue = await issueIn(file);
-  const request = { issue, issueFile: file === '-' ? undefined : resolve(file), base, ...modelsOf(settings) };
-  await print(settings, await locate(resolve(repo), request, control), localizationText);
+  const request = { issue, issueFile: file === '-' ? undefined : resolve(file), base, agent, ...modelsOf(settings) };
+  await print(settings, await withJury(settings, (jury) => jury.locate(request, control)), localizationText);
 }
 
-async function locateBatch(locate: Locate, file: string, settings: LocateOptions): Promise<void> {
-  const readRow = await locateRowReader(settings.repos, resolve(settings.repo ?? '.'));
-  const issueFile = file === '-' ? undefined : resolve(file);
+async function locateBatch(lab: Lab, settings: LocateOptions): Promise<void> {
+  const { batch: file = '-', repos, repo = '.' } = settings;
+  const shared = { issueFile: file === '-' ? undefined : resolve(file), ...modelsOf(settings) };
+  const agent = await agentOf(settings);
+  const locate = await lab.rowLocator({ repos, folder: resolve(repo), agent, ...shared }, control);
   for await (const row of batchRowsOf(file, control)) {
-    const answer = await answerRow(row, async (value, where) => {
-      const { folder, request } = await readRow(value, where);
-      return locate(folder, { ...request, issueFile, ...modelsOf(settings) }, control);
-    });
+    const answer = await answerRow(row, locate);
     // An interruption is not the row's fault.
     control.signal?.throwIfAborted();
     await printLines([answer]);

@@ -1,18 +1,11 @@
 import { Command, Option } from 'commander';
-import {
-  InputError,
-  otherWorktrees,
-  type Patchjury,
-  type PatchjuryOptions,
-  type Source,
-  type Workspace,
-} from '../../../core';
+import { InputError, type Jury, type PatchjuryOptions, type Source } from '../../../core';
 import { rankBatch } from '../batch/batch';
-import { addJudgeOptions, batchJudgingOf, judgeOf, tracesOption, type JudgeFlags } from '../options/judge-options';
+import { addJudgeOptions, judgeOf, tracesOption, type JudgeFlags } from '../options/judge-options';
 import { addModelOptions } from '../options/model-options';
 import { issueOf, printReport, reportFormat, requireReadable, type ReportOptions } from '../report';
 import { nextStepText, rankingText } from '../render/ranking-text';
-import { control, openWorkspace, options, toSource, warnOfFallback, withPatchjury } from '../shared';
+import { control, options, toSources, warnOfFallback, withJury, withLab } from '../shared';
 import { addTrialOptions, trialOptionsOf, type TrialFlags } from '../options/trial-options';
 
 interface RankOptions extends ReportOptions, PatchjuryOptions, TrialFlags, JudgeFlags {
@@ -48,18 +41,18 @@ export function rankCommand(): Command {
     .addOption(reportFormat())
     .addOption(options.device())
     .addOption(options.verifier())
-    .action((candidates: string[], settings: RankOptions) =>
-      withPatchjury(settings, async (patchjury) => {
-        if (settings.batch === undefined) return rankGroup(patchjury, candidates, settings);
-        if (candidates.length > 0)
-          throw new InputError('--batch takes its candidates from the file, not from arguments.');
-        if (trialOptionsOf(settings)) throw new InputError('--batch runs no tests or checks.');
-        return rankBatch(patchjury, settings.batch, settings, await batchJudgingOf(patchjury, settings));
-      }),
-    );
+    .action(async (candidates: string[], settings: RankOptions) => {
+      const { batch } = settings;
+      if (batch === undefined) return withJury(settings, (jury) => rankGroup(jury, candidates, settings));
+      if (candidates.length > 0)
+        throw new InputError('--batch takes its candidates from the file, not from arguments.');
+      if (trialOptionsOf(settings)) throw new InputError('--batch runs no tests or checks.');
+      const judge = await judgeOf(settings);
+      return withLab(settings, (lab) => rankBatch(lab, batch, { ...settings, judge }));
+    });
 }
 
-async function rankGroup(patchjury: Patchjury, candidates: string[], settings: RankOptions): Promise<void> {
+async function rankGroup(jury: Jury, candidates: string[], settings: RankOptions): Promise<void> {
   const { issue: issueFile, worktrees, base } = settings;
   if (settings.repos !== undefined) throw new InputError('--repos goes with --batch. For one repository, use --repo.');
   if (settings.traces !== undefined) throw new InputError('--traces goes with --batch. A repository keeps its own.');
@@ -67,25 +60,25 @@ async function rankGroup(patchjury: Patchjury, candidates: string[], settings: R
     throw new InputError('Name at least one candidate, or use --worktrees. See "patchjury rank --help".');
   }
   const issue = await issueOf(issueFile, candidates);
-  const workspace = await openWorkspace(patchjury, settings.repo);
-  const sources = await Promise.all([...new Set(candidates)].map(toSource));
+  const { canApply } = await jury.describe();
+  const sources = await toSources(candidates);
   if (worktrees !== undefined)
-    sources.push(...(await worktreeSources(workspace, worktrees === true ? undefined : worktrees)));
+    sources.push(...(await worktreeSources(jury, worktrees === true ? undefined : worktrees)));
 
-  const [trial, judge] = [trialOptionsOf(settings), await judgeOf(patchjury, settings)];
-  const ranking = await workspace.rank({ issue, issueFile, sources, base, trial, judge }, control);
+  const [trial, judge] = [trialOptionsOf(settings), await judgeOf(settings)];
+  const ranking = await jury.rank({ issue, issueFile, candidates: sources, base, trial, judge, keep: true }, control);
   if (issue?.trim() === '') ranking.notes.push('The issue is empty, so the candidates were ranked without it.');
   warnOfFallback(ranking.device);
   await printReport(settings, ranking, () => [
     ...rankingText(ranking),
-    ...(workspace.canApply ? nextStepText(ranking, settings.repo) : []),
+    ...(canApply ? nextStepText(ranking, settings.repo) : []),
   ]);
   requireReadable(ranking);
 }
 
-async function worktreeSources({ repository, workingFolder }: Workspace, glob: string | undefined): Promise<Source[]> {
-  if (!repository) throw new InputError('--worktrees needs a git repository.');
-  const found = await otherWorktrees(repository, workingFolder, glob);
+async function worktreeSources(jury: Jury, glob: string | undefined): Promise<Source[]> {
+  if (!(await jury.describe()).gitDirectory) throw new InputError('--worktrees needs a git repository.');
+  const found = await jury.worktrees(glob);
   if (found.length === 0) {
     throw new InputError(glob ? `No other worktree matches "${glob}".` : 'This repository has no other worktree.');
   }

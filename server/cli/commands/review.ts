@@ -1,19 +1,10 @@
-import { existsSync } from 'node:fs';
 import { Command, Option } from 'commander';
-import {
-  InputError,
-  SEVERITIES,
-  type PatchjuryOptions,
-  type RankedCandidate,
-  type Severity,
-  type Source,
-  type Workspace,
-} from '../../../core';
+import { InputError, SEVERITIES, type PatchjuryOptions, type RankedCandidate, type Severity } from '../../../core';
 import { addJudgeOptions, judgeOf, type JudgeFlags } from '../options/judge-options';
 import { addModelOptions } from '../options/model-options';
 import { issueOf, printReport, reportFormat, requireReadable, type ReportOptions } from '../report';
 import { reviewText } from '../render/review-text';
-import { control, EXIT, openWorkspace, options, toSource, withPatchjury } from '../shared';
+import { control, EXIT, options, toSource, withJury } from '../shared';
 import { warn } from '../terminal';
 import { addTrialOptions, trialOptionsOf, type TrialFlags } from '../options/trial-options';
 
@@ -45,21 +36,23 @@ export function reviewCommand(): Command {
     .addOption(options.verifier());
   addModelOptions(addJudgeOptions(addTrialOptions(command)), ['judge']);
   return command.action((candidate: string | undefined, settings: ReviewOptions) =>
-    withPatchjury(settings, async (patchjury) => {
+    withJury(settings, async (jury) => {
       const issue = await issueOf(settings.issue, candidate === undefined ? [] : [candidate]);
-      const workspace = await openWorkspace(patchjury, settings.repo);
-      if (candidate === undefined && !workspace.canApply)
+      const { root, canApply } = await jury.describe();
+      if (candidate === undefined && !canApply)
         throw new InputError('This is no working tree of a git repository, so name a patch to review.');
-      const source = await sourceOf(candidate, workspace);
+      const named = candidate === '-' ? await toSource(candidate) : candidate;
       const request = {
         issue,
         issueFile: settings.issue,
-        sources: [source],
+        candidates: [named ?? { id: '.', location: root }],
+        // Only here. After a ranking, `apply 1` would be read as something else.
+        numbersArePullRequests: true,
         base: settings.base,
         trial: trialOptionsOf(settings),
-        judge: await judgeOf(patchjury, settings),
+        judge: await judgeOf(settings),
       };
-      const { ranking } = await workspace.assess(request, control);
+      const ranking = await jury.rank(request, control);
       await printReport(settings, ranking, reviewText);
       requireReadable(ranking);
 
@@ -72,13 +65,6 @@ export function reviewCommand(): Command {
       }
     }),
   );
-}
-
-/** Only here is a bare number a pull request. After a ranking, `apply 1` would be read as something else. */
-async function sourceOf(candidate: string | undefined, { folder, repository }: Workspace): Promise<Source> {
-  if (candidate === undefined) return { id: '.', location: folder };
-  const isNumber = /^\d{1,6}$/.test(candidate) && !existsSync(candidate) && !(await repository?.fullNameOf(candidate));
-  return isNumber ? { id: candidate, location: `#${candidate}` } : toSource(candidate);
 }
 
 /** What could not be looked at does not pass a gate. */

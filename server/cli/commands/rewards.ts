@@ -1,15 +1,16 @@
 import { Command } from 'commander';
-import { MOST_SAMPLES, type Bridge, type BridgeOptions, type JsonLine, type PatchjuryOptions } from '../../../core';
+import { MOST_SAMPLES, type PatchjuryOptions } from '../../../core';
+import type { Bridge, JsonLine, RewardsRequest } from '../../../lab';
 import { rowsOf } from '../batch/batch-row';
 import type { JudgeFlags } from '../options/judge-options';
-import { addModelOptions, limitsOf, modelsFor, specsFor } from '../options/model-options';
+import { addModelOptions, limitsOf, optionalModel } from '../options/model-options';
 import { wholeNumber } from '../options/numbers';
 import { RowThreads } from '../batch/row-threads';
 import { addSandboxOptions } from '../options/sandbox-options';
-import { interruption, options, withPatchjury } from '../shared';
+import { interruption, options, withLab } from '../shared';
 import { printInOrder, warn } from '../terminal';
 
-type RewardsOptions = PatchjuryOptions & JudgeFlags & BridgeOptions;
+type RewardsOptions = PatchjuryOptions & JudgeFlags & Omit<RewardsRequest, 'judge'>;
 
 const MOST_UNANSWERED = 1024;
 
@@ -25,15 +26,11 @@ export function rewardsCommand(): Command {
     .addOption(options.verifier())
     .addOption(options.credit())
     .action((settings: RewardsOptions) =>
-      withPatchjury(settings, async (patchjury) => {
-        const [model] = specsFor(settings, 'judge').length > 0 ? await modelsFor(patchjury, settings, 'judge') : [];
-        const judging = {
-          model,
-          samples: settings.judgeSamples,
-          concurrency: settings.concurrency,
-          ...limitsOf(settings),
-        };
-        const bridge = await patchjury.bridge({ ...settings, judging, warn, control: { signal: interruption.signal } });
+      withLab(settings, async (lab) => {
+        const { judgeSamples: samples, concurrency } = settings;
+        const model = await optionalModel(settings, 'judge');
+        const judge = model && { model, samples, concurrency, ...limitsOf(settings) };
+        const bridge = await lab.rewards({ ...settings, judge, warn, control: { signal: interruption.signal } });
         await serve(bridge, settings).finally(() => bridge.close());
       }),
     );

@@ -2,7 +2,7 @@ import { Command } from 'commander';
 import type { ModelCheck, PatchjuryOptions } from '../../../core';
 import { doctorReport, modelReport } from '../../doctor-report';
 import { addModelOptions, specsFor, withConsent, type ModelFlags } from '../options/model-options';
-import { collect, control, EXIT, interruption, options, print, withPatchjury, type FormatOption } from '../shared';
+import { collect, control, EXIT, interruption, options, print, withJury, type FormatOption } from '../shared';
 
 export function doctorCommand(): Command {
   const command = new Command('doctor')
@@ -11,12 +11,12 @@ export function doctorCommand(): Command {
     .addOption(options.device())
     .addOption(options.verifier());
   return addModelOptions(command, []).action((settings: FormatOption & PatchjuryOptions & ModelFlags) =>
-    withPatchjury(settings, async (patchjury) => {
+    withJury(settings, async (jury) => {
       const models: ModelCheck[] = [];
       for (const spec of specsFor(settings, 'generator')) {
-        models.push(await patchjury.models.check(await withConsent(patchjury, spec), control));
+        models.push(await jury.checkModel(await withConsent(spec), control));
       }
-      const diagnosis = { ...(await patchjury.diagnose()), ...(models.length > 0 && { models }) };
+      const diagnosis = { ...(await jury.diagnose()), ...(models.length > 0 && { models }) };
       await print(settings, diagnosis, () => [...doctorReport(diagnosis), ...models.flatMap(modelReport)]);
       if (models.some(({ fault }) => fault)) process.exitCode = EXIT.failure;
     }),
@@ -43,10 +43,7 @@ export function mcpCommand(): Command {
     .option('--repo <dir>', 'a folder that the tools may read (repeatable; default: the current folder)', collect)
     .addOption(options.device())
     .addOption(options.verifier())
-    .action((settings: PatchjuryOptions & { repo?: string[] }) =>
-      withPatchjury(settings, async (patchjury) => {
-        const { serve } = await import('../../mcp/server');
-        await serve(patchjury, settings.repo ?? [process.cwd()], interruption.signal);
-      }),
+    .action(({ repo = [process.cwd()], ...settings }: PatchjuryOptions & { repo?: string[] }) =>
+      import('../../mcp/server').then(({ serve }) => serve(settings, repo, interruption.signal)),
     );
 }

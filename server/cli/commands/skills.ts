@@ -1,9 +1,9 @@
 import { relative } from 'node:path';
 import { Command } from 'commander';
 import { DEFAULT_LEAST_SUPPORT, listOf, plural, problemNotes, type DistilReport, type SkillsView } from '../../../core';
-import { addModelOptions, limitsOf, modelsFor, specsFor, usageLine, type ModelFlags } from '../options/model-options';
+import { addModelOptions, limitsOf, optionalModel, usageLine, type ModelFlags } from '../options/model-options';
 import { wholeNumber } from '../options/numbers';
-import { control, issueIn, openWorkspace, options, print, withPatchjury, type FormatOption } from '../shared';
+import { control, issueIn, options, print, withJury, type FormatOption } from '../shared';
 import { warn, type Line } from '../terminal';
 
 type SkillsFlags = FormatOption & { repo?: string };
@@ -22,9 +22,9 @@ function listCommand(): Command {
     .addOption(options.repo())
     .addOption(options.format())
     .action((flags: SkillsFlags & { issue?: string }) =>
-      withPatchjury({}, async (patchjury) => {
+      withJury(flags, async (jury) => {
         const issue = flags.issue && (await issueIn(flags.issue));
-        const view = await patchjury.skills(await openWorkspace(patchjury, flags.repo)).view(issue, control);
+        const view = await jury.skills(issue, control);
         problemNotes(view).forEach(warn);
         await print(flags, view, listText);
       }),
@@ -39,11 +39,10 @@ function distilCommand(): Command {
     .addOption(options.repo())
     .addOption(options.format())
     .action((flags: SkillsFlags & ModelFlags & { minSupport: number; dryRun?: boolean }) =>
-      withPatchjury({}, async (patchjury) => {
-        const [model] = specsFor(flags, 'generator').length > 0 ? await modelsFor(patchjury, flags, 'generator') : [];
-        const skills = patchjury.skills(await openWorkspace(patchjury, flags.repo));
+      withJury(flags, async (jury) => {
+        const model = await optionalModel(flags, 'generator');
         const { minSupport: leastSupport, dryRun } = flags;
-        const report = await skills.distil({ ...control, ...limitsOf(flags), model, leastSupport, dryRun });
+        const report = await jury.distil({ ...control, ...limitsOf(flags), model, leastSupport, dryRun });
         [...problemNotes(report), ...report.notes].forEach(warn);
         await print(flags, report, () => [...distilText(report), ...(model ? [usageLine(report.usage)] : [])]);
       }),

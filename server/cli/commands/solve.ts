@@ -1,27 +1,19 @@
 import { Command } from 'commander';
-import { InputError, type Patchjury, type Ranking } from '../../../core';
+import { InputError, type Ranking } from '../../../core';
 import {
   addGenerateOptions,
-  generationOptions,
-  requestOf,
+  solveWith,
   requireCandidates,
   requiredIssue,
   type GenerateFlags,
 } from '../options/generate-options';
-import {
-  diagnosisOf,
-  factsText,
-  generationText,
-  usageNotes,
-  withFiles,
-  type PrintedGeneration,
-} from '../render/generate-text';
+import { diagnosisOf, factsText, generationText, usageNotes, type PrintedGeneration } from '../render/generate-text';
 import { addJudgeOptions, judgeOf, type JudgeFlags } from '../options/judge-options';
-import { locateFor, type AgentFlags } from '../options/locate-agent';
+import { agentOf, type AgentFlags } from '../options/locate-agent';
 import { addModelOptions } from '../options/model-options';
 import { rankingText } from '../render/ranking-text';
 import { printReport, reportFormat, type ReportOptions } from '../report';
-import { openWorkspace, options, warnOfFallback, withPatchjury } from '../shared';
+import { options, warnOfFallback } from '../shared';
 import { printJson, printLines, type Line } from '../terminal';
 import { addTrialOptions, trialOptionsOf, type TrialFlags } from '../options/trial-options';
 
@@ -31,20 +23,18 @@ export function solveCommand(): Command {
   const command = new Command('solve').description('locate an issue, generate candidates, and rank and review them');
   addTrialOptions(addGenerateOptions(command, 4)).addOption(reportFormat()).addOption(options.verifier());
   command.option('--agent', 'first let a language model search the repository in a read-only terminal');
-  return addModelOptions(addJudgeOptions(command), ['locator', 'generator', 'judge']).action((flags: SolveOptions) =>
-    withPatchjury(flags, (patchjury) => solve(patchjury, flags)),
-  );
+  return addModelOptions(addJudgeOptions(command), ['locator', 'generator', 'judge']).action(solve);
 }
 
-async function solve(patchjury: Patchjury, flags: SolveOptions): Promise<void> {
+async function solve(flags: SolveOptions): Promise<void> {
   if (flags.locatorModel && !flags.agent) throw new InputError('--locator-model has no effect without --agent.');
-  const request = { ...requestOf(flags), trial: trialOptionsOf(flags), issue: await requiredIssue(flags) };
-  const solver = patchjury.solver(await openWorkspace(patchjury, flags.repo));
-  const { files, ...settings } = await generationOptions(patchjury, flags);
-  const judge = await judgeOf(patchjury, flags, true);
-  const locate = flags.agent ? await locateFor(patchjury, flags) : undefined;
-  const { ranking, ...solution } = await solver.solve({ ...request, judge, locate }, settings);
-  const generation = withFiles(solution.generation, files);
+  const { generation, ranking } = await solveWith(flags, {
+    into: 'last-ranking',
+    trial: trialOptionsOf(flags),
+    issue: await requiredIssue(flags),
+    judge: await judgeOf(flags, true),
+    agent: flags.agent ? await agentOf(flags) : undefined,
+  });
   if (ranking) {
     warnOfFallback(ranking.device);
     await printSolution(flags, ranking, generation);

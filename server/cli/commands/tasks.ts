@@ -1,9 +1,10 @@
 import { Command } from 'commander';
-import { DEFAULT_CHECK_SECONDS, InputError, plural, type MakeOptions, type Patchjury } from '../../../core';
+import { InputError, plural } from '../../../core';
+import { DEFAULT_CHECK_SECONDS } from '../../../lab';
 import { rowsOf } from '../batch/batch-row';
 import { addModelOptions, limitsOf, modelsFor, type ModelFlags } from '../options/model-options';
 import { wholeNumber } from '../options/numbers';
-import { control, openWorkspace, options, print, withPatchjury, type FormatOption } from '../shared';
+import { control, options, print, withLab, type FormatOption } from '../shared';
 import {
   addCheckOptions,
   addMakeOptions,
@@ -30,10 +31,9 @@ function validateCommand(): Command {
     .argument('<file>', 'JSON Lines, or - for stdin')
     .option('--out <dir>', "write the accepted tasks into this folder, in SWE-bench's format and ours")
     .action((file: string, flags: CheckFlags & { out?: string }) =>
-      withPatchjury({}, async (patchjury) => {
-        const maker = patchjury.taskMaker(await openWorkspace(patchjury, flags.repo));
+      withLab({}, async (lab) => {
         const settings = { ...checkOptionsOf(flags), out: flags.out, onVerdict: printJson };
-        gatesText(await maker.validate(rowsOf(file, control), settings)).forEach(warn);
+        gatesText(await lab.validateTasks(flags.repo ?? process.cwd(), rowsOf(file, control), settings)).forEach(warn);
       }),
     );
 }
@@ -46,14 +46,15 @@ function generateCommand(): Command {
     .addOption(options.format());
   return addModelOptions(addMakeOptions(command, ['history', 'mutation']), ['generator']).action(
     (flags: GenerateFlags) =>
-      withPatchjury({}, async (patchjury) => {
+      withLab({}, async (lab) => {
         requireConsent(flags);
         const { test, setup, count, out, seed } = flags;
         const isAsked = (flags.model ?? flags.generatorModel) && command.getOptionValueSource('source') === 'default';
         const sources = isAsked ? [...flags.source, 'model' as const] : flags.source;
-        const maker = patchjury.taskMaker(await openWorkspace(patchjury, flags.repo));
-        const proposer = sources.includes('model') ? await proposerOf(patchjury, flags) : undefined;
-        const report = await maker.make({ ...checkOptionsOf(flags), test, setup, count, out, seed, sources, proposer });
+        const [model] = sources.includes('model') ? await modelsFor(flags, 'generator') : [];
+        const proposer = model && ({ ...limitsOf(flags), model, mode: flags.oneShot ? 'one-shot' : 'tools' } as const);
+        const settings = { ...checkOptionsOf(flags), test, setup, count, out, seed, sources, proposer, onNote: warn };
+        const report = await lab.makeTasks(flags.repo ?? process.cwd(), settings);
         await print(flags, report, gatesText);
         if (report.proposed === 0)
           throw new InputError(
@@ -62,19 +63,5 @@ function generateCommand(): Command {
         if (report.valid < count) warn(`The sources ran dry at ${plural(report.valid, 'valid task')}.`);
         warn(`${out} holds the tasks, and in proposals.jsonl the reason for each that fell.`);
       }),
-  );
-}
-
-async function proposerOf(patchjury: Patchjury, flags: GenerateFlags): Promise<MakeOptions['proposer']> {
-  const [model] = await modelsFor(patchjury, flags, 'generator');
-  const briefing = await patchjury.skills(await openWorkspace(patchjury, flags.repo)).forProposer(warn);
-  return (
-    model && {
-      ...limitsOf(flags),
-      ...briefing,
-      signal: control.signal,
-      model,
-      mode: flags.oneShot ? 'one-shot' : 'tools',
-    }
   );
 }

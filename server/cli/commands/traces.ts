@@ -1,6 +1,6 @@
 import { Command, Option } from 'commander';
-import { InputError, partsOf, readTrace, TRACES, traceMarkdown, tracesOf, type Trace } from '../../../core';
-import { openWorkspace, options, withPatchjury } from '../shared';
+import { InputError, partsOf, TRACE_FORMAT, traceMarkdown, type Trace } from '../../../core';
+import { options, withJury } from '../shared';
 import { printJson, printLines, warn, type Line } from '../terminal';
 
 interface TracesOptions {
@@ -19,12 +19,10 @@ export function tracesCommand(): Command {
         .default('text'),
     )
     .action((id: string | undefined, { repo, format }: TracesOptions) =>
-      withPatchjury({}, async (patchjury) => {
-        const { store, folder } = await openWorkspace(patchjury, repo);
-        if (!store) throw new InputError(`${folder} is in no git repository, where traces are kept.`);
-        if (id !== undefined) return printTrace(await readTrace(store, id), format);
+      withJury({ repo }, async (jury) => {
+        if (id !== undefined) return printTrace(await jury.traces(id), format);
         let isEmpty = true;
-        for await (const trace of tracesOf(store)) {
+        for await (const trace of await jury.traces()) {
           isEmpty = false;
           if (trace instanceof InputError) warn(trace.message);
           else await (format === 'text' ? printLines([rowOf(trace)]) : printTrace(trace, format));
@@ -35,7 +33,7 @@ export function tracesCommand(): Command {
 }
 
 function printTrace(trace: Trace, format: TracesOptions['format']): Promise<void> {
-  if (format === 'json') return printJson({ format: TRACES.format, ...trace });
+  if (format === 'json') return printJson({ format: TRACE_FORMAT, ...trace });
   if (format === 'markdown') return printLines(linesOf(traceMarkdown(trace)));
   return printLines(
     partsOf(trace).flatMap(({ heading, text }): Line[] => [

@@ -4,15 +4,16 @@ import {
   InputError,
   LIMITS,
   plural,
-  type GenerateRequest,
   type Generation,
-  type GenerationOptions,
-  type Patchjury,
+  type Ranking,
+  type SolveOptions,
+  type SolveRequest,
 } from '../../../core';
 import { PatchFolder } from '../generate-folder';
 import { addLocatorOptions, modelsOf, type LocatorFlags } from '../commands/locate';
 import { limitsOf, modelsFor, type ModelFlags } from './model-options';
-import { collect, control, issueIn, options } from '../shared';
+import { collect, control, issueIn, options, withJury } from '../shared';
+import { withFiles, type PrintedGeneration } from '../render/generate-text';
 import { warn } from '../terminal';
 import { decimal, wholeNumber } from './numbers';
 
@@ -56,34 +57,23 @@ export async function requiredIssue({ issue }: GenerateFlags): Promise<string> {
   return issueIn(issue);
 }
 
-export function requestOf(flags: GenerateFlags): Omit<GenerateRequest, 'issue'> {
-  const { issue, base, pin, exclude, oneShot, addTest } = flags;
-  const issueFile = issue === undefined || issue === '-' ? undefined : resolve(issue);
-  return {
-    issueFile,
-    base,
-    pin,
-    exclude,
-    mode: oneShot ? 'one-shot' : 'tools',
-    wantsTest: addTest,
-    useSkills: flags.skills,
-    locator: modelsOf(flags),
-  };
-}
-
-/** Opens the models, and reports each attempt on stderr as it ends. `files` fills with the patch file of each id. */
-export async function generationOptions(
-  patchjury: Patchjury,
+/** Solves as the flags say, and reports each attempt on stderr as it ends. */
+export async function solveWith(
   flags: GenerateFlags,
-): Promise<GenerationOptions & { files: Map<string, string> }> {
-  const { count, temperature, seed, concurrency, out } = flags;
-  const models = await modelsFor(patchjury, flags, 'generator');
+  more: Partial<SolveRequest>,
+): Promise<{ generation: PrintedGeneration; ranking?: Ranking }> {
+  const { issue, base, pin, exclude, count, temperature, seed, out } = flags;
+  const request: SolveRequest = {
+    ...{ base, pin, exclude, wantsTest: flags.addTest, useSkills: flags.skills, locator: modelsOf(flags) },
+    issueFile: issue === undefined || issue === '-' ? undefined : resolve(issue),
+    mode: flags.oneShot ? 'one-shot' : 'tools',
+    models: await modelsFor(flags, 'generator'),
+    ...more,
+  };
   const folder = out === undefined ? undefined : await PatchFolder.open(out);
   const files = new Map<string, string>();
-  return {
-    ...control,
-    ...limitsOf(flags),
-    ...{ models, count, temperature, seed, files, jobs: concurrency },
+  const settings: SolveOptions = {
+    ...{ ...control, ...limitsOf(flags), count, temperature, seed, jobs: flags.concurrency },
     onCandidate: async ({ id, patch }) => {
       const file = await folder?.add(id, patch);
       if (file) files.set(id, file);
@@ -93,6 +83,8 @@ export async function generationOptions(
       if (ending !== 'cancelled') warn(`Attempt ${attempt}, by ${model}, gave nothing. ${problem}`);
     },
   };
+  const { generation, ranking } = await withJury(flags, (jury) => jury.solve(request, settings));
+  return { generation: withFiles(generation, files), ranking };
 }
 
 export function requireCandidates({ candidates, failures, isCancelled }: Generation): void {

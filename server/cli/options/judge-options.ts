@@ -1,14 +1,11 @@
 import { Option, type Command } from 'commander';
 import {
-  checkTraceFolder,
   DEFAULT_SAMPLES,
   InputError,
   JUDGE_KINDS,
   MOST_SAMPLES,
-  type BatchJudging,
+  type JudgeChoice,
   type JudgeKind,
-  type JudgeRequest,
-  type Patchjury,
 } from '../../../core';
 import { limitsOf, modelsFor, type ModelFlags } from './model-options';
 import { wholeNumber } from './numbers';
@@ -43,37 +40,16 @@ export function tracesOption(): Option {
 }
 
 /** Undefined if no judge was asked for. `hasOtherAgents` says that `--model` has a use without one. */
-export async function judgeOf(
-  patchjury: Patchjury,
-  flags: JudgeFlags,
-  hasOtherAgents = false,
-): Promise<JudgeRequest | undefined> {
-  const {
-    judge: kind,
-    judgeSamples: samples,
-    judgeSeed: seed,
-    judgeModel,
-    model: shared,
-    endpoint,
-    concurrency,
-  } = flags;
+export async function judgeOf(flags: JudgeFlags, hasOtherAgents = false): Promise<JudgeChoice | undefined> {
+  const { judge: kind, judgeSamples: samples, judgeSeed: seed, judgeModel, endpoint, concurrency } = flags;
   if (kind === undefined) {
     const own = { 'judge-samples': samples, 'judge-seed': seed, 'judge-model': judgeModel };
-    const given = Object.entries(hasOtherAgents ? own : { ...own, model: shared, endpoint, traces: flags.traces });
+    const given = Object.entries(hasOtherAgents ? own : { ...own, model: flags.model, endpoint, traces: flags.traces });
     const [stray] = given.find(([, value]) => value !== undefined) ?? [];
     if (stray) throw new InputError(`--${stray} has no effect without --judge.`);
     return undefined;
   }
   if (kind === 'grade' && samples !== undefined) throw new InputError('--judge-samples goes with --judge reason.');
-  const [model] = await modelsFor(patchjury, flags, 'judge');
-  return model && { kind, model, samples, seed, concurrency, ...limitsOf(flags) };
-}
-
-/** The same for rows whose repositories lie under `repos`. */
-export async function batchJudgingOf(
-  patchjury: Patchjury,
-  flags: JudgeFlags & { repos?: string },
-): Promise<BatchJudging> {
-  checkTraceFolder(flags.traces, flags.repos);
-  return { judge: await judgeOf(patchjury, flags), traces: flags.traces };
+  const [model] = await modelsFor(flags, 'judge');
+  return { kind, model, samples, seed, concurrency, ...limitsOf(flags) };
 }

@@ -5,13 +5,11 @@ import {
   isServed,
   parseModelName,
   type AgentLimits,
-  type ChatModel,
   type ModelSpec,
-  type Patchjury,
   type Sampling,
   type Usage,
 } from '../../../core';
-import { control, interruption } from '../shared';
+import { control, interruption, withJury } from '../shared';
 import { warn } from '../terminal';
 import { wholeNumber } from './numbers';
 
@@ -91,10 +89,10 @@ export function specsFor(flags: ModelFlags, role: Role): ModelSpec[] {
 }
 
 /** On a terminal, asks before a model is downloaded. Elsewhere only `--download` allows it. */
-export async function withConsent(patchjury: Patchjury, spec: ModelSpec): Promise<ModelSpec> {
+export async function withConsent(spec: ModelSpec): Promise<ModelSpec> {
   const { stdin: input, stderr: output } = process;
   if (spec.download || !input.isTTY || !output.isTTY || input.readableEnded) return spec;
-  const status = await patchjury.models.status(spec, control);
+  const status = await withJury({}, (jury) => jury.modelStatus(spec, control));
   if (!status || status.ready) return spec;
   warn(`${spec.model} is not on this machine. It would be kept in ${status.folder}.`);
   // The terminal edits the line itself, so Ctrl+C stays a signal.
@@ -109,17 +107,22 @@ export async function withConsent(patchjury: Patchjury, spec: ModelSpec): Promis
   }
 }
 
-/** Never empty. */
-export async function modelsFor(patchjury: Patchjury, flags: ModelFlags, role: Role): Promise<ChatModel[]> {
-  const specs = specsFor(flags, role);
-  if (specs.length === 0) {
+export async function modelsFor(flags: ModelFlags, role: Role): Promise<[ModelSpec, ...ModelSpec[]]> {
+  const [first, ...others] = specsFor(flags, role);
+  if (!first) {
     throw new InputError(
       `The ${role} needs a language model. Choose one with --model PROVIDER:NAME, such as ollama:qwen3-coder, or openai:NAME with --endpoint URL.`,
     );
   }
-  const opened: ChatModel[] = [];
-  for (const spec of specs) opened.push(await patchjury.models.open(await withConsent(patchjury, spec), control));
-  return opened;
+  const agreed: [ModelSpec, ...ModelSpec[]] = [await withConsent(first)];
+  for (const spec of others) agreed.push(await withConsent(spec));
+  return agreed;
+}
+
+/** For a role that can do without a model. */
+export async function optionalModel(flags: ModelFlags, role: Role): Promise<ModelSpec | undefined> {
+  const [spec] = specsFor(flags, role);
+  return spec && withConsent(spec);
 }
 
 /** To be spread into the options of `runAgent`. It holds only what the user set, so an agent's own defaults stand. */

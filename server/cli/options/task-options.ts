@@ -1,13 +1,6 @@
 import { InvalidArgumentError, Option, type Command } from 'commander';
-import {
-  confinementOf,
-  InputError,
-  SOURCES,
-  type CheckOptions,
-  type Confinement,
-  type Control,
-  type SourceName,
-} from '../../../core';
+import { confinementOf, InputError, type Confinement, type Control } from '../../../core';
+import { SOURCES, type CheckOptions, type SourceName } from '../../../lab';
 import { decimal, wholeNumber } from './numbers';
 import { addSandboxOptions } from './sandbox-options';
 import { control, options } from '../shared';

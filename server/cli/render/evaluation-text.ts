@@ -1,4 +1,5 @@
-import { plural, type PoolReport } from '../../../core';
+import { plural } from '../../../core';
+import type { PoolReport } from '../../../lab';
 import { inPercent, table, withInterval } from './figures-text';
 import { usageLine } from '../options/model-options';
 import type { Line } from '../terminal';

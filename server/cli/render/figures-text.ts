@@ -1,4 +1,4 @@
-import type { Estimate } from '../../../core';
+import type { Estimate } from '../../../lab';
 import type { Line } from '../terminal';
 
 export function inPercent(value: number): string {

@@ -12,7 +12,14 @@ export function withFiles(generation: Generation, files: ReadonlyMap<string, str
 }
 
 export function factsText({ model, temperature, start, traceId }: AttemptFacts): string {
-  return [model, `temperature ${temperature}`, start && `from ${start}`, `trace ${traceId}`].filter(Boolean).join(', ');
+  return [
+    model,
+    temperature !== undefined && `temperature ${temperature}`,
+    start && `from ${start}`,
+    `trace ${traceId}`,
+  ]
+    .filter(Boolean)
+    .join(', ');
 }
 
 export function diagnosisOf({ diagnosis }: GeneratedCandidate): string {

@@ -1,4 +1,5 @@
-import { LOCATE_METRICS, plural, type GroupReport, type LocateReport } from '../../../core';
+import { plural } from '../../../core';
+import { LOCATE_METRICS, type GroupReport, type LocateReport } from '../../../lab';
 import { inPercent, table, withInterval } from './figures-text';
 import type { Line } from '../terminal';
 

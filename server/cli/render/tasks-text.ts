@@ -1,4 +1,5 @@
-import { plural, STAGES, type GateCounts, type RoundReport, type SolveCounts, type TaskReport } from '../../../core';
+import { plural } from '../../../core';
+import { STAGES, type GateCounts, type RoundReport, type SolveCounts, type TaskReport } from '../../../lab';
 import { usageLine } from '../options/model-options';
 
 function validOf({ valid, proposed }: GateCounts): string {

@@ -1,14 +1,14 @@
 import { join } from 'node:path';
-import { SYMLINK } from '../../patch/model';
-import { whyUnsafe } from '../../patch/safe-path';
-import { isCredentialFile } from '../../patch/setup-files';
-import { isFile } from '../../patch/tree';
-import { askGit } from '../../repo/git';
-import type { Repository } from '../../repo/repository';
-import { Staging } from '../../repo/staging';
-import { withScratchFolder } from '../../support/scratch';
-import { holdsSecrets, isIgnored } from './access';
-import { withText } from './file-text';
+import { SYMLINK } from '../patch/model';
+import { whyUnsafe } from '../patch/safe-path';
+import { isCredentialFile } from '../patch/setup-files';
+import { isFile } from '../patch/tree';
+import { askGit } from '../repo/git';
+import type { Repository } from '../repo/repository';
+import { Staging } from '../repo/staging';
+import { withScratchFolder } from '../support/scratch';
+import { holdsSecrets, isIgnored } from './built-in/access';
+import { withText } from './built-in/file-text';
 
 export interface FreezeRequest {
   /** Text in place of the disk's, by path from the top of the repository. */

@@ -1,11 +1,16 @@
-import type { AgentOptions } from '../../llm/agent';
-import { totalUsage, type ChatModel, type Usage } from '../../llm/chat';
-import type { LocatorRun } from '../../locate/localization';
-import { messageOf } from '../../support/errors';
-import { inParallel } from '../../support/parallel';
-import { runAttempt, variationsOf, type Assignment, type AttemptFacts } from './attempts';
+import { randomInt } from 'node:crypto';
+import type { AgentOptions } from '../llm/agent';
+import { totalUsage, type Usage } from '../llm/chat';
+import type { ModelSpec } from '../llm/model-spec';
+import type { Models } from '../llm/models';
+import type { LocatorRun } from '../locate/localization';
+import { InputError, messageOf } from '../support/errors';
+import { inParallel } from '../support/parallel';
+import type { Control } from '../support/progress';
+import type { Assignment, AttemptFacts, Author, AuthorKind } from './author';
+import { builtInAuthor } from './built-in/attempts';
 import { keepCandidate } from './kept';
-import { withProvenance } from '../../patch/provenance';
+import { withProvenance } from '../patch/provenance';
 
 // These types are the JSON that `patchjury generate` prints. Add to them freely; never rename or remove a field.
 
@@ -38,8 +43,6 @@ export interface Generation {
 }
 
 export interface GenerationOptions extends Omit<AgentOptions, 'keepTrace'> {
-  /** They take turns. */
-  models: readonly ChatModel[];
   count: number;
   /** How many attempts run side by side. */
   jobs?: number;
@@ -48,16 +51,27 @@ export interface GenerationOptions extends Omit<AgentOptions, 'keepTrace'> {
   onFailure?: (failure: FailedAttempt) => void;
 }
 
+/** Asked in this order. The built-in author comes last, as it takes any name. */
+const AUTHORS: readonly AuthorKind[] = [builtInAuthor];
 const DEFAULT_JOBS = 4;
 
-/** Runs the attempts. After a fault or a cancel it still returns what was finished. */
+export async function openAuthor(spec: ModelSpec, models: Models, control: Control): Promise<Author> {
+  for (const open of AUTHORS) {
+    const author = await open(spec, models, control);
+    if (author) return author;
+  }
+  throw new InputError(`${spec.model} cannot write candidates.`);
+}
+
+/** The authors take turns. After a fault or a cancel it still returns what was finished. */
 export async function generateCandidates(
+  authors: readonly Author[],
   assignment: Assignment,
   options: GenerationOptions & AgentOptions,
 ): Promise<Generation> {
-  const { models, count, signal, onProgress } = options;
+  const { count, seed = randomInt(2 ** 30), signal, onProgress } = options;
   // An attempt that only waits for its server would use up its time limit.
-  const capacity = models.reduce((sum, { concurrency = DEFAULT_JOBS }) => sum + concurrency, 0);
+  const capacity = authors.reduce((sum, { concurrency = DEFAULT_JOBS }) => sum + concurrency, 0);
   const jobs = options.jobs ?? Math.min(DEFAULT_JOBS, capacity);
   const { repository, commit } = assignment.project;
   const base = commit === (await repository.commitOf('HEAD')) ? undefined : commit;
@@ -70,9 +84,11 @@ export async function generateCandidates(
     onProgress?.(`Writing candidates: ${candidates.length + failures.length} of ${count} attempts have ended`);
 
   showProgress();
-  await inParallel(variationsOf(models, count, options), jobs, async (variation) => {
-    if (signal?.aborted) return;
-    const { facts, fix } = await runAttempt(assignment, variation, options);
+  await inParallel([...Array(count).keys()], jobs, async (index) => {
+    const author = authors[index % authors.length];
+    if (!author || signal?.aborted) return;
+    const turn = { attempt: index + 1, round: Math.floor(index / authors.length), seed: seed + index };
+    const { facts, fix } = await author.write(assignment, turn, options);
     if (fix) {
       const { diff, diagnosis, files } = fix;
       const patch = withProvenance(diff, { ...facts, diagnosis, base });

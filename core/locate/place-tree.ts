@@ -1,10 +1,27 @@
-import { applyFocus, covers, isSamePlace, placeOf, type Focus, type Localization, type Location } from '../../core';
-import type { Place } from '../protocol';
+import { applyFocus, covers, isSamePlace, placeOf, type Focus } from './focus';
+import { NOWHERE, type Localization, type Location } from './localization';
+
+/** A file, a class or a function, with what is known of it. */
+export interface Place extends Location {
+  uri: string;
+  /** Where it was when it was ranked. */
+  line?: number;
+  /** Absent for a place that the ranking lacks. */
+  probability?: number;
+  reasons: string[];
+  isConfident: boolean;
+  mark: 'pinned' | 'excluded' | 'none';
+  children: Place[];
+}
 
 const SHOWN = { files: 10, classes: 3, functions: 15 };
 
 /** The best of a localization as a tree of files, classes and functions. Pinned and confident places are always in it. */
-export function placeTree(found: Localization, focus: Focus, uriOf: (file: string) => string): Place[] {
+export function placeTree(
+  focus: Focus,
+  uriOf: (file: string) => string,
+  found: Localization = NOWHERE,
+): { places: Place[]; excluded: Place[] } {
   const { files, classes, locations, confident } = applyFocus(found, focus);
   const ranked = [...found.files, ...found.classes, ...found.locations];
   const roots: Place[] = [];
@@ -37,11 +54,7 @@ export function placeTree(found: Localization, focus: Focus, uriOf: (file: strin
   const inShownFiles = symbols.filter((symbol) => roots.some((root) => covers(root, symbol)));
   const isPin = (place: Location): boolean => focus.pinned.includes(place);
   [...confident.filter(isPin), ...inShownFiles, ...confident].forEach(add);
-  return roots;
-}
-
-export function excludedPlaces({ excluded }: Focus, uriOf: (file: string) => string): Place[] {
-  return excluded.map((location) => ({
+  const excluded = focus.excluded.map((location): Place => ({
     ...location,
     uri: uriOf(location.file),
     reasons: [],
@@ -49,4 +62,5 @@ export function excludedPlaces({ excluded }: Focus, uriOf: (file: string) => str
     mark: 'excluded',
     children: [],
   }));
+  return { places: roots, excluded };
 }

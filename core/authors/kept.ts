@@ -1,8 +1,8 @@
 import { existsSync } from 'node:fs';
 import { join } from 'node:path';
 import * as z from 'zod/mini';
-import type { Repository } from '../../repo/repository';
-import { Store, type Collection } from '../../store/store';
+import type { Repository } from '../repo/repository';
+import { Store, type Collection } from '../store/store';
 
 const schema = z.object({ issue: z.string(), patch: z.string() });
 export type KeptCandidate = z.infer<typeof schema>;

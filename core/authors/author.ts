@@ -1,0 +1,76 @@
+import type { AgentOptions } from '../llm/agent';
+import type { Usage } from '../llm/chat';
+import type { ModelSpec } from '../llm/model-spec';
+import type { Models } from '../llm/models';
+import type { Ending } from '../llm/trace';
+import type { Focus } from '../locate/focus';
+import type { Localization } from '../locate/localization';
+import type { FileChange } from '../patch/tree';
+import type { Control } from '../support/progress';
+import type { Place } from './built-in/places';
+import type { Project } from './built-in/project';
+import type { Skill } from './skills/skill';
+
+/** Takes an assignment and returns a patch with its provenance. It changes no file of the user's. */
+export interface Author {
+  /** How many attempts it can work on at a time, where that is bounded. */
+  readonly concurrency?: number;
+  /** A fault, a limit or a cancel is an `ending`, not an exception, so that it costs no other attempt. */
+  write(assignment: Assignment, turn: Turn, options: AgentOptions): Promise<{ facts: AttemptFacts; fix?: Fix }>;
+}
+
+/** Opens the author that a user named with `--model`. Undefined if the name belongs to another kind. */
+export type AuthorKind = (spec: ModelSpec, models: Models, control: Control) => Promise<Author | undefined>;
+
+export type GenerationMode = 'tools' | 'one-shot';
+
+/** What all attempts at an issue share. */
+export interface Assignment {
+  issue: string;
+  /** The repository, and a commit that holds the user's uncommitted work. The patch is against it. */
+  project: Project;
+  localization: Localization;
+  focus: Focus;
+  mode: GenerationMode;
+  wantsTest: boolean;
+  skills?: readonly Skill[];
+  earlier?: EarlierAttempt & { changes: readonly FileChange[]; places: readonly Place[] };
+}
+
+/** A candidate to improve on. Its edits are already in the code that is shown. */
+export interface EarlierAttempt {
+  patch: string;
+  findings: readonly string[];
+  failingTests: readonly string[];
+  log?: string;
+  /** The user's own words. */
+  instruction?: string;
+}
+
+export interface Turn {
+  /** From 1, over all authors. */
+  attempt: number;
+  /** How many attempts this author was given before, so that it can vary them. */
+  round: number;
+  seed: number;
+}
+
+export interface Fix {
+  diff: string;
+  diagnosis: string;
+  files: string[];
+}
+
+/** The provenance of an attempt. */
+export interface AttemptFacts {
+  attempt: number;
+  model: string;
+  temperature?: number;
+  /** The place that it was shown first. */
+  start?: string;
+  usage: Usage;
+  traceId: string;
+  ending: Ending;
+  /** Why it did not finish. A candidate that has one was stopped by a limit, with the edits made until then. */
+  problem?: string;
+}
