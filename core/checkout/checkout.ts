@@ -1,3 +1,4 @@
+import { randomUUID } from 'node:crypto';
 import { lstat, mkdir, readFile, rmdir, symlink, utimes, writeFile } from 'node:fs/promises';
 import { devNull } from 'node:os';
 import { join } from 'node:path';
@@ -11,7 +12,8 @@ import { codeOf, messageOf, unlessMissing } from '../support/errors';
 import { removeFolder } from '../support/scratch';
 import { decodeExactly, encodeExactly } from '../support/text';
 import { copyTree, isReachable, makeFolder } from './copy-tree';
-import type { ShellResult } from './processes';
+import { Dialogue } from './dialogue';
+import type { ShellResult, Talk } from './processes';
 import type { TrialOptions } from './options';
 import { Runner } from './runner';
 import type { Site } from './site';
@@ -106,6 +108,22 @@ export class Checkout {
     return this.start(command, false);
   }
 
+  /** Starts a command that keeps running. Close it before the checkouts end. */
+  converse(command: string): Dialogue {
+    return new Dialogue((talk) => this.start(command, false, talk));
+  }
+
+  /** Puts files of ours where commands can read them, outside the project. Returns their folder as commands see it. */
+  async provide(name: string, files: Readonly<Record<string, string | Buffer>>): Promise<string> {
+    const { onDisk, seen } = this.site.own;
+    // Commands can write here too, so a folder that they may have seen is never used again.
+    const folder = `${name}-${randomUUID().slice(0, 8)}`;
+    await mkdir(join(onDisk, folder), { recursive: true });
+    for (const [file, content] of Object.entries(files))
+      await writeFile(join(onDisk, folder, file), content, { flag: 'wx' });
+    return join(seen, folder);
+  }
+
   /** Runs the setup command, which has the network. Returns its result only if it failed. */
   async setUp(): Promise<ShellResult | undefined> {
     const result = this.options.setup === undefined ? undefined : await this.start(this.options.setup, true);
@@ -142,9 +160,9 @@ export class Checkout {
     return this.runner.presentable(text);
   }
 
-  private async start(command: string, isSetup: boolean): Promise<ShellResult> {
+  private async start(command: string, isSetup: boolean, talk?: Talk): Promise<ShellResult> {
     await makeFolder(this.folder); // An earlier run may have removed even this.
-    const result = await this.runner.run(command, isSetup);
+    const result = await this.runner.run(command, isSetup, talk);
     await makeFolder(this.folder);
     for (const line of result.advice ?? []) this.advice.add(line);
     return result;

@@ -2,6 +2,14 @@ import { spawn, spawnSync } from 'node:child_process';
 import { readdirSync, readFileSync } from 'node:fs';
 import type { Readable } from 'node:stream';
 
+/** For a command that is talked to while it runs. It has no time limit. */
+export interface Talk {
+  input: Readable;
+  onOutput: (chunk: Buffer) => void;
+  /** Ends it, without that being a cancel. */
+  stop: AbortSignal;
+}
+
 export interface ShellOptions {
   folder: string;
   env: NodeJS.ProcessEnv;
@@ -10,6 +18,7 @@ export interface ShellOptions {
   wrapper?: string;
   timeoutSeconds: number;
   signal?: AbortSignal;
+  talk?: Talk;
 }
 
 export interface ShellResult {
@@ -34,21 +43,28 @@ const WATCHED = 'exec 2>&1; (read _ <&3; kill -9 0) >/dev/null 2>&1 & exec 3<&- 
 
 /** Runs a command of the user's. When it returns, or throws for a cancellation, nothing that it started is left. */
 export async function runShell(command: string, options: ShellOptions): Promise<ShellResult> {
-  const { folder, mark = folder, wrapper, signal, timeoutSeconds } = options;
+  const { folder, mark = folder, wrapper, signal, timeoutSeconds, talk } = options;
   signal?.throwIfAborted();
   const line = wrapper ? `${wrapper} ${inOwnShell(command)}` : command;
   const shared = { cwd: folder, env: { ...options.env, [CHECKOUT_VARIABLE]: mark }, windowsHide: true };
+  const input = talk ? 'pipe' : 'ignore';
   const child = IS_WINDOWS
-    ? spawn(line, { ...shared, shell: true, stdio: ['ignore', 'pipe', 'pipe'] })
+    ? spawn(line, { ...shared, shell: true, stdio: [input, 'pipe', 'pipe'] })
     : spawn('/bin/sh', ['-c', WATCHED, 'sh', line], {
         ...shared,
         detached: true,
-        stdio: ['ignore', 'pipe', 'ignore', 'pipe'],
+        stdio: [input, 'pipe', 'ignore', 'pipe'],
       });
   const capture = new Capture([child.stdout, child.stderr]);
+  if (talk && child.stdin) {
+    // The command may end before it has read everything.
+    talk.input.pipe(child.stdin).on('error', () => undefined);
+    child.stdout?.on('data', talk.onOutput);
+  }
   const closed = new Promise((resolve) => child.once('close', resolve));
   const end = (): void => endTree(child.pid, mark);
-  const limit = AbortSignal.timeout(Math.ceil(timeoutSeconds * 1000));
+  const limit = talk?.stop ?? AbortSignal.timeout(Math.ceil(timeoutSeconds * 1000));
+  if (limit.aborted) end();
   for (const reason of [limit, signal]) reason?.addEventListener('abort', end);
   try {
     const status = await new Promise<number | null>((resolve, reject) =>

@@ -1,3 +1,4 @@
+import { randomUUID } from 'node:crypto';
 import { existsSync } from 'node:fs';
 import { mkdir } from 'node:fs/promises';
 import { delimiter, join, sep } from 'node:path';
@@ -6,7 +7,7 @@ import { REDACTED } from '../support/redact';
 import { enclose } from './enclose';
 import { FOR_PNPM, trialEnvironment, withheldValues } from './environment';
 import { placePackages } from './packages';
-import { runShell, type ShellResult } from './processes';
+import { runShell, type ShellResult, type Talk } from './processes';
 import { preparePython } from './python';
 import { asPattern, placeInProject } from './relocate';
 import type { TrialOptions } from './options';
@@ -50,11 +51,13 @@ export class Runner {
   }
 
   /** The output has no colour and no withheld values, and its paths are relative, so that it compares with others. */
-  async run(command: string, isSetup: boolean): Promise<ShellResult> {
+  async run(command: string, isSetup: boolean, talk?: Talk): Promise<ShellResult> {
     const { cell, env } = this;
     const { project, relocation, snapshot, signal } = this.site;
     const { wrapper, allowNetwork, timeoutSeconds = DEFAULT_TIMEOUT_SECONDS } = this.options;
-    const settings = { folder: project.onDisk, env, timeoutSeconds, signal };
+    // The end of one command ends all that has its mark.
+    const mark = talk && `${project.onDisk}-${randomUUID()}`;
+    const settings = { folder: project.onDisk, mark, env, timeoutSeconds, signal, talk };
     const line = relocation.command(command);
     const hasNetwork = isSetup || allowNetwork === true;
     const result = cell

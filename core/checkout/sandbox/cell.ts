@@ -94,7 +94,8 @@ export class Cell {
       .map((mount) => (this.downloads.has(mount) && !hasNetwork ? withWritesDropped(mount) : mount))
       .sort((a, b) => a.to.length - b.to.length);
     await view.prepare(mounts, sandbox.canMount);
-    const scratch = join(plan.aside, 'scratch');
+    // A command that keeps running must not lose its own to the next.
+    const scratch = join(plan.aside, options.talk ? `scratch-${randomUUID()}` : 'scratch');
     await removeFolder(scratch);
     mkdirSync(scratch, { recursive: true });
     const started = `${randomUUID()}\n`;
