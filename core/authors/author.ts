@@ -42,6 +42,8 @@ export interface EarlierAttempt {
   patch: string;
   findings: readonly string[];
   failingTests: readonly string[];
+  /** They fail without its edits too, and no rival fixes them. */
+  failingOnBase?: readonly string[];
   log?: string;
   /** The user's own words. */
   instruction?: string;

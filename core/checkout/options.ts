@@ -21,4 +21,6 @@ export interface TrialBase {
   dependencies?: string;
   /** It is not the user's own repository, so none of its git filters may run. */
   isOtherClone?: boolean;
+  /** For another clone, the user's own checkout, whose uncommitted tests run. */
+  usersRoot?: string;
 }

@@ -8,7 +8,7 @@ export interface Tried extends Traits {
   rejected: boolean;
   opened: boolean;
   /** Absent if no tests ran. */
-  tests?: { passed: boolean; fixes: boolean; leavesFailing: boolean };
+  tests?: { passed: boolean; fixes: boolean };
 }
 
 /** One group of candidates that the user decided on. */
@@ -53,7 +53,7 @@ export function preferencesOf({ candidates }: Lesson): Preference[] {
  */
 export function truthsOf({ candidates }: Lesson): Truth[] {
   const refusedAll = candidates.length > 0 && candidates.every(({ rejected }) => rejected);
-  const reproduces = candidates.some(({ tests }) => tests?.fixes === true || (refusedAll && tests?.leavesFailing));
+  const reproduces = candidates.some(({ tests }) => tests?.fixes);
   if (reproduces)
     return candidates.flatMap(({ tests }, candidate) => (tests ? { candidate, right: tests.passed } : []));
   if (candidates.some(({ chosen, inPart }) => chosen && !inPart)) return [{ right: true }];

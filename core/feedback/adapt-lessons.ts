@@ -32,9 +32,8 @@ export function lessonOf({ shown: latest, contenders, decisions }: Round): Lesso
 function testsOf(candidate: ShownCandidate): Tried['tests'] {
   const { tests } = candidate;
   if (!tests || tests.checksOnly || tests.outcome === 'not-run') return undefined;
-  const leavesFailing = tests.stillFailing > 0 && tests.fixed === 0;
-  const failed = testVerdict(candidate) === false || leavesFailing;
+  const failed = testVerdict(candidate) === false;
   // To fail only a rival's test settles nothing.
   if (!failed && tests.outcome === 'failed') return undefined;
-  return { passed: !failed, fixes: tests.fixed > 0, leavesFailing };
+  return { passed: !failed, fixes: tests.fixed > 0 };
 }

@@ -21,6 +21,8 @@ const tests = z.object({
   fixed: z.int(),
   broken: z.int(),
   stillFailing: z.int(),
+  /** Of those still failing, the ones that a rival fixes. */
+  missed: z.optional(z.int()),
   failsOwn: z.int(),
   failsRivals: z.int(),
   checksOnly: z.optional(z.boolean()),

@@ -1,3 +1,4 @@
+import { missedBy } from '../evidence/tests/weights';
 import { provenanceOf } from '../patch/provenance';
 import type { FileChange } from '../patch/tree';
 import type { RankedCandidate, Ranking } from '../verdict/ranking';
@@ -87,7 +88,7 @@ async function storeCandidate(blobs: Store, candidate: RankedCandidate, seen: Se
   };
 }
 
-function testsOf(trial: CandidateTrial): ShownCandidate['tests'] {
+export function testsOf(trial: CandidateTrial): ShownCandidate['tests'] {
   const { outcome, summary, standing, checksOnly } = trial;
   return {
     outcome,
@@ -96,6 +97,7 @@ function testsOf(trial: CandidateTrial): ShownCandidate['tests'] {
     fixed: trial.fixed.length,
     broken: trial.broken.length,
     stillFailing: trial.stillFailing.length,
+    missed: missedBy(trial).length,
     failsOwn: trial.failsOwn?.length ?? 0,
     failsRivals: trial.failsRivals?.length ?? 0,
     checksOnly,

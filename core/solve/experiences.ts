@@ -1,5 +1,6 @@
 import { accepts, type Decision, type ShownCandidate } from '../feedback/decision';
 import { decisionStore, readDecisions } from '../feedback/log';
+import { testsOf } from '../feedback/shown';
 import { provenanceOf } from '../patch/provenance';
 import { tracesOf } from '../llm/trace-reading';
 import { experienceOf, GENERATORS, testFailuresOf, type Experience } from '../authors/skills/experience';
@@ -51,10 +52,15 @@ function graveOf<One extends { severity: string }>(findings: readonly One[]): On
   return findings.filter(({ severity }) => severity !== 'info');
 }
 
-function testedAs(
-  tests: Pick<NonNullable<ShownCandidate['tests']>, 'outcome' | 'summary'> | undefined,
-): Partial<Experience> {
-  return !tests || tests.outcome === 'not-run' ? {} : { outcome: tests.outcome, verdict: tests.summary };
+/** To leave the base's own failures as they were is neither a success nor a failure to learn from. */
+function testedAs(tests: ShownCandidate['tests']): Partial<Experience> {
+  if (!tests || tests.outcome === 'not-run') return {};
+  const isUnmoved = tests.stillFailing > 0 && tests.fixed + tests.failsOwn === 0 && tests.standing === 0;
+  return isUnmoved ? {} : { outcome: tests.outcome, verdict: tests.summary };
+}
+
+function failuresIn(tests: ShownCandidate['tests']): Experience['failures'] {
+  return testFailuresOf({ broken: !!tests?.broken, stillFailing: !!tests?.missed });
 }
 
 /** A model may be sent it. */
@@ -69,8 +75,9 @@ async function rankedIn(store: Store, caseId: string): Promise<Evidence[]> {
     const patch = await textOf(store, record?.result?.patches.find((one) => one.id === id)?.blob);
     const traceId = provenanceOf(patch ?? '')?.traceId;
     if (traceId === undefined) continue;
-    const failures = testFailuresOf({ broken: !!trial?.broken.length, stillFailing: !!trial?.stillFailing.length });
-    evidence.push({ id: traceId, issue: '', patch, findings: graveOf(findings), failures, ...testedAs(trial) });
+    const tests = trial && testsOf(trial);
+    const failures = failuresIn(tests);
+    evidence.push({ id: traceId, issue: '', patch, findings: graveOf(findings), failures, ...testedAs(tests) });
   }
   return evidence;
 }
@@ -93,7 +100,7 @@ async function decidedBy(store: Store, decision: Decision): Promise<Evidence[]> 
       issue,
       patch: await textOf(own, edit?.patch),
       findings: graveOf(findings),
-      failures: testFailuresOf({ broken: !!tests?.broken, stillFailing: !!tests?.stillFailing }),
+      failures: failuresIn(tests),
       ...(isSubject ? verdict : testedAs(tests)),
     });
   }

@@ -10,6 +10,7 @@ import { readPatch } from '../patch/read';
 import type { FileChange } from '../patch/tree';
 import { pairsOf, writePatch } from '../patch/write';
 import { fitToBase } from '../evidence/examine';
+import { failingAsOnBase, missedBy } from '../evidence/tests/weights';
 import type { RankedCandidate } from '../verdict/ranking';
 import { LinedText } from '../repo/syntax-tree';
 import { InputError } from '../support/errors';
@@ -97,13 +98,15 @@ export async function earlierAttempt(
 ): Promise<NonNullable<Assignment['earlier']>> {
   const { changes } = await applyPatch(patch, project.tree);
   const shown = changes.filter(({ path }) => !holdsSecrets(path));
-  const { broken = [], stillFailing = [], failsOwn = [], failsRivals = [], log } = verdict.trial ?? {};
+  const { trial } = verdict;
+  const { broken = [], failsOwn = [], failsRivals = [], log } = trial ?? {};
   return {
     changes,
     places: (await Promise.all(shown.map((change) => firstEdit(project, change)))).flat(),
     patch: readable(await writePatch(pairsOf(shown))),
     findings: verdict.findings.map(({ file, line, severity, message }) => `${file}:${line}: ${severity}: ${message}`),
-    failingTests: [...new Set([...broken, ...failsOwn, ...failsRivals, ...stillFailing])],
+    failingTests: [...new Set([...broken, ...failsOwn, ...failsRivals, ...(trial ? missedBy(trial) : [])])],
+    failingOnBase: trial ? failingAsOnBase(trial) : [],
     log,
   };
 }

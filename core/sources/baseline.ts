@@ -64,7 +64,7 @@ export class Baseline {
 
   private commitBase(root: string, commit: string): Base {
     const isOtherClone = root !== this.git?.repository.root;
-    const origin = { root, commit, ...(isOtherClone && { isOtherClone }) };
+    const origin = { root, commit, ...(isOtherClone && { isOtherClone, usersRoot: this.git?.repository.root }) };
     const base = this.bases.get(commit) ?? { tree: new CommitTree(root, commit, !isOtherClone), origin };
     this.bases.set(commit, base);
     return base;

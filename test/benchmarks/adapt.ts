@@ -45,7 +45,7 @@ const chooses: User = (group) => {
 const tests: User = (group) =>
   chooses(group).map((decided, index) => {
     const passed = group[index]?.ranked.resolved ?? false;
-    return { ...decided, tests: { passed, fixes: passed, leavesFailing: !passed } };
+    return { ...decided, tests: { passed, fixes: passed } };
   });
 
 /** Opens them all, and takes the shortest right one. */

@@ -68,10 +68,10 @@ for (const [name, ok] of results.slice(0, stop + 1 || 2)) console.log('a.py::' +
 if (stop >= 0) console.log('!!! stopping after 1 failures !!!');`;
   const of = await tryWith(runner);
   expect(of.good.summary).toBe('fixes 1 test and breaks nothing');
-  expect(of.idle.summary).toBe('leaves 1 test failing');
+  expect(of.idle.summary).toBe('leaves 1 test failing that a rival fixes');
   expect(of.swaps).toMatchObject({
     outcome: 'not-run',
-    summary: 'fixes 1 test and leaves 1 test failing; 1 test could not be compared with the base',
+    summary: 'fixes 1 test; 1 test could not be compared with the base',
   });
 });
 
@@ -80,5 +80,5 @@ it('does not pass a fix while the runner counts failures that it does not name',
 console.log('=== 3 failed in 0.1s ===');
 process.exitCode = 1;`;
   const { swaps } = await tryWith(runner, { swaps: EDITS.swaps });
-  expect(swaps).toMatchObject({ outcome: 'not-run', summary: 'fixes 1 test and leaves the test command failing' });
+  expect(swaps).toMatchObject({ outcome: 'not-run', summary: 'fixes 1 test; the test command failed on the base too' });
 });

@@ -1,4 +1,7 @@
 import { describe, expect, it } from 'vitest';
+import type { Files } from '../support/folder';
+import { stampOfUncommittedTests } from '../../core/evidence/tests/uncommitted';
+import { weightOfTrial } from '../../core/evidence/tests/weights';
 import {
   candidatesOf,
   NODE_TEST,
@@ -32,6 +35,18 @@ describe('against the base', () => {
     expect(of.good.standing).toBeGreaterThan(of.idle.standing);
     expect(of.idle.standing).toBeGreaterThan(of.zero.standing);
     expect(report.bases).toMatchObject([{ summary: '1 passed, 1 failed, 1 skipped', failing: ['never negative'] }]);
+  });
+
+  it('holds against nobody what fails on the base and on every candidate', async () => {
+    const { repo } = trialProject({ ...SHOP, 'test/old.test.js': nodeTests({ unrelated: 'false' }) });
+    const { of } = await tryEdits(repo, { clamp: CLAMP, zero: ZERO }, { test, checks: ['true'] });
+    expect(of.clamp).toMatchObject({ outcome: 'passed', stillFailing: ['unrelated'], missed: [], standing: 0 });
+    expect(of.clamp.summary).toBe('passes 1 test; 1 test failed on the base too; passes the check "true"');
+    expect(weightOfTrial(of.clamp)).toEqual({ logOdds: 0, refutes: false });
+    expect(weightOfTrial(of.zero).refutes).toBe(true);
+
+    const bare = await tryEdits(repo, { clamp: CLAMP }, { test: 'exit 1' });
+    expect(bare.of.clamp).toMatchObject({ outcome: 'not-run', summary: 'the test command fails, as on the base' });
   });
 
   it('cannot be passed by weakening, deleting or escaping the tests', async () => {
@@ -139,7 +154,86 @@ describe('against the base', () => {
   });
 });
 
+describe("the user's uncommitted tests", () => {
+  const MINE = { 'test/mine.test.js': nodeTests(NEVER_NEGATIVE) };
+  const tryWith = async (uncommitted: Files, edits: Record<string, Files>, command = test) => {
+    const { repo } = trialProject(SHOP);
+    const candidates = await candidatesOf(repo, edits);
+    repo.write(uncommitted);
+    return tryCandidates(candidates, { test: command });
+  };
+
+  it('run on the base and on every candidate, though one rewrites their file, and without uncommitted code', async () => {
+    const mine = nodeTests({ ...SUBTRACTS, ...NEVER_NEGATIVE, whole: 'cart.total(3, 0) === 3' });
+    const rewrites = {
+      'cart.js': totalModule('(voucher ? Math.max(0, price - voucher) : 0)'),
+      'test/cart.test.js': nodeTests({ ...SUBTRACTS, other: 'true' }),
+    };
+    const edits = { good: { ...CLAMP, 'test/cart.test.js': `${SHOP['test/cart.test.js']}\n` }, idle: IDLE, rewrites };
+    const { of, report } = await tryWith({ ...ALSO_CLAMP, 'test/cart.test.js': mine }, edits);
+    expect(report).toMatchObject({ uncommittedTests: ['test/cart.test.js'], bases: [{ failing: ['never negative'] }] });
+    expect(of.good).toMatchObject({ outcome: 'passed', fixed: ['never negative'] });
+    expect(of.idle).toMatchObject({ outcome: 'failed', missed: ['never negative'] });
+    expect(of.rewrites).toMatchObject({ outcome: 'failed', broken: ['whole'], behaviourChanges: [] });
+  });
+
+  it('hide no broken test when one of them stops the runner on the base', async () => {
+    const needsFloor = `require('../floor');\n${nodeTests(NEVER_NEGATIVE)}`;
+    const edits = { good: { ...CLAMP, 'floor.js': '' }, idle: { ...IDLE, 'floor.js': '' }, zero: ZERO };
+    const oneProcess = `node --test-reporter=tap -e "for (const name of fs.readdirSync('test').reverse()) require('./test/' + name)"`;
+    const { of } = await tryWith({ 'test/mine.test.js': needsFloor }, edits, oneProcess);
+    expect(of.good.outcome).toBe('passed');
+    expect(of.idle).toMatchObject({ outcome: 'failed', missed: expect.arrayContaining(['never negative']) });
+    expect(of.zero.broken).toEqual(['subtracts']);
+  });
+
+  it('are in every run if the command names them', async () => {
+    const author = { ...CLAMP, 'test/own.test.js': nodeTests(SUBTRACTS) };
+    const { of } = await tryWith(MINE, { author }, `${test} test/mine.test.js`);
+    expect(of.author).toMatchObject({ outcome: 'passed', fixed: ['never negative'], failsOwn: [] });
+  });
+
+  it('are not those of a candidate that is in the working tree', async () => {
+    const applied = { ...ZERO, 'test/cart.test.js': nodeTests({ subtracts: 'true' }) };
+    const { of, report } = await tryWith(applied, { applied, honest: CLAMP });
+    expect(report.uncommittedTests).toBeUndefined();
+    expect(of.applied.broken).toEqual(['subtracts']);
+  });
+
+  it('have a stamp that follows them and nothing else', async () => {
+    const { repo } = trialProject(SHOP);
+    const stamps = [await stampOfUncommittedTests(repo.root)];
+    const unrelated = { ...SHOP, ...CLAMP, 'test/.env': 'TOKEN=1' };
+    for (const files of [unrelated, MINE, { 'test/mine.test.js': '' }, { 'test/cart.test.js': null }])
+      stamps.push(await stampOfUncommittedTests(repo.write(files).root));
+    expect(stamps.map((stamp) => stamps.indexOf(stamp))).toEqual([0, 0, 2, 3, 4]);
+  });
+});
+
 describe('cross-examination', () => {
+  it('counts a regression, new or in a rewritten test, and not what only its author passes', async () => {
+    const { repo } = trialProject(SHOP);
+    const author = {
+      ...CLAMP,
+      'test/cart.test.js': nodeTests({ subtracts: 'cart.total(5, 2) === 3 && cart.total(1.5, 1) === 0.5' }),
+      'test/own.test.js': `${nodeTests(NEVER_NEGATIVE)}for (const price of [1, 2.5, 3.5])
+        test(\`keeps \${price} whole\`, () => assert.equal(cart.total(price, 0), price));`,
+    };
+    const rounds = { 'cart.js': totalModule('Math.round(price - voucher)') };
+    const { of, report } = await tryEdits(repo, { author, idle: IDLE, rounds }, { test });
+
+    const regressions = ['subtracts', 'keeps ${price} whole'];
+    expect(report.crossExamination).toMatchObject([
+      { test: regressions[0], verdict: 'regression' },
+      { test: 'never negative', verdict: 'author-only' },
+      { test: regressions[1], verdict: 'regression', cases: ['keeps 1 whole', 'keeps 2.5 whole', 'keeps 3.5 whole'] },
+    ]);
+    expect(of.idle).toMatchObject({ outcome: 'passed', failsRivals: [], standing: 0 });
+    expect(of.rounds).toMatchObject({ outcome: 'failed', failsRivals: regressions, regressions });
+    expect(of.rounds.log).toContain('# fail');
+    expect(of.rounds.standing).toBeLessThan(0);
+  });
+
   it('counts a test that fails on the base and splits the rivals', async () => {
     const { repo } = trialProject(SHOP);
     const author = {

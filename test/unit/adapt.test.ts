@@ -5,8 +5,8 @@ import { regress } from '../../core/feedback/adapt-regression';
 import { adaptedLogOdds, followsTaste, mean } from '../../core/evidence/verifier/adaptation';
 import { makerOf } from '../../core/evidence/maker';
 
-const PASSED = { passed: true, fixes: true, leavesFailing: false };
-const FAILED = { passed: false, fixes: false, leavesFailing: true };
+const PASSED = { passed: true, fixes: true };
+const FAILED = { passed: false, fixes: false };
 
 function lesson(issue: number | string, ...candidates: Partial<Tried>[]): Lesson {
   const plain = { lines: 4, chosen: false, rejected: false, opened: true };

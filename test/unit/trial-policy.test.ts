@@ -2,6 +2,7 @@ import { describe, expect, it } from 'vitest';
 import { expectationOf, solverOutcome } from '../../lab/rewards/solver';
 import { compareRepeats, compareRuns, VANISHED } from '../../core/evidence/tests/compare';
 import type { TestStatus } from '../../core/evidence/tests/output/results';
+import { testOfCase, titlesIn } from '../../core/evidence/tests/parametrized';
 import { suggestCommands } from '../../core/evidence/tests/suggest';
 import { Suites } from '../../core/evidence/tests/suites';
 import { WHOLE_COMMAND, type TestRun } from '../../core/evidence/tests/test-run';
@@ -105,6 +106,31 @@ describe("the base's tests", () => {
       combined('setup.cfg', '[tool:pytest]\nb=1\n[metadata]\nv=2\n', '[metadata]\nv=1\n[tool:pytest]\na=1\n'),
     ).toBe('[metadata]\nv=2\n\n[tool:pytest]\na=1\n');
   });
+});
+
+describe('parametrized cases', () => {
+  const titles = titlesIn(`it.each([[1, 2]])('adds %i and %i', f); test.each(rows)("%s", f); it('adds nothing', f);
+    describe.each\`a\n\${1}\`('with $a.b', f); describe('cart', f); it('works', f);`);
+
+  it.each([
+    ['tests/a.py::Cart::test_total[1-a[0]::b]', 'tests/a.py::Cart::test_total'],
+    ['example.com/cart > TestTotal/no_voucher/#01', 'example.com/cart > TestTotal'],
+    ['shop.CartTest > total(int, String)[2]', 'shop.CartTest > total'],
+    ['shop.CartTest > total[0: price=1]', 'shop.CartTest > total'],
+    ['shop.CartTest > [3] 1, 2', 'shop.CartTest'],
+    ['cart > tests::total::case_2_empty', 'cart > tests::total'],
+    ['cart > rounds (2)', 'cart > rounds'],
+    ['tests/Test/a.py::test_total', 'tests/Test/a.py::test_total'],
+    ['Tests/cart.test.js > rounds', 'Tests/cart.test.js > rounds'],
+    ['cart > reads list[0]', 'cart > reads list[0]'],
+  ])('folds %s into %s', (name, test) => expect(testOfCase(name)).toBe(test));
+
+  it.each([
+    ['a.test.js > cart > adds 1 and 2', 'a.test.js > cart > adds %i and %i'],
+    ['a.test.js > cart > adds nothing', 'a.test.js > cart > adds nothing'],
+    ['a.test.js > with 1 > works', 'a.test.js > with $a.b > works'],
+    ['a.test.js > cart > anything', 'a.test.js > cart > %s'],
+  ])('folds %s into %s by the titles in its source', (name, test) => expect(testOfCase(name, titles)).toBe(test));
 });
 
 describe('suggested commands', () => {

@@ -80,6 +80,8 @@ function conversation(rules: string[], briefing: Briefing, contextTokens: number
           earlier.findings.length > 0 && `Its review found:\n${data('findings', earlier.findings.join('\n'), 0.05)}`,
           earlier.failingTests.length > 0 &&
             `It fails these tests:\n${data('tests', earlier.failingTests.join('\n'), 0.02)}`,
+          !!earlier.failingOnBase?.length &&
+            `These tests failed before its edits too. Leave them alone unless they are about the issue:\n${data('tests', earlier.failingOnBase.join('\n'), 0.01)}`,
           earlier.log && `The tests printed:\n${data('log', earlier.log, 0.05)}`,
           earlier.instruction && `The user asks: ${earlier.instruction}`,
         ]

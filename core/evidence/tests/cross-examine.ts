@@ -28,9 +28,9 @@ function testsBy(author: Defendant, defendants: readonly Defendant[]): string[] 
   const isOld = (name: string, runs = oldRuns): boolean => runs.some(({ tests }) => tests.has(name));
   const failsOn = (run: TestRun | undefined, name: string): boolean => run?.tests.get(name)?.status === 'failed';
   // An old test that now fails where it did not has been rewritten.
+  const versions = [author.baseRuns, ...defendants.map(({ runs }) => runs)];
   const isRewritten = (name: string): boolean =>
-    (failsOn(onBase, name) && !failsOn(author.baseRuns.old[0], name)) ||
-    (failsOn(own, name) && !failsOn(author.runs.old[0], name));
+    versions.some(({ byAuthor, old }) => failsOn(byAuthor.get(author)?.[0], name) && !failsOn(old[0], name));
 
   const tests = [...own.tests].flatMap(([name, { status }]) =>
     status !== 'skipped' && (name === WHOLE_COMMAND || !isOld(name) || isRewritten(name)) ? name : [],
@@ -67,13 +67,17 @@ export function resultOf({ byAuthor, old }: Runs, author: Defendant, test: strin
 }
 
 function examine(test: string, author: Defendant, defendants: readonly Defendant[], names: PrivateNames): Row {
+  // A test that cannot be loaded on the base does not pass there.
+  const base = resultOf(author.baseRuns, author, test) ?? 'failed';
   const privateNames = new Set<string>();
   const results = new Map<Defendant, CrossResult>();
   for (const defendant of defendants) {
     const runs = defendant.runs.byAuthor.get(author) ?? [];
     let result = resultOf(defendant.runs, author, test);
     const [run] = runs;
-    if (run && defendant !== author && (result === 'failed' || result === undefined)) {
+    // What passes on the base needs nothing of its author's. If it no longer loads, the rival took something away.
+    if (base === 'passed') result ??= 'failed';
+    else if (run && defendant !== author && (result === 'failed' || result === undefined)) {
       const failure = run.tests.get(test);
       const used = names.usedBy(test, author, defendant, failure?.message ?? run.log);
       for (const name of used) privateNames.add(name);
@@ -83,22 +87,24 @@ function examine(test: string, author: Defendant, defendants: readonly Defendant
     }
     results.set(defendant, result ?? 'not-run');
   }
-  // A test that cannot be loaded on the base does not pass there.
-  const base = resultOf(author.baseRuns, author, test) ?? 'failed';
   return {
     test,
     author,
     base,
     results,
     privateNames: [...privateNames],
-    verdict: verdictOn(base, [...results.values()]),
+    verdict: verdictOn(base, author, results),
   };
 }
 
-function verdictOn(base: CrossResult, results: readonly CrossResult[]): Row['verdict'] {
+function verdictOn(base: CrossResult, author: Defendant, all: Row['results']): Row['verdict'] {
+  const results = [...all.values()];
   if (results.includes('flaky') || base === 'not-run') return 'inconclusive';
-  if (base === 'passed') return 'passes-on-base';
+  // One that its own author fails may assert the very fault.
+  if (base === 'passed')
+    return all.get(author) === 'passed' && results.includes('failed') ? 'regression' : 'passes-on-base';
   if (!results.includes('passed')) return results.includes('failed') ? 'none-pass' : 'inconclusive';
-  if (results.includes('failed')) return 'splits';
+  if (results.includes('failed'))
+    return [...all].some(([one, result]) => one !== author && result === 'passed') ? 'splits' : 'author-only';
   return results.includes('unfit') ? 'private' : results.includes('not-run') ? 'inconclusive' : 'all-pass';
 }

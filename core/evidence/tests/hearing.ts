@@ -15,6 +15,8 @@ import { failedSetup, namesWith, runTests, type TestRun } from './test-run';
 export interface Hearing {
   /** Those whose tests run against the rivals. The others' run only against themselves and their base. */
   examiners: readonly Defendant[];
+  /** The user's tests that the base lacks. */
+  uncommitted: readonly FileChange[];
   suites: Suites;
   options: TrialOptions;
   control: Control;
@@ -23,12 +25,17 @@ export interface Hearing {
 
 // Test runners use several cores themselves.
 const MOST_AT_ONCE = 4;
+type Suite = 'old' | 'uncommitted';
+
 const RUNS_TO_CONFIRM = { broken: 3, fixed: 2 };
 
 /** Runs everything on one base and its candidates, and records it in their `runs`. Returns advice for a base that the sandbox hindered. */
 export async function hearBase(hearing: Hearing, group: readonly [Defendant, ...Defendant[]]): Promise<string[]> {
   const { options, checkouts } = hearing;
   const [{ baseRuns }] = group;
+  const suites: Suite[] = hearing.uncommitted.every((change) => isNeeded(hearing, change))
+    ? ['old']
+    : ['old', 'uncommitted'];
   const open = async (name: string, changes: readonly FileChange[]): Promise<Stand> =>
     new Stand(hearing, await checkouts.open(options), name, changes);
 
@@ -37,7 +44,7 @@ export async function hearBase(hearing: Hearing, group: readonly [Defendant, ...
   let opening: Promise<Stand> | undefined;
   const base = (): Promise<Stand> =>
     (opening ??= open('the base', []).then(async (stand) => {
-      await stand.test(baseRuns.old);
+      for (const suite of suites) await stand.test(baseRuns[suite], suite);
       await stand.check(baseRuns);
       advice = [...stand.checkout.advice];
       return stand;
@@ -45,9 +52,13 @@ export async function hearBase(hearing: Hearing, group: readonly [Defendant, ...
   const hearCandidate = async (defendant: Defendant): Promise<void> => {
     const { runs, candidate: own } = defendant;
     const stand = await open(own.id, own.changes);
-    await stand.test(runs.old);
-    await base();
-    while (runs.old.length < runsWanted(defendant)) await stand.test(runs.old);
+    for (const suite of suites) {
+      // Code that hangs would only hang again.
+      if (runs.old[0]?.ending === 'timed-out') break;
+      await stand.test(runs[suite], suite);
+      await base();
+      while (runs[suite].length < runsWanted(defendant, suite)) await stand.test(runs[suite], suite);
+    }
     const authors = new Set([...hearing.examiners, ...(defendant.testChanges.length > 0 ? [defendant] : [])]);
     for (const author of authors) await stand.crossExamine(runs, author);
     await stand.check(runs);
@@ -62,16 +73,24 @@ export async function hearBase(hearing: Hearing, group: readonly [Defendant, ...
   await inParallel(jobs, atOnce, (job) => job());
 
   const stand = await base();
-  while (baseRuns.old[0]?.ending === 'finished' && group.some((one) => baseRuns.old.length < runsWanted(one))) {
-    await stand.test(baseRuns.old);
+  for (const suite of suites) {
+    const runs = baseRuns[suite];
+    while (runs[0]?.ending === 'finished' && group.some((one) => runs.length < runsWanted(one, suite))) {
+      await stand.test(runs, suite);
+    }
   }
   return advice;
 }
 
+/** A new file that the command names must be there in every run. */
+function isNeeded({ suites }: Hearing, { path, before }: FileChange): boolean {
+  return !before && suites.isNamed(path);
+}
+
 /** A difference from the base must repeat before it is believed. Time-outs cost too much to try again. */
-function runsWanted({ runs, baseRuns }: Defendant): number {
-  if (runs.old.length === 0 || runs.old.some(({ ending }) => ending !== 'finished')) return 0;
-  const { broken, fixed, stillFailing } = compareRepeats(baseRuns.old, runs.old, new Set());
+function runsWanted({ runs, baseRuns }: Defendant, suite: Suite): number {
+  if (runs[suite].length === 0 || runs[suite].some(({ ending }) => ending !== 'finished')) return 0;
+  const { broken, fixed, stillFailing } = compareRepeats(baseRuns[suite], runs[suite], new Set());
   if (broken.length > 0) return RUNS_TO_CONFIRM.broken;
   return fixed.length + stillFailing.length > 0 ? RUNS_TO_CONFIRM.fixed : 0;
 }
@@ -92,18 +111,22 @@ class Stand {
     this.code = hearing.suites.codeOf(changes);
   }
 
-  /** Adds a run of the author's tests, or without one of the base's. */
-  async test(runs: TestRun[], author?: Defendant): Promise<void> {
-    const { options, control, suites } = this.hearing;
+  /** Adds a run of one of the user's suites, or of an author's tests. */
+  async test(runs: TestRun[], tests: Suite | Defendant): Promise<void> {
+    const { options, control, suites, uncommitted } = this.hearing;
     const { checkout } = this;
     const { test } = options;
     if (test === undefined) return;
-    const whose = author ? ` with the tests of ${author.candidate.id}` : '';
+    const author = typeof tests === 'string' ? undefined : tests;
+    const isUsers = tests === 'uncommitted';
+    const whose = author ? ` with the tests of ${author.candidate.id}` : isUsers ? ' with your uncommitted tests' : '';
     control.onProgress?.(`Testing ${this.name}${whose}${runs.length > 0 ? ' again' : ''}`);
     const files = new Map(this.code);
-    for (const { path, after } of author?.testChanges ?? []) {
+    const users = uncommitted.filter((change) => isUsers || isNeeded(this.hearing, change));
+    for (const change of [...users, ...(author?.testChanges ?? [])]) {
+      const { path, after } = change;
       const code = this.code.has(path) ? this.code.get(path) : await this.checkout.original(path);
-      files.set(path, author?.candidate.changes === this.changes ? after : suites.combine(path, code, after));
+      files.set(path, this.changes.includes(change) ? after : suites.combine(path, code, after));
     }
     const failure = await this.arrange(files);
     runs.push(failure ? failedSetup(failure) : await checkout.tidily(() => runTests(checkout, test)));

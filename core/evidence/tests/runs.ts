@@ -7,6 +7,8 @@ import type { TestRun } from './test-run';
 export interface Runs {
   /** With the base's tests. */
   old: TestRun[];
+  /** With the user's uncommitted tests too. Empty if there are none. */
+  uncommitted: TestRun[];
   /** With the tests of each candidate that has its own. */
   byAuthor: Map<Defendant, TestRun[]>;
   checks: CheckRun[];
@@ -23,5 +25,5 @@ export interface Defendant {
 }
 
 export function noRuns(): Runs {
-  return { old: [], byAuthor: new Map(), checks: [] };
+  return { old: [], uncommitted: [], byAuthor: new Map(), checks: [] };
 }

@@ -1,7 +1,9 @@
+import { againstBase } from './against-base';
 import { compareRepeats, flakyTests, namesTestsOnSuccess, VANISHED, type Comparison } from './compare';
 import { resultOf, type Row } from './cross-examine';
+import { counts } from './parametrized';
 import type { Defendant } from './runs';
-import { isOnlyExitStatus, passCount } from './test-run';
+import { isOnlyExitStatus, namesWith, passCount } from './test-run';
 
 /** What the tests hold against a candidate, and for it. */
 export interface TestRecord extends Comparison {
@@ -10,15 +12,15 @@ export interface TestRecord extends Comparison {
   missed: string[];
   failsOwn: string[];
   failsRivals: string[];
+  regressions: string[];
   standing: number;
 }
 
-// A test that only its author passes may pin down a choice that was the author's to make.
-const UNCORROBORATED = 0.5;
-
 /** The base's tests that gave different results for the same files, whoever's files those were. */
 export function flakyAnywhere(defendants: readonly Defendant[]): Set<string> {
-  const repeats = new Set(defendants.flatMap(({ runs, baseRuns }) => [runs.old, baseRuns.old]));
+  const repeats = new Set(
+    defendants.flatMap(({ runs, baseRuns }) => [runs, baseRuns]).flatMap(({ old, uncommitted }) => [old, uncommitted]),
+  );
   return new Set([...repeats].flatMap(flakyTests));
 }
 
@@ -33,15 +35,16 @@ export function weigh(
   flaky: ReadonlySet<string>,
 ): Map<Defendant, TestRecord> {
   const mustName = namesTestsOnSuccess(defendants.flatMap(({ runs, baseRuns }) => [...runs.old, ...baseRuns.old]));
-  const comparisons = new Map(
-    defendants.map((one) => [one, compareRepeats(one.baseRuns.old, one.runs.old, flaky, mustName)]),
+  const comparisons = new Map(defendants.map((one) => [one, againstBase(one, flaky, mustName)]));
+  // Only a committed test can be out of date. One that the user has just written says what they want.
+  const brokenBy = new Map(
+    defendants.map((one) => [one, new Set(compareRepeats(one.baseRuns.old, one.runs.old, flaky, mustName).broken)]),
   );
-  const brokenBy = new Map([...comparisons].map(([one, { broken }]) => [one, new Set(broken)]));
-  const fixable = new Set([...comparisons.values()].flatMap(({ fixed }) => fixed));
+  const fixable = new Set([...comparisons].flatMap(([one, { fixed }]) => [...fixed, ...passedOnceLoaded(one)]));
 
   const isBehaviourChange = (test: string, own: Defendant): boolean => {
     const rivals = defendants.filter((rival) => rival !== own);
-    if (rivals.length === 0 || test === VANISHED) return false;
+    if (rivals.length === 0 || test === VANISHED || !brokenBy.get(own)?.has(test)) return false;
     // Code that keeps a test from loading has not changed what it tests, unless it brings the test up to date.
     const changes = (one: Defendant): boolean => {
       const result = one.runs.old[0]?.tests.get(test);
@@ -59,20 +62,20 @@ export function weigh(
       const broken = comparison.broken.filter((test) => !behaviourChanges.has(test));
       const missed = comparison.stillFailing.filter((test) => fixable.has(test));
       const failed = rows.filter(({ results }) => results.get(own) === 'failed');
-      const against = failed.filter(({ verdict }) => verdict === 'splits');
-      const byAuthor = new Map<Defendant, number>();
-      for (const row of against) byAuthor.set(row.author, Math.max(byAuthor.get(row.author) ?? 0, weightOf(row)));
-      const crossExamined = [...byAuthor.values()].reduce((sum, weight) => sum + weight, 0) / (defendants.length + 1);
+      const against = failed.filter(counts);
+      const byRivals = against.filter(({ author }) => author !== own);
+      const crossExamined = new Set(against.map(({ author }) => author)).size / (defendants.length + 1);
       const charges = (broken.length > 0 ? fixable.size + 1 : 0) + missed.length + crossExamined;
       const record: TestRecord = {
         ...comparison,
         broken,
         behaviourChanges: [...behaviourChanges],
         missed,
-        failsOwn: failed.flatMap(({ author, test }) =>
-          author === own && own.runs.old[0]?.tests.get(test)?.status !== 'failed' ? test : [],
+        failsOwn: namesOf(
+          failed.filter(({ author, test }) => author === own && own.runs.old[0]?.tests.get(test)?.status !== 'failed'),
         ),
-        failsRivals: [...new Set(against.flatMap(({ author, test }) => (author === own ? [] : test)))],
+        failsRivals: namesOf(byRivals),
+        regressions: namesOf(byRivals.filter(({ verdict }) => verdict === 'regression')),
         standing: 0 - Number(charges.toFixed(6)),
       };
       return [own, record];
@@ -80,8 +83,17 @@ export function weigh(
   );
 }
 
-function weightOf({ author, results }: Row): number {
-  return [...results].some(([one, result]) => one !== author && result === 'passed') ? 1 : UNCORROBORATED;
+function namesOf(rows: readonly Row[]): string[] {
+  return [...new Set(rows.map(({ test }) => test))];
+}
+
+/** The tests that it passes and that did not even load on the base, where they have no names to be fixed under. */
+function passedOnceLoaded({ runs, baseRuns }: Defendant): string[] {
+  return (['old', 'uncommitted'] as const).flatMap((suite) => {
+    const [[base], [own]] = [baseRuns[suite], runs[suite]];
+    if (!base || !own || base.wholeFailures.every((name) => own.wholeFailures.includes(name))) return [];
+    return namesWith(own, 'passed').filter((test) => !base.tests.has(test));
+  });
 }
 
 /** Whether an author's version of an old test is one that `breaker` no longer fails: rewritten, skipped or removed. */

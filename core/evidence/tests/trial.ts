@@ -1,9 +1,10 @@
 import { InputError } from '../../support/errors';
 import type { Control } from '../../support/progress';
-import { listOf } from '../../support/text';
+import { listOf, readable } from '../../support/text';
 import { withCheckouts } from '../../checkout/checkouts';
 import { judgeCheck } from './checks';
-import { crossExamine, type Row } from './cross-examine';
+import { crossExamine } from './cross-examine';
+import { foldCases, type FoldedRow } from './parametrized';
 import { noRuns, type Defendant } from './runs';
 import { hearBase } from './hearing';
 import type { CrossExaminedTest, TrialCandidate, TrialReport, TrialResult } from './report';
@@ -14,6 +15,7 @@ import { flakyAnywhere, weigh } from './standing';
 import { Suites } from './suites';
 import { UNFINISHED } from './test-run';
 import { baseTrial, candidateTrial } from './summary';
+import { testsOfUser } from './uncommitted';
 
 type Group = [Defendant, ...Defendant[]];
 
@@ -36,6 +38,7 @@ export async function runTrial(
   const defendants = groups.flat();
   const authors = defendants.filter(({ testChanges }) => testChanges.length > 0);
   const examiners = authors.slice(0, MOST_EXAMINERS);
+  const uncommitted = options.test === undefined ? [] : await testsOfUser(candidates, suites);
   const notes: string[] = [];
 
   const confinement = confinementOf(options);
@@ -43,7 +46,9 @@ export async function runTrial(
   for (const group of groups) {
     control.onProgress?.('Copying the project');
     await withCheckouts(group[0].candidate.base, confinement, control.signal, async (checkouts) => {
-      notes.push(...(await hearBase({ examiners, suites, options, control, checkouts }, group)));
+      // A base that is the working tree has the user's tests already.
+      const lacking = group[0].candidate.base.commit === undefined ? [] : uncommitted;
+      notes.push(...(await hearBase({ examiners, uncommitted: lacking, suites, options, control, checkouts }, group)));
       const native = group.filter(({ candidate }) => candidate.changes.some(({ path }) => COMPILED_SOURCE.test(path)));
       if (checkouts.snapshot.dependencies.hasCompiledModules && options.setup === undefined && native.length > 0) {
         notes.push(
@@ -57,7 +62,14 @@ export async function runTrial(
       `The tests of ${idsOf(authors.slice(MOST_EXAMINERS))} did not run against the rivals: ${MOST_EXAMINERS} authors is the limit.`,
     );
   }
-  return conclude(groups, suites, { options, sandbox, notes: [...new Set([...notes, ...notesOn(groups, options)])] });
+  const paths = uncommitted.map(({ path }) => path);
+  if (paths.length > 0) notes.push(`Your uncommitted tests ran too: ${listOf(paths.map(readable))}.`);
+  return conclude(groups, suites, {
+    options,
+    sandbox,
+    notes: [...new Set([...notes, ...notesOn(groups, options)])],
+    ...(paths.length > 0 && { uncommittedTests: paths }),
+  });
 }
 
 export function checkTrialOptions({ test, checks = [], setup, wrapper, timeoutSeconds }: TrialOptions): void {
@@ -97,7 +109,7 @@ function groupByBase(candidates: readonly TrialCandidate[], suites: Suites | und
 function conclude(groups: readonly Group[], suites: Suites, report: TrialReport): TrialResult {
   const defendants = groups.flat();
   const flaky = flakyAnywhere(defendants);
-  const rows = crossExamine(defendants, suites, flaky);
+  const rows = foldCases(crossExamine(defendants, suites, flaky));
   const records = weigh(defendants, rows, flaky);
   const candidates: TrialResult['candidates'] = new Map();
   for (const [defendant, record] of records) {
@@ -113,14 +125,12 @@ function conclude(groups: readonly Group[], suites: Suites, report: TrialReport)
     const observations = checks.flatMap((check) => check.observations);
     for (const id of defendant.ids) candidates.set(id, { trial, observations });
   }
-  const bases = groups.flatMap(([{ candidate, baseRuns }]) =>
-    baseRuns.old.slice(0, 1).map((run) => baseTrial(candidate.base.commit, run)),
-  );
+  const bases = groups.flatMap(([{ candidate, baseRuns }]) => baseTrial(candidate.base.commit, baseRuns));
   const behaviourChanges = [...new Set([...records.values()].flatMap((record) => record.behaviourChanges))];
   return { report: { ...report, bases, behaviourChanges, crossExamination: rows.map(toReportRow) }, candidates };
 }
 
-function toReportRow({ author, results, ...row }: Row): CrossExaminedTest {
+function toReportRow({ author, results, ...row }: FoldedRow): CrossExaminedTest {
   const byId = [...results].flatMap(([{ ids }, result]) => ids.map((id) => ({ id, result })));
   return { ...row, author: author.candidate.id, results: byId };
 }

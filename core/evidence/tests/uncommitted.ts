@@ -13,7 +13,7 @@ import type { Suites } from './suites';
  * working tree or has been applied, and it must not set the tests that its rivals are held to.
  */
 export async function testsOfUser(candidates: readonly TrialCandidate[], suites: Suites): Promise<FileChange[]> {
-  const own = candidates.find(({ base }) => !base.isOtherClone)?.base.root;
+  const [own] = candidates.flatMap(({ base }) => (base.isOtherClone ? base.usersRoot : base.root) ?? []);
   if (own === undefined || candidates.every(({ base }) => base.commit === undefined)) return [];
   const theirs = candidates.flatMap(({ changes }) => suites.testChangesOf(changes));
   return (await uncommittedTests(own, suites)).filter(

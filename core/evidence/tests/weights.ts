@@ -11,11 +11,13 @@ export const TRIAL_WEIGHTS = {
   fixes: 1,
 };
 
+type Failures = Pick<CandidateTrial, 'stillFailing' | 'missed' | 'standing' | 'broken'>;
 export type TrialSign = keyof typeof TRIAL_WEIGHTS;
 
 /** What a trial shows. Tests that fail as they did on the base are no sign of anything. */
 export function signsOf(trial: CandidateTrial): Record<TrialSign, boolean> {
-  const { broken, fixed, missed = [], regressions = [], failsRivals = [], failsOwn = [], checks = [] } = trial;
+  const { broken, fixed, regressions = [], failsRivals = [], failsOwn = [], checks = [] } = trial;
+  const missed = missedBy(trial);
   return {
     breaks: broken.length > 0,
     misses: missed.length > 0,
@@ -38,7 +40,12 @@ export function weightOfTrial(trial: CandidateTrial): { logOdds: number; refutes
 }
 
 /** The tests that fail with and without it, and that no rival fixes. They are not held against it. */
-export function failingAsOnBase({ stillFailing, missed }: Pick<CandidateTrial, 'stillFailing' | 'missed'>): string[] {
-  const held = new Set(missed);
-  return stillFailing.filter((test) => !held.has(test));
+export function failingAsOnBase(trial: Failures): string[] {
+  const missed = new Set(missedBy(trial));
+  return trial.stillFailing.filter((test) => !missed.has(test));
+}
+
+/** The failing tests of the base that a rival fixes. A result stored without them tells of them by its standing. */
+export function missedBy({ missed, standing, broken, stillFailing }: Failures): string[] {
+  return missed ?? (standing <= -1 && broken.length === 0 ? stillFailing : []);
 }
