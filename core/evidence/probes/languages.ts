@@ -1,3 +1,4 @@
 import type { Language } from './language';
+import { python } from './python/language';
 
-export const LANGUAGES: readonly Language[] = [];
+export const LANGUAGES: readonly Language[] = [python];

@@ -1,0 +1,97 @@
+"""Keeps processes warm: one for each sequence of imports, and on those one for each set-up."""
+
+from __future__ import annotations
+
+import contextlib
+import os
+import signal
+from collections import OrderedDict
+from typing import Callable, Hashable, List
+
+from .limits import LIMITS, Message
+from .worker import Worker
+
+MOST_WARM = 24
+Play = Callable[[Worker, List[Message]], bool]
+
+
+class Pool:
+    def __init__(self, private: list[int]) -> None:
+        self.root = Worker.first(private, start_guardian(private))
+        self.warm: OrderedDict[Hashable, Worker] = OrderedDict()
+        self.unshared: set[Hashable] = set()
+        self.idle: set[Hashable] = set()
+
+    def layer(self, steps: list[tuple[str, bool]]) -> Worker:
+        """The process that has done most of these steps. With each comes whether it may print."""
+        worker = self.root
+        for code, may_print in steps:
+            key = (worker.key, code)
+            if key in self.idle:
+                continue
+            child = None if key in self.unshared else self.find(key) or self.load(worker, code)
+            if key in self.idle:
+                continue
+            if child is None or (child.has_printed and not may_print):
+                break
+            worker = child
+        return worker
+
+    def run(self, layer: Worker, setup: list[Message], statements: list[Message], play: Play) -> None:
+        key = (layer.key, tuple((step["code"], step.get("ended")) for step in setup))
+        parent = self.find(key) if setup else layer
+        worker = (parent or layer).fork(key)
+        if parent is None:
+            if not play(worker, setup):
+                worker.end()
+                return
+            state = worker.ask({"do": "settle"})
+            if state.get("forkable") and not state["wrote"]:
+                self.keep(worker)
+                worker = worker.fork(key)
+        play(worker, statements)
+        worker.end()
+
+    def load(self, parent: Worker, code: str) -> Worker | None:
+        worker = parent.fork((parent.key, code))
+        reply = worker.run({"code": code, "warming": True, "limitMs": LIMITS["setupMs"]})
+        outcome = reply["outcome"]
+        state = {} if "ends" in outcome or "raises" in outcome else worker.ask({"do": "settle"})
+        if state.get("forkable") and (reply["loaded"] or not code.startswith("import")):
+            worker.has_printed = "printed" in outcome
+            self.keep(worker)
+            return worker
+        (self.idle if state.get("forkable") else self.unshared).add(worker.key)
+        worker.end()
+        return None
+
+    def find(self, key: Hashable) -> Worker | None:
+        if key in self.warm:
+            self.warm.move_to_end(key)
+        return self.warm.get(key)
+
+    def keep(self, worker: Worker) -> None:
+        worker.keep_files()
+        self.warm[worker.key] = worker
+        if len(self.warm) > MOST_WARM:
+            # Set-ups go first, as imports cost more and serve more.
+            setups = [key for key, one in self.warm.items() if one.is_setup and one is not worker]
+            self.warm.pop(setups[0] if len(setups) > MOST_WARM // 3 else next(iter(self.warm))).end()
+
+
+def start_guardian(private: list[int]) -> int:
+    """Workers lead process groups of their own. It is told of each, and ends them when the server ends."""
+    reading, writing = os.pipe()
+    if os.fork():
+        os.close(reading)
+        return writing
+    os.setpgid(0, 0)
+    for descriptor in [1, 2, writing, *private]:
+        os.close(descriptor)
+    groups: set[int] = set()
+    for line in os.fdopen(reading):
+        groups ^= {int(line)}
+    for group in groups:
+        with contextlib.suppress(OSError):
+            os.killpg(group, signal.SIGKILL)
+    os._exit(0)
