@@ -1,0 +1,125 @@
+import type { Scene, Seed } from '../language';
+import { sourceOf, type LanguageName, type Script } from '../script';
+import { DIALECTS, type Dialect } from './dialects';
+import { Hints } from './hints';
+import { numberLiteral, numberValue, stringLiteral, stringValue } from './literals';
+import { inOrder } from './order';
+import { simplifications } from './shrink';
+import { sliced } from './slice';
+import { StatementReader, type Program } from './statements';
+import { offered, taken } from './steps';
+import { within } from './terms';
+import { otherTexts } from './texts';
+
+export interface Variant {
+  script: Script;
+  /** 0 is the seed, and each natural step away adds about 1. From 3 on it may be nonsense. */
+  distance: number;
+}
+
+export interface VaryOptions {
+  count: number;
+  /** A higher one leaves out what the lower ones gave for the same script. */
+  round: number;
+  /** Pairs of candidates that nothing has told apart yet. */
+  apart: readonly [string, string][];
+  /** Other inputs that reached changed lines, to borrow from. */
+  pool: readonly Script[];
+}
+
+interface Tools {
+  dialect: Dialect;
+  reader: StatementReader;
+  hints: Hints;
+}
+
+/** Makes inputs from inputs. It runs nothing, and the same calls give the same scripts. */
+export class Varier {
+  /** By script: its variants so far, and the round of each. */
+  private readonly given = new Map<string, Map<string, number>>();
+
+  /** Without tools, as for a shell, scripts stay as they are. */
+  private constructor(private readonly tools?: Tools) {}
+
+  static create(language: LanguageName, scene: Scene): Promise<Varier> {
+    const dialect = DIALECTS[language];
+    return Promise.resolve(
+      new Varier(
+        dialect && {
+          dialect,
+          reader: new StatementReader(dialect, scene.syntax),
+          hints: new Hints(scene.candidates, dialect),
+        },
+      ),
+    );
+  }
+
+  /** The script with only what statement `index` needs, and that one last. With `tight`, the set-up is cut too. */
+  async slice(script: Script, index: number, tight = false): Promise<Script> {
+    if (!this.tools) return { setup: script.setup, statements: script.statements.slice(0, index + 1) };
+    const [program] = (await this.tools.reader.read([script])) as [Program];
+    return sliced(program, script.setup.length + index, tight, this.tools.dialect);
+  }
+
+  /** Variants of a script whose last statement is observed, the most promising first. */
+  async vary(script: Script, { count, round, apart }: VaryOptions): Promise<Variant[]> {
+    if (!this.tools || script.statements.length === 0) return [];
+    const [program] = (await this.tools.reader.read([script])) as [Program];
+    const hints = this.tools.hints.aimedAt(apart);
+    const sites = program.all.flatMap(({ terms, isImport }, at) =>
+      isImport ? [] : terms.flatMap((root) => within(root).map((term) => ({ at, term }))),
+    );
+    const strings = sites.filter(({ term }) => term.kind === 'string').map(({ term }) => stringValue(term.text));
+    const steps = sites.flatMap((site) => {
+      const { kind, text } = site.term;
+      const value = numberValue(text) ?? 0;
+      if (kind === 'number')
+        return offered(
+          'number',
+          site,
+          [0, 1, -1, value + 1, -value].map((one) => ({ text: numberLiteral(one), distance: 1 })),
+        );
+      if (kind !== 'string') return [];
+      return Object.entries(otherTexts(stringValue(text), hints, strings)).flatMap(([family, offers]) =>
+        offered(
+          family,
+          site,
+          offers.map((offer) => ({ ...offer, text: stringLiteral(offer.text, text) })),
+        ),
+      );
+    });
+
+    const source = sourceOf(script);
+    const given = this.given.get(source) ?? new Map<string, number>();
+    this.given.set(source, given);
+    const variants = new Map<string, Variant>();
+    for (const step of inOrder(steps, 3 * count, `${round} ${source}`)) {
+      if (variants.size >= count) break;
+      const variant = taken(program, step);
+      const key = sourceOf(variant);
+      if (key === source || variants.has(key) || (given.get(key) ?? round) < round) continue;
+      given.set(key, round);
+      variants.set(key, { script: variant, distance: Math.round(step.distance * 10) / 10 });
+    }
+    return [...variants.values()];
+  }
+
+  /** Simpler scripts to try in place of one, the simplest first. */
+  async shrink(script: Script, count: number): Promise<Script[]> {
+    if (!this.tools || script.statements.length === 0) return [];
+    const { reader, dialect } = this.tools;
+    const [program] = (await reader.read([script])) as [Program];
+    const size = (one: Script): number => sourceOf(one).length;
+    const bySize = (a: Script, b: Script): number => size(a) - size(b);
+    const edited = simplifications(program, dialect).map((edits) => taken(program, { edits }));
+    const programs = await reader.read(edited.sort(bySize).slice(0, 4 * count));
+    const tight = programs.map((one) => sliced(one, one.all.length - 1, true, dialect));
+    const distinct = new Map(tight.filter((one) => size(one) < size(script)).map((one) => [sourceOf(one), one]));
+    return [...distinct.values()].sort(bySize).slice(0, count);
+  }
+
+  /** Calls built from the signatures of the changed functions and their public callers. */
+  fromSignatures(): Promise<Seed[]> {
+    return Promise.resolve([]);
+  }
+}
