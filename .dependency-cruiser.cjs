@@ -60,7 +60,7 @@ module.exports = {
       'only-four-start-processes',
       {
         path: '^(core|lab|server|extension)/',
-        pathNot: '^core/(repo/git|repo/jujutsu|checkout/processes|terminal/ripgrep)\\.ts',
+        pathNot: '^core/(repo/git|repo/jujutsu|checkout/processes|terminal/ripgrep)\\.ts|/probes/javascript/runner/',
       },
       { path: 'child_process' },
     ),

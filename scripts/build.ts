@@ -55,6 +55,14 @@ const BUNDLES: BuildOptions[] = [
     logOverride: { 'empty-import-meta': 'silent' },
   },
   { entryPoints: { 'ai-sdk': 'core/llm/providers/ai-sdk.ts', 'mcp-sdk': 'server/mcp/mcp-sdk.ts' } },
+  {
+    entryPoints: ['supervisor', 'child'].map((name) => ({
+      in: `core/evidence/probes/javascript/runner/${name}.ts`,
+      out: `probes/${name}`,
+    })),
+    // These run in the project's own Node.
+    target: 'node18',
+  },
   { entryPoints: { 'locate-worker': 'core/locate/locate-worker.ts' } },
   { entryPoints: { 'onnxruntime/wasm/index': 'node_modules/onnxruntime-web/dist/ort.node.min.js' } },
   {

@@ -1,0 +1,11 @@
+import type { Language } from '../language';
+import { openSession } from './session';
+import { splitProbe } from './split';
+import { EXTENSIONS } from './syntax';
+
+export const javascript: Language = {
+  name: 'javascript',
+  extensions: EXTENSIONS,
+  split: (text, name) => Promise.resolve().then(() => splitProbe(text, name)),
+  open: openSession,
+};
