@@ -1,4 +1,5 @@
+import { javascript } from './javascript/language';
 import type { Language } from './language';
 import { python } from './python/language';
 
-export const LANGUAGES: readonly Language[] = [python];
+export const LANGUAGES: readonly Language[] = [python, javascript];

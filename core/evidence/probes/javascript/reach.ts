@@ -2,7 +2,7 @@ import type { Node } from '@babel/types';
 import { REACH } from './runner/protocol';
 import { edited, endOf, isFunction, startOf, tryParse, walk, type Edit } from './syntax';
 
-/** A file's text with a call before the innermost statement around each of these lines. No line moves. */
+/** A file's text with a call before the statement that holds each of these lines. No line moves. */
 export function withReachMarks(path: string, text: string, lines: readonly number[]): string | undefined {
   const file = tryParse(text);
   if (!file) return undefined;
@@ -11,7 +11,9 @@ export function withReachMarks(path: string, text: string, lines: readonly numbe
     walk(root, (node, parent, key = '') => {
       const own = lines.filter((line) => node.loc && node.loc.start.line <= line && line <= node.loc.end.line);
       const wrapping = parent && wrappingOf(node, parent, key);
-      if (wrapping) for (const line of own) around.set(line, { node, wrapping });
+      // A line is reached as soon as the first thing that starts on it is.
+      for (const line of own)
+        if (wrapping && around.get(line)?.node.loc?.start.line !== line) around.set(line, { node, wrapping });
       return own.length > 0;
     });
   walk(file.program, (node) => {

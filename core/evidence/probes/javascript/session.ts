@@ -15,7 +15,10 @@ export function openSession(subject: Subject): Session {
   return {
     run: (scripts, limits) =>
       runner.run(scripts, limits, (some) => ({
-        jobs: some.map(({ setup, statements }): Job => ({ steps: [...setup, ...statements].map(stepOf), setup: setup.length })),
+        jobs: some.map(({ setup, statements }): Job => ({
+          steps: [...setup, ...statements].map(stepOf),
+          setup: setup.length,
+        })),
       })),
     close: () => runner.close(),
   };

@@ -1,7 +1,20 @@
 import type { ImportDeclaration, Node, Statement } from '@babel/types';
 import { messageOf } from '../../../support/errors';
 import { PROBE, type Step } from './runner/protocol';
-import { bare, codeOf, edited, endOf, isFunction, namesBound, namesUsed, parseCode, startOf, topLevelOf, walk, type Edit } from './syntax';
+import {
+  bare,
+  codeOf,
+  edited,
+  endOf,
+  isFunction,
+  namesBound,
+  namesUsed,
+  parseCode,
+  startOf,
+  topLevelOf,
+  walk,
+  type Edit,
+} from './syntax';
 
 const MOST_KEPT = 20_000;
 const LOADS = /^(const|let|var|import)\s[^=]*=\s*\(?(require|await import)\([^()]*\)\)?[\w$.]*;?$|^import\b(?!\s*[(.])/;

@@ -47,7 +47,12 @@ export const endOf = (node: Pick<Node, 'end'>): number => node.end ?? 0;
 export const codeOf = (text: string, node: Node): string => text.slice(startOf(node), endOf(node));
 
 /** Parents first. Where `visit` returns false, the children are passed over. */
-export function walk(node: Node, visit: (node: Node, parent?: Node, key?: string) => unknown, parent?: Node, key?: string): void {
+export function walk(
+  node: Node,
+  visit: (node: Node, parent?: Node, key?: string) => unknown,
+  parent?: Node,
+  key?: string,
+): void {
   if (visit(node, parent, key) === false) return;
   for (const [name, value] of Object.entries(node) as [string, unknown][]) {
     if (typeof value !== 'object' || name === 'loc' || name === 'extra') continue;
@@ -81,7 +86,9 @@ export function namesBound(node: Node | null | undefined): string[] {
   if (node.type === 'RestElement') return namesBound(node.argument);
   if (node.type === 'TSParameterProperty') return namesBound(node.parameter);
   if (node.type === 'ExportNamedDeclaration') return namesBound(node.declaration);
-  return /^(Function|Class|TSEnum|TSImportEquals)Declaration$/.test(node.type) && 'id' in node ? namesBound(node.id) : [];
+  return /^(Function|Class|TSEnum|TSImportEquals)Declaration$/.test(node.type) && 'id' in node
+    ? namesBound(node.id)
+    : [];
 }
 
 const TYPE_KEYS = /^(typeAnnotation|returnType|(superT|t)ype(Parameters|Arguments)|implements|label|id|meta)$/;

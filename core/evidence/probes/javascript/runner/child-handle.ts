@@ -40,7 +40,9 @@ export class Child {
     });
     this.process.on('exit', (code) => {
       if (this.isEnded) return;
-      const died = /heap out of memory|invalid (array length|size error)/i.test(this.lastPrinted()) ? OUT_OF_MEMORY : 'crashes';
+      const died = /heap out of memory|invalid (array length|size error)/i.test(this.lastPrinted())
+        ? OUT_OF_MEMORY
+        : 'crashes';
       // Reports that it wrote just before may not have been read yet.
       setTimeout(() => {
         this.ending = code === null || died === OUT_OF_MEMORY ? died : `exits with ${code}`;
@@ -119,7 +121,9 @@ function usageOf(pid: number | undefined): Usage {
       return '';
     }
   };
-  const [runningMs = 0, queuedMs = 0] = read('schedstat').split(' ').map((nanoseconds) => Number(nanoseconds) / 1e6);
+  const [runningMs = 0, queuedMs = 0] = read('schedstat')
+    .split(' ')
+    .map((nanoseconds) => Number(nanoseconds) / 1e6);
   const memoryMb = Number(/^VmRSS:\s*(\d+)/m.exec(read('status'))?.[1] ?? 0) / 1024;
   return { atMs: performance.now(), runningMs, queuedMs, memoryMb };
 }

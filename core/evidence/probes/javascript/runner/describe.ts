@@ -16,12 +16,18 @@ export function cut(text: string): string {
   return `${plain.slice(0, PROBE_LIMITS.textLength - 11).replace(/[\ud800-\udbff]$/, '')}… #${hash}`;
 }
 
-const PLACES = [[`${process.cwd()}/`, ''], [process.cwd(), '.']] as const;
+const PLACES = [
+  [`${process.cwd()}/`, ''],
+  [process.cwd(), '.'],
+] as const;
 
 export function errorOf(error: unknown): { type: string; message: string } {
   if (!types.isNativeError(error) && !(error instanceof Error)) return { type: cut(describe(error)), message: '' };
   const type = classOf(error);
-  return { type: type === 'Error' || !type ? String(error.name as unknown) : type, message: cut(String(error.message as unknown)) };
+  return {
+    type: type === 'Error' || !type ? String(error.name as unknown) : type,
+    message: cut(String(error.message as unknown)),
+  };
 }
 
 /** A statement's own value. Unlike one inside another, an iterator is drawn from. */
@@ -48,7 +54,8 @@ export function describe(value: unknown): string {
 }
 
 function classOf(value: object): string {
-  const name: unknown = (Object.getPrototypeOf(value) as { constructor?: { name?: unknown } } | null)?.constructor?.name;
+  const name: unknown = (Object.getPrototypeOf(value) as { constructor?: { name?: unknown } } | null)?.constructor
+    ?.name;
   return typeof name === 'string' ? name : '';
 }
 
@@ -98,7 +105,8 @@ class Description {
   private builtIn(value: object, name: string): string | undefined {
     if (Array.isArray(value)) return `${name === 'Array' ? '' : `${name} `}[${this.items(value)}]`;
     if (types.isMap(value) || types.isSet(value)) return `new ${name}([${this.list(value).sort().join(', ')}])`;
-    if (types.isDate(value)) return `new ${name}(${Number.isNaN(value.getTime()) ? 'NaN' : quote(value.toISOString())})`;
+    if (types.isDate(value))
+      return `new ${name}(${Number.isNaN(value.getTime()) ? 'NaN' : quote(value.toISOString())})`;
     if (types.isRegExp(value)) return String(value);
     if (types.isBoxedPrimitive(value)) return `Object(${this.of(value.valueOf())})`;
     if (types.isNativeError(value)) return `new ${name}(${this.of(value.message)})`;

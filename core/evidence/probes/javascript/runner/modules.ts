@@ -69,7 +69,9 @@ export class Modules {
     if (!/^(node:)?module$/.test(name)) return (this.realm.adopt(name, exports), exports);
     const own = (from: string | URL): unknown =>
       this.requireFor(String(from).startsWith('file:') ? fileURLToPath(from) : String(from), 'require');
-    return new Proxy(exports, { get: (target, key): unknown => (key === 'createRequire' ? own : Reflect.get(target, key)) });
+    return new Proxy(exports, {
+      get: (target, key): unknown => (key === 'createRequire' ? own : Reflect.get(target, key)),
+    });
   }
 
   private async evaluate(file: string): Promise<Module> {

@@ -34,7 +34,9 @@ export class Realm {
         this.timers.add(timer);
         return timer;
       };
-      Object.assign(globalThis, { [name]: new Proxy(globalThis[name] as (...values: unknown[]) => unknown, { apply }) });
+      Object.assign(globalThis, {
+        [name]: new Proxy(globalThis[name] as (...values: unknown[]) => unknown, { apply }),
+      });
     }
     defineProperty(globalThis, REACH, { value: (lines: string[]) => lines.forEach((line) => this.reached.add(line)) });
     this.renewConsole();
@@ -52,7 +54,10 @@ export class Realm {
     // Node keeps its own books in it.
     const isKept = (key: string | symbol): boolean => key !== '_eventsCount';
     const keys = ownKeys(value);
-    this.originals.set(value, new Map(keys.map((key) => [key, isKept(key) ? getOwnPropertyDescriptor(value, key) : undefined])));
+    this.originals.set(
+      value,
+      new Map(keys.map((key) => [key, isKept(key) ? getOwnPropertyDescriptor(value, key) : undefined])),
+    );
     if (typeof value === 'function') this.guard(value.prototype);
   }
 
@@ -75,7 +80,10 @@ export class Realm {
     try {
       return await new Promise<T>((resolve, reject) => {
         this.fail = reject;
-        work().then((value) => nextTurn(resolve, value), (error: unknown) => nextTurn(reject, error));
+        work().then(
+          (value) => nextTurn(resolve, value),
+          (error: unknown) => nextTurn(reject, error),
+        );
       });
     } finally {
       this.fail = undefined;
@@ -132,7 +140,8 @@ function restoreProperties(object: object, properties: Map<string | symbol, Prop
   properties.forEach((original, key) => {
     if (!original) return;
     const now = getOwnPropertyDescriptor(object, key);
-    const isSame = now && Object.is(now.value, original.value) && now.get === original.get && now.writable === original.writable;
+    const isSame =
+      now && Object.is(now.value, original.value) && now.get === original.get && now.writable === original.writable;
     if (!isSame) isClean = defineProperty(object, key, original) && isClean;
   });
   return isClean;

@@ -20,7 +20,8 @@ function attempt<T>(work: () => T): T | undefined {
 
 const isFile = (path: string): boolean => attempt(() => statSync(path, { throwIfNoEntry: false })?.isFile()) === true;
 const isInstalled = (path: string): boolean => path.split(sep).includes('node_modules');
-const foldersFrom = (folder: string): string[] => (dirname(folder) === folder ? [folder] : [folder, ...foldersFrom(dirname(folder))]);
+const foldersFrom = (folder: string): string[] =>
+  dirname(folder) === folder ? [folder] : [folder, ...foldersFrom(dirname(folder))];
 
 function manifestIn(folder: string): Manifest | undefined {
   const file = join(folder, 'package.json');
@@ -39,7 +40,11 @@ export class Resolver {
     const known = this.answers.get(way + importer) ?? new Map<string, string>();
     const answer = known.get(specifier);
     if (answer !== undefined) return answer;
-    const found = this.find(specifier.startsWith('file:') ? fileURLToPath(specifier) : specifier, dirname(importer), way);
+    const found = this.find(
+      specifier.startsWith('file:') ? fileURLToPath(specifier) : specifier,
+      dirname(importer),
+      way,
+    );
     if (found === undefined) {
       const from = importer === join(this.root, 'probe.ts') ? '' : ` from ${importer}`;
       throw Object.assign(new Error(`Cannot find module '${specifier}'${from}`), { code: 'MODULE_NOT_FOUND' });
@@ -56,7 +61,9 @@ export class Resolver {
   private find(specifier: string, folder: string, way: Way): string | undefined {
     if (/^\.\.?(\/|$)/.test(specifier) || isAbsolute(specifier)) {
       const path = resolve(folder, specifier);
-      const asFile = /(^|\/)\.{0,2}$/.test(specifier) ? undefined : spellingsOf(path).find((one) => dirname(one) === dirname(path) && isFile(one));
+      const asFile = /(^|\/)\.{0,2}$/.test(specifier)
+        ? undefined
+        : spellingsOf(path).find((one) => dirname(one) === dirname(path) && isFile(one));
       return asFile ?? this.inPackage(path, '.', way, false) ?? this.inPackage(path, '.', way);
     }
     const config = this.configFor(folder);
@@ -66,9 +73,13 @@ export class Resolver {
     const own = folders.find((one) => manifestIn(one));
     const manifest = own === undefined ? undefined : manifestIn(own);
     if (own !== undefined && specifier.startsWith('#')) {
-      const [target] = attempt(() => importedBy({ name: '', ...manifest }, specifier, { require: way === 'require' })) ?? [];
+      const [target] =
+        attempt(() => importedBy({ name: '', ...manifest }, specifier, { require: way === 'require' })) ?? [];
       if (!target?.startsWith('.')) return target && this.find(target, own, way);
-      return firstFile(own, isInstalled(own) ? [target] : sourcesOf({ main: target }, '.', way).filter((one) => !/\/\.$|index$/.test(one)));
+      return firstFile(
+        own,
+        isInstalled(own) ? [target] : sourcesOf({ main: target }, '.', way).filter((one) => !/\/\.$|index$/.test(one)),
+      );
     }
     const [, name = '', rest = ''] = /^((?:@[^/]+\/)?[^/]+)(.*)$/.exec(specifier) ?? [];
     // A tool that the project uses may have installed a released copy of the project itself.
@@ -84,7 +95,12 @@ export class Resolver {
     return workspace && this.inPackage(workspace, `.${rest}`, way);
   }
 
-  private inPackage(folder: string, subpath: string, way: Way, prefersSources = !isInstalled(folder)): string | undefined {
+  private inPackage(
+    folder: string,
+    subpath: string,
+    way: Way,
+    prefersSources = !isInstalled(folder),
+  ): string | undefined {
     const manifest = manifestIn(folder) ?? {};
     if (prefersSources) return firstFile(folder, sourcesOf(manifest, subpath, way));
     const inner = subpath !== '.' && !manifest.exports ? manifestIn(join(folder, subpath))?.main : undefined;
@@ -93,7 +109,11 @@ export class Resolver {
 
   /** With `isDeclared`, only in a project that says it has workspaces. */
   private workspaceNamed(name: string, isDeclared: boolean): string | undefined {
-    if (isDeclared && !('workspaces' in (manifestIn(this.root) ?? {})) && !isFile(join(this.root, 'pnpm-workspace.yaml')))
+    if (
+      isDeclared &&
+      !('workspaces' in (manifestIn(this.root) ?? {})) &&
+      !isFile(join(this.root, 'pnpm-workspace.yaml'))
+    )
       return undefined;
     if (this.workspaces) return this.workspaces.get(name);
     this.workspaces = new Map();
@@ -104,7 +124,9 @@ export class Resolver {
       }
       level = level.flatMap((folder) =>
         (attempt(() => readdirSync(folder, { withFileTypes: true })) ?? [])
-          .filter((entry) => entry.isDirectory() && !/^(\.|node_modules$|_*(fixtures?|tests?|mocks)_*$)/.test(entry.name))
+          .filter(
+            (entry) => entry.isDirectory() && !/^(\.|node_modules$|_*(fixtures?|tests?|mocks)_*$)/.test(entry.name),
+          )
           .map((entry) => join(folder, entry.name)),
       );
     }
@@ -114,7 +136,9 @@ export class Resolver {
   private configFor(folder: string): TsConfigResult | undefined {
     if (this.configs.has(folder)) return this.configs.get(folder);
     if (isInstalled(folder) || !`${folder}${sep}`.startsWith(`${this.root}${sep}`)) return undefined;
-    const path = ['tsconfig.json', 'jsconfig.json', 'tsconfig.base.json'].map((name) => join(folder, name)).find(isFile);
+    const path = ['tsconfig.json', 'jsconfig.json', 'tsconfig.base.json']
+      .map((name) => join(folder, name))
+      .find(isFile);
     const config = path === undefined ? this.configFor(dirname(folder)) : readConfig(path);
     this.configs.set(folder, config);
     return config;
@@ -125,11 +149,16 @@ export class Resolver {
 function readConfig(path: string, depth = 0): TsConfigResult | undefined {
   const alone = (): TsConfigJson => parseJsonc(readFileSync(path, 'utf8')) as TsConfigJson;
   const config = attempt(() => parseTsconfig(path)) ?? attempt(alone);
-  const reference = config?.files?.length === 0 && !config.compilerOptions?.paths ? config.references?.[0]?.path : undefined;
+  const reference =
+    config?.files?.length === 0 && !config.compilerOptions?.paths ? config.references?.[0]?.path : undefined;
   const referred = reference && depth === 0 && resolve(dirname(path), reference);
   return referred && isFile(referred) ? readConfig(referred, 1) : config && { path, config };
 }
 
 function firstFile(folder: string, paths: readonly string[]): string | undefined {
-  return paths.flatMap((path) => spellingsOf(resolve(folder, path)).filter((one) => path !== './.' || one.startsWith(folder + sep))).find(isFile);
+  return paths
+    .flatMap((path) =>
+      spellingsOf(resolve(folder, path)).filter((one) => path !== './.' || one.startsWith(folder + sep)),
+    )
+    .find(isFile);
 }

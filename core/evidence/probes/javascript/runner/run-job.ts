@@ -30,7 +30,8 @@ class Scope {
       const isOwn = imported !== '*' && imported !== 'default';
       const holder = isOwn ? (Object(exports) as Record<string, unknown>) : namespaceOf(exports);
       // It may be a type, so it is a fault only where it is used as a value.
-      if (imported !== '*' && !(imported in holder)) this.missing.set(local, `${specifier} does not export ${imported}`);
+      if (imported !== '*' && !(imported in holder))
+        this.missing.set(local, `${specifier} does not export ${imported}`);
       else this.imports.set(local, () => assign(imported === '*' ? holder : holder[imported]));
     }
   }
@@ -42,7 +43,12 @@ class Scope {
   }
 }
 
-export async function runJob(job: Job, sources: Sources, realm: Realm, report: (message: Report) => void): Promise<void> {
+export async function runJob(
+  job: Job,
+  sources: Sources,
+  realm: Realm,
+  report: (message: Report) => void,
+): Promise<void> {
   const { steps, ended = {} } = job;
   const file = join(sources.root, 'probe.ts');
   const modules = new Modules(sources, realm);
@@ -59,7 +65,8 @@ export async function runJob(job: Job, sources: Sources, realm: Realm, report: (
     const skipped = ends === undefined ? notRun !== undefined && { notRun } : { ends };
     const outcome: Outcome = skipped || (await observe(step, scope.actions[index] as Action, scope, realm));
     const failure = outcome.raises ? `raises ${outcome.raises.type}: ${outcome.raises.message}` : outcome.ends;
-    const cause = outcome.notRun ?? (failure && `${step.loads ? 'importing' : 'defining'} ${step.declares.join(', ')} ${failure}`);
+    const cause =
+      outcome.notRun ?? (failure && `${step.loads ? 'importing' : 'defining'} ${step.declares.join(', ')} ${failure}`);
     if (cause !== undefined) for (const name of step.declares) scope.missing.set(name, cause);
     report({ outcome, reached: realm.takeReached() });
   }

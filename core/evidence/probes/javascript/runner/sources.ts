@@ -43,17 +43,20 @@ export class Sources {
 
   statement(code: string, dialect: string): string {
     const file = join(this.root, `probe.${dialect}`);
-    const result = this.statements.get(code) ?? toCommonJs(code, file, this.resolver.optionsFor(file), this.compilerFor(code, file));
+    const result =
+      this.statements.get(code) ?? toCommonJs(code, file, this.resolver.optionsFor(file), this.compilerFor(code, file));
     this.statements.set(code, result);
     return result;
   }
 
   private compile(file: string): Compiled {
-    if (ASSET.test(file)) return { run: link(`module.exports = ${JSON.stringify(basename(file))};`, file), way: 'require' };
+    if (ASSET.test(file))
+      return { run: link(`module.exports = ${JSON.stringify(basename(file))};`, file), way: 'require' };
     const onDisk = readFileSync(file, 'utf8');
     const [original, marked = onDisk] = this.marked[relative(this.root, file).replaceAll(sep, '/')] ?? [];
     const text = (original === onDisk ? marked : onDisk).replace(/^\uFEFF/, '').replace(/^#!.*/, '');
-    if (extname(file) === '.json') return { run: link(`module.exports = JSON.parse(${JSON.stringify(text)});`, file), way: 'require' };
+    if (extname(file) === '.json')
+      return { run: link(`module.exports = JSON.parse(${JSON.stringify(text)});`, file), way: 'require' };
     if (!/\.([cm]?ts|tsx|mjs)$/.test(file)) {
       try {
         return { run: link(withOwnImports(text, file), file), way: 'require' };
@@ -80,7 +83,8 @@ export class Sources {
     } catch {
       // Namespaces that hold only types need none.
     }
-    if (!/^\s*@|^\s*(export\s+)?namespace\s[^]*?^\s+export\s+(const|let|function|class|enum)\b/m.test(code)) return undefined;
+    if (!/^\s*@|^\s*(export\s+)?namespace\s[^]*?^\s+export\s+(const|let|function|class|enum)\b/m.test(code))
+      return undefined;
     throw new Error('decorators and namespaces need the package typescript, which is not installed');
   }
 }

@@ -17,7 +17,11 @@ function say(message: object): void {
 
 async function run(job: Job, statementMs: number): Promise<Run> {
   const { steps, setup } = job;
-  const keyOf = (index: number): string => steps.slice(0, index + 1).map(({ body }) => body).join('\n');
+  const keyOf = (index: number): string =>
+    steps
+      .slice(0, index + 1)
+      .map(({ body }) => body)
+      .join('\n');
   const ended: Record<number, string> = {};
   for (let index = 0; endedSetups.size > 0 && index < setup; index++) {
     const ending = endedSetups.get(keyOf(index));
