@@ -9,6 +9,7 @@ import { compareCandidates, type Comparison } from './compare/comparison';
 import type { Decided } from './decisions/decider';
 import type { FeedbackView } from './decisions/feedback';
 import { Engine, type Diagnosis } from './engine';
+import type { BehaviourRow } from './evidence/probes/report';
 import type { Assessment } from './evidence/review/assessment';
 import type { AdaptationReport } from './feedback/adapt-report';
 import { mergeExports, type Export, type ExportRequest } from './feedback/export';
@@ -31,6 +32,7 @@ import type { Ranking } from './verdict/ranking';
 import { chosenBy, type Parts } from './workspace/chosen-parts';
 import { LISTS, type Lists } from './workspace/lists';
 import { OpenCase, type CaseView } from './workspace/open-case';
+import { answerIn, probeOnce } from './workspace/probing';
 import type { Workspace } from './workspace/workspace';
 
 export interface FolderFacts {
@@ -111,6 +113,27 @@ export class Jury {
     const sources = await Promise.all(candidates.map(sourceOf));
     const request = { ...question, sources, judge: await this.engine.withModel(judge, control) };
     return keep ? workspace.rank(request, control) : (await workspace.assess(request, control)).ranking;
+  }
+
+  /** Runs one probe file on the base and on each candidate, and stores nothing. */
+  async probe({ candidates, ...run }: Ask.ProbeQuestion, control: Control = {}): Promise<BehaviourRow[]> {
+    return probeOnce(
+      await this.workspace(),
+      { ...run, sources: candidates.map(toSource) },
+      this.engine.syntax,
+      control,
+    );
+  }
+
+  /** Answers a question with an option's id, `none` or `any`, and ranks again. `null` takes the answer back. */
+  async answer(question: string, option: string | null, { inCase = false } = {}): Promise<Ranking> {
+    const workspace = await this.workspace();
+    return answerIn(
+      workspace,
+      await workspace.rankings(inCase ? 'editor' : 'command-line'),
+      question,
+      option ?? undefined,
+    );
   }
 
   /** Reviews the user's own changes, with `unsaved` text laid over the disk. */

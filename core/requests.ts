@@ -6,6 +6,7 @@ import type { FocusChange } from './locate/focus';
 import type { LocateRequest } from './locate/localization';
 import type { Source } from './sources/source';
 import type { CaseEdit, RevisionRequest } from './workspace/open-case';
+import type { ProbeRun } from './workspace/probing';
 import type { RankRequest, WorkspaceOptions } from './workspace/workspace';
 
 // What the methods of `Jury` take, where no part of the core has a type for it.
@@ -18,7 +19,7 @@ export interface JuryOptions extends EngineOptions, WorkspaceOptions {
 /** A patch file, a folder of them, a worktree, or a git revision or range. Or a patch as text, under a name. */
 export type Candidate = string | { id: string; patch: string } | Source;
 
-export interface RankQuestion extends Pick<RankRequest, 'issue' | 'issueFile' | 'base' | 'trial'> {
+export interface RankQuestion extends Pick<RankRequest, 'issue' | 'issueFile' | 'base' | 'trial' | 'probe'> {
   candidates: readonly Candidate[];
   /** Sends the issue, the patches and code to a language model. */
   judge?: JudgeChoice;
@@ -27,6 +28,8 @@ export interface RankQuestion extends Pick<RankRequest, 'issue' | 'issueFile' | 
   /** A bare number that names no file or branch is a pull request. */
   numbersArePullRequests?: boolean;
 }
+
+export type ProbeQuestion = Omit<ProbeRun, 'sources'> & { candidates: readonly Candidate[] };
 
 /** With `ofCase` the issue is that of the open case, which then lists an agent's run. */
 export type LocateQuestion = Omit<LocateRequest, 'issue'> & { issue?: string; ofCase?: boolean; agent?: AgentChoice };

@@ -26,6 +26,8 @@ import type { SkippedTask } from './data/placed-tasks';
 import { sampleOfGroups } from './eval/evaluate-judge';
 import { evaluateRanking, type PoolReport } from './eval/evaluate-ranking';
 import { measureLocating, type LocateMeasurement } from './eval/locate-methods';
+import { measureProbes, type ProbeMeasurement } from './eval/probes/measure';
+import type { ProbesReport } from './eval/probes/score';
 import { evolve } from './evolve/evolve';
 import type { EvolveOptions } from './evolve/plan';
 import type { EvolveResult } from './evolve/report';
@@ -112,6 +114,13 @@ export class Lab {
       ...judging,
       isLikeShipped: !!folds,
     });
+  }
+
+  /** Runs the candidates' code. An issue without a fold is scored by the shipped verifier. */
+  measureProbes(request: ProbeMeasurement, control: Control = {}): Promise<ProbesReport> {
+    const toolsFor = (issue: LabelledIssue): ReturnType<Engine['tools']> =>
+      this.engine.tools(typeof issue.fold === 'number' ? foldModel(request.folds, 'fold-N.onnx', issue) : undefined);
+    return measureProbes(request, toolsFor, control);
   }
 
   measureLocating(request: LocateMeasurement, control: Control = {}): ReturnType<typeof measureLocating> {

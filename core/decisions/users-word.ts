@@ -9,12 +9,13 @@ import { sha256 } from '../support/hash';
 import { encodeExactly } from '../support/text';
 import { decide } from '../verdict/decide';
 import type { UsersWord } from '../verdict/testimony';
+import { answersOn } from './answers';
 import { baseOf } from './seen';
 
 /** What the user has said that bears on a ranking of this issue. Without an issue, the base tells rankings apart. */
 export async function usersWordOn(store: Store | undefined, issue: string, base?: string): Promise<UsersWord> {
   const [dismissed, rejected] = await Promise.all([dismissedIn(store), store && rejectedIn(store, issue, base)]);
-  return { dismissed, rejected: rejected ?? new Set() };
+  return { dismissed, rejected: rejected ?? new Set(), answers: store ? await answersOn(store, { issue, base }) : [] };
 }
 
 /** The user may have rejected or dismissed something since the case was ranked, here or elsewhere. */

@@ -1,8 +1,10 @@
 import type { Store } from '../store/store';
 import type { TrialOptions } from '../checkout/options';
 import type { Control } from '../support/progress';
+import type { Answer, Distinction } from './distinction';
 import type { Examined } from './examine';
 import type { JudgeRequest } from './judges/judgement';
+import type { ProbeOptions } from './probes/request';
 import type { CandidateReports, GroupReports, Shown, ShownCandidate } from './reports';
 import type { ReviewTools } from './review/inspect';
 import type { Section } from './section';
@@ -18,6 +20,9 @@ export interface EvidenceRequest extends Control {
   trial?: TrialOptions;
   /** Sends the issue, the patches and code to a language model. The grader may run the trial's test command again. */
   judge?: JudgeRequest;
+  probe?: ProbeOptions;
+  /** Their inputs are run again whenever probes are. */
+  answers?: readonly Answer[];
   /** Where the judge keeps its traces, and finds the generator's. */
   store?: Store;
   /** Where the layers fitted to the user's decisions are kept. */
@@ -75,6 +80,8 @@ export interface EvidenceKind<OfGroup = unknown, OfCandidate = unknown> {
   /** All that it depends on besides a patch and its base. A kind that has this is kept for as long as that holds. */
   restsOn?(group: Group, earlier?: OfGroup): Promise<string>;
   weigh(own: OfCandidate | undefined, observed: Observed<OfGroup, OfCandidate>): Weight;
+  /** What the user may be asked about. */
+  distinctions?(observed: Observed<OfGroup, OfCandidate>): Distinction[];
   /** Its fields in the ranking's JSON, once the candidates are in order. */
   report?(
     observed: Observed<OfGroup, OfCandidate>,

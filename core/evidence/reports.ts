@@ -1,6 +1,7 @@
 import type { DeviceReport } from '../inference/session';
 import type { Status } from './examine';
 import type { Judgement, JudgeReport } from './judges/judgement';
+import type { Behaviour } from './probes/report';
 import type { Quality, SymbolImpact } from './review/assessment';
 import type { Finding } from './review/finding';
 import type { CandidateTrial, TrialReport } from './tests/report';
@@ -13,6 +14,8 @@ import type { VerifierInfo } from './verifier/verifier';
 export interface GroupReports {
   approaches: Approach[];
   trial?: TrialReport;
+  /** Absent unless probes ran. */
+  behaviour?: Behaviour;
   /** Absent if no language model was asked. Of two judges, the one that was asked last. */
   judge?: JudgeReport;
   /** The judge of the other kind, where both have judged. */
@@ -39,6 +42,8 @@ export interface CandidateReports {
   trial?: CandidateTrial;
   /** Absent unless a judge ran and the candidate is usable. */
   judgement?: Judgement;
+  /** How many of the user's answers it fits and goes against. Absent if it was run on none. */
+  answers?: { fits: number; fails: number };
 }
 
 export interface Approach {

@@ -47,6 +47,8 @@ export interface Section {
   /** The name of the kind of evidence. */
   kind: string;
   title: string;
+  /** It says the most, and is shown before the others. */
+  leads?: boolean;
   /** What it found of the group, in a sentence or two. */
   summary?: string;
   /** Nothing of this kind was gathered. Where space is short, the summary stands for the rows. */

@@ -59,3 +59,10 @@ export async function stampOfWorktree(root: string): Promise<string> {
   });
   return sha256(JSON.stringify(stamps));
 }
+
+/** Those of a commit, or without one those on the disk. */
+export async function pathsOf(root: string, commit: string | undefined): Promise<string[]> {
+  return commit === undefined
+    ? listWorktree(root, {})
+    : splitOnNul(await git(root, ['ls-tree', '-r', '-z', '--name-only', commit]));
+}

@@ -1,15 +1,25 @@
+import type { Distinction } from '../evidence/distinction';
 import { KINDS } from '../evidence/kinds';
 import type { GroupReports } from '../evidence/reports';
 import { headlineOf } from './headline';
 import { inOrder } from './order';
+import { answeredQuestions, openQuestions, weightOfAnswers } from './questions';
 import type { RankedCandidate, Ranking } from './ranking';
 import { heardIn, type Testimony, type UsersWord } from './testimony';
 
+export function distinctionsIn(testimony: Testimony): Distinction[] {
+  return heardIn(testimony, KINDS).flatMap(([kind, observed]) => kind.distinctions?.(observed) ?? []);
+}
+
 export function candidatesIn(testimony: Testimony, word: UsersWord): RankedCandidate[] {
   const heard = heardIn(testimony, KINDS);
+  const distinctions = word.answers.length > 0 ? distinctionsIn(testimony) : [];
   const weighed = testimony.entries.map((entry) => ({
     entry,
-    weights: heard.map(([kind, observed]) => kind.weigh(observed.of.get(entry.id), observed)),
+    weights: [
+      ...heard.map(([kind, observed]) => kind.weigh(observed.of.get(entry.id), observed)),
+      weightOfAnswers(entry.id, distinctions, word.answers),
+    ],
   }));
   return inOrder(weighed, word);
 }
@@ -19,14 +29,18 @@ export function decide(testimony: Testimony, word: UsersWord, { isBare = false }
   const heard = heardIn(testimony, KINDS);
   const candidates = candidatesIn(testimony, word);
   const reports = heard.map(([kind, observed]) => kind.report?.(observed, candidates) ?? {});
+  const distinctions = distinctionsIn(testimony);
+  const asking = heard.some(([kind]) => kind.distinctions !== undefined) && {
+    questions: openQuestions(distinctions, candidates, word.answers),
+    answered: answeredQuestions(distinctions, candidates, word.answers),
+  };
   const shown = {
     candidates,
     ...(Object.assign({}, ...reports) as GroupReports),
+    ...asking,
     ...headlineOf(candidates),
     notes: [...reports.flatMap(({ notes = [] }) => notes), ...testimony.notes],
   };
-  return {
-    ...shown,
-    evidence: isBare ? [] : heard.flatMap(([kind, observed]) => kind.describe(shown, observed) ?? []),
-  };
+  const sections = isBare ? [] : heard.flatMap(([kind, observed]) => kind.describe(shown, observed) ?? []);
+  return { ...shown, evidence: sections.sort((a, b) => Number(b.leads ?? false) - Number(a.leads ?? false)) };
 }

@@ -34,7 +34,7 @@ export async function gatherEvidence(
   // Git reads the repository while the patches are applied and parsed.
   if (origin?.commit) void tools.sources.read(origin.root, origin.commit);
   const candidates = await examineAll(withOwnIds(given), tools.syntax, request);
-  const group: Group = { issue, candidates, tools, request };
+  const group: Group = { issue, candidates, tools, request: { ...request, answers: word.answers } };
   const entries = candidates.map((own) => entryOf(own, candidates, request.scoresOnly));
   const testimony: Testimony = { entries, statements: [], notes };
   for (const kind of KINDS) {

@@ -17,6 +17,8 @@ export function headlineOf(candidates: readonly RankedCandidate[]): Headline {
   if (!best && !usable.some(({ refuted }) => refuted))
     return { ...none('No usable candidate changes any code, so none is recommended.'), noneLooksRight: false };
   if (!best) return none('None looks right: you rejected every candidate that could fix the issue.');
+  if (contenders.every(({ answers }) => answers?.fails))
+    return none('None looks right: no candidate satisfies all your answers. Refining one hands them to a model.');
   if (contenders.every(({ refuted }) => refuted))
     return none(`None looks right: the evidence is against ${contenders.length > 1 ? 'every contender' : best.id}.`);
 
@@ -30,6 +32,8 @@ export function headlineOf(candidates: readonly RankedCandidate[]): Headline {
   }
   if (tied.length > 0) return headline(`Nothing tells ${listOf([best, ...tied].map(({ id }) => id))} apart.`);
   if (best.refuted) return headline(`${best.id} comes first, although there is evidence against it.`);
+  if (best.answers?.fits && rivals.every(({ answers }) => answers?.fails))
+    return headline(`${best.id} is the only one that fits your answers.`);
   if (rivals.every(({ refuted }) => refuted))
     return headline(`${best.id} is the only one with no evidence against it.`);
   const level = rivals.filter(({ probability }) => best.probability - probability < EQUALLY_LIKELY * best.probability);

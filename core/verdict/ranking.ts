@@ -14,6 +14,10 @@ export interface Ranking extends GroupReports {
   /** No candidate can be used, or every contender is refuted. */
   noneLooksRight: boolean;
   notes: string[];
+  /** Those still open, most telling first. Absent unless probes or tests ran. */
+  questions?: Question[];
+  /** In the order in which they were answered. */
+  answered?: AnsweredQuestion[];
   /** What each kind of evidence shows, as plain rows. Empty in a batch. */
   evidence: Section[];
 }
@@ -43,6 +47,27 @@ export interface RankedCandidate extends ShownCandidate {
   maker?: string;
   notes: string[];
   files: ChangedFile[];
+}
+
+/** One input on which candidates differ. Its text is untrusted. */
+export interface Question {
+  id: string;
+  code: string;
+  /** A whole probe file whose last statement is `code`, and a plain name for it. Absent for a candidate's test. */
+  script?: string;
+  file?: string;
+  /** The statements before `code` that a reader needs. */
+  given?: string[];
+  /** What the base does. */
+  base: string;
+  options: { id: string; outcome: string; message?: string; candidates: string[] }[];
+}
+
+export interface AnsweredQuestion extends Question {
+  /** An option's id, `none` or `any`. */
+  answer: string;
+  /** The outcome that was chosen. */
+  wanted?: string;
 }
 
 export interface ChangedFile {

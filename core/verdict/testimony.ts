@@ -1,3 +1,4 @@
+import type { Answer } from '../evidence/distinction';
 import type { EvidenceKind, Observed } from '../evidence/kind';
 import type { RankedCandidate } from './ranking';
 
@@ -33,9 +34,10 @@ export interface UsersWord {
   dismissed: ReadonlySet<string>;
   /** Hashes of candidates. */
   rejected: ReadonlySet<string>;
+  answers: readonly Answer[];
 }
 
-export const NO_WORD: UsersWord = { dismissed: new Set(), rejected: new Set() };
+export const NO_WORD: UsersWord = { dismissed: new Set(), rejected: new Set(), answers: [] };
 
 export function observedIn({ ofGroup, of, isKept }: Statement): Observed<unknown, unknown> {
   return { ofGroup, isKept, of: new Map(of.flatMap(({ id, value }) => (id === undefined ? [] : [[id, value]]))) };

@@ -39,7 +39,7 @@ export interface WorkspaceOptions {
   fallbackStorage?: string;
 }
 
-export interface RankRequest extends Pick<EvidenceRequest, 'trial' | 'judge'> {
+export interface RankRequest extends Pick<EvidenceRequest, 'trial' | 'judge' | 'probe'> {
   issue?: string;
   /** The file that the issue came from, so that it is not taken for part of a candidate. */
   issueFile?: string;
@@ -96,14 +96,14 @@ export class Workspace {
   async assess(request: RankRequest, control: Control = {}): Promise<Assessed> {
     checkIssueSize(request.issue ?? '');
     const { loaded, baseline } = await this.load(request, control);
-    const { trial, judge, earlier } = request;
+    const { trial, judge, probe, earlier } = request;
     if (trial && !this.repository)
       throw new InputError('Tests and checks need a git repository to make checkouts from.');
     const issue = request.issue ?? loaded.find(({ description }) => description)?.description ?? '';
     const word = await usersWordOn(this.store, request.issue ?? '', baseline.git?.target);
     const testimony = await gatherEvidence(issue, baseline.toCandidates(loaded), await this.tools(), {
       ...control,
-      ...{ trial, judge, earlier, word },
+      ...{ trial, judge, probe, earlier, word },
       store: this.repository?.isBare ? undefined : this.store,
       adaptations: this.store && decisionStore(this.store),
       notes: this.repository ? [] : [NO_REPOSITORY],
@@ -265,7 +265,7 @@ export class Workspace {
   }
 
   /** Newest first. */
-  private async rankings(via: 'editor' | 'command-line'): Promise<RankedCase[]> {
+  async rankings(via: 'editor' | 'command-line'): Promise<RankedCase[]> {
     if (!this.store) return [];
     if (via === 'command-line') return new RecentRankings(this.store, this.recordId('last')).all();
     const record = await this.store.read(CASES, this.recordId('editor'));

@@ -23,6 +23,7 @@ export interface Player {
 /** The base, or a candidate. */
 export class Actor implements Subject {
   private readonly sessions = new Map<Language, Session>();
+  private second?: Actor;
 
   constructor(
     readonly checkout: Checkout,
@@ -42,8 +43,13 @@ export class Actor implements Subject {
     return runs.map((run) => ({ ...run, outcomes: run.outcomes.map((outcome) => this.presentable(outcome)) }));
   }
 
+  /** The same checkout in processes of its own. */
+  understudy(): Actor {
+    return (this.second ??= new Actor(this.checkout, new Map(), this.problem));
+  }
+
   async close(): Promise<void> {
-    await Promise.allSettled([...this.sessions.values()].map((session) => session.close()));
+    await Promise.allSettled([...this.sessions.values(), this.second].map(async (one) => one?.close()));
   }
 
   private presentable({ raises, ...texts }: Outcome): Outcome {

@@ -22,6 +22,10 @@ export interface Tested {
 const KEPT = 'The test results are kept from an earlier run.';
 const UNMEASURED = 'the weight of test results is partly a choice';
 
+const OUTCOMES = { passed: { value: 'passes' }, failed: { value: 'fails' } };
+/** It must be looked up to be answered, where a probe shows its input. */
+const EASE_OF_A_TEST = 0.3;
+
 const NOT_RUN: CandidateTrial = {
   outcome: 'not-run',
   summary: 'not run',
@@ -64,6 +68,26 @@ export const tests: EvidenceKind<TrialReport, Tested> = {
     const uncalibratedBecause = logOdds === 0 && trial.standing === 0 ? undefined : UNMEASURED;
     return { logOdds, refutes, standing: trial.standing, uncalibratedBecause, reports: { trial, findings } };
   },
+
+  distinctions: ({ ofGroup: { crossExamination = [] }, of }) =>
+    crossExamination
+      .filter(({ verdict }) => verdict === 'author-only')
+      .map(({ test, author, results }, at) => {
+        const outcomes = [...of].flatMap(([id, { ranAs }]) => {
+          const result = results.find((then) => then.id === ranAs)?.result;
+          return result === 'passed' || result === 'failed' ? [[id, OUTCOMES[result]] as const] : [];
+        });
+        const key = sha256(JSON.stringify([author, test])).slice(0, 16);
+        const code = `the test "${test}" by ${author}`;
+        return {
+          id: `t${at + 1}`,
+          key,
+          code,
+          base: OUTCOMES.failed,
+          outcomes: new Map(outcomes),
+          ease: EASE_OF_A_TEST,
+        };
+      }),
 
   report({ ofGroup, of, isKept }, candidates) {
     if (!isKept) return { trial: ofGroup };

@@ -5,6 +5,7 @@ import { evalCreditCommand } from './credit-evaluation';
 import { evaluationText } from '../render/evaluation-text';
 import { addJudgeOptions, judgeOf, tracesOption, type JudgeFlags } from '../options/judge-options';
 import { evalLocateCommand } from './locate-evaluation';
+import { evalProbesCommand } from './probe-evaluation';
 import { addModelOptions } from '../options/model-options';
 import { control, isOutOfFold, options, print, withLab, type FormatOption } from '../shared';
 import { warn } from '../terminal';
@@ -40,6 +41,7 @@ export function evalCommand(): Command {
   return new Command('eval')
     .description('measure Patchjury on labelled data')
     .addCommand(rank)
+    .addCommand(evalProbesCommand())
     .addCommand(evalLocateCommand())
     .addCommand(evalCreditCommand());
 }

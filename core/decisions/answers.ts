@@ -1,0 +1,50 @@
+import * as z from 'zod/mini';
+import type { Answer } from '../evidence/distinction';
+import { LANGUAGE_NAMES } from '../evidence/probes/script';
+import { decisionStore, withLogLock } from '../feedback/log';
+import { issueKey } from '../feedback/shown';
+import type { Collection, Store } from '../store/store';
+
+const text = z.optional(z.string());
+const outcome = z.object({
+  value: text,
+  printed: text,
+  raises: z.optional(z.object({ type: z.string(), message: z.string() })),
+  changes: text,
+  ends: text,
+  notRun: text,
+});
+const script = z.object({ setup: z.array(z.string()), statements: z.array(z.string()) });
+const answer = z.object({
+  key: z.string(),
+  code: z.string(),
+  probe: z.optional(z.object({ language: z.enum(LANGUAGE_NAMES), extension: z.string(), script })),
+  wanted: z.union([z.enum(['none', 'any']), outcome]),
+  offered: z.array(z.string()),
+  time: z.string(),
+});
+
+/** One record for each issue. They lie among the decisions, and are deleted with them. */
+const ANSWERS: Collection<Answer[]> = { name: 'answers', format: 1, schema: z.array(answer) };
+
+/** Without an issue, the base tells questions apart. */
+export interface Matter {
+  issue: string;
+  base?: string;
+}
+
+export async function answersOn(store: Store, matter: Matter): Promise<Answer[]> {
+  return (await decisionStore(store).read(ANSWERS, idOf(matter))) ?? [];
+}
+
+/** Replaces the answer to one question, or without a new one takes it back. */
+export function setAnswer(store: Store, matter: Matter, key: string, given: Answer | undefined): Promise<void> {
+  return withLogLock(store, async () => {
+    const others = (await answersOn(store, matter)).filter((one) => one.key !== key);
+    await decisionStore(store).write(ANSWERS, idOf(matter), given ? [...others, given] : others);
+  });
+}
+
+function idOf({ issue, base = 'none' }: Matter): string {
+  return issue.trim() === '' ? `base-${base}` : issueKey(issue);
+}

@@ -1,0 +1,36 @@
+import type { LanguageName, Outcome, Script } from './probes/script';
+
+/** A script whose last statement is the one observed. */
+export interface Probe {
+  language: LanguageName;
+  /** Of a file that holds it, without the dot. */
+  extension: string;
+  script: Script;
+}
+
+/** Something on which candidates may differ, and where only the user knows which of them is right. */
+export interface Distinction {
+  /** What the user calls it, such as `q1`. */
+  id: string;
+  /** The same in every ranking, so that an answer finds it again. */
+  key: string;
+  code: string;
+  /** Absent for a candidate's test. */
+  probe?: Probe;
+  base: Outcome;
+  /** By id, for the candidates that ran it. */
+  outcomes: ReadonlyMap<string, Outcome>;
+  /** From 0 to 1: how readily someone who knows what they want could answer. */
+  ease: number;
+  /** The text of the outcome that the issue asks for. It is then not asked about. */
+  wanted?: string;
+}
+
+/** What the user said of a distinction. */
+export interface Answer extends Pick<Distinction, 'key' | 'code' | 'probe'> {
+  /** `none`: no outcome that was offered is right. `any`: it does not matter. */
+  wanted: Outcome | 'none' | 'any';
+  /** The texts of the outcomes that were offered. */
+  offered: string[];
+  time: string;
+}

@@ -1,0 +1,87 @@
+import { excerpt, listOf, plural } from '../../support/text';
+import type { Shown } from '../reports';
+import { rowOver, type Cell, type Section, type TableRow } from '../section';
+import { codeOf } from './input';
+import { signsOn, type Probing } from './reading';
+import type { Behaviour } from './report';
+import type { Sign } from './signs';
+
+const MOST_ROWS = 6;
+
+const SIGNS: Record<Sign, string> = {
+  'misses-wanted': 'does not give what the issue asks for',
+  'leaves-example': "leaves the issue's example as it was",
+  crashes: 'fails where the base and its rivals work',
+};
+
+export function describeProbes({ behaviour, candidates }: Shown, observed: Probing): Section | undefined {
+  if (!behaviour) return undefined;
+  const { rows, alike, notRun, notes } = behaviour;
+  const company = (id: string): Cell => {
+    const cause = notRun.find((one) => one.id === id)?.cause;
+    const others = alike.find((group) => group.includes(id))?.filter((one) => one !== id) ?? [];
+    if (cause !== undefined) return { text: 'could not run', tone: 'missing', aside: cause };
+    return { text: others.length > 0 ? `like ${listOf(others)}` : alike.length > 1 ? 'unlike any rival' : 'probed' };
+  };
+  const signs = (id: string): Cell[] =>
+    [...signsOn(observed.of.get(id), observed)].map(([sign, input]) => ({
+      text: SIGNS[sign],
+      tone: 'bad',
+      aside: excerpt(codeOf(input), 80),
+    }));
+  const answers = ({ answers: own }: Shown['candidates'][number]): Cell[] => {
+    if (!own || own.fits + own.fails === 0) return [];
+    return [
+      own.fails > 0
+        ? { text: `goes against ${plural(own.fails, 'answer')}`, tone: 'bad' }
+        : { text: `fits ${plural(own.fits, 'answer')}`, tone: 'good' },
+    ];
+  };
+  const ids = candidates.map(({ id }) => id);
+  const table = rows.slice(0, MOST_ROWS).map((row) => tableRow(row, ids));
+  return {
+    kind: 'probes',
+    title: 'Behaviour',
+    leads: true,
+    summary: summaryOf(behaviour),
+    rows: [
+      ...rowOver(candidates, 'Behaviour', ({ id }) => [company(id)], 'glance'),
+      ...rowOver(candidates, 'Probes', ({ id }) => signs(id)),
+      ...rowOver(candidates, 'Answers', answers, 'glance'),
+    ],
+    table: table.length > 0 ? { caption: 'What each does, beside the base', rows: table } : undefined,
+    notes,
+  };
+}
+
+function summaryOf({ alike, tried, relevant }: Behaviour): string {
+  if (alike.length === 0) return 'No probe could run.';
+  const inputs = plural(tried, 'input');
+  if (alike.length > 1)
+    return `${alike.length} behaviours on ${inputs}: ${alike.map((ids) => ids.join(', ')).join(' | ')}.`;
+  const reach =
+    relevant === 0 ? ', but none is known to reach the changed code' : `, of which ${relevant} reach the changed code`;
+  return `${alike[0]?.length === 1 ? 'Run' : 'Alike'} on ${inputs}${reach}.`;
+}
+
+function tableRow(row: Behaviour['rows'][number], ids: readonly string[]): TableRow {
+  const { code, script, base, baseMessage, outcomes, messages, wanted, source } = row;
+  const cellOf = (id: string): Cell => {
+    const text = outcomes[id] ?? '';
+    if (text.startsWith('could not run: ')) return { text: 'could not run', tone: 'missing', detail: text };
+    const tone = wanted === undefined ? undefined : text === wanted ? 'good' : 'bad';
+    return { text, isCode: true, tone, aside: messages && Object.hasOwn(messages, id) ? messages[id] : undefined };
+  };
+  const isAlike = new Set(Object.values(outcomes)).size === 1;
+  return {
+    subject: { text: code, isCode: true, detail: script },
+    base: { text: base, isCode: true, aside: baseMessage },
+    cells: ids.map(cellOf),
+    note:
+      wanted !== undefined
+        ? 'the issue says what it wants'
+        : isAlike && source === 'issue'
+          ? "the issue's example: all do the same"
+          : undefined,
+  };
+}

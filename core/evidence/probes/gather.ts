@@ -1,0 +1,174 @@
+import { Codebase } from '../../repo/codebase';
+import { pathsOf } from '../../repo/listing';
+import { InputError } from '../../support/errors';
+import { listOf, plural } from '../../support/text';
+import type { Probe } from '../distinction';
+import type { Group, Observed } from '../kind';
+import type { ShownCandidate } from '../reports';
+import { Comparer } from './compare';
+import { Findings } from './findings';
+import { easeOf, keyOf, splits, type Input, type Origin } from './input';
+import type { Language, Scene } from './language';
+import { LANGUAGES } from './languages';
+import { playersOf } from './players';
+import { languageOfFile, readProbeFile, searchSeconds, type ProbeOptions } from './request';
+import type { Outcome } from './script';
+import { Search } from './search';
+import { withStage } from './stage';
+
+/** An input that was kept, without the candidates' outcomes. */
+export interface KeptInput extends Probe, Origin {
+  /** It stays the same from one run to the next. */
+  number: number;
+  base: Outcome;
+}
+
+export interface ProbedGroup {
+  inputs: KeptInput[];
+  tried: number;
+  relevant: number;
+  notes: string[];
+}
+
+export interface Probed {
+  /** By the number of the input. */
+  outcomes: Record<number, Outcome>;
+  /** Why nothing could run on it. */
+  problem?: string;
+}
+
+/** Of the time, what is left for confirming and shrinking what was found. */
+const RESERVED = 0.15;
+
+/** Runs the user's files, the inputs that were kept or answered before, and a search if it is asked for. */
+export async function gatherProbes(
+  { issue, candidates, tools: { syntax, sources }, request }: Group,
+  options: ProbeOptions,
+  { order, earlier }: { order: readonly ShownCandidate[]; earlier: readonly KeptInput[] },
+): Promise<Observed<ProbedGroup, Probed>> {
+  const deadline = Date.now() + 1000 * searchSeconds(options);
+  const files = await Promise.all((options.files ?? []).map((file) => readProbeFile(file, syntax)));
+  const usable = candidates.filter(({ status }) => status === 'ranked');
+  const players = playersOf(usable);
+  const ground = usable[0]?.fitted?.base;
+  if (candidates.some(({ checked, patch }) => patch && !checked))
+    throw new InputError('Probes need a git repository to make checkouts from.');
+  if (!ground) return { ofGroup: { inputs: [], tried: 0, relevant: 0, notes: [] }, of: new Map() };
+
+  const answered = (request.answers ?? []).flatMap(({ probe }) =>
+    probe ? { ...probe, source: 'file' as const, distance: 0 } : [],
+  );
+  const known = [...new Map([...answered, ...earlier].map((one) => [keyOf(one), one])).values()];
+  const changed = players.flatMap((one) => one.files.flatMap(({ path, role }) => (role === 'source' ? path : [])));
+  const searched = LANGUAGES.filter(
+    (one) => options.search && one.seeds && changed.some((path) => languageOfFile(path) === one),
+  );
+  const isUsed = (language: Language): boolean =>
+    searched.includes(language) ||
+    files.some((file) => file.language === language) ||
+    known.some((one) => one.language === language.name);
+
+  return withStage(ground.origin, players, options, request, async (stage) => {
+    const cast = players.flatMap((player, at) => {
+      const actor = stage.candidates[at];
+      return actor ? { ...player, actor } : [];
+    });
+    const able = cast.filter(({ actor }) => actor.problem === undefined);
+    const { root, commit } = ground.origin;
+    const code = await sources
+      .read(root, commit ?? usable[0]?.preferredBase?.origin.commit ?? 'HEAD')
+      .catch(() => undefined);
+    const scene = {
+      ...{ issue, syntax, tree: ground.tree, base: stage.base, signal: request.signal },
+      paths: await pathsOf(root, commit),
+      codebase: typeof code === 'object' ? new Codebase(code, []) : undefined,
+      candidates: able.map(({ id, changes, files: own }) => ({
+        id,
+        changes,
+        files: [...own],
+        impact: order.find((one) => one.id === id)?.impact ?? [],
+      })),
+    };
+    const findings = new Findings();
+    const searches: Search[] = [];
+    for (const language of able.length > 0 ? LANGUAGES.filter(isUsed) : []) {
+      // Languages share the time that is left.
+      const share = (deadline - Date.now()) / Math.max(1, searched.length - searched.indexOf(language));
+      const own: Scene = {
+        ...scene,
+        deadline: Date.now() + share,
+        runOnBase: (scripts, limits) => stage.base.run(language, scripts, limits),
+      };
+      const search = await Search.create(
+        new Comparer(
+          language,
+          stage.base,
+          able.map(({ actor }) => actor),
+        ),
+        own,
+        findings,
+        request,
+      );
+      searches.push(search);
+      await search.repeat(
+        known.flatMap((one) => (one.language === language.name ? { ...one, base: {}, outcomes: [] } : [])),
+      );
+      for (const file of files) if (file.language === language) await search.runFile(file.statements, file.extension);
+      if (searched.includes(language)) await search.explore(own.deadline - RESERVED * share);
+    }
+
+    const inputs = numbered(findings.all, earlier);
+    const of = new Map<string, Probed>();
+    for (const player of cast) {
+      const outcomes = inputs.flatMap(({ number, outcomes: all }) => {
+        const own = all[able.indexOf(player)];
+        return own ? [[number, own] as const] : [];
+      });
+      for (const id of player.ids)
+        of.set(id, { outcomes: Object.fromEntries(outcomes), problem: player.actor.problem });
+    }
+    const total = (count: (search: Search) => number): number => searches.reduce((sum, one) => sum + count(one), 0);
+    const notes = [
+      ...(options.search && searched.length === 0 ? [noSearchNote(changed)] : []),
+      ...notesOn(searches),
+      ...[stage.base, ...stage.candidates].flatMap(({ checkout }) => [...checkout.advice]),
+      ...(options.sandbox === false && options.wrapper === undefined ? ['The probes ran without a sandbox.'] : []),
+    ];
+    const kept = inputs.map(({ outcomes, ...input }): KeptInput => (void outcomes, input));
+    return {
+      ofGroup: {
+        inputs: kept,
+        tried: total(({ tried }) => tried),
+        relevant: total(({ relevant }) => relevant),
+        notes: [...new Set(notes)],
+      },
+      of,
+    };
+  });
+}
+
+/** The first question is then most often `q1`. */
+function numbered(inputs: readonly Input[], earlier: readonly KeptInput[]): (Input & KeptInput)[] {
+  let last = Math.max(0, ...earlier.map(({ number }) => number));
+  const worth = (input: Input): number => Number(splits(input)) * easeOf(input);
+  return inputs
+    .toSorted((a, b) => worth(b) - worth(a))
+    .map((input) => ({ ...input, number: earlier.find((one) => keyOf(one) === keyOf(input))?.number ?? ++last }));
+}
+
+function notesOn(searches: readonly Search[]): string[] {
+  return searches.flatMap(({ problems, tried, unstable }) => {
+    const [cause, count] = [...problems].sort(([, a], [, b]) => b - a)[0] ?? [];
+    return [
+      ...(cause !== undefined && count !== undefined && count * 4 >= tried
+        ? [`${plural(count, 'script')} could not run: ${cause}`]
+        : []),
+      ...(unstable > 0 ? [`Left out as unstable from one run to the next: ${plural(unstable, 'input')}.`] : []),
+    ];
+  });
+}
+
+function noSearchNote(changed: readonly string[]): string {
+  const what = changed.length > 0 ? listOf([...new Set(changed)]) : 'patches that change no source file';
+  return `Inputs are found for Python, JavaScript, TypeScript and Go, and not for ${what}. A shell probe can compare any command.`;
+}

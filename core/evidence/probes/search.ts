@@ -1,0 +1,235 @@
+import type { Control } from '../../support/progress';
+import { excerpt, plural } from '../../support/text';
+import { Comparer, VARIANT_MS, type Compared, type Trial } from './compare';
+import type { Findings } from './findings';
+import { codeOf, differsFromBase, easeOf, isExample, splitOf, splits, type Input } from './input';
+import type { Scene, Seed } from './language';
+import { Parents } from './parents';
+import { PROBE_LIMITS, sourceOf, textOf, type Script } from './script';
+import { Varier } from './vary';
+
+// The counts end a search before the clock does wherever code is quick, which is what makes it repeatable.
+const MOST_ROUNDS = 14;
+const BARREN_ROUNDS = { someAlike: 6, allApart: 2 };
+const ROUND = { parents: 10, variants: 16, pool: 40 };
+const CONFIRMED_OF_A_SPLIT = 3;
+const SHRINKING = { rounds: 2, tries: 10, inputs: 8 };
+const EASY = 0.45;
+
+/** Looks for inputs of one language on which the candidates differ. */
+export class Search {
+  /** Statements that ran on every candidate, and those of them that reached changed code or that a patch affects. */
+  tried = 0;
+  relevant = 0;
+  unstable = 0;
+  /** Why scripts could not run, with how many each cause stopped. */
+  readonly problems = new Map<string, number>();
+  private readonly seen = new Set<string>();
+  private readonly parents: Parents;
+
+  private constructor(
+    private readonly comparer: Comparer,
+    private readonly scene: Scene,
+    private readonly varier: Varier | undefined,
+    private readonly findings: Findings,
+    private readonly control: Control,
+  ) {
+    const symbols = scene.candidates.flatMap(({ impact }) => impact.map(({ symbol }) => symbol));
+    this.parents = new Parents([...new Set(symbols.flatMap((symbol) => symbol.split('.')))]);
+  }
+
+  static async create(comparer: Comparer, scene: Scene, findings: Findings, control: Control): Promise<Search> {
+    const { name } = comparer.language;
+    return new Search(
+      comparer,
+      scene,
+      name === 'shell' ? undefined : await Varier.create(name, scene),
+      findings,
+      control,
+    );
+  }
+
+  /** Runs inputs that were reported or answered before. They stay, whatever they show now. */
+  async repeat(inputs: readonly Input[]): Promise<void> {
+    for (const input of await this.comparer.confirm(inputs)) if (input) this.findings.add(input, true);
+  }
+
+  /** Runs a file of the user's to its end, and keeps every statement on which the candidates differ. */
+  async runFile(statements: string[], extension: string): Promise<void> {
+    const trial: Trial = { script: { setup: [], statements }, extension, source: 'file', distance: 0 };
+    const compared = await this.comparer.compare([trial], { statementMs: PROBE_LIMITS.statementMs });
+    const differing = this.record(compared).filter(splits);
+    for (const input of await this.confirmed(differing)) this.keep(input, true);
+  }
+
+  /** `until` is when to stop looking. What was found is then made simpler, up to the scene's deadline. */
+  async explore(until: number): Promise<void> {
+    const seeds = this.seeds();
+    let [hasSeeds, barren] = [true, 0];
+    for (let round = 0; round < MOST_ROUNDS && Date.now() < until;) {
+      this.control.signal?.throwIfAborted();
+      const next: IteratorResult<Seed[], void> | undefined = hasSeeds ? await seeds.next() : undefined;
+      hasSeeds = next?.done === false;
+      if (next?.value) await this.trySeeds(next.value, until);
+      // A library's own tests can fill all the time, so they take turns with the variations.
+      if (Date.now() >= until || (hasSeeds && this.relevant === 0)) continue;
+      const isFruitful = await this.tryVariants(until);
+      if (hasSeeds) continue;
+      [round, barren] = [round + 1, isFruitful ? 0 : barren + 1];
+      if (barren >= (this.pairsAlike().length > 0 ? BARREN_ROUNDS.someAlike : BARREN_ROUNDS.allApart)) break;
+    }
+    await seeds.return();
+    for (let round = 0; round < SHRINKING.rounds && Date.now() < this.scene.deadline; round++)
+      if (!(await this.shrink())) break;
+  }
+
+  private async *seeds(): AsyncGenerator<Seed[], void> {
+    yield* this.comparer.language.seeds?.(this.scene) ?? [];
+    yield (await this.varier?.fromSignatures()) ?? [];
+  }
+
+  private async trySeeds(seeds: readonly Seed[], deadline: number): Promise<void> {
+    const [extension = ''] = this.comparer.language.extensions;
+    const trials = seeds.map((seed): Trial => ({ ...seed, extension, distance: Number(seed.source === 'signature') }));
+    const statementMs = seeds.some(({ source }) => source === 'issue') ? PROBE_LIMITS.statementMs : VARIANT_MS;
+    await this.digest(await this.comparer.compare(this.unseen(trials), { statementMs, deadline }));
+  }
+
+  private async tryVariants(deadline: number): Promise<boolean> {
+    const { varier } = this;
+    if (!varier) return false;
+    const ids = this.scene.candidates.map(({ id }) => id);
+    const apart = this.pairsAlike().map(([first, second]): [string, string] => [ids[first] ?? '', ids[second] ?? '']);
+    const pool = await Promise.all(this.parents.best(ROUND.pool).map(({ input }) => this.sliced(input.script)));
+    const parents = this.parents.best(ROUND.parents);
+    const count = Math.floor((ROUND.variants * ROUND.parents) / Math.max(4, parents.length));
+    const trials: Trial[] = [];
+    for (const [at, parent] of parents.entries()) {
+      const { source, author, extension, distance: from } = parent.input;
+      const variants = await varier.vary(pool[at] ?? parent.input.script, {
+        count,
+        round: parent.round++,
+        apart,
+        pool,
+      });
+      for (const { script, distance } of variants)
+        trials.push({ script, extension, source, author, distance: from + distance });
+    }
+    const compared = await this.comparer.compareUnlessTheyHang(this.unseen(trials), {
+      statementMs: VARIANT_MS,
+      deadline,
+    });
+    return this.digest(compared);
+  }
+
+  /** Returns whether it brought anything new. */
+  private async digest(compared: readonly Compared[]): Promise<boolean> {
+    const { findings } = this;
+    const reachesMore = compared.map((one) => this.parents.add(one)).includes(true);
+    const inputs = this.record(compared).sort((a, b) => easeOf(b, false) - easeOf(a, false));
+    const taken = new Map<string, number>();
+    const promising = inputs.filter((input) => {
+      if (isExample(input) && (differsFromBase(input) || input.stated !== undefined))
+        return splits(input) || findings.wantsExample(input);
+      if (!splits(input) || easeOf(input, false) <= findings.barFor(input)) return false;
+      const split = splitOf(input.outcomes);
+      return (taken.set(split, (taken.get(split) ?? 0) + 1).get(split) ?? 0) <= CONFIRMED_OF_A_SPLIT;
+    });
+    const alike = this.pairsAlike().length;
+    const news = (await this.confirmed(promising, this.scene.deadline)).map((input) => this.keep(input));
+    this.control.onProgress?.(
+      `Tried ${plural(this.tried, 'input')}, and kept ${findings.all.filter(splits).length} that differ`,
+    );
+    return reachesMore || news.includes(true) || this.pairsAlike().length < alike;
+  }
+
+  private record(compared: readonly Compared[]): Input[] {
+    for (const { inputs, reached, problem } of compared) {
+      if (problem !== undefined) this.problems.set(problem, (this.problems.get(problem) ?? 0) + 1);
+      this.tried += inputs.length;
+      this.relevant += inputs.filter((input) => reached.length > 0 || differsFromBase(input)).length;
+    }
+    return compared.flatMap(({ inputs }) => inputs);
+  }
+
+  /** Each with only the statements that it needs, or with all that came before it where it needs those after all. */
+  private async confirmed(inputs: readonly Input[], deadline?: number): Promise<Input[]> {
+    if (inputs.length === 0) return [];
+    const short = await Promise.all(
+      inputs.map(async (one) => ({ ...one, script: await this.sliced(one.script, true) })),
+    );
+    const first = await this.comparer.confirm(short, deadline);
+    const isSame = (input: Input, found: Input | undefined): found is Input =>
+      !!found &&
+      [input.base, ...input.outcomes].map(textOf).join('\n') === [found.base, ...found.outcomes].map(textOf).join('\n');
+    const again = inputs.filter(
+      (one, at) => !isSame(one, first[at]) && sourceOf(one.script) !== sourceOf(short[at]?.script ?? one.script),
+    );
+    const second = await this.comparer.confirm(again, deadline);
+    const found = inputs.flatMap(
+      (one, at) => [first[at], second[again.indexOf(one)]].find((own) => isSame(one, own)) ?? [],
+    );
+    if (Date.now() < (deadline ?? Infinity)) this.unstable += inputs.length - found.length;
+    return found;
+  }
+
+  /** Tries simpler inputs in place of the easiest of each split. Returns whether any took its place. */
+  private async shrink(): Promise<boolean> {
+    const { varier, findings, comparer, scene } = this;
+    const leaders = findings.replaceable.filter(
+      (one) => one.language === comparer.language.name && findings.ofSplit(one)[0] === one,
+    );
+    const tries: { from: Input; trial: Trial }[] = [];
+    for (const from of leaders.slice(0, SHRINKING.inputs)) {
+      const { extension, source, author, distance } = from;
+      for (const script of (await varier?.shrink(from.script, SHRINKING.tries)) ?? [])
+        tries.push({ from, trial: { script, extension, source, author, distance } });
+    }
+    const compared = await comparer.compare(
+      tries.map(({ trial }) => trial),
+      { statementMs: VARIANT_MS, deadline: scene.deadline },
+    );
+    const simpler = new Map<Input, Input>();
+    tries.forEach(({ from, trial }, at) => {
+      const own = compared[at]?.inputs.find(
+        ({ script }) => script.statements.length === trial.script.statements.length,
+      );
+      if (own && !simpler.has(from) && showsTheSame(own, from) && easeOf(own) >= easeOf(from)) simpler.set(from, own);
+    });
+    const confirmed = await comparer.confirm([...simpler.values()], scene.deadline);
+    const replaced = [...simpler.keys()].filter((from, at) => {
+      const own = confirmed[at];
+      if (!own || !showsTheSame(own, from)) return false;
+      findings.remove(from);
+      findings.add(own);
+      return true;
+    });
+    return replaced.length > 0;
+  }
+
+  private keep(input: Input, isPinned = false): boolean {
+    const isNew = this.findings.add(input, isPinned);
+    const outcomes = [...new Set(input.outcomes.map((outcome) => excerpt(textOf(outcome), 30)))].join(' or ');
+    if (isNew) this.control.onProgress?.(`They differ on ${excerpt(codeOf(input), 60)}: ${outcomes}`);
+    return isNew;
+  }
+
+  private pairsAlike(): [number, number][] {
+    return this.findings.pairsAlike(this.scene.candidates.length, EASY);
+  }
+
+  private async sliced(script: Script, isTight = false): Promise<Script> {
+    return (await this.varier?.slice(script, script.statements.length - 1, isTight)) ?? script;
+  }
+
+  private unseen(trials: readonly Trial[]): Trial[] {
+    return trials.filter(({ script }) => this.seen.size < this.seen.add(sourceOf(script)).size);
+  }
+}
+
+/** The same split, with the same candidates as before and the same ones failing. */
+function showsTheSame(first: Input, second: Input): boolean {
+  const shapeOf = ({ base, outcomes }: Input): string =>
+    JSON.stringify([splitOf([...outcomes, base]), [...outcomes, base].map(({ raises, ends }) => raises?.type ?? ends)]);
+  return shapeOf(first) === shapeOf(second);
+}

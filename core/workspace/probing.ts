@@ -1,0 +1,67 @@
+import type { RankedCase } from '../case/case-record';
+import { setAnswer } from '../decisions/answers';
+import { baseOf } from '../decisions/seen';
+import { usersWordOn } from '../decisions/users-word';
+import { examineAll } from '../evidence/examine';
+import type { BehaviourRow } from '../evidence/probes/report';
+import type { ProbeFile, ProbeOptions } from '../evidence/probes/request';
+import { runProbeFile } from '../evidence/probes/run-file';
+import type { SyntaxReader } from '../repo/syntax';
+import type { Source } from '../sources/source';
+import { InputError } from '../support/errors';
+import { checkCandidateCount } from '../support/limits';
+import type { Control } from '../support/progress';
+import { listOf } from '../support/text';
+import { decide, distinctionsIn } from '../verdict/decide';
+import { answerTo } from '../verdict/questions';
+import type { Ranking } from '../verdict/ranking';
+import type { Workspace } from './workspace';
+
+export interface ProbeRun extends Omit<ProbeOptions, 'search' | 'seconds' | 'files'> {
+  file: ProbeFile;
+  sources: readonly Source[];
+  base?: string;
+}
+
+/** Runs one file on the base and on each candidate, and stores nothing. */
+export async function probeOnce(
+  workspace: Workspace,
+  { file, sources, base, ...options }: ProbeRun,
+  syntax: SyntaxReader,
+  control: Control,
+): Promise<BehaviourRow[]> {
+  const { root } = workspace.repositoryFor('a probe');
+  const { loaded, baseline } = await workspace.load({ sources, base }, control);
+  checkCandidateCount(loaded.length);
+  const examined = await examineAll(baseline.toCandidates(loaded), syntax, control);
+  const candidates = loaded.flatMap(({ source }) => examined.find(({ id }) => id === source.id) ?? []);
+  const origin = examined.find(({ fitted }) => fitted)?.fitted?.base.origin ?? { root, commit: baseline.git?.target };
+  return runProbeFile(file, { base: origin, candidates, syntax }, options, control);
+}
+
+/** Answers a question of the newest ranking that has any, or with no option takes the answer back. Nothing runs. */
+export async function answerIn(
+  workspace: Workspace,
+  rankings: readonly RankedCase[],
+  question: string,
+  option: string | undefined,
+): Promise<Ranking> {
+  const { store } = workspace;
+  const record = rankings.find(({ result }) => distinctionsIn(result.testimony).length > 0);
+  if (!store || !record) throw new InputError('No ranking has a question. Rank with probes first.');
+  const { testimony } = record.result;
+  const matter = { issue: record.issue, base: baseOf(record) };
+  const verdict = async (): Promise<Ranking> => decide(testimony, await usersWordOn(store, matter.issue, matter.base));
+  const distinction = distinctionsIn(testimony).find(({ id }) => id === question);
+  const { questions = [], answered = [] } = await verdict();
+  if (!distinction) {
+    const open = questions.map(({ id }) => id);
+    throw new InputError(
+      `There is no question ${question}. ${open.length > 0 ? `Still open: ${listOf(open, 8)}.` : 'None is open.'}`,
+    );
+  }
+  if (option === undefined && !answered.some(({ id }) => id === question))
+    throw new InputError(`${question} has no answer to take back.`);
+  await setAnswer(store, matter, distinction.key, option === undefined ? undefined : answerTo(distinction, option));
+  return verdict();
+}
