@@ -65,7 +65,7 @@ export class CaseModel {
     return this.jobs > 0 || this.activity !== undefined;
   }
 
-  /** Ranking again ends work under way, and throws away test results and judgements. */
+  /** Ranking again ends work under way, and a candidate that has changed loses its test results and judgement. */
   get canRankUnasked(): boolean {
     const ranking = this.current?.ranking;
     return !this.isWorking && !ranking?.trial && !ranking?.judge?.ran;

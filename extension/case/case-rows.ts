@@ -4,7 +4,9 @@ import {
   candidateUri,
   distinctCandidates,
   extentOf,
+  footnotesOf,
   hasFiles,
+  isRecommended,
   type CaseView,
   type ChangedFile,
   type RankedCandidate,
@@ -16,6 +18,7 @@ import {
 import { hasClutter, issueTitleOf } from './case-words';
 import { activityRows, authorOf, authorRows, failureRows, judgeRows, solveRow, usageRows } from '../solve/model-rows';
 import { reviewRows } from '../review/review-rows';
+import { countOf } from '../ui/plain-text';
 import { icon, opening, Row } from '../ui/row';
 import { evidenceRows, glancesAt, sectionRows } from './evidence-rows';
 
@@ -66,10 +69,10 @@ export function rowsOf(view: CaseView, { activity, isExample, outcomes, outdated
     ...distinctCandidates(view).map((candidate) => candidateRow(candidate, ranking, view, outcomes)),
     ...failureRows(view),
     ...sectionRows(ranking),
-    ...(view.canApply && !ranking.trial ? [runTestsRow()] : []),
+    ...(view.canApply ? runTestsRows(ranking) : []),
     ...(activity === undefined ? judgeRows(ranking) : []),
     ...usageRows(view),
-    ...ranking.notes.map((note) => new Row(note, icon('info'))),
+    ...footnotesOf(ranking).map((note) => new Row(note, icon('info'))),
     ...(ranking.device.fellBack
       ? [
           new Row(`Running on ${ranking.device.provider}`, icon('info'), {
@@ -89,17 +92,18 @@ function exampleRow(): Row {
   });
 }
 
-function runTestsRow(): Row {
-  return new Row('Tests not run', icon('circle-large-outline'), {
-    description: 'run them…',
-    command: { command: 'patchjury.runTests', title: 'Run Tests' },
-  });
+function runTestsRows({ trial, candidates }: Ranking): Row[] {
+  const untried = candidates.filter((one) => one.status === 'ranked' && one.trial?.outcome === 'not-run').length;
+  if (trial && untried === 0) return [];
+  const title = `Tests not run${trial ? ` on ${countOf(untried, 'candidate')}` : ''}`;
+  const command = { command: 'patchjury.runTests', title: 'Run Tests' };
+  return [new Row(title, icon('circle-large-outline'), { description: 'run them…', command })];
 }
 
 function outdatedRow(id: string): Row {
   return new Row(`${id} has changed`, icon('sync', 'list.warningForeground'), {
     description: 'click to rank again',
-    tooltip: 'Ranking again leaves behind test results, judgements, and your edits to this candidate.',
+    tooltip: "Ranking again leaves behind this candidate's test results and judgement, and your edits to it.",
     command: { command: 'patchjury.rank', title: 'Rank Again' },
   });
 }
@@ -120,19 +124,19 @@ function candidateRow(
   view: CaseView,
   outcomes: Standing['outcomes'],
 ): Row {
-  const { id, rank, status, error, files, does, calibrated, uncalibratedBecause } = candidate;
+  const { id, rank, status, error, files, does } = candidate;
   const candidateIds = [id, ...candidate.identicalTo];
   const twins = ranking.candidates.filter((other) => candidateIds.includes(other.id));
   const notes = [...new Set(twins.flatMap((twin) => twin.notes))];
   const isApplied = candidateIds.includes(view.lastApplied?.candidate ?? '');
-  const isLeader = rank === 1 && status === 'ranked' && !ranking.noneLooksRight;
+  const isLeader = isRecommended(candidate, ranking);
   const steps = view.revised.find((one) => candidateIds.includes(one.id))?.steps;
   const author = authorOf(view, id);
   const { outcome, criterion } = outcomes.find((one) => candidateIds.includes(one.id)) ?? {};
   const verdict = outcome === 'rejected' && criterion ? `rejected for ${criterion}` : outcome;
   const standing = standingOf(candidate);
   // Words would push the name out of a narrow view, so only a percentage comes before it.
-  const isFigure = status === 'ranked' && calibrated && standing.endsWith('%');
+  const isFigure = standing.endsWith('%');
   const facts = [
     outcome === 'partly' ? 'partly applied' : isApplied ? 'applied' : verdict,
     steps && 'edited',
@@ -148,7 +152,6 @@ function candidateRow(
     ...(steps ?? []).map((step) => new Row(step, icon('edit'))),
     ...evidenceRows(ranking, candidate),
     ...notes.map((note) => new Row(note, icon('warning', 'list.warningForeground'))),
-    ...(uncalibratedBecause ? [new Row(`No percentage is given, as ${uncalibratedBecause}`, icon('info'))] : []),
   ];
   const allIds = ranking.candidates.map((other) => other.id);
   const names = candidateIds.map((one) => shortNameOf(one, allIds)).join(' = ');

@@ -1,5 +1,5 @@
 import * as vscode from 'vscode';
-import { distinctCandidates, type CaseView, shortNameOf, standingOf } from '../../server/protocol';
+import { distinctCandidates, type CaseView, isRecommended, shortNameOf, standingOf } from '../../server/protocol';
 import { VIEW_ID, type CaseModel } from './case-model';
 import { issueTitleOf } from './case-words';
 import { countOf, forPicker } from '../ui/plain-text';
@@ -32,7 +32,7 @@ function wordsFor(view: CaseView): string {
   const count = view.candidateIds.length === 0 ? 'No candidates' : countOf(view.candidateIds.length, 'candidate');
   const [best] = distinctCandidates(view);
   if (!best) return count;
-  if (best.status !== 'ranked' || view.ranking?.noneLooksRight) return `${count}, none convincing`;
+  if (!view.ranking || !isRecommended(best, view.ranking)) return `${count}, none convincing`;
   const name = best.calibrated ? 'best' : `${shortNameOf(best.id, view.candidateIds)}:`;
   return `${count}, ${name} ${standingOf(best)}`;
 }

@@ -1,6 +1,8 @@
 import {
   distinctCandidates,
+  footnotesOf,
   hasFiles,
+  isRecommended,
   type CaseView,
   type ComparedHunk,
   type Comparison,
@@ -59,9 +61,8 @@ export function buildSheet({ view, comparison, places, outcomes }: Evidence): Sh
       ...(lastApplied ? [offer('Undo Apply', 'undo')] : []),
       ...(title ? [] : [offer('Set Issue…', 'setIssue')]),
       ...(ranking && canApply ? [offer('Run Tests…', 'runTests')] : []),
-      ...(ranking
-        ? [ranking.judge?.ran ? offer('Show Reasoning', 'showJudgement') : offer('Ask a Judge…', 'judge')]
-        : []),
+      ...(ranking ? [offer('Ask a Judge…', 'judge')] : []),
+      ...(ranking?.judge?.ran ? [offer('Show Reasoning', 'showJudgement')] : []),
       ...(candidateIds.length > 0 ? [offer(ranking ? 'Rank Again' : 'Rank', 'rank')] : []),
       offer('Add Candidates…', 'addCandidates'),
     ],
@@ -78,7 +79,7 @@ export function buildSheet({ view, comparison, places, outcomes }: Evidence): Sh
   return {
     ...head,
     summary: ranking.summary,
-    notes: ranking.notes,
+    notes: footnotesOf(ranking),
     columns: candidates.map((candidate) => columnOf(candidate, view, outcomes)),
     sections: [
       { title: 'At a glance', rows: overview },
@@ -106,7 +107,7 @@ function columnOf(candidate: RankedCandidate, view: CaseView, outcomes: Evidence
     rank,
     standing: standingOf(candidate),
     probability: calibrated && probability > 0 ? probability : undefined,
-    isLeader: rank === 1 && status === 'ranked' && !view.ranking?.noneLooksRight,
+    isLeader: !!view.ranking && isRecommended(candidate, view.ranking),
     badges: badges.filter((badge) => badge !== false),
     canApply: view.canApply && hasFiles(candidate),
     canOpen: status !== 'unreadable',

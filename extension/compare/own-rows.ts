@@ -84,11 +84,7 @@ export function remarkRows(candidates: readonly RankedCandidate[], { runs }: Cas
       const run = runs.findLast(({ candidate }) => candidate === id);
       return run?.diagnosis ? [{ text: shortened(run.diagnosis), detail: run.model }] : [];
     }),
-    ...rowOver(candidates, 'Notes', ({ notes, uncalibratedBecause }) =>
-      [...notes, uncalibratedBecause && `No percentage is given, as ${uncalibratedBecause}.`].flatMap((text) =>
-        text ? [{ text: shortened(text), tone: 'quiet' }] : [],
-      ),
-    ),
+    ...rowOver(candidates, 'Notes', ({ notes }) => notes.map((note) => ({ text: shortened(note), tone: 'quiet' }))),
   ];
 }
 

@@ -68,11 +68,11 @@ export async function resetAdaptation(model: CaseModel): Promise<AdaptationRepor
   return report;
 }
 
-/** Ranks again, unless that would throw away test results or a judgement. Then it says so. */
+/** Ranks again, unless that would end work under way. Then it says so. */
 async function catchUp(model: CaseModel, { on }: AdaptationReport): Promise<string[]> {
   const { ranking } = await model.view();
   if (!ranking || !(on || ranking.adapted)) return [];
-  if (!model.canRankUnasked) return ['Use Rank Again to see the change.'];
+  if (model.isWorking) return ['Use Rank Again to see the change.'];
   await model.rank();
   return [];
 }

@@ -39,22 +39,19 @@ export async function runTests(model: CaseModel, memory: vscode.Memento): Promis
   return view;
 }
 
-/** A judge gets only the commands that the user last ran here, and only if they agree again. Undefined if they cancel. */
+/** The grader gets only the commands that the user last ran here, and only if they agree again. Undefined if they cancel. */
 export async function trialForJudge(
   model: CaseModel,
   memory: vscode.Memento,
   kind: JudgeKind,
 ): Promise<{ trial?: TrialOptions } | undefined> {
-  const { root, ranking } = await model.view();
+  const { root } = await model.view();
   const trial = memory.get<TrialOptions>(keyOf(root));
-  if (!vscode.workspace.isTrusted || !trial || (kind === 'reason' && !ranking?.trial)) return {};
+  if (!vscode.workspace.isTrusted || !trial || kind === 'reason') return {};
   const detail = [
     consentText(trial, await model.ask(TrialAdviceRequest, {})),
     optionLines(trial).join('\n'),
-    kind === 'grade' &&
-      trial.test &&
-      'The grader may run the test command again, on tests that it picks, and no other.',
-    ranking?.trial && 'Without tests, the present test results are dropped.',
+    trial.test && 'The grader may run the test command again, on tests that it picks, and no other.',
   ];
   const choice = await vscode.window.showWarningMessage(
     "Run the candidates' code for the judge?",

@@ -16,6 +16,16 @@ export function standingOf({ status, chance }: RankedCandidate): string {
   return STATUS_WORDS[status] ?? chance;
 }
 
+export function isRecommended({ rank, contends }: RankedCandidate, { noneLooksRight }: Ranking): boolean {
+  return rank === 1 && contends && !noneLooksRight;
+}
+
+/** The ranking's notes, after each reason why a chance is not a percentage. */
+export function footnotesOf({ candidates, notes }: Ranking): string[] {
+  const reasons = new Set(candidates.flatMap(({ uncalibratedBecause }) => uncalibratedBecause ?? []));
+  return [...[...reasons].map((reason) => `Words stand in for a percentage, as ${reason}.`), ...notes];
+}
+
 /** Such as "+6 -1 in 2 files". Empty if it could not be read. */
 export function extentOf({ files }: RankedCandidate): string {
   const total = (side: 'added' | 'removed'): number => files.reduce((sum, file) => sum + file[side], 0);

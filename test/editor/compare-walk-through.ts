@@ -64,7 +64,7 @@ async function decide(workbench: Workbench, outer: Folder, patchjury: Engine) {
   assert.deepEqual(order.slice(2), ['agent-3', 'agent-4']);
   const edits = ['2 agree +1 −1', '2 agree +1 −1', 'its own edit +1 −1', 'leaves it unchanged'];
   assert.deepEqual(await said('Cart.total'), edits);
-  assert.deepEqual(await said(/test_large_voucher/), ['passed', 'passed', 'failed', 'failed']);
+  assert.deepEqual(await said(/test_cart\.CartTest\.test_large_voucher/), ['passed', 'passed', 'failed', 'failed']);
 
   for (const [name, theme] of Object.entries(THEMES)) {
     await workbench.palette('Preferences: Color Theme');
@@ -112,6 +112,7 @@ async function decide(workbench: Workbench, outer: Folder, patchjury: Engine) {
   await sheet.getByRole('button', { name: 'Reject agent-2' }).click();
   await choice('Minimality').click();
   await sheet.getByRole('columnheader', { name: /agent-2.*rejected/ }).waitFor();
+  await sheet.locator('thead th:last-child', { hasText: 'agent-2' }).waitFor();
 
   const more = async (id: string, action: string) => {
     await sheet.getByRole('button', { name: `More actions for ${id}` }).click();
@@ -139,7 +140,13 @@ async function decide(workbench: Workbench, outer: Folder, patchjury: Engine) {
   await backToPage();
   await rowOf('Cart.total').getByText('3 agree').first().waitFor();
   await sheet.getByRole('columnheader', { name: /agent-3.*edited/ }).waitFor();
-  assert.deepEqual(await said(/^Tests$/), ['not run', 'not run', 'not run', 'not run']);
+  const [ids, tests] = [await sheet.locator('thead bdi').allTextContents(), await said(/^Tests$/)];
+  assert.deepEqual(Object.fromEntries(ids.map((id, index) => [id, /^(not run|\w+)/.exec(tests[index])![0]])), {
+    'agent-1': 'passed',
+    'agent-2': 'passed',
+    'agent-3': 'not run',
+    'agent-4': 'failed',
+  });
 
   await openCase.edit({ add: moreAttempts() });
   await sheet.getByRole('button', { name: 'Rank Again' }).click();

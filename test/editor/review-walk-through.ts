@@ -131,9 +131,9 @@ export async function reviewWalkThrough(workbench: Workbench, outer: Folder) {
   await quickFix('Drop this line');
   await debugLine.waitFor({ state: 'detached' });
   await row(/agent-1.*edited/).waitFor();
-  await row('Tests not run').waitFor();
+  await row('Tests not run on 1 candidate').waitFor();
   await page.locator('.tab', { hasText: 'Compare' }).click();
-  await results.getByText('No tests were run').waitFor();
+  await matrixRow.getByText('not run').waitFor();
   if ((await row('agent-1').getAttribute('aria-expanded')) === 'false') await row('agent-1').click();
   await workbench.act(row('reproduce_issue.py'), 'Drop File');
   await row(/agent-1.*\+6 -1/).waitFor();

@@ -142,7 +142,6 @@ async function withServer(workbench: Workbench, address: string, requests: SeenR
   await page.locator('.notification-toast', { hasText: 'is removed' }).waitFor();
   await palette('Patchjury: Ask a Judge');
   await choice('Reason').click();
-  await button('Judge Without Tests').click();
   await row('The judge did not run').waitFor();
   await page.locator('.notification-toast', { hasText: 'Give one in Choose Model' }).waitFor();
   await shoot('judge-failed');

@@ -3,7 +3,7 @@ import type { Shown, ShownCandidate } from '../reports';
 import { CRITERIA } from '../review/finding';
 import { rowOver, type Cell, type Section } from '../section';
 
-export function describeJudges({ candidates, judge }: Shown): Section | undefined {
+export function describeJudges({ candidates, judge, earlierJudge }: Shown): Section | undefined {
   if (!judge) return undefined;
   const { kind, ran, summary, notes, usage, traces, order = [] } = judge;
   const [sent, received] = [usage.inputTokens, usage.outputTokens].map((count) => count.toLocaleString('en-US'));
@@ -11,8 +11,8 @@ export function describeJudges({ candidates, judge }: Shown): Section | undefine
   return {
     kind: 'judges',
     title: `Judge: ${kind}`,
-    summary,
-    isMissing: !ran,
+    summary: earlierJudge ? `${summary} Earlier, ${earlierJudge.summary}` : summary,
+    isMissing: !ran && !earlierJudge,
     facts: [
       { label: 'Its order', cells: places },
       { label: 'Tokens used', cells: [{ text: `${sent ?? ''} sent, ${received ?? ''} received` }] },
@@ -28,14 +28,17 @@ export function describeJudges({ candidates, judge }: Shown): Section | undefine
 
 function verdictCells({ judgement = {} }: ShownCandidate): Cell[] {
   const { votes, grade, note } = judgement;
-  const caveat: Cell[] = note === undefined ? [] : [{ text: note, tone: 'warning' }];
+  const cells: Cell[] = [];
   if (votes) {
     const tone = 2 * votes.correct > votes.of ? 'good' : 2 * votes.correct === votes.of ? 'warning' : 'bad';
-    return [{ text: `correct in ${votes.correct} of ${plural(votes.of, 'vote')}`, tone }, ...caveat];
+    cells.push({ text: `correct in ${votes.correct} of ${plural(votes.of, 'vote')}`, tone });
   }
-  if (!grade) return [{ text: 'not judged', tone: 'missing', aside: note }];
-  const scores = CRITERIA.map((criterion) => `${criterion.replace('-', ' ')} ${grade.scores[criterion]}`);
-  return [{ text: `tier ${grade.tier}, score ${grade.score}`, aside: scores.join(', ') }, ...caveat];
+  if (grade) {
+    const scores = CRITERIA.map((criterion) => `${criterion.replace('-', ' ')} ${grade.scores[criterion]}`);
+    cells.push({ text: `tier ${grade.tier}, score ${grade.score}`, aside: scores.join(', ') });
+  }
+  if (cells.length === 0) return [{ text: 'not judged', tone: 'missing', aside: note }];
+  return note === undefined ? cells : [...cells, { text: note, tone: 'warning' }];
 }
 
 /** A verdict is about a whole group, so its reasoning is given once. */

@@ -1,5 +1,5 @@
 import { listOf, type RankedCandidate, type Ranking } from '../../../core';
-import { distinctIn, factsOn, standingOf } from '../../protocol/evidence';
+import { distinctIn, factsOn, footnotesOf, standingOf } from '../../protocol/evidence';
 import { cellMarkdown, factsMarkdown, sectionMarkdown } from './evidence-markdown';
 import { code, fitted, list, plain, sentence, table } from './markdown-text';
 import { callersText, testsText, untested } from './review-text';
@@ -15,7 +15,7 @@ export function markdownOf(ranking: Ranking): string[] {
   ]);
   return fitted(head, sections, [
     ...ranking.evidence.flatMap((section) => sectionMarkdown(section, ranking)),
-    ...ranking.notes.map((note) => `- Note: ${plain(note)}`),
+    ...(ranking.candidates.length > 1 ? footnotesOf(ranking) : ranking.notes).map((note) => `- Note: ${plain(note)}`),
   ]);
 }
 

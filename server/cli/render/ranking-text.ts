@@ -1,5 +1,5 @@
 import { type Fact, type RankedCandidate, type Ranking } from '../../../core';
-import { distinctIn, extentOf, factsOn, standingOf } from '../../protocol/evidence';
+import { distinctIn, extentOf, factsOn, footnotesOf, isRecommended, standingOf } from '../../protocol/evidence';
 import { indented, type Line } from '../terminal';
 import { factsText, sectionsText } from './evidence-text';
 import { findingLine } from './review-text';
@@ -8,22 +8,21 @@ const INDENT = ' '.repeat(5);
 const MOST_FINDINGS = 4;
 
 export function rankingText(ranking: Ranking): Line[] {
-  const caveats = new Set(ranking.candidates.flatMap((candidate) => candidate.uncalibratedBecause ?? []));
-  const footer = [...[...caveats].map((caveat) => `No percentage is given where ${caveat}.`), ...ranking.notes];
   const blocks = [
     ...distinctIn(ranking).map((candidate) => candidateText(candidate, ranking)),
     ...sectionsText(ranking),
-    footer.map((note): Line => [['dim', note]]),
+    footnotesOf(ranking).map((note): Line => [['dim', note]]),
   ];
   return [[['bold', ranking.summary]], ...blocks.flatMap((lines) => (lines.length ? ['', ...lines] : []))];
 }
 
 /** The commands that go on from a ranking, safe to paste into a shell. */
-export function nextStepText({ candidates: [best], noneLooksRight }: Ranking, repo: string | undefined): Line[] {
+export function nextStepText(ranking: Ranking, repo: string | undefined): Line[] {
+  const [best] = ranking.candidates;
   const words = [...(repo === undefined ? [] : ['--repo', repo]), best?.id ?? '-'];
   // No quoting suits every shell, and what came from standard input has no name.
   const isPlain = words.every((word) => word === '--repo' || /^[\w./][\w./#:+-]*$/.test(word));
-  if (best?.status !== 'ranked' || noneLooksRight || !isPlain) return [];
+  if (!best || !isRecommended(best, ranking) || !isPlain) return [];
   const rest = words.join(' ');
   return ['', [['dim', `Look closer with "patchjury review ${rest}", or take it with "patchjury apply ${rest}".`]]];
 }
