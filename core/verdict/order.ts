@@ -24,7 +24,7 @@ interface Sum extends Weighed {
  * In log-odds, for each tier and each point of quality that a patch lacks. Tidiness says little of whether a patch is
  * right, so it only parts candidates that are about equally likely: more than this makes the first pick worse.
  */
-const QUALITY = { tier: 0.01, point: 0.0025 };
+const QUALITY = { tier: 0.004, point: 0.001 };
 /** In log-odds, how far a lower standing stays below a higher one. */
 const STANDING_GAP = 0.5;
 /** No evidence makes a chance certain. */

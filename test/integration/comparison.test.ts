@@ -1,6 +1,7 @@
-import { afterAll, beforeAll, expect, test } from 'vitest';
+import { afterAll, beforeAll, expect, onTestFinished, test } from 'vitest';
 import { compareCandidates } from '../../core/compare/comparison';
 import { Engine } from '../../core/engine';
+import { KINDS } from '../../core/evidence/kinds';
 import { symbolsOf } from '../../core/locate/symbols';
 import type { OpenCase } from '../../core/workspace/open-case';
 import { buildSheet } from '../../extension/compare/build-sheet';
@@ -10,10 +11,10 @@ import type { Sheet } from '../../extension/compare/sheet';
 import { markdownOf } from '../../server/cli/render/markdown';
 import { rankingText } from '../../server/cli/render/ranking-text';
 import { answerOf } from '../../server/mcp/rank-tool';
-import type { Section } from '../../server/protocol';
 import type { Place } from '../../server/protocol';
 import { ATTEMPTS, CART, CHECKOUT, CLAMPED, GUARDED, rankAttempts, shopWithAttempts } from '../editor/compare-case';
 import { Folder } from '../support/folder';
+import { LONG_VALUE, oracle } from '../support/toy-evidence';
 
 const patchjury = new Engine({ device: 'cpu' });
 const outer = Folder.temporary();
@@ -126,28 +127,12 @@ test('ticked cells are what is applied, and a moved base is named as a conflict'
 });
 
 test('a kind of evidence that no way in knows is drawn by all four, and long values fit a terminal', async () => {
+  KINDS.push(oracle);
+  onTestFinished(() => void KINDS.pop());
+  await openCase.rank();
   const view = await openCase.view();
-  const { candidates, evidence } = view.ranking!;
-  const long = `{${Array.from({ length: 12 }, (_, index) => `'key ${index}': 'a  b'`).join(', ')}}`;
-  const outcome = (text: string) => ({ text, isCode: true });
-  const oracle: Section = {
-    kind: 'oracle',
-    title: 'Oracle',
-    summary: 'The oracle has spoken.',
-    rows: [{ label: 'Omen', level: 'glance', cells: candidates.map(({ id }) => [{ text: `omen of ${id}` }]) }],
-    table: {
-      caption: 'Inputs',
-      rows: [
-        {
-          subject: outcome('total(nothing)'),
-          base: outcome('raises IndexError'),
-          cells: candidates.map(({ id }) => outcome(id === 'helper' ? long : 'None')),
-        },
-      ],
-    },
-    notes: ['It may be wrong.'],
-  };
-  const ranking = { ...view.ranking!, evidence: [...evidence, oracle] };
+  const ranking = view.ranking!;
+  expect(ranking.candidates[0]?.id).toBe('helper');
   const lines = rankingText(ranking).map((line) =>
     [line]
       .flat()
@@ -155,7 +140,7 @@ test('a kind of evidence that no way in knows is drawn by all four, and long val
       .join(''),
   );
   const page = buildSheet({
-    view: { ...view, ranking },
+    view,
     comparison: { files: [], hunks: [], conflicts: [] },
     places: [],
     outcomes: [],
@@ -175,7 +160,7 @@ test('a kind of evidence that no way in knows is drawn by all four, and long val
   expect(Math.max(...table.map(({ length }) => length))).toBeLessThanOrEqual(100);
   const column = table.find((line) => line.includes('raises'))!.indexOf('raises');
   const values = table.slice(2).map((line) => line.slice(column));
-  expect(values.join('').replace('None', '')).toBe(`raises IndexError${long}`);
-  expect(cellOf('total(nothing)', 'helper', page).entries).toMatchObject([{ text: long }]);
+  expect(values.join('').replace('None', '')).toBe(`raises IndexError${LONG_VALUE}`);
+  expect(cellOf('total(nothing)', 'helper', page).entries).toMatchObject([{ text: LONG_VALUE }]);
   expect(cellOf('Omen', 'helper', page).entries).toMatchObject([{ text: 'omen of helper' }]);
 });

@@ -20,7 +20,7 @@ test.each([
   ['a candidate that was not run has no standing', [one('a', 1), one('b', 0, { standing: 0 })], 'a1 b2'],
   ['evidence adds up', [one('a', 1, { logOdds: -2 }), one('b', 0)], 'b1 a2'],
   ['the chance comes before quality', [one('a', 0.8, UNTIDY), one('b', 0.7)], 'a1 b2'],
-  ['quality decides among the equally likely', [one('a', 0.8, UNTIDY), one('b', 0.795)], 'b1 a2'],
+  ['quality decides among the equally likely', [one('a', 0.8, UNTIDY), one('b', 0.7995)], 'b1 a2'],
   ['equals share a rank', [one('b', 0.8), one('a', 0.8), one('c', 0.799)], 'a1 b1 c3'],
   [
     'no contender comes after all that are, and before the unusable',

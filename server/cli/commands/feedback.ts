@@ -20,8 +20,8 @@ async function decide(settings: DecisionOptions, verb: string, verdict: Verdict)
 
 export function chooseCommand(): Command {
   return new Command('choose')
-    .description('record which candidate of the last ranking you prefer, and change no file')
-    .argument('<candidate>', 'its id in the last ranking')
+    .description('record which ranked candidate you prefer, and change no file')
+    .argument('<candidate>', 'its id in a recent ranking')
     .addOption(options.repo())
     .addOption(options.format())
     .action((id: string, settings: DecisionOptions) => decide(settings, 'chose', { kind: 'choose', id }));
@@ -29,9 +29,9 @@ export function chooseCommand(): Command {
 
 export function rejectCommand(): Command {
   return new Command('reject')
-    .description('record that you do not want some candidates of the last ranking, and change no file')
-    .argument('[candidates...]', 'their ids in the last ranking')
-    .option('--all', 'reject every candidate')
+    .description('record that you do not want some ranked candidates, and change no file')
+    .argument('[candidates...]', 'their ids in a recent ranking')
+    .option('--all', 'reject every candidate of the last ranking')
     .addOption(new Option('--reason <criterion>', 'what is wrong with them').choices(CRITERIA))
     .addOption(options.repo())
     .addOption(options.format())
