@@ -81,4 +81,6 @@ export interface EvidenceKind<OfGroup = unknown, OfCandidate = unknown> {
     candidates: readonly ShownCandidate[],
   ): Partial<GroupReports> & { notes?: string[] };
   describe(shown: Shown, observed: Observed<OfGroup, OfCandidate>): Section | undefined;
+  /** What to show where it was not gathered, so that nobody takes silence for a pass. */
+  describeMissing?(shown: Shown): Section | undefined;
 }

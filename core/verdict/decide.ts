@@ -1,5 +1,7 @@
+import type { EvidenceKind } from '../evidence/kind';
 import { KINDS } from '../evidence/kinds';
 import type { GroupReports } from '../evidence/reports';
+import type { Section } from '../evidence/section';
 import { headlineOf } from './headline';
 import { inOrder } from './order';
 import type { RankedCandidate, Ranking } from './ranking';
@@ -25,8 +27,9 @@ export function decide(testimony: Testimony, word: UsersWord, { isBare = false }
     ...headlineOf(candidates),
     notes: [...reports.flatMap(({ notes = [] }) => notes), ...testimony.notes],
   };
-  return {
-    ...shown,
-    evidence: isBare ? [] : heard.flatMap(([kind, observed]) => kind.describe(shown, observed) ?? []),
+  const describe = (kind: EvidenceKind): Section | undefined => {
+    const observed = heard.find(([one]) => one === kind)?.[1];
+    return observed ? kind.describe(shown, observed) : kind.describeMissing?.(shown);
   };
+  return { ...shown, evidence: isBare ? [] : KINDS.flatMap((kind) => describe(kind) ?? []) };
 }

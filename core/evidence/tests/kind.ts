@@ -79,6 +79,7 @@ export const tests: EvidenceKind<TrialReport, Tested> = {
   },
 
   describe: describeTests,
+  describeMissing: describeTests,
 };
 
 function runnable(candidates: readonly Examined[]): TrialCandidate[] {
