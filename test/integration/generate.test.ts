@@ -138,7 +138,7 @@ const FLOOR = { floor: 'cart.total(1, 2) === 0' };
 test('solve ranks with the uncommitted tests, refine hears of the failures, and apply takes an id', async () => {
   const repo = scratch()
     .init(SHOP)
-    .write({ 'test/floor.test.js': nodeTests(FLOOR) });
+    .write({ 'test/floor.test.js': nodeTests({ ...FLOOR, unrelated: 'false' }) });
   const input = 'total in cart.js goes below zero with a large voucher.';
   const script = [
     fixWith(edit('cart.js', 'price - voucher', '(console.log(price), price)')),
@@ -158,6 +158,9 @@ test('solve ranks with the uncommitted tests, refine hears of the failures, and 
     const refined = await runCli(repo, ['refine', 'gen-1', '--instruction', 'Use Math.max.', ...flags]);
     expect(refined.stdout).toContain('gen-3');
     expect(requests[2]?.last).toMatch(/large voucher[^]*It fails these tests:\n.*\n.*subtracts[^]*Use Math.max/);
+    const [against, apart] = requests[2]?.last.split('These tests failed before its edits too') ?? [];
+    expect(against?.split('It fails these tests')[1]).not.toContain('unrelated');
+    expect(apart).toMatch(/^.*\n.*\n.*unrelated/);
   });
   expect(repo.run(['apply', 'gen-3']).status).toBe(0);
   expect(repo.read('cart.js')).toBe(totalModule('Math.max(0, price - voucher)'));

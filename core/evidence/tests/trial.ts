@@ -1,6 +1,6 @@
 import { InputError } from '../../support/errors';
 import type { Control } from '../../support/progress';
-import { listOf, readable } from '../../support/text';
+import { listOf } from '../../support/text';
 import { withCheckouts } from '../../checkout/checkouts';
 import { judgeCheck } from './checks';
 import { crossExamine } from './cross-examine';
@@ -63,7 +63,6 @@ export async function runTrial(
     );
   }
   const paths = uncommitted.map(({ path }) => path);
-  if (paths.length > 0) notes.push(`Your uncommitted tests ran too: ${listOf(paths.map(readable))}.`);
   return conclude(groups, suites, {
     options,
     sandbox,
