@@ -3,9 +3,9 @@ import { sameEdit, similarity } from './similarity';
 import type { SourceEdit } from './source-edit';
 
 /** Average likeness at which two sets of candidates count as one approach. */
-const SAME_APPROACH = 0.4;
+export const SAME_APPROACH = 0.4;
 
-function likeness(first: Fingerprint, second: Fingerprint): number {
+export function likeness(first: Fingerprint, second: Fingerprint): number {
   if (sameEdit(first, second)) return 1;
   if (similarity(first, second, 'files') === 0) return 0;
   return Math.max(similarity(first, second, 'edit'), similarity(first, second, 'shape'));

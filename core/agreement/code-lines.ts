@@ -14,6 +14,8 @@ const TOKEN =
 const HASH_COMMENT_LANGUAGES = new Set(['python', 'ruby', 'shell']);
 const HASH_COMMENT_EXTENSIONS = new Set(['toml', 'cfg', 'ini', 'yml', 'yaml', 'properties']);
 const DOC_MARKUP = /^\s*(>>>|\.\.\.? \w|:\w+[^:]*: |[-=~]{3,}\s*$)/;
+const AFTER_DOCSTRING =
+  /^\s*($|[@#]|(def|class|if|for|while|with|try)\b.*[:(,]\s*$|(return|raise|import|from|assert|yield|pass)\b|[\w.]+(, \w+)*( = |[([]))/;
 
 const KEYWORDS = new Set(
   `if else elif elsif unless switch case match when default for while loop do in of range return yield break continue
@@ -44,10 +46,11 @@ export function usesHashComments(path: string): boolean {
 }
 
 /** The quotes that close a docstring which the hunk starts inside. */
-export function startsInDocstring({ lines }: Hunk): string | undefined {
+export function startsInDocstring({ lines, openQuotes }: Hunk): string | undefined {
+  if (openQuotes !== undefined) return openQuotes || undefined;
   const end = lines.findIndex(({ text }) => /"""|'''/.test(text));
   return openDocstring(
-    lines.slice(0, end + 1).map(({ kind, text }) => ({ kind, text, tokens: tokenize(text.slice(0, LONGEST_LINE)) })),
+    lines.slice(0, end + 2).map(({ kind, text }) => ({ kind, text, tokens: tokenize(text.slice(0, LONGEST_LINE)) })),
   );
 }
 
@@ -58,7 +61,7 @@ export function toCodeLines(path: string, hunk: Hunk): CodeLine[] {
     const text = line.text.slice(0, LONGEST_LINE);
     return { kind: line.kind, text, tokens: tokenize(text) };
   });
-  const closerAtStart = hashComments ? openDocstring(lines) : undefined;
+  const closerAtStart = hashComments ? startsInDocstring(hunk) : undefined;
   const closers: Record<'-' | '+', string | undefined> = { '-': closerAtStart, '+': closerAtStart };
 
   return lines.map((line) => {
@@ -98,9 +101,17 @@ function openDocstring(lines: readonly CodeLine[]): string | undefined {
   const index = lines.findIndex((line) => line.tokens.some(isTripleQuote));
   const tokens = lines[index]?.tokens ?? [];
   const at = tokens.findIndex(isTripleQuote);
-  if (at === -1 || at < tokens.length - 1) return undefined;
-  const lineBefore = lines.slice(0, index).findLast((line) => line.tokens.length > 0);
-  const tokenBefore = tokens[at - 1] ?? lineBefore?.tokens.at(-1) ?? ':';
+  if (at === -1) return undefined;
+  if (at < tokens.length - 1) {
+    const isOnlyOne = tokens.findLastIndex(isTripleQuote) === at;
+    return isOnlyOne && /^[),]$/.test(tokens[at + 1] ?? '') ? tokens[at] : undefined;
+  }
+  const otherSide = lines[index]?.kind === '+' ? '-' : '+';
+  const following = lines[index + 1]?.text;
+  const lineBefore = lines.slice(0, index).findLast((line) => line.tokens.length > 0 && line.kind !== otherSide);
+  const tokenBefore = tokens[at - 1] ?? lineBefore?.tokens.at(-1);
+  // With nothing above to go by, quotes that open are followed by prose, and those that close by a gap or by code.
+  if (tokenBefore === undefined) return AFTER_DOCSTRING.test(following ?? 'prose') ? tokens[at] : undefined;
   return /^([:=(,]|[rfbu]{1,2})$/.test(tokenBefore) ? undefined : tokens[at];
 }
 

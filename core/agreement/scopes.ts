@@ -24,25 +24,56 @@ export function indentOf(line: string): number {
   return line.length - line.trimStart().length;
 }
 
+/** What a patch shows of the definitions around a line. */
+export interface Whereabouts {
+  /** Outermost first. The line is in each of them. */
+  names: string[];
+  /** It may also be in a definition that begins above the hunk, such as a method of the last one named. */
+  isVague: boolean;
+  /** There may be a definition around the first one named. */
+  isPartial: boolean;
+}
+
+const HOLDS_METHODS = /\b(class|struct|enum|trait|interface|module|impl)\b/;
+
 /** Follows a hunk's lines and knows which definitions are open. */
 export class ScopeTracker {
-  private readonly open: { name: string; indent: number }[] = [];
+  private readonly open: { name: string; indent: number; line: string; isAnchor?: true }[] = [];
+  private indent = 0;
 
-  constructor(hunk: Hunk) {
+  constructor(
+    private readonly hunk: Hunk,
+    private readonly path = '',
+  ) {
     const name = definedName(hunk.anchor);
-    if (name) this.open.push({ name, indent: 0 });
+    if (name) this.open.push({ name, indent: 0, line: hunk.anchor, isAnchor: true });
     for (const line of hunk.enclosing ?? []) this.enter(line);
   }
 
   /** The innermost definitions around a line of code, as `Class.method`. Empty at the top level. */
   enter(line: string): string {
-    const indent = indentOf(line);
+    const indent = (this.indent = indentOf(line));
     if (!/^\s*[)\]}]/.test(line)) while ((this.open.at(-1)?.indent ?? -1) >= indent) this.open.pop();
     const name = definedName(line);
-    if (name) this.open.push({ name, indent });
+    if (name) this.open.push({ name, indent, line });
     return this.open
       .slice(-2)
       .map((scope) => scope.name)
       .join('.');
+  }
+
+  /** Of the line that was entered last. */
+  whereabouts(): Whereabouts {
+    // An anchor has lost its indentation. A function there may be beside the next one, or a nested one that has ended.
+    const trustsFunction = this.open.length === 1 && !this.path.endsWith('.py');
+    const open = this.open.filter(({ isAnchor, line }) => !isAnchor || trustsFunction || HOLDS_METHODS.test(line));
+    const innermost = open.at(-1);
+    const isSeen = innermost ? !innermost.isAnchor : this.indent === 0;
+    const isGuess = !this.hunk.enclosing;
+    return {
+      names: open.map(({ name }) => name),
+      isVague: isGuess && !isSeen,
+      isPartial: isGuess && (open[0]?.indent ?? 0) > 0,
+    };
   }
 }

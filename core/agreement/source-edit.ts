@@ -2,10 +2,10 @@ import { roleOf, type FileRole } from '../patch/file-roles';
 import type { Patch } from '../patch/model';
 import { collect, surplus } from './bags';
 import { toCodeLines, type CodeLine } from './code-lines';
-import { ScopeTracker } from './scopes';
+import { ScopeTracker, type Whereabouts } from './scopes';
 
 /** Adjacent edited lines that change code, and where they are. */
-export interface EditRun {
+export interface EditedLines {
   path: string;
   /** The enclosing definition, as far as the patch shows it. Empty if unknown or at the top level. */
   scope: string;
@@ -14,6 +14,11 @@ export interface EditRun {
   added: CodeLine[];
   above?: CodeLine;
   below?: CodeLine;
+}
+
+export interface EditRun extends EditedLines {
+  /** Of each removed line, and then of each added one. A run can reach over several definitions. */
+  whereabouts: Whereabouts[];
 }
 
 /** The part of a patch that can fix a fault: no tests, docs, comments, formatting or scratch files. */
@@ -47,7 +52,7 @@ function editOf(patch: Patch, roles: FileRole[]): SourceEdit {
       if (budget <= 0) break;
       const lines = toCodeLines(file.path, { ...hunk, lines: hunk.lines.slice(0, budget) });
       budget -= lines.length;
-      const scopes = new ScopeTracker(hunk);
+      const scopes = new ScopeTracker(hunk, file.path);
       let run: EditRun | undefined;
       let above: CodeLine | undefined;
       let oldLine = hunk.oldStart;
@@ -59,15 +64,24 @@ function editOf(patch: Patch, roles: FileRole[]): SourceEdit {
             run = undefined;
             edit.context.push((above = line));
           } else {
-            if (!run) edit.runs.push((run = { path: file.path, scope, oldLine, removed: [], added: [], above }));
+            if (!run)
+              edit.runs.push(
+                (run = { path: file.path, scope, whereabouts: [], oldLine, removed: [], added: [], above }),
+              );
             (line.kind === '+' ? run.added : run.removed).push(line);
+            const at = line.kind === '+' ? run.whereabouts.length : run.removed.length - 1;
+            run.whereabouts.splice(at, 0, scopes.whereabouts());
           }
         }
         if (line.kind !== '+' && oldLine !== undefined) oldLine++;
       }
     }
   }
-  const runs = edit.runs.filter(changesCode);
+  return withRuns(edit, edit.runs.filter(changesCode));
+}
+
+/** The edit, or the part of it, that has just these runs. */
+export function withRuns(edit: Omit<SourceEdit, 'addedTokens' | 'removedTokens'>, runs: EditRun[]): SourceEdit {
   const added = collect(runs, (run) => tokensOf(run.added));
   const removed = collect(runs, (run) => tokensOf(run.removed));
   return { ...edit, runs, addedTokens: surplus(added, removed), removedTokens: surplus(removed, added) };
@@ -77,7 +91,7 @@ export function tokensOf(lines: readonly CodeLine[]): string[] {
   return collect(lines, (line) => line.tokens);
 }
 
-export function changesCode({ path, removed, added }: EditRun): boolean {
+export function changesCode({ path, removed, added }: EditedLines): boolean {
   if (tokensOf(removed).join(' ') !== tokensOf(added).join(' ')) return true;
   // Indentation is meaning in Python and YAML.
   const depth = (lines: CodeLine[]): number => lines[0]?.text.search(/\S/) ?? 0;

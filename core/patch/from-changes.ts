@@ -37,6 +37,7 @@ function textLines(state: FileState | undefined): string[] {
 function toHunks(before: string[], after: string[]): Hunk[] {
   const lines = diffLines(before, after);
   const hunks: Hunk[] = [];
+  const openQuotes = openQuotesOf(before);
   let oldIndex = 0;
   let taken = 0;
   const take = (hunk: Hunk | undefined, end: number): void => {
@@ -53,6 +54,7 @@ function toHunks(before: string[], after: string[]): Hunk[] {
           oldStart: start + 1,
           anchor: '',
           enclosing: enclosingLines(before, start),
+          openQuotes: openQuotes[start] ?? '',
           lines: [],
           patchLine: 1,
         });
@@ -63,6 +65,23 @@ function toHunks(before: string[], after: string[]): Hunk[] {
   });
   take(hunks.at(-1), taken + CONTEXT);
   return hunks;
+}
+
+const QUOTE_OR_COMMENT = /\\.|"""|'''|["'#]/g;
+
+/** For each line, the triple quotes that are open where it starts, by Python's rules. */
+function openQuotesOf(fileLines: readonly string[]): string[] {
+  let open = '';
+  return fileLines.map((line) => {
+    const atStart = open;
+    for (const mark of line.match(QUOTE_OR_COMMENT) ?? []) {
+      if (open === '' && mark === '#') break;
+      if (open === '') open = mark.startsWith('\\') ? '' : mark;
+      else if (mark.startsWith(open)) open = '';
+    }
+    if (open.length === 1) open = '';
+    return atStart;
+  });
 }
 
 /** The lines above `start` that open the blocks it may be in, going by indentation. Outermost first. */

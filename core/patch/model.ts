@@ -30,6 +30,8 @@ export interface Hunk {
   outerAnchor?: string;
   /** The lines that open the blocks around the hunk. Known only where the whole file was at hand. */
   enclosing?: string[];
+  /** The triple quotes of the string that the hunk starts inside, or empty. Known where `enclosing` is. */
+  openQuotes?: string;
   atEndOfFile?: true;
   lines: HunkLine[];
   shortfall?: Shortfall;

@@ -1,6 +1,6 @@
 import { toCodeLines, type CodeLine } from '../../core/agreement/code-lines';
 import { ScopeTracker } from '../../core/agreement/scopes';
-import { changesCode, type EditRun } from '../../core/agreement/source-edit';
+import { changesCode, type EditedLines } from '../../core/agreement/source-edit';
 import { roleOf } from '../../core/patch/file-roles';
 import type { FilePatch, Hunk, Patch } from '../../core/patch/model';
 
@@ -18,7 +18,7 @@ export interface Span {
   code?: SpanCode;
 }
 
-export interface SpanCode extends EditRun {
+export interface SpanCode extends EditedLines {
   /** The unchanged lines of its hunk. */
   context: readonly CodeLine[];
 }

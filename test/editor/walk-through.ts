@@ -24,7 +24,7 @@ export async function walkThrough(workbench: Workbench, repo: Folder) {
   await row('patches').click({ button: 'right' });
   await page.getByRole('menuitem', { name: 'Add as Patchjury Candidates' }).click({ delay: 200 });
   await row(/^broken\.patch.*breaks syntax/).waitFor();
-  await row('change `Cart.total` the same way').waitFor();
+  await row('change `Cart.total` in similar ways').waitFor();
 
   await workbench.act(row('clamp-total'), 'Open Diff');
   await page.locator('.multiDiffEditor .line-insert').first().waitFor();

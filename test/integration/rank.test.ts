@@ -30,7 +30,7 @@ describe('the ranking', () => {
     ]);
     const [best, , stray, broken, stale, junk] = ranking.candidates;
     expect(best).toMatchObject({ rank: 1, calibrated: true, checked: true, findings: [] });
-    expect(best.reasons.map(({ text }) => text).join()).toContain('change `Cart.total` the same way');
+    expect(best.reasons.map(({ text }) => text).join()).toContain('change `Cart.total` in similar ways');
     expect(stray.id).toBe('../stray.patch');
     expect(stray.approach).not.toBe(best.approach);
     expect(stray.probability).toBeLessThan(best.probability);

@@ -41,7 +41,7 @@ function freshCopy(outer: Folder) {
 test('a fresh clone starts, and its tarball installs and ranks elsewhere', { timeout: 10 * MINUTES }, () => {
   const { outer, repo } = cart();
   const copy = freshCopy(outer);
-  expect(run(copy, 'npm', 'start')).toContain('change `Cart.total` the same way');
+  expect(run(copy, 'npm', 'start')).toContain('change `Cart.total` in similar ways');
   expect(copy.git('status', '--porcelain')).toBe('');
   const tarball = run(copy, 'npm', 'pack', '--pack-destination', outer.root).trim().split('\n').at(-1)!;
   copy.remove();

@@ -10,7 +10,7 @@ import {
   type Fingerprint,
 } from '../../agreement/fingerprint';
 import { definedName, indentOf } from '../../agreement/scopes';
-import { sourceEditOf, tokensOf, type EditRun, type SourceEdit } from '../../agreement/source-edit';
+import { sourceEditOf, tokensOf, type EditedLines, type SourceEdit } from '../../agreement/source-edit';
 import { languageOf } from '../../patch/file-roles';
 import type { Patch } from '../../patch/model';
 import type { Faults } from './faults';
@@ -28,7 +28,10 @@ export interface EditFacts {
   flaws: Flaws;
   /** None, until it has been reviewed. */
   faults: Faults;
+  issue: IssueTerms;
   mentions: Mentions;
+  /** The patch was made from whole files, so their syntax has been looked at. */
+  isFitted: boolean;
 }
 
 /** Signs of a careless edit that show in the patch text. */
@@ -94,6 +97,8 @@ export function editFactsOf(patch: Patch, issue: IssueTerms, edit = sourceEditOf
       lostDefinitions: surplus(definedBefore, definedNow),
     },
     faults: { isUnusable: false, findings: [] },
+    isFitted: patch.files.some(({ hunks }) => hunks.some(({ enclosing }) => enclosing)),
+    issue,
     mentions: {
       files: paths.filter((path) => issue.text.includes(path.slice(path.lastIndexOf('/') + 1))),
       scopes: scopes.filter((scope) => issue.tokens.has(innermost(scope))),
@@ -126,12 +131,12 @@ export function bracketImbalance(added: readonly string[], removed: readonly str
 }
 
 /** Each line of the edited code with the one after it, the neighbours included. */
-function successions({ above, added, below }: EditRun): [CodeLine, CodeLine][] {
+function successions({ above, added, below }: EditedLines): [CodeLine, CodeLine][] {
   const lines = [above, ...added, below].filter((line) => line !== undefined);
   return lines.slice(1).map((line, index) => [lines[index] ?? line, line]);
 }
 
-export function hasBadIndentation(run: EditRun): boolean {
+export function hasBadIndentation(run: EditedLines): boolean {
   if (!run.path.endsWith('.py')) return false;
   return successions(run).some(([line, next]) => {
     const isDeeper = indentOf(next.text) > indentOf(line.text);
@@ -146,11 +151,11 @@ function isStatement({ tokens }: CodeLine): boolean {
   return startsOne && !/^[,\\]$/.test(tokens.at(-1) ?? '');
 }
 
-export function repeatsNeighbour(run: EditRun): boolean {
+export function repeatsNeighbour(run: EditedLines): boolean {
   return successions(run).some(([line, next]) => line.tokens.length > 3 && hashLine(line) === hashLine(next));
 }
 
-export function hasUnreachableLine(run: EditRun): boolean {
+export function hasUnreachableLine(run: EditedLines): boolean {
   return successions(run).some(
     ([line, next]) =>
       /^(return|raise|throw|continue|break)$/.test(line.tokens[0] ?? '') &&

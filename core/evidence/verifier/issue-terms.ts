@@ -46,3 +46,22 @@ export function issueTermsOf(issue: string): IssueTerms {
     triples: new Set(grams([hashAll(tokens)], 3)),
   };
 }
+
+/** Whether the issue writes a definition's name as code, and not as a word that happens to be the same. */
+export function namesCode({ text, tokens, codeNames }: IssueTerms, names: readonly string[]): boolean {
+  const [name = '', owner] = names.toReversed();
+  if (!tokens.has(name)) return false;
+  // Every class has one of these.
+  if (owner !== undefined && /^(__\w+__|constructor|new)$/.test(name) && !tokens.has(owner)) return false;
+  const word = name.replaceAll('$', '\\$');
+  return codeNames.includes(name) || new RegExp(`[\`.]${word}\\b|\\b${word}[\`=[]|\\b${word}\\.\\w`).test(text);
+}
+
+/** `sql/query.py` in an issue does not name `models/query.py`, and `database.py` does not name `base.py`. */
+export function namesFile({ text }: IssueTerms, path: string): boolean {
+  if (!text.includes(path.slice(path.lastIndexOf('/') + 1))) return false;
+  return text.split(/[^\w./\\-]+/).some((word) => {
+    const named = `/${word.replaceAll('\\', '/').replace(/^\.*\/+|\.+$/g, '')}`;
+    return `/${path}`.endsWith(named) || named.endsWith(`/${path}`);
+  });
+}

@@ -1,8 +1,12 @@
-import { commonPlaces, placesOf } from '../../agreement/approaches';
-import { similarity } from '../../agreement/similarity';
+import { likeness, SAME_APPROACH } from '../../agreement/approaches';
+import { fingerprintOf, type Fingerprint } from '../../agreement/fingerprint';
+import { contains, editorsOf, isAllKnown, nameOfPlace, placesIn, runsIn, type Place } from '../../agreement/places';
+import { sameEdit, similarity } from '../../agreement/similarity';
+import { withRuns } from '../../agreement/source-edit';
 import { listOf, plural } from '../../support/text';
 import type { EditFacts } from './edit-facts';
 import { FAMILIES, type Family } from './features';
+import { namesCode, namesFile } from './issue-terms';
 import type { Score } from './verifier';
 
 export interface Reason {
@@ -23,8 +27,13 @@ export interface Standing {
 // In log-odds. Less moves a probability by about one point, which is not worth a sentence.
 const SMALLEST_EFFECT = 0.04;
 const MOST_REASONS = 3;
+// Bounds the time that a sweeping patch takes.
+const MOST_PLACES = 40;
 
-/** The model decides which evidence is named and in which direction. The sentences only state that evidence. */
+/**
+ * The model decides which evidence is named and in which direction. The sentences only state that evidence.
+ * Where the patches show too little to be sure of a sentence, or it would argue the other way, there is none.
+ */
 export function reasonsFor(score: Score, standing: Standing): Reason[] {
   if (standing.rivals.length === 0) return [];
   const strongestFirst = FAMILIES.toSorted((a, b) => Math.abs(score.effects[b]) - Math.abs(score.effects[a]));
@@ -35,10 +44,10 @@ export function reasonsFor(score: Score, standing: Standing): Reason[] {
       const text = SENTENCES[evidence](standing, effect > 0);
       return text === undefined ? [] : [{ evidence, effect, text }];
     });
+  if (reasons.length > 0) return reasons.slice(0, MOST_REASONS);
   // Evidence that all candidates share sets their common level, and moves none of them against the others.
-  return reasons.length
-    ? reasons.slice(0, MOST_REASONS)
-    : [{ evidence: 'agreement', effect: 0, text: agreement(standing, true) }];
+  const text = agreement(standing, true) ?? agreement(standing, false);
+  return text === undefined ? [] : [{ evidence: 'agreement', effect: 0, text }];
 }
 
 export function quoted(names: readonly string[], most = 2): string {
@@ -52,56 +61,86 @@ function mean(values: readonly number[]): number {
   return values.reduce((sum, value) => sum + value, 0) / (values.length || 1);
 }
 
-function agreement({ mine, rivals, allies }: Standing, helps: boolean): string {
+/** An edit without source holds its tests and scripts instead, which a rival's edit would leave out. */
+function placesOf({ edit }: EditFacts): Place[] {
+  const places = edit.touchesSource ? placesIn(edit) : [];
+  return places.filter(({ names }, index) => index < MOST_PLACES || names.length === 0).slice(0, 2 * MOST_PLACES);
+}
+
+/** The most exact of them, each name once. */
+function namesOf(places: readonly Place[]): string[] {
+  const exact = places.filter(
+    (outer) => !places.some((inner) => inner.names.length > outer.names.length && contains(outer, inner)),
+  );
+  return [...new Set(exact.map(nameOfPlace))];
+}
+
+function partIn({ edit, fingerprint }: EditFacts, place: Place): Fingerprint | undefined {
+  const runs = runsIn(edit, place);
+  return runs && (runs.length === edit.runs.length ? fingerprint : fingerprintOf(withRuns(edit, runs)));
+}
+
+function agreement({ mine, rivals, allies }: Standing, helps: boolean): string | undefined {
+  if (!mine.edit.touchesSource) return undefined;
   const total = rivals.length + 1;
-  if (allies.length > 1) {
-    const places = commonPlaces(allies.map((ally) => ally.edit));
-    const count = `${!helps && allies.length < total ? 'only ' : ''}${allies.length} of ${total}`;
-    const shared = `${count} change ${places.length ? quoted(places) : 'the code'} the same way`;
-    return helps || allies.length * 2 <= total ? shared : `${shared}, but the others are closer to each other`;
+  const shared = (allies.length > 1 ? placesOf(mine) : []).flatMap((place) => {
+    const [own, theirs] = [partIn(mine, place), rivals.map((rival) => partIn(rival, place))];
+    if (!own || theirs.includes(undefined)) return [];
+    const alike = theirs.filter((part) => part && likeness(own, part) >= SAME_APPROACH);
+    const isSame =
+      alike.every((part) => part && sameEdit(own, part)) &&
+      [mine, ...rivals].every(({ edit }) => isAllKnown(edit, place));
+    const way = isSame ? 'the same way' : 'in similar ways';
+    return alike.length > 0 ? { place, way, count: alike.length + 1 } : [];
+  });
+  const [widest] = shared.sort((a, b) => b.count - a.count);
+  if (widest) {
+    const text = `${widest.count} of ${total} change \`${nameOfPlace(widest.place)}\` ${widest.way}`;
+    return helps ? text : widest.count * 2 <= total ? `only ${text}` : undefined;
   }
   const overlap = Math.round(100 * Math.max(...rivals.map((rival) => similarity(mine.fingerprint, rival.fingerprint))));
-  return helps && overlap > 0
-    ? `has ${overlap}% of its edit in common with its nearest rival`
-    : `no rival makes this change: the nearest has ${overlap}% in common`;
+  if (helps) return overlap > 0 ? `its edit overlaps the nearest rival's by ${overlap}%` : undefined;
+  if (overlap >= 100 * SAME_APPROACH || allies.length > 1) return undefined;
+  return overlap > 0 ? `its edit overlaps the nearest rival's by only ${overlap}%` : "its edit is like no rival's";
 }
 
 function place({ mine, rivals }: Standing, helps: boolean): string | undefined {
-  const own = placesOf(mine.edit);
-  const theirs = rivals.map((rival) => placesOf(rival.edit));
-  const sharers = (name: string): number => theirs.filter((places) => places.includes(name)).length;
   const total = rivals.length + 1;
-  const alone = own.filter((name) => sharers(name) === 0);
-  const missed = commonPlaces(rivals.map((rival) => rival.edit)).find(
-    (name) => !own.includes(name) && sharers(name) > 1,
-  );
-  const commonest = own.toSorted((a, b) => sharers(b) - sharers(a))[0];
+  const theirs = rivals.map(({ edit }) => edit);
+  const commonest = (places: Place[]): { name: string; count: number } | undefined =>
+    places
+      .map((place) => ({ place, name: nameOfPlace(place), count: editorsOf([mine.edit, ...theirs], place) ?? 0 }))
+      .filter(({ count }) => count * 2 > total)
+      .sort((a, b) => b.place.names.length - a.place.names.length || b.count - a.count)[0];
+  if (helps) {
+    const shared = commonest(placesOf(mine));
+    return shared && `edits \`${shared.name}\`, as ${shared.count} of ${total} do`;
+  }
+  const alone = namesOf(placesOf(mine).filter((place) => editorsOf(theirs, place) === 0));
+  const missed = commonest(rivals.flatMap(placesOf).filter((place) => editorsOf([mine.edit], place) === 0));
   const differences = [
     alone.length > 0 && `this one alone edits ${quoted(alone)}`,
-    !helps && missed && `it leaves out \`${missed}\`, which ${sharers(missed)} of ${total} change`,
-  ].filter(Boolean);
-  if (differences.length) return differences.join('; ');
-  if (commonest === undefined) return undefined;
-  const closeness = (one: EditFacts): number =>
-    mean(
-      [mine, ...rivals]
-        .filter((other) => other !== one)
-        .map((other) => similarity(one.fingerprint, other.fingerprint, 'neighbours')),
-    );
-  const isCentral = closeness(mine) >= mean(rivals.map(closeness));
-  const shared = `edits \`${commonest}\`, as ${sharers(commonest) + 1} of ${total} do`;
-  return helps ? shared : isCentral ? undefined : `${shared}, but at lines that fewer of them touch`;
+    missed && `it leaves out \`${missed.name}\`, which ${missed.count} of ${total} change`,
+  ];
+  return differences.filter(Boolean).join('; ') || undefined;
 }
 
 function issue({ mine, rivals }: Standing, helps: boolean): string | undefined {
-  const named = ({ mentions }: EditFacts): string[] => [...mentions.scopes, ...mentions.files];
-  const used = ({ mentions }: EditFacts): string[] => [...mentions.addedNames, ...mentions.strings];
-  const setsApart = (view: (facts: EditFacts) => string[]): string[] =>
+  const named = (facts: EditFacts): Place[] =>
+    placesOf(facts).filter(({ path, names }) =>
+      names.length ? namesCode(mine.issue, names) : namesFile(mine.issue, path),
+    );
+  const used = ({ mentions }: EditFacts): string[] => [
+    ...mentions.addedNames.filter((name) => namesCode(mine.issue, [name])),
+    ...mentions.strings,
+  ];
+  const setsApart = <T>(view: (facts: EditFacts) => T[], lacks: (facts: EditFacts, item: T) => boolean): T[] =>
     helps
-      ? view(mine).filter((name) => rivals.some((rival) => !view(rival).includes(name)))
-      : [...new Set(rivals.flatMap(view))].filter((name) => !view(mine).includes(name));
-  const [places, names] = [setsApart(named), setsApart(used)];
+      ? view(mine).filter((item) => rivals.some((rival) => lacks(rival, item)))
+      : [...new Set(rivals.flatMap(view))].filter((item) => lacks(mine, item));
+  const places = namesOf(setsApart(named, ({ edit }, place) => editorsOf([edit], place) === 0));
   if (places.length) return `${helps ? 'edits' : 'does not edit'} ${quoted(places)}, which the issue names`;
+  const names = setsApart(used, (facts, name) => !writes(facts, name));
   if (names.length) return `${helps ? 'uses' : 'unlike a rival, does not use'} ${quoted(names)} from the issue`;
   const percent = ({ mentions }: EditFacts): number => 100 * mentions.addedWordShare;
   const [own, theirs] = [Math.round(percent(mine)), Math.round(mean(rivals.map(percent)))];
@@ -110,21 +149,34 @@ function issue({ mine, rivals }: Standing, helps: boolean): string | undefined {
   return `${own}% of the words it adds are in the issue, against ${theirs}% for its rivals`;
 }
 
-function size({ mine, rivals }: Standing): string {
-  const lines = (facts: EditFacts): number => facts.addedLines.length + facts.removedLines.length;
-  const typical = rivals.map(lines).sort((a, b) => a - b)[rivals.length >> 1] ?? 0;
-  return `changes ${plural(lines(mine), 'line')} of code in ${plural(mine.edit.runs.length, 'place')}; a typical rival changes ${typical}`;
+/** Also inside a string or a longer name. */
+function writes({ addedLines }: EditFacts, token: string): boolean {
+  return addedLines.some(({ text }) => text.includes(token.replace(/^"|"$/g, '')));
 }
 
-function flawsOf({ edit, flaws }: EditFacts): string[] {
+function size({ mine, rivals }: Standing, helps: boolean): string | undefined {
+  const lines = ({ edit, addedLines, removedLines }: EditFacts): number =>
+    edit.touchesSource ? addedLines.length + removedLines.length : 0;
+  const [own, typical] = [lines(mine), rivals.map(lines).sort((a, b) => a - b)[rivals.length >> 1] ?? 0];
+  // Longer patches are right more often in the training data, but length is nothing to choose one for.
+  if (own === 0 || (helps ? own >= typical : own <= typical)) return undefined;
+  return `changes ${plural(own, 'line')} of code in ${plural(mine.edit.runs.length, 'place')}; a typical rival changes ${typical}`;
+}
+
+function flawsOf(facts: EditFacts): string[] {
+  const { edit, flaws, isFitted } = facts;
+  if (!edit.touchesSource) return ['changes no source code, only tests, docs, comments or scripts'];
+  const timesWritten = (name: string): number => facts.addedLines.filter(({ text }) => text.includes(name)).length;
+  const unused = flaws.unusedDefinitions.filter((name) => timesWritten(name) === 1);
+  const lost = flaws.lostDefinitions.filter((name) => timesWritten(name) === 0);
+  // The first three are guesses from a few lines. Review has the last word where it had the whole file.
   return [
-    !edit.touchesSource && 'changes no source code, only tests, docs, comments or scripts',
-    flaws.unbalancedBrackets && 'leaves brackets unbalanced',
-    flaws.badIndentation && 'has indentation that does not fit',
+    !isFitted && flaws.unbalancedBrackets && 'seems to leave brackets unbalanced',
+    !isFitted && flaws.badIndentation && 'seems to be wrongly indented',
+    !isFitted && flaws.unreachableLines && 'seems to leave a line unreachable',
     flaws.repeatedNeighbours && 'repeats the line next to it',
-    flaws.unreachableLines && 'leaves a line unreachable',
-    flaws.unusedDefinitions.length && `defines ${quoted(flaws.unusedDefinitions)} without using it`,
-    flaws.lostDefinitions.length && `removes the definition of ${quoted(flaws.lostDefinitions)}`,
+    unused.length && `defines ${quoted([...new Set(unused)])} without using it`,
+    lost.length && `removes the definition of ${quoted([...new Set(lost)])}`,
   ].filter((flaw) => typeof flaw === 'string');
 }
 
@@ -139,11 +191,7 @@ function findings({ mine }: Standing, helps: boolean): string | undefined {
 }
 
 const SENTENCES: Record<Family, (standing: Standing, helps: boolean) => string | undefined> = {
-  // Having nothing in common with any rival is no argument in favour.
-  agreement: (standing, helps) =>
-    helps && !standing.rivals.some((rival) => similarity(standing.mine.fingerprint, rival.fingerprint) > 0)
-      ? undefined
-      : agreement(standing, helps),
+  agreement,
   place,
   issue,
   size,
