@@ -35,11 +35,7 @@ module.exports = {
       { path: '^(server|extension)/|^vscode$|vscode-language|commander' },
     ),
     forbid('core-knows-no-lab', { path: '^core/' }, { path: '^lab/' }),
-    forbid(
-      'server-uses-the-facades',
-      { path: '^server/' },
-      { path: '^((core|lab)/(?!index\\.ts)|extension/)|^vscode$' },
-    ),
+    forbid('server-uses-facades', { path: '^server/' }, { path: '^((core|lab)/(?!index\\.ts)|extension/)|^vscode$' }),
     forbid('only-the-command-line-uses-lab', { path: '^server/(?!cli/)' }, { path: '^lab/' }),
     forbid(
       'extension-uses-the-protocol',

@@ -12,7 +12,7 @@ export { MOST_SAMPLES } from './evidence/judges/consult';
 export { JUDGE_KINDS } from './evidence/judges/judgement';
 export { DEFAULT_SAMPLES } from './evidence/judges/reason';
 export { CRITERIA, SEVERITIES } from './evidence/review/finding';
-export { SPLITS, type ExportRequest } from './feedback/export';
+export { SPLITS } from './feedback/export';
 export { EXPORT_FORMATS, type ExportFormat } from './feedback/rows';
 export { DEVICE_CHOICES, type DeviceChoice, type DeviceReport } from './inference/session';
 export { isServed, parseModelName, type ModelSpec } from './llm/model-spec';
@@ -29,7 +29,7 @@ export { CHECK_RULE, MODEL_RULE, RULES } from './evidence/review/rules';
 export { totalUsage } from './llm/chat';
 export { partsOf, TRACE_FORMAT, traceMarkdown } from './llm/trace-reading';
 export { placeTree, type Place } from './locate/place-tree';
-export { decodeProse, decodeSource, encodeExactly, listOf, plural } from './support/text';
+export { decodeProse, decodeSource, listOf, plural } from './support/text';
 export { percent } from './support/odds';
 
 // The plain data that crosses
@@ -46,12 +46,10 @@ export type { Decided } from './decisions/decider';
 export type { FeedbackView, ViewedDecision } from './decisions/feedback';
 export type { AgentChoice, Diagnosis, JudgeChoice, PatchjuryOptions } from './engine';
 export type { GroupVerdict, JudgeKind, Judgement, JudgeReport } from './evidence/judges/judgement';
-export type { Approach } from './evidence/reports';
 export type * from './evidence/review/assessment';
 export type { Criterion, Finding, Fix, Severity } from './evidence/review/finding';
 export type * from './evidence/section';
 export type * from './evidence/tests/report';
-export type { Reason } from './evidence/verifier/reasons';
 export type { AdaptationReport } from './feedback/adapt-report';
 export type { Survival } from './feedback/survival';
 export type { ModelStatus } from './inference/model-files';
@@ -61,19 +59,12 @@ export type { ChatRequest, Fault, Message, Sampling, Usage } from './llm/chat';
 export type { ModelCheck } from './llm/check';
 export type { EditorModels } from './llm/models';
 export type { Trace } from './llm/trace';
-export type {
-  Localization,
-  LocateRequest,
-  Location,
-  LocatorRun,
-  RankedFile,
-  RankedLocation,
-} from './locate/localization';
+export type { Localization, Location, LocatorRun, RankedFile, RankedLocation } from './locate/localization';
 export type { CodeSymbol } from './locate/symbols';
 export type { Remote } from './repo/remotes';
 export type { Verdict } from './requests';
 export type { DistilReport, SkillsView } from './solve/skills';
-export type { SolveOptions, SolveRequest } from './solve/solve';
+export type { Solution, SolveOptions, SolveQuestion } from './solve/solve';
 export type { Source } from './sources/source';
 export type { Control } from './support/progress';
 export type { ChangedFile, RankedCandidate, Ranking } from './verdict/ranking';

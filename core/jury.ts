@@ -20,8 +20,8 @@ import { readTrace, tracesOf } from './llm/trace-reading';
 import type { Localization } from './locate/localization';
 import { symbolsOf, type CodeSymbol } from './locate/symbols';
 import type * as Ask from './requests';
-import { Skills, type DistilReport, type SkillsView } from './solve/skills';
-import { solve, type Solution, type SolveOptions, type SolveRequest } from './solve/solve';
+import { distilIn, viewSkills, type DistilReport, type SkillsView } from './solve/skills';
+import { solve, type Solution, type SolveOptions, type SolveQuestion } from './solve/solve';
 import { otherWorktrees } from './sources/load-sources';
 import type { Source } from './sources/source';
 import { writeJsonLines } from './store/json-lines';
@@ -39,8 +39,6 @@ export interface FolderFacts {
   /** Absent outside a repository. */
   gitDirectory?: string;
   canApply: boolean;
-  /** Whether cases, decisions and traces can be kept. */
-  hasStore: boolean;
 }
 
 /** Everything that a user can do in a folder. Only plain data goes in and out, and bad input is an `InputError`. */
@@ -64,8 +62,8 @@ export class Jury {
   }
 
   async describe(): Promise<FolderFacts> {
-    const { folder: root, repository, canApply, store } = await this.workspace();
-    return { root, gitDirectory: repository?.commonDirectory, canApply, hasStore: store !== undefined };
+    const { folder: root, repository, canApply } = await this.workspace();
+    return { root, gitDirectory: repository?.commonDirectory, canApply };
   }
 
   /** The repository's other worktrees, or those whose folder or branch matches. Each id names a candidate. */
@@ -96,7 +94,7 @@ export class Jury {
     return (await symbolsOf(this.engine.syntax, path, text)) ?? [];
   }
 
-  async solve(request: SolveRequest, options: SolveOptions): Promise<Solution> {
+  async solve(request: SolveQuestion, options: SolveOptions): Promise<Solution> {
     return solve(this.engine, await this.workspace(), request, options);
   }
 
@@ -121,6 +119,7 @@ export class Jury {
   /** Leaves a finding out of the open case and all later rankings. `null` brings every dismissed one back. */
   async dismiss(fingerprint: string | null, control?: Control): Promise<void> {
     const workspace = await this.workspace();
+    if (fingerprint === null && !workspace.store) return;
     await (fingerprint === null ? workspace.restoreDismissed() : workspace.dismiss(fingerprint));
     const openCase = await this.openCase();
     if (fingerprint !== null) await openCase.leaveOut(fingerprint, control);
@@ -234,12 +233,12 @@ export class Jury {
 
   /** With an issue, those that fit it are marked. */
   async skills(issue?: string, control?: Control): Promise<SkillsView> {
-    return new Skills(await this.workspace(), this.engine.locator).view(issue, control);
+    return viewSkills(await this.workspace(), this.engine.locator, issue, control);
   }
 
   async distil(request: Ask.DistilRequest): Promise<DistilReport> {
     const model = request.model && (await this.engine.models.open(request.model, request));
-    return new Skills(await this.workspace(), this.engine.locator).distil({ ...request, model });
+    return distilIn(await this.workspace(), { ...request, model });
   }
 
   // Models

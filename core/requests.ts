@@ -1,4 +1,4 @@
-import type { AgentOptions } from './llm/agent';
+import type { DistilOptions } from './authors/skills/distil';
 import type { AgentChoice, EngineOptions, JudgeChoice } from './engine';
 import type { Criterion } from './evidence/review/finding';
 import type { ModelSpec } from './llm/model-spec';
@@ -47,8 +47,4 @@ export type Verdict =
 
 export type RecordChange = { recording: boolean } | { withdraw: string } | { deleteAll: true };
 
-export interface DistilRequest extends Omit<AgentOptions, 'keepTrace'> {
-  model?: ModelSpec;
-  leastSupport?: number;
-  dryRun?: boolean;
-}
+export type DistilRequest = Omit<DistilOptions, 'model' | 'keepTrace'> & { model?: ModelSpec; dryRun?: boolean };

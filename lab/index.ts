@@ -20,4 +20,4 @@ export type { AgentRuns, LocateMeasurement } from './eval/locate-methods';
 export type { Estimate } from './eval/metrics';
 export type { EvolveOptions, Plan } from './evolve/plan';
 export type { EvolveResult, RoundReport, SolveCounts } from './evolve/report';
-export type { BatchChoice, FeatureRequest, RewardsRequest } from './lab';
+export type { BatchChoice, FeatureRequest, RankMeasurement, RewardsRequest } from './lab';

@@ -3,9 +3,7 @@ import { Engine, type AgentChoice, type JudgeChoice, type PatchjuryOptions } fro
 import type { DeviceReport } from '../core/inference/session';
 import type { ModelSpec } from '../core/llm/model-spec';
 import { Models } from '../core/llm/models';
-import { locateRowReader } from '../core/locate/batch';
-import type { Localization, LocateRequest } from '../core/locate/localization';
-import { Skills } from '../core/solve/skills';
+import { briefingForProposer } from '../core/solve/skills';
 import { InputError } from '../core/support/errors';
 import type { JsonLine } from '../core/support/json-lines';
 import { LoadedModels } from '../core/support/loaded-models';
@@ -20,6 +18,7 @@ import type { Proposer } from './curriculum/model-source';
 import { TaskMaker, type MakeOptions, type TaskReport, type ValidateOptions } from './curriculum/task-maker';
 import { exportFeatures } from './data/feature-export';
 import { readLabelledData, type LabelledIssue } from './data/labelled-data';
+import { rowLocator, type LocateRows, type RowLocator } from './data/locate-rows';
 import { readLocatedTasks } from './data/located-tasks';
 import { exportLocatorFeatures } from './data/locator-features';
 import type { SkippedTask } from './data/placed-tasks';
@@ -75,21 +74,9 @@ export class Lab {
     return { device: () => ranker.device, rank: (row, where) => ranker.rank(row, where, judging.judge && judging) };
   }
 
-  /** Locates issues that come as data. Without `repos`, they are looked up in `folder`. */
-  async rowLocator(
-    {
-      repos,
-      folder,
-      agent,
-      ...shared
-    }: Omit<LocateRequest, 'issue'> & { repos?: string; folder: string; agent?: AgentChoice },
-    control: Control,
-  ): Promise<(row: unknown, where: string) => Promise<Localization>> {
-    const [locate, read] = [await this.engine.locating(agent, control), await locateRowReader(repos, folder)];
-    return async (row, where) => {
-      const found = await read(row, where);
-      return locate(found.folder, { ...found.request, ...shared }, control);
-    };
+  /** Locates issues that come as data. */
+  async rowLocator({ agent, ...rows }: LocateRows & { agent?: AgentChoice }, control: Control): Promise<RowLocator> {
+    return rowLocator(await this.engine.locating(agent, control), rows, control);
   }
 
   async measureRanking(request: RankMeasurement, control: Control = {}): Promise<PoolReport[]> {
@@ -163,7 +150,7 @@ export class Lab {
     const workspace = await this.engine.openWorkspace(folder);
     const maker = new TaskMaker(workspace.repositoryFor('making tasks'), this.engine.syntax);
     const chosen = await this.engine.withModel(options.proposer, options);
-    const briefing = chosen && (await new Skills(workspace, this.engine.locator).forProposer(options.onNote));
+    const briefing = chosen && (await briefingForProposer(workspace, options.onNote));
     return maker.make({ ...options, proposer: briefing && { ...chosen, ...briefing, signal: options.signal } });
   }
 

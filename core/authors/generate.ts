@@ -10,6 +10,7 @@ import type { Control } from '../support/progress';
 import type { Assignment, AttemptFacts, Author, AuthorKind } from './author';
 import { builtInAuthor } from './built-in/attempts';
 import { keepCandidate } from './kept';
+import { addPatch } from './patch-folder';
 import { withProvenance } from '../patch/provenance';
 
 // These types are the JSON that `patchjury generate` prints. Add to them freely; never rename or remove a field.
@@ -22,6 +23,8 @@ export interface GeneratedCandidate extends AttemptFacts {
   /** Empty if the model gave none. */
   diagnosis: string;
   files: string[];
+  /** Where `out` put it. */
+  file?: string;
 }
 
 export interface FailedAttempt extends AttemptFacts {
@@ -44,6 +47,8 @@ export interface Generation {
 
 export interface GenerationOptions extends Omit<AgentOptions, 'keepTrace'> {
   count: number;
+  /** A folder that takes one patch file for each candidate. */
+  out?: string;
   /** How many attempts run side by side. */
   jobs?: number;
   /** Called as each is finished and stored, one at a time. */
@@ -97,7 +102,8 @@ export async function generateCandidates(
           notes.push(`Attempt ${facts.attempt} could not be stored in the repository: ${messageOf(error)}`);
           return `attempt-${facts.attempt}`;
         });
-        const candidate = { id, ...facts, diagnosis, files, patch };
+        const file = options.out === undefined ? undefined : await addPatch(options.out, id, patch);
+        const candidate = { id, ...facts, diagnosis, files, patch, file };
         candidates.push(candidate);
         await options.onCandidate?.(candidate);
       });

@@ -25,46 +25,52 @@ export type DistilReport = Distillation & SkillChanges & Pick<SkillListing, 'pro
 
 const RECENT_RESULTS = 12;
 
-/** The skills of one working tree. */
-export class Skills {
-  private readonly registry: SkillRegistry;
+function registryOf({ folder }: Workspace): SkillRegistry {
+  return new SkillRegistry(skillsFolderOf(folder));
+}
 
-  constructor(
-    private readonly workspace: Workspace,
-    private readonly locator: Locator,
-  ) {
-    this.registry = new SkillRegistry(skillsFolderOf(workspace.folder));
-  }
+export async function viewSkills(
+  workspace: Workspace,
+  locator: Locator,
+  issue = '',
+  control?: Control,
+): Promise<SkillsView> {
+  const listing = await registryOf(workspace).list();
+  if (issue.trim() === '') return listing;
+  if (listing.skills.length === 0) return { ...listing, given: [] };
+  const localization = await locator.locate(workspace.folder, { issue }, control);
+  return { ...listing, given: skillsFor(listing.skills, issue, localization).map(({ file }) => file) };
+}
 
-  async view(issue = '', control?: Control): Promise<SkillsView> {
-    const listing = await this.registry.list();
-    if (issue.trim() === '') return listing;
-    if (listing.skills.length === 0) return { ...listing, given: [] };
-    const localization = await this.locator.locate(this.workspace.folder, { issue }, control);
-    return { ...listing, given: skillsFor(listing.skills, issue, localization).map(({ file }) => file) };
-  }
+/** What a model is told when it proposes tasks: the skills, and how the latest attempts here went. */
+export async function briefingForProposer(
+  workspace: Workspace,
+  warn: (note: string) => void,
+): Promise<{ skills: Skill[]; results: string[]; keepTrace?: TraceSink }> {
+  const { store, canApply } = workspace;
+  const listing = await registryOf(workspace).list();
+  problemNotes(listing).forEach(warn);
+  const results = (store ? (await experiencesIn(store)).experiences : [])
+    .filter(({ outcome }) => outcome !== 'unknown')
+    .slice(-RECENT_RESULTS)
+    .map(({ outcome, issue }) => `It ${outcome}: ${excerpt(oneLine(issue), 200)}`);
+  return { skills: listing.skills, results, keepTrace: canApply ? tracesIn(store) : undefined };
+}
 
-  /** What a model is told when it proposes tasks: the skills, and how the latest attempts here went. */
-  async forProposer(
-    warn: (note: string) => void,
-  ): Promise<{ skills: Skill[]; results: string[]; keepTrace?: TraceSink }> {
-    const { store, canApply } = this.workspace;
-    const listing = await this.registry.list();
-    problemNotes(listing).forEach(warn);
-    const results = (store ? (await experiencesIn(store)).experiences : [])
-      .filter(({ outcome }) => outcome !== 'unknown')
-      .slice(-RECENT_RESULTS)
-      .map(({ outcome, issue }) => `It ${outcome}: ${excerpt(oneLine(issue), 200)}`);
-    return { skills: listing.skills, results, keepTrace: canApply ? tracesIn(store) : undefined };
-  }
-
-  async distil(options: DistilOptions & { dryRun?: boolean }): Promise<DistilReport> {
-    const { store, canApply, folder } = this.workspace;
-    if (!store || !canApply)
-      throw new InputError(`${folder} is not in the working tree of a git repository, where skills are kept.`);
-    const { experiences, notes } = await experiencesIn(store);
-    const found = await distilSkills(experiences, { ...options, keepTrace: tracesIn(store) });
-    const changes = await store.withLock('skills', () => this.registry.add(options.dryRun ? [] : found.skills));
-    return { ...found, ...changes, problems: (await this.registry.list()).problems, notes: [...notes, ...found.notes] };
-  }
+export async function distilIn(
+  workspace: Workspace,
+  options: DistilOptions & { dryRun?: boolean },
+): Promise<DistilReport> {
+  const { store, canApply, folder } = workspace;
+  if (!store || !canApply)
+    throw new InputError(`${folder} is not in the working tree of a git repository, where skills are kept.`);
+  const { experiences, notes } = await experiencesIn(store);
+  const found = await distilSkills(experiences, { ...options, keepTrace: tracesIn(store) });
+  const changes = await store.withLock('skills', () => registryOf(workspace).add(options.dryRun ? [] : found.skills));
+  return {
+    ...found,
+    ...changes,
+    problems: (await registryOf(workspace).list()).problems,
+    notes: [...notes, ...found.notes],
+  };
 }

@@ -5,6 +5,7 @@ import { withMarks } from '../authors/built-in/places';
 import { Project } from '../authors/built-in/project';
 import { freezeWorkingTree } from '../authors/freeze';
 import { generateCandidates, openAuthor, type Generation, type GenerationOptions } from '../authors/generate';
+import { makePatchFolder } from '../authors/patch-folder';
 import { skillsFor } from '../authors/skills/fit';
 import { problemNotes, SkillRegistry, skillsFolderOf } from '../authors/skills/registry';
 import { sandboxFor } from '../checkout/sandbox/find-sandbox';
@@ -23,7 +24,7 @@ import type { Workspace } from '../workspace/workspace';
 import { CaseDocket, type CaseListener } from './case-docket';
 import { earlierAttempt, idOf, reviewedCandidate, type CandidateToRefine } from './refine';
 
-export interface SolveRequest
+export interface SolveQuestion
   extends
     Omit<CandidateToRefine, 'candidate'>,
     Partial<Pick<Assignment, 'focus' | 'localization' | 'mode' | 'wantsTest'>>,
@@ -60,7 +61,7 @@ export interface Solution {
 export async function solve(
   engine: Engine,
   workspace: Workspace,
-  given: SolveRequest,
+  given: SolveQuestion,
   options: SolveOptions,
 ): Promise<Solution> {
   const repository = workspace.repositoryFor('generating');
@@ -71,6 +72,7 @@ export async function solve(
   for (const spec of given.models) authors.push(await openAuthor(spec, engine.models, control));
   const [locate, judge] = [await engine.locating(given.agent, control), await engine.withModel(given.judge, control)];
   if (given.trial) await sandboxFor(given.trial);
+  if (options.out !== undefined) await makePatchFolder(options.out);
 
   const refines = given.refine && idOf(given.refine.candidate);
   const docket = given.into === 'case' ? await CaseDocket.open(workspace, options, refines) : undefined;
@@ -115,7 +117,7 @@ export async function solve(
   return { generation, ranking, added: docket?.added ?? [], usage: totalUsage(usages) };
 }
 
-function checkRequest({ models, mode = 'tools' }: SolveRequest, { count }: GenerationOptions): void {
+function checkRequest({ models, mode = 'tools' }: SolveQuestion, { count }: GenerationOptions): void {
   if (!['tools', 'one-shot'].includes(mode)) throw new InputError('The mode must be tools or one-shot.');
   if (models.length === 0) throw new InputError('Choose a language model to generate with.');
   if (!Number.isInteger(count) || count < 1) throw new InputError('The number of candidates must be 1 or more.');

@@ -2,16 +2,14 @@ import { Option } from 'commander';
 import { InputError, type Ranking } from '../../core';
 import { markdownOf } from './render/markdown';
 import { sarifOf } from './render/sarif';
-import { issueIn } from './shared';
+import { issueIn, type SharedFlags } from './shared';
 import { printJson, printLines, warn, type Line } from './terminal';
 
 // What rank and review have in common.
 
 const FORMATS = ['text', 'json', 'markdown', 'sarif'] as const;
 
-export interface ReportOptions {
-  format: (typeof FORMATS)[number];
-}
+export type ReportOptions = SharedFlags<(typeof FORMATS)[number]>;
 
 export function reportFormat(): Option {
   return new Option('--format <format>', 'how to print the result').choices(FORMATS).default('text');

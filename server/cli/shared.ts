@@ -1,5 +1,5 @@
 import { existsSync } from 'node:fs';
-import { Option } from 'commander';
+import { Command, Option } from 'commander';
 import {
   DEVICE_CHOICES,
   InputError,
@@ -17,8 +17,11 @@ import { printJson, printLines, showProgress, warn, type Line } from './terminal
 
 export const EXIT = { done: 0, gateTripped: 1, badInput: 2, failure: 3 } as const;
 
-export interface FormatOption {
-  format: 'text' | 'json';
+/** The flags that many commands share. */
+export interface SharedFlags<Format = 'text' | 'json'> extends PatchjuryOptions {
+  format: Format;
+  repo?: string;
+  base?: string;
 }
 
 export const options = {
@@ -34,6 +37,14 @@ export const options = {
   credit: (): Option => new Option('--credit <dir>', 'a folder with retrained r-seq.onnx and r-line.onnx'),
   verifier: (): Option => new Option('--verifier <file>', 'a retrained ONNX model to rank with'),
 };
+
+export class Subcommand extends Command {
+  /** Adds some of `options`, in this order. */
+  shared(...names: (keyof typeof options)[]): this {
+    for (const name of names) this.addOption(options[name]());
+    return this;
+  }
+}
 
 /** For an option that may be repeated. */
 export function collect(value: string, earlier: string[] = []): string[] {
@@ -80,7 +91,7 @@ export async function issueIn(file: string): Promise<string> {
   return readIssue(file === '-' ? process.stdin : file);
 }
 
-export function print<T>({ format }: FormatOption, result: T, asText: (result: T) => Line[]): Promise<void> {
+export function print<T>({ format }: SharedFlags, result: T, asText: (result: T) => Line[]): Promise<void> {
   return format === 'json' ? printJson(result, 2) : printLines(asText(result));
 }
 

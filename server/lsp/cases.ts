@@ -1,9 +1,22 @@
-import { readIssue } from '../../core';
+import * as z from 'zod/mini';
+import { InputError, readIssue, type Selection } from '../../core';
 import * as protocol from '../protocol';
 import { judgementMarkdown } from './model-text';
 import type { Handle } from './requests';
-import { selectionOf } from './selection';
 import { checkedJudge } from './solving';
+
+const names = z.optional(z.array(z.string()));
+const schema = z.object({
+  picks: z.array(z.object({ candidate: z.string(), files: names, hunks: names })),
+  branch: z.optional(z.string()),
+  message: z.optional(z.string()),
+});
+
+function selectionOf({ selection }: protocol.SelectionParams): Selection {
+  const { data } = schema.safeParse(selection);
+  if (!data) throw new InputError('The request needs a selection with picks, each naming a candidate.');
+  return data;
+}
 
 /** The requests that build up a case, read it and apply from it. `written` is told when files may have changed. */
 export function serveCases(handle: Handle, written: () => void): void {

@@ -45,24 +45,8 @@ export const COMMANDS = new Map<string, Handler>([
   handler('patchjury.server.revert', z.object({ folder, ids: z.array(z.string()) }), (session, request, control) =>
     session.changeCase(request.folder, (jury) => jury.editCase({ revert: request.ids }, control)),
   ),
-  handler(
-    'patchjury.server.dismiss',
-    z.object({ folder, fingerprint: z.string() }),
-    async (session, request, control) => {
-      await session.changeCase(request.folder, (jury) => jury.dismiss(request.fingerprint, control));
-      await session.review.now();
-    },
-  ),
-  handler(
-    'patchjury.server.restoreDismissed',
-    z.object({ folder: z.optional(folder) }),
-    async (session, request, control) => {
-      for (const one of request.folder === undefined ? session.folders() : [request.folder])
-        if ((await session.jury.at(one).describe()).hasStore)
-          await session.changeCase(one, (jury) => jury.dismiss(null, control));
-      await session.review.now();
-    },
-  ),
+  handler('patchjury.server.dismiss', z.object({ folder, fingerprint: z.string() }), dismiss),
+  handler('patchjury.server.restoreDismissed', z.object({ folder: z.optional(folder) }), dismiss),
   handler(
     'patchjury.server.deleteLines',
     z.object({ uri: z.string(), version: z.int(), lines: z.array(z.object(span)) }),
@@ -72,6 +56,17 @@ export const COMMANDS = new Map<string, Handler>([
     session.review.turn(on, control),
   ),
 ]);
+
+/** Without a fingerprint, it restores every dismissed finding. */
+async function dismiss(
+  session: Session,
+  given: { folder?: string; fingerprint?: string },
+  control: Control,
+): Promise<void> {
+  for (const one of given.folder === undefined ? session.folders() : [given.folder])
+    await session.changeCase(one, (jury) => jury.dismiss(given.fingerprint ?? null, control));
+  await session.review.now();
+}
 
 async function deleteLines(
   { connection, documents, client }: Session,

@@ -10,8 +10,9 @@ export class FolderPaths {
     private readonly root: string,
   ) {}
 
+  /** Outside a repository the root is the folder as the editor names it, which may be through a link. */
   static async of(folder: string, root: string): Promise<FolderPaths> {
-    return new FolderPaths(folder, await realpath(folder), root);
+    return new FolderPaths(folder, await realpath(folder), await realpath(root));
   }
 
   uriOf(path: string): string {

@@ -1,4 +1,3 @@
-import { realpath } from 'node:fs/promises';
 import { URI } from 'vscode-uri';
 import { InputError, placeTree, type Jury, type Localization } from '../../core';
 import type { LocateParams, LocationsView, MarkParams, UnsavedParams } from '../protocol';
@@ -30,7 +29,7 @@ export class Locating {
     if (!place) await jury.editCase({ focus: 'clear' });
     else {
       const { root } = await jury.describe();
-      const file = (await pathsOf(folder, root)).pathOf(place.uri);
+      const file = (await FolderPaths.of(folder, root)).pathOf(place.uri);
       if (!file) throw new InputError(`${URI.parse(place.uri).fsPath} is not in ${root}, where this case is.`);
       await jury.editCase({ focus: { location: { ...place, file }, mark } });
     }
@@ -39,7 +38,7 @@ export class Locating {
 
   async view(jury: Jury, folder: string): Promise<LocationsView> {
     const { root, issue, focus } = await jury.viewCase();
-    const paths = await pathsOf(folder, root);
+    const paths = await FolderPaths.of(folder, root);
     const last = this.last.get(root);
     const found = last?.issue === issue ? last.found : undefined;
     return {
@@ -53,16 +52,11 @@ export class Locating {
 
 /** By path from the top of the repository. Documents from elsewhere are left out. */
 export async function unsavedTexts({ folder, unsaved = [] }: UnsavedParams, jury: Jury): Promise<Map<string, string>> {
-  const paths = await pathsOf(folder, (await jury.describe()).root);
+  const paths = await FolderPaths.of(folder, (await jury.describe()).root);
   const texts = new Map<string, string>();
   for (const { uri, text } of unsaved) {
     const path = paths.pathOf(uri);
     if (path) texts.set(path, text);
   }
   return texts;
-}
-
-/** Outside a repository the top is the folder as the editor names it, which may be through a link. */
-async function pathsOf(folder: string, root: string): Promise<FolderPaths> {
-  return FolderPaths.of(folder, await realpath(root));
 }

@@ -1,5 +1,5 @@
-import { InputError, JUDGE_KINDS } from '../../core';
-import { CaseChanged, type JudgeChoice, type SolveParams, type SolveResult } from '../protocol';
+import { InputError, JUDGE_KINDS, type JudgeChoice } from '../../core';
+import { CaseChanged, type SolveParams, type SolveResult } from '../protocol';
 import { unsavedTexts, type Locating } from './locating';
 import type { Context } from './requests';
 import type { Session } from './session';

@@ -2,17 +2,13 @@ import type { Control } from '../../core';
 import { z } from './mcp-sdk';
 import type { Visit } from './scope';
 
-export interface Call extends Visit {
-  control: Control;
-}
-
 export interface Tool<Input extends { repo?: string }, Output extends Record<string, unknown>> {
   name: string;
   title: string;
   description: string;
   input: z.ZodType<Input>;
   output: z.ZodType<Output>;
-  run: (input: Input, call: Call) => Promise<NoInfer<Output>>;
+  run: (input: Input, call: Visit & { control: Control }) => Promise<NoInfer<Output>>;
 }
 
 /** Checks `run` against the schemas. */

@@ -4,45 +4,31 @@ import type {
   ChatRequest,
   DistilReport,
   Fault,
-  GenerationMode,
-  JudgeKind,
+  Generation,
+  JudgeChoice,
   ModelCheck,
   ModelSpec,
   ModelStatus,
   RawReply,
   SkillsView,
+  Solution,
+  SolveQuestion,
   Trace,
   TrialOptions,
-  Usage,
 } from '../../core';
 import type { FolderParams } from './base';
 import type { LocateParams } from './locations';
 
-export interface JudgeChoice {
-  kind: JudgeKind;
-  model: ModelSpec;
-}
-
-export interface SolveParams extends LocateParams {
-  /** They take turns. */
-  models: ModelSpec[];
+export interface SolveParams extends LocateParams, Pick<SolveQuestion, 'models' | 'mode' | 'judge'> {
   count: number;
-  mode?: GenerationMode;
-  judge?: JudgeChoice;
   /** Improves on a candidate of the case, where otherwise it starts from the issue. */
   refine?: { id: string; instruction?: string };
 }
 
-export interface SolveResult {
+export interface SolveResult extends Pick<Solution, 'added' | 'usage'>, Pick<Generation, 'isCancelled' | 'notes'> {
   view: CaseView;
-  /** The ids of the candidates that were added. */
-  added: string[];
   /** Why each of the other attempts gave none. */
   problems: string[];
-  /** Of the locator, the generator and the judge. */
-  usage: Usage;
-  isCancelled: boolean;
-  notes: string[];
 }
 
 export type TraceSummary = Pick<Trace, 'id' | 'agent' | 'model' | 'started' | 'usage' | 'ending'>;

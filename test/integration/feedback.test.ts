@@ -1,6 +1,6 @@
 import { appendFileSync, readFileSync } from 'node:fs';
 import { afterAll, afterEach, beforeEach, describe, expect, it } from 'vitest';
-import type { ExportRequest } from '../../core';
+import type { ExportRequest } from '../../core/feedback/export';
 import { Engine } from '../../core/engine';
 import { mergeExports } from '../../core/feedback/export';
 import { OpenCase } from '../../core/workspace/open-case';

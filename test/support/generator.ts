@@ -1,5 +1,5 @@
 import { onTestFinished } from 'vitest';
-import { Jury, type Localization, type SolveOptions, type SolveRequest } from '../../core';
+import { Jury, type Localization, type SolveOptions, type SolveQuestion } from '../../core';
 import { Engine } from '../../core/engine';
 import type { Folder } from './folder';
 import { withScriptedServer, type Answer, type Script } from './scripted-server';
@@ -22,7 +22,7 @@ export async function solverIn(repo: Folder) {
 export async function generateIn(
   repo: Folder,
   script: Script,
-  request: Partial<SolveRequest> = {},
+  request: Partial<SolveQuestion> = {},
   options: Partial<SolveOptions> = {},
 ) {
   const { jury, workspace } = await solverIn(repo);
@@ -33,7 +33,7 @@ export async function generateIn(
 }
 
 /** What the tools answer to these calls, made one after another in one attempt. */
-export async function answersTo(repo: Folder, calls: Call[], request: Partial<SolveRequest> = {}) {
+export async function answersTo(repo: Folder, calls: Call[], request: Partial<SolveQuestion> = {}) {
   const limits = { turns: 2, callsPerTurn: calls.length };
   const result = await generateIn(repo, [{ calls }, { calls: [submit()] }], request, { limits });
   const answers = result.requests[1]!.messages.filter(({ role }) => role === 'tool').map(({ content }) => content);

@@ -1,4 +1,4 @@
-import { Command } from 'commander';
+import type { Command } from 'commander';
 import {
   ConflictError,
   InputError,
@@ -8,14 +8,12 @@ import {
   type WriteResult,
   type WrittenFile,
 } from '../../../core';
-import { collect, EXIT, options, print, toSources, withJury, type FormatOption } from '../shared';
+import { collect, EXIT, print, Subcommand, toSources, withJury, type SharedFlags } from '../shared';
 import type { Line } from '../terminal';
 
-interface ApplyOptions extends FormatOption, Destination {
-  base?: string;
+interface ApplyOptions extends SharedFlags, Destination {
   file?: string[];
   hunk?: string[];
-  repo?: string;
   dryRun?: boolean;
 }
 
@@ -65,7 +63,7 @@ function previewText({ canApply, files, conflicts, overlaps, notes }: Preview): 
 }
 
 export function applyCommand(): Command {
-  return new Command('apply')
+  return new Subcommand('apply')
     .description('apply a candidate, or parts of several, all or nothing')
     .argument('<candidate...>', 'as for rank')
     .option('--file <path>', 'take only this file, as PATH or CANDIDATE:PATH (repeatable)', collect)
@@ -73,9 +71,7 @@ export function applyCommand(): Command {
     .option('--branch <name>', 'commit to this new branch, and leave the working tree as it is')
     .option('--message <text>', 'the message of that commit')
     .option('--dry-run', 'report the files, overlaps and conflicts, and write nothing')
-    .addOption(options.repo())
-    .addOption(options.base())
-    .addOption(options.format())
+    .shared('repo', 'base', 'format')
     .action((candidates: string[], settings: ApplyOptions) =>
       withJury(settings, async (jury) => {
         const { base, file: files, hunk: hunks, branch, message } = settings;
@@ -90,11 +86,10 @@ export function applyCommand(): Command {
 }
 
 export function undoCommand(): Command {
-  return new Command('undo')
+  return new Subcommand('undo')
     .description('take back the latest apply, keeping edits made since')
     .option('--skip', 'leave that apply as it is for good, so that the next undo takes back the one before')
-    .addOption(options.repo())
-    .addOption(options.format())
+    .shared('repo', 'format')
     .action((settings: ApplyOptions & { skip?: boolean }) =>
       withJury(settings, async (jury) => {
         if (settings.skip) await print(settings, await jury.undo({ skip: true }), skippedText);

@@ -1,18 +1,11 @@
-import { Command } from 'commander';
-import type { PatchjuryOptions } from '../../../core';
+import type { Command } from 'commander';
 import type { CreditReport } from '../../../lab';
 import { table, withInterval } from '../render/figures-text';
-import { control, isOutOfFold, options, print, withLab, type FormatOption } from '../shared';
+import { control, isOutOfFold, options, print, Subcommand, withLab, type SharedFlags } from '../shared';
 import { type Line } from '../terminal';
 
-interface Flags extends FormatOption, PatchjuryOptions {
-  data: string;
-  folds?: string;
-  credit?: string;
-}
-
 export function evalCreditCommand(): Command {
-  return new Command('credit')
+  return new Subcommand('credit')
     .description("measure BoostAPR's reward models, beside the verifier and simple baselines")
     .addOption(options.data())
     .option(
@@ -21,9 +14,8 @@ export function evalCreditCommand(): Command {
     )
     .addOption(options.credit().conflicts('folds'))
     .addOption(options.verifier().conflicts('folds'))
-    .addOption(options.device())
-    .addOption(options.format())
-    .action(async (flags: Flags) => {
+    .shared('device', 'format')
+    .action(async (flags: SharedFlags & { data: string; folds?: string; credit?: string }) => {
       const report = await withLab(flags, (lab) => lab.measureCredit(flags, control));
       await print(flags, { outOfFold: isOutOfFold(flags, 'models were'), ...report }, reportText);
     });

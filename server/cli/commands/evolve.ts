@@ -1,9 +1,8 @@
 import { Command, Option } from 'commander';
-import type { PatchjuryOptions } from '../../../core';
 import { SOURCES, type EvolveOptions, type EvolveResult, type Plan } from '../../../lab';
 import { addModelOptions, limitsOf, optionalModel, type ModelFlags } from '../options/model-options';
 import { decimal, wholeNumber } from '../options/numbers';
-import { options, withLab, type FormatOption } from '../shared';
+import { options, withLab, type SharedFlags } from '../shared';
 import { addMakeOptions, checkOptionsOf, requireConsent, type MakeFlags } from '../options/task-options';
 import { roundText } from '../render/tasks-text';
 import { printJson, printLines, warn } from '../terminal';
@@ -12,8 +11,7 @@ interface EvolveFlags
   extends
     MakeFlags,
     ModelFlags,
-    FormatOption,
-    PatchjuryOptions,
+    SharedFlags,
     Pick<Plan, 'tasks' | 'validationTasks' | 'attempts' | 'selectBy' | 'policy'>,
     Pick<EvolveOptions, 'rounds' | 'resume' | 'validation'> {
   budgetMinutes?: number;
@@ -74,18 +72,8 @@ export function evolveCommand(): Command {
 
 function planOf(flags: EvolveFlags): Plan {
   const { test, setup, tasks, validationTasks, attempts, source: sources, seed, selectBy, policy } = flags;
-  return {
-    test,
-    setup,
-    tasks,
-    validationTasks,
-    attempts,
-    sources,
-    mode: flags.oneShot ? 'one-shot' : 'tools',
-    seed,
-    selectBy,
-    policy,
-  };
+  const mode = flags.oneShot ? 'one-shot' : 'tools';
+  return { test, setup, tasks, validationTasks, attempts, sources, mode, seed, selectBy, policy };
 }
 
 function endingOf({ rounds, skills, tasks, model }: EvolveResult): string[] {

@@ -1,12 +1,9 @@
 import { Command, Option } from 'commander';
-import { EXPORT_FORMATS, SPLITS, type ExportRequest } from '../../../core';
+import { EXPORT_FORMATS, SPLITS, type Jury } from '../../../core';
 import { control, options, withJury } from '../shared';
 import { printJson, warn } from '../terminal';
 
-interface ExportOptions extends ExportRequest {
-  repo?: string;
-  merge?: string[];
-}
+type ExportOptions = Parameters<Jury['exportDecisions']>[0] & { repo?: string };
 
 export function exportCommand(): Command {
   return new Command('export')

@@ -1,15 +1,11 @@
 import { Command, Option } from 'commander';
 import { CRITERIA, InputError, listOf, plural, type Criterion, type Verdict } from '../../../core';
 import { feedbackText } from '../render/feedback-text';
-import { options, print, withJury, type FormatOption } from '../shared';
+import { options, print, Subcommand, withJury, type SharedFlags } from '../shared';
 import { printLines, warn } from '../terminal';
 import { wholeNumber } from '../options/numbers';
 
-interface DecisionOptions extends FormatOption {
-  repo?: string;
-}
-
-async function decide(settings: DecisionOptions, verb: string, verdict: Verdict): Promise<void> {
+async function decide(settings: SharedFlags, verb: string, verdict: Verdict): Promise<void> {
   const decided = await withJury(settings, (jury) => jury.decide(verdict));
   const { recorded, subjects, notes } = decided;
   notes.forEach(warn);
@@ -19,23 +15,21 @@ async function decide(settings: DecisionOptions, verb: string, verdict: Verdict)
 }
 
 export function chooseCommand(): Command {
-  return new Command('choose')
+  return new Subcommand('choose')
     .description('record which ranked candidate you prefer, and change no file')
     .argument('<candidate>', 'its id in a recent ranking')
-    .addOption(options.repo())
-    .addOption(options.format())
-    .action((id: string, settings: DecisionOptions) => decide(settings, 'chose', { kind: 'choose', id }));
+    .shared('repo', 'format')
+    .action((id: string, settings: SharedFlags) => decide(settings, 'chose', { kind: 'choose', id }));
 }
 
 export function rejectCommand(): Command {
-  return new Command('reject')
+  return new Subcommand('reject')
     .description('record that you do not want some ranked candidates, and change no file')
     .argument('[candidates...]', 'their ids in a recent ranking')
     .option('--all', 'reject every candidate of the last ranking')
     .addOption(new Option('--reason <criterion>', 'what is wrong with them').choices(CRITERIA))
-    .addOption(options.repo())
-    .addOption(options.format())
-    .action((ids: string[], settings: DecisionOptions & { all?: boolean; reason?: Criterion }) => {
+    .shared('repo', 'format')
+    .action((ids: string[], settings: SharedFlags & { all?: boolean; reason?: Criterion }) => {
       const { all = false, reason: criterion } = settings;
       if (all === ids.length > 0) throw new InputError('Either name the candidates to reject, or use --all.');
       return decide(settings, 'rejected', all ? { kind: 'reject-all', criterion } : { kind: 'reject', ids, criterion });
@@ -50,26 +44,24 @@ export function feedbackCommand(): Command {
   add('list', 'show the latest decisions, and what became of each accepted patch', true)
     .option('-n, --limit <number>', 'how many', wholeNumber(0), 20)
     .addOption(options.format())
-    .action(async (settings: DecisionOptions & { limit: number }) => {
+    .action(async (settings: SharedFlags & { limit: number }) => {
       const view = await withJury(settings, (jury) => jury.decisions(settings.limit));
       view.notes.forEach(warn);
       await print(settings, view, feedbackText);
     });
   for (const state of ['on', 'off']) {
-    add(state, `turn recording ${state} in this repository`).action(async (settings: DecisionOptions) => {
+    add(state, `turn recording ${state} in this repository`).action(async (settings: SharedFlags) => {
       await withJury(settings, (jury) => jury.editDecisions({ recording: state === 'on' }));
       await printLines([`Recording is ${state}.`]);
     });
   }
-  add('withdraw <id>', 'take back one decision, and change no file').action(
-    async (id: string, flags: DecisionOptions) => {
-      await withJury(flags, (jury) => jury.editDecisions({ withdraw: id }));
-      await printLines([`Withdrew ${id}.`]);
-    },
-  );
+  add('withdraw <id>', 'take back one decision, and change no file').action(async (id: string, flags: SharedFlags) => {
+    await withJury(flags, (jury) => jury.editDecisions({ withdraw: id }));
+    await printLines([`Withdrew ${id}.`]);
+  });
   add('delete', 'delete every decision, with its issue and patches')
     .option('--yes', 'confirm, as it cannot be undone')
-    .action(async (settings: DecisionOptions & { yes?: boolean }) => {
+    .action(async (settings: SharedFlags & { yes?: boolean }) => {
       if (!settings.yes) throw new InputError('This deletes every recorded decision for good. Add --yes to go ahead.');
       const count = await withJury(settings, (jury) => jury.editDecisions({ deleteAll: true }, warn));
       await printLines([`Deleted ${plural(count, 'decision')}.`]);

@@ -1,6 +1,6 @@
-import { Command } from 'commander';
+import type { Command } from 'commander';
 import type { CandidatePieces } from '../../../core';
-import { options, print, toSources, withJury, type FormatOption } from '../shared';
+import { print, Subcommand, toSources, withJury, type SharedFlags } from '../shared';
 import type { Line } from '../terminal';
 
 function piecesText({ candidate, files }: CandidatePieces): Line[] {
@@ -20,13 +20,11 @@ function piecesText({ candidate, files }: CandidatePieces): Line[] {
 }
 
 export function hunksCommand(): Command {
-  return new Command('hunks')
+  return new Subcommand('hunks')
     .description('list the files and hunks of candidates, with the ids that "apply --hunk" takes')
     .argument('<candidate...>', 'as for rank')
-    .addOption(options.repo())
-    .addOption(options.base())
-    .addOption(options.format())
-    .action((names: string[], settings: FormatOption & { repo?: string; base?: string }) =>
+    .shared('repo', 'base', 'format')
+    .action((names: string[], settings: SharedFlags) =>
       withJury(settings, async (jury) => {
         const candidates = await jury.pieces(await toSources(names), settings.base);
         await print(settings, { candidates }, () => candidates.flatMap(piecesText));

@@ -2,10 +2,10 @@ import { Command } from 'commander';
 import { InputError, plural } from '../../../core';
 import { importSweBench } from '../../../lab';
 import { wholeNumber } from '../options/numbers';
-import { collect, options, print, type FormatOption } from '../shared';
+import { collect, options, print, type SharedFlags } from '../shared';
 import { warn } from '../terminal';
 
-interface ImportOptions extends FormatOption {
+interface ImportOptions extends SharedFlags {
   tasks: string[];
   predictions?: string[];
   report?: string[];

@@ -1,26 +1,18 @@
 import { Command, Option } from 'commander';
-import type { PatchjuryOptions } from '../../../core';
-import type { FeatureRequest } from '../../../lab';
+import type { FeatureRequest, RankMeasurement } from '../../../lab';
 import { evalCreditCommand } from './credit-evaluation';
 import { evaluationText } from '../render/evaluation-text';
 import { addJudgeOptions, judgeOf, tracesOption, type JudgeFlags } from '../options/judge-options';
 import { evalLocateCommand } from './locate-evaluation';
 import { addModelOptions } from '../options/model-options';
-import { control, isOutOfFold, options, print, withLab, type FormatOption } from '../shared';
+import { control, isOutOfFold, options, print, Subcommand, withLab, type SharedFlags } from '../shared';
 import { warn } from '../terminal';
 import { wholeNumber } from '../options/numbers';
 
-interface EvalOptions extends FormatOption, PatchjuryOptions, JudgeFlags {
-  data: string;
-  folds?: string;
-  repos?: string;
-  pool?: string[];
-  withoutIssue?: true;
-  sample?: number;
-}
+type EvalOptions = SharedFlags & JudgeFlags & Omit<RankMeasurement, 'judge'>;
 
 export function evalCommand(): Command {
-  const rank = addModelOptions(addJudgeOptions(new Command('rank')), ['judge'])
+  const rank = addModelOptions(addJudgeOptions(new Subcommand('rank')), ['judge'])
     .description('measure the ranking on labelled groups, beside simple baselines')
     .addOption(options.data())
     .option('--folds <dir>', 'score each issue with <dir>/fold-N.onnx, the model that never saw its fold')
@@ -28,9 +20,7 @@ export function evalCommand(): Command {
     .option('--without-issue', 'hide the issues from the verifier')
     .option('--sample <n>', 'only this many groups, the same ones on every run', wholeNumber(1))
     .addOption(tracesOption())
-    .addOption(options.repos())
-    .addOption(options.format())
-    .addOption(options.device())
+    .shared('repos', 'format', 'device')
     .addOption(options.verifier().conflicts('folds'))
     .action(async (settings: EvalOptions) => {
       const judge = await judgeOf(settings);

@@ -3,10 +3,10 @@ import { SLICE_NAMES, type LocateMeasurement } from '../../../lab';
 import { addLocatorOptions, modelsOf, type LocatorFlags } from './locate';
 import { addAgentOptions, agentOf, agentRunsText, type AgentFlags } from '../options/locate-agent';
 import { locateEvaluationText } from '../render/locate-evaluation-text';
-import { control, isOutOfFold, options, print, withLab, type FormatOption } from '../shared';
+import { control, isOutOfFold, options, print, withLab, type SharedFlags } from '../shared';
 import { wholeNumber } from '../options/numbers';
 
-interface EvalLocateOptions extends FormatOption, LocatorFlags, AgentFlags {
+interface EvalLocateOptions extends SharedFlags, LocatorFlags, AgentFlags {
   data: string;
   repos: string;
   folds?: string;

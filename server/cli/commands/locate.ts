@@ -1,11 +1,11 @@
 import { resolve } from 'node:path';
 import { Command, Option } from 'commander';
-import { InputError, type LocateRequest, type PatchjuryOptions } from '../../../core';
+import { InputError, type PatchjuryOptions } from '../../../core';
 import type { Lab } from '../../../lab';
 import { answerRow, batchRowsOf } from '../batch/batch-row';
 import { addAgentOptions, agentOf, type AgentFlags } from '../options/locate-agent';
 import { localizationText } from '../render/locate-text';
-import { control, issueIn, options, print, withJury, withLab, type FormatOption } from '../shared';
+import { control, issueIn, options, print, withJury, withLab, type SharedFlags } from '../shared';
 import { printLines } from '../terminal';
 
 export interface LocatorFlags extends PatchjuryOptions {
@@ -13,10 +13,8 @@ export interface LocatorFlags extends PatchjuryOptions {
   encoder?: string;
 }
 
-interface LocateOptions extends FormatOption, LocatorFlags, AgentFlags {
+interface LocateOptions extends SharedFlags, LocatorFlags, AgentFlags {
   issue?: string;
-  repo?: string;
-  base?: string;
   batch?: string;
   repos?: string;
 }
@@ -28,7 +26,7 @@ export function addLocatorOptions(command: Command): Command {
     .addOption(options.device('the models run'));
 }
 
-export function modelsOf({ locator, encoder }: LocatorFlags): Pick<LocateRequest, 'model' | 'encoder'> {
+export function modelsOf({ locator, encoder }: LocatorFlags): { model?: string; encoder?: string } {
   return { model: locator === undefined ? undefined : resolve(locator), encoder };
 }
 

@@ -1,32 +1,29 @@
-import { Command, Option } from 'commander';
-import { InputError, type Jury, type PatchjuryOptions, type Source } from '../../../core';
+import { Option, type Command } from 'commander';
+import { InputError, type Jury, type Source } from '../../../core';
 import { rankBatch } from '../batch/batch';
 import { addJudgeOptions, judgeOf, tracesOption, type JudgeFlags } from '../options/judge-options';
 import { addModelOptions } from '../options/model-options';
 import { issueOf, printReport, reportFormat, requireReadable, type ReportOptions } from '../report';
 import { nextStepText, rankingText } from '../render/ranking-text';
-import { control, options, toSources, warnOfFallback, withJury, withLab } from '../shared';
+import { control, options, Subcommand, toSources, warnOfFallback, withJury, withLab } from '../shared';
 import { addTrialOptions, trialOptionsOf, type TrialFlags } from '../options/trial-options';
 
-interface RankOptions extends ReportOptions, PatchjuryOptions, TrialFlags, JudgeFlags {
+interface RankOptions extends ReportOptions, TrialFlags, JudgeFlags {
   issue?: string;
-  repo?: string;
-  base?: string;
   worktrees?: string | true;
   batch?: string;
   repos?: string;
 }
 
 export function rankCommand(): Command {
-  return addModelOptions(addJudgeOptions(addTrialOptions(new Command('rank'))), ['judge'])
+  return addModelOptions(addJudgeOptions(addTrialOptions(new Subcommand('rank'))), ['judge'])
     .description('put candidate patches in order, best first, with the reasons')
     .argument(
       '[candidates...]',
       'patch files, folders of them, branches, commits, ranges, stashes, worktrees, or - for stdin',
     )
     .option('--issue <file>', 'the issue that they try to fix, or - for stdin')
-    .addOption(options.repo())
-    .addOption(options.base())
+    .shared('repo', 'base')
     .option('--worktrees [glob]', 'also take the other worktrees, or those whose folder or branch matches')
     .addOption(
       new Option('--batch <file>', 'rank each group of a JSON Lines file, or - for stdin').conflicts([
@@ -39,8 +36,7 @@ export function rankCommand(): Command {
     .addOption(options.repos())
     .addOption(tracesOption())
     .addOption(reportFormat())
-    .addOption(options.device())
-    .addOption(options.verifier())
+    .shared('device', 'verifier')
     .action(async (candidates: string[], settings: RankOptions) => {
       const { batch } = settings;
       if (batch === undefined) return withJury(settings, (jury) => rankGroup(jury, candidates, settings));
@@ -66,8 +62,9 @@ async function rankGroup(jury: Jury, candidates: string[], settings: RankOptions
     sources.push(...(await worktreeSources(jury, worktrees === true ? undefined : worktrees)));
 
   const [trial, judge] = [trialOptionsOf(settings), await judgeOf(settings)];
-  const ranking = await jury.rank({ issue, issueFile, candidates: sources, base, trial, judge, keep: true }, control);
-  if (issue?.trim() === '') ranking.notes.push('The issue is empty, so the candidates were ranked without it.');
+  const ranked = await jury.rank({ issue, issueFile, candidates: sources, base, trial, judge, keep: true }, control);
+  const notes = issue?.trim() === '' ? ['The issue is empty, so the candidates were ranked without it.'] : [];
+  const ranking = { ...ranked, notes: [...ranked.notes, ...notes] };
   warnOfFallback(ranking.device);
   await printReport(settings, ranking, () => [
     ...rankingText(ranking),

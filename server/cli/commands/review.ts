@@ -1,30 +1,27 @@
-import { Command, Option } from 'commander';
-import { InputError, SEVERITIES, type PatchjuryOptions, type RankedCandidate, type Severity } from '../../../core';
+import { Option, type Command } from 'commander';
+import { InputError, SEVERITIES, type RankedCandidate, type Severity } from '../../../core';
 import { addJudgeOptions, judgeOf, type JudgeFlags } from '../options/judge-options';
 import { addModelOptions } from '../options/model-options';
 import { issueOf, printReport, reportFormat, requireReadable, type ReportOptions } from '../report';
 import { reviewText } from '../render/review-text';
-import { control, EXIT, options, toSource, withJury } from '../shared';
+import { control, EXIT, Subcommand, toSource, withJury } from '../shared';
 import { warn } from '../terminal';
 import { addTrialOptions, trialOptionsOf, type TrialFlags } from '../options/trial-options';
 
-interface ReviewOptions extends ReportOptions, PatchjuryOptions, TrialFlags, JudgeFlags {
+interface ReviewOptions extends ReportOptions, TrialFlags, JudgeFlags {
   issue?: string;
-  repo?: string;
-  base?: string;
   failOn?: Severity;
 }
 
 export function reviewCommand(): Command {
-  const command = new Command('review')
+  const command = new Subcommand('review')
     .description('show what one change reaches, and what it does beyond its job')
     .argument(
       '[candidate]',
       "as for rank, or a pull request's number (default: your uncommitted changes, else your branch)",
     )
     .option('--issue <file>', 'the issue that it tries to fix, or - for stdin')
-    .addOption(options.repo())
-    .addOption(options.base())
+    .shared('repo', 'base')
     .addOption(
       new Option('--fail-on <severity>', 'exit with status 1 on a finding this grave or graver').choices([
         'error',
@@ -32,8 +29,7 @@ export function reviewCommand(): Command {
       ]),
     )
     .addOption(reportFormat())
-    .addOption(options.device())
-    .addOption(options.verifier());
+    .shared('device', 'verifier');
   addModelOptions(addJudgeOptions(addTrialOptions(command)), ['judge']);
   return command.action((candidate: string | undefined, settings: ReviewOptions) =>
     withJury(settings, async (jury) => {

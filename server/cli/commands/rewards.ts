@@ -1,4 +1,4 @@
-import { Command } from 'commander';
+import type { Command } from 'commander';
 import { MOST_SAMPLES, type PatchjuryOptions } from '../../../core';
 import type { Bridge, JsonLine, RewardsRequest } from '../../../lab';
 import { rowsOf } from '../batch/batch-row';
@@ -6,8 +6,8 @@ import type { JudgeFlags } from '../options/judge-options';
 import { addModelOptions, limitsOf, optionalModel } from '../options/model-options';
 import { wholeNumber } from '../options/numbers';
 import { RowThreads } from '../batch/row-threads';
-import { addSandboxOptions } from '../options/sandbox-options';
-import { interruption, options, withLab } from '../shared';
+import { addSandboxOptions } from '../options/trial-options';
+import { interruption, options, Subcommand, withLab } from '../shared';
 import { printInOrder, warn } from '../terminal';
 
 type RewardsOptions = PatchjuryOptions & JudgeFlags & Omit<RewardsRequest, 'judge'>;
@@ -15,16 +15,14 @@ type RewardsOptions = PatchjuryOptions & JudgeFlags & Omit<RewardsRequest, 'judg
 const MOST_UNANSWERED = 1024;
 
 export function rewardsCommand(): Command {
-  return addModelOptions(addSandboxOptions(new Command('rewards')), ['judge'])
+  return addModelOptions(addSandboxOptions(new Subcommand('rewards')), ['judge'])
     .description('serve rewards and environments to a trainer: JSON Lines in, JSON Lines out')
     .option('--repo <dir>', 'the repository of the tasks')
     .addOption(options.repos())
     .option('--commands <file>', "each task's setup and test commands; with it, the patches' code is run")
     .option('--jobs <n>', 'how many test runs go side by side (default: one for each core)', wholeNumber(1, 1024))
     .option('--judge-samples <n>', 'how often the reasoning verifier is asked', wholeNumber(1, MOST_SAMPLES))
-    .addOption(options.device())
-    .addOption(options.verifier())
-    .addOption(options.credit())
+    .shared('device', 'verifier', 'credit')
     .action((settings: RewardsOptions) =>
       withLab(settings, async (lab) => {
         const { judgeSamples: samples, concurrency } = settings;

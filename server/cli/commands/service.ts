@@ -2,15 +2,13 @@ import { Command } from 'commander';
 import type { ModelCheck, PatchjuryOptions } from '../../../core';
 import { doctorReport, modelReport } from '../../doctor-report';
 import { addModelOptions, specsFor, withConsent, type ModelFlags } from '../options/model-options';
-import { collect, control, EXIT, interruption, options, print, withJury, type FormatOption } from '../shared';
+import { collect, control, EXIT, interruption, print, Subcommand, withJury, type SharedFlags } from '../shared';
 
 export function doctorCommand(): Command {
-  const command = new Command('doctor')
+  const command = new Subcommand('doctor')
     .description('show which device the verifier runs on, and why; with --model, try that model')
-    .addOption(options.format())
-    .addOption(options.device())
-    .addOption(options.verifier());
-  return addModelOptions(command, []).action((settings: FormatOption & PatchjuryOptions & ModelFlags) =>
+    .shared('format', 'device', 'verifier');
+  return addModelOptions(command, []).action((settings: SharedFlags & ModelFlags) =>
     withJury(settings, async (jury) => {
       const models: ModelCheck[] = [];
       for (const spec of specsFor(settings, 'generator')) {
@@ -38,11 +36,10 @@ export function lspCommand(): Command {
 }
 
 export function mcpCommand(): Command {
-  return new Command('mcp')
+  return new Subcommand('mcp')
     .description('offer locate, rank and review to coding agents, as a read-only MCP server on stdio')
     .option('--repo <dir>', 'a folder that the tools may read (repeatable; default: the current folder)', collect)
-    .addOption(options.device())
-    .addOption(options.verifier())
+    .shared('device', 'verifier')
     .action(({ repo = [process.cwd()], ...settings }: PatchjuryOptions & { repo?: string[] }) =>
       import('../../mcp/server').then(({ serve }) => serve(settings, repo, interruption.signal)),
     );

@@ -3,10 +3,8 @@ import { Command } from 'commander';
 import { DEFAULT_LEAST_SUPPORT, listOf, plural, problemNotes, type DistilReport, type SkillsView } from '../../../core';
 import { addModelOptions, limitsOf, optionalModel, usageLine, type ModelFlags } from '../options/model-options';
 import { wholeNumber } from '../options/numbers';
-import { control, issueIn, options, print, withJury, type FormatOption } from '../shared';
+import { control, issueIn, print, Subcommand, withJury, type SharedFlags } from '../shared';
 import { warn, type Line } from '../terminal';
-
-type SkillsFlags = FormatOption & { repo?: string };
 
 export function skillsCommand(): Command {
   return new Command('skills')
@@ -16,12 +14,11 @@ export function skillsCommand(): Command {
 }
 
 function listCommand(): Command {
-  return new Command('list')
+  return new Subcommand('list')
     .description('list the skills in .patchjury/skills')
     .option('--issue <file>', 'mark those that the generator would be given for this issue, or - for stdin')
-    .addOption(options.repo())
-    .addOption(options.format())
-    .action((flags: SkillsFlags & { issue?: string }) =>
+    .shared('repo', 'format')
+    .action((flags: SharedFlags & { issue?: string }) =>
       withJury(flags, async (jury) => {
         const issue = flags.issue && (await issueIn(flags.issue));
         const view = await jury.skills(issue, control);
@@ -32,13 +29,12 @@ function listCommand(): Command {
 }
 
 function distilCommand(): Command {
-  return addModelOptions(new Command('distil').alias('distill'), ['generator'])
+  return addModelOptions(new Subcommand('distil').alias('distill'), ['generator'])
     .description('draw skills from the stored traces and rejected candidates, with a language model or without')
     .option('--min-support <n>', 'how many attempts must show a skill', wholeNumber(1), DEFAULT_LEAST_SUPPORT)
     .option('--dry-run', 'write no skill')
-    .addOption(options.repo())
-    .addOption(options.format())
-    .action((flags: SkillsFlags & ModelFlags & { minSupport: number; dryRun?: boolean }) =>
+    .shared('repo', 'format')
+    .action((flags: SharedFlags & ModelFlags & { minSupport: number; dryRun?: boolean }) =>
       withJury(flags, async (jury) => {
         const model = await optionalModel(flags, 'generator');
         const { minSupport: leastSupport, dryRun } = flags;

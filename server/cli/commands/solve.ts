@@ -1,5 +1,5 @@
 import { Command } from 'commander';
-import { InputError, type Ranking } from '../../../core';
+import { InputError, type Generation, type Ranking, type SolveQuestion } from '../../../core';
 import {
   addGenerateOptions,
   solveWith,
@@ -7,17 +7,49 @@ import {
   requiredIssue,
   type GenerateFlags,
 } from '../options/generate-options';
-import { diagnosisOf, factsText, generationText, usageNotes, type PrintedGeneration } from '../render/generate-text';
+import { diagnosisOf, factsText, generationText, usageNotes } from '../render/generate-text';
 import { addJudgeOptions, judgeOf, type JudgeFlags } from '../options/judge-options';
 import { agentOf, type AgentFlags } from '../options/locate-agent';
 import { addModelOptions } from '../options/model-options';
 import { rankingText } from '../render/ranking-text';
-import { printReport, reportFormat, type ReportOptions } from '../report';
-import { options, warnOfFallback } from '../shared';
+import { issueOf, printReport, reportFormat, type ReportOptions } from '../report';
+import { options, print, toSource, warnOfFallback, type SharedFlags } from '../shared';
 import { printJson, printLines, type Line } from '../terminal';
 import { addTrialOptions, trialOptionsOf, type TrialFlags } from '../options/trial-options';
 
 interface SolveOptions extends GenerateFlags, ReportOptions, TrialFlags, JudgeFlags, AgentFlags {}
+type GenerateOptions = GenerateFlags & SharedFlags;
+
+export function generateCommand(): Command {
+  const command = new Command('generate').description('have a language model write candidate patches for an issue');
+  addGenerateOptions(command, 4).addOption(options.format());
+  return addModelOptions(command, ['generator']).action(async (flags: GenerateOptions) => {
+    if (flags.out === undefined) throw new InputError('Name a folder for the patches with --out DIR.');
+    await report(flags, { issue: await requiredIssue(flags) });
+  });
+}
+
+export function refineCommand(): Command {
+  const command = new Command('refine')
+    .description('have a language model improve a candidate, from its findings and failing tests')
+    .argument('<candidate>', 'as for rank')
+    .option('--instruction <text>', 'what you want changed');
+  addTrialOptions(addGenerateOptions(command, 1)).addOption(options.format());
+  return addModelOptions(command, ['generator']).action(
+    async (candidate: string, flags: GenerateOptions & TrialFlags & { instruction?: string }) =>
+      report(flags, {
+        issue: await issueOf(flags.issue, [candidate]),
+        refine: { candidate: await toSource(candidate), instruction: flags.instruction },
+        trial: trialOptionsOf(flags),
+      }),
+  );
+}
+
+async function report(flags: GenerateOptions, request: Partial<SolveQuestion>): Promise<void> {
+  const { generation } = await solveWith(flags, request);
+  await print(flags, generation, generationText);
+  requireCandidates(generation);
+}
 
 export function solveCommand(): Command {
   const command = new Command('solve').description('locate an issue, generate candidates, and rank and review them');
@@ -43,7 +75,7 @@ async function solve(flags: SolveOptions): Promise<void> {
   requireCandidates(generation);
 }
 
-function printSolution(flags: ReportOptions, ranking: Ranking, generation: PrintedGeneration): Promise<void> {
+function printSolution(flags: ReportOptions, ranking: Ranking, generation: Generation): Promise<void> {
   const isProse = flags.format === 'markdown' || flags.format === 'sarif';
   const candidates = ranking.candidates.map((candidate) => {
     const own = generation.candidates.find(({ id }) => id === candidate.id);
@@ -64,7 +96,7 @@ function printSolution(flags: ReportOptions, ranking: Ranking, generation: Print
   return printReport(flags, solved, () => [...rankingText(solved), '', ...diagnosesText(ranking, generation)]);
 }
 
-function diagnosesText({ candidates }: Ranking, generation: PrintedGeneration): Line[] {
+function diagnosesText({ candidates }: Ranking, generation: Generation): Line[] {
   const inOrder = candidates.flatMap(({ id }) => generation.candidates.filter((one) => one.id === id));
   return [
     [['bold', "Diagnoses, in the models' words"]],

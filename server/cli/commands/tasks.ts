@@ -4,7 +4,7 @@ import { DEFAULT_CHECK_SECONDS } from '../../../lab';
 import { rowsOf } from '../batch/batch-row';
 import { addModelOptions, limitsOf, modelsFor, type ModelFlags } from '../options/model-options';
 import { wholeNumber } from '../options/numbers';
-import { control, options, print, withLab, type FormatOption } from '../shared';
+import { control, options, print, withLab, type SharedFlags } from '../shared';
 import {
   addCheckOptions,
   addMakeOptions,
@@ -16,7 +16,7 @@ import {
 import { gatesText } from '../render/tasks-text';
 import { printJson, warn } from '../terminal';
 
-type GenerateFlags = MakeFlags & ModelFlags & FormatOption & { count: number };
+type GenerateFlags = MakeFlags & ModelFlags & SharedFlags & { count: number };
 
 export function tasksCommand(): Command {
   return new Command('tasks')

@@ -1,12 +1,9 @@
 import { Command, Option } from 'commander';
 import { InputError, partsOf, TRACE_FORMAT, traceMarkdown, type Trace } from '../../../core';
-import { options, withJury } from '../shared';
+import { options, withJury, type SharedFlags } from '../shared';
 import { printJson, printLines, warn, type Line } from '../terminal';
 
-interface TracesOptions {
-  repo?: string;
-  format: 'text' | 'json' | 'markdown';
-}
+type TracesOptions = SharedFlags<'text' | 'json' | 'markdown'>;
 
 export function tracesCommand(): Command {
   return new Command('traces')

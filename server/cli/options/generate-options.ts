@@ -5,15 +5,13 @@ import {
   LIMITS,
   plural,
   type Generation,
-  type Ranking,
+  type Solution,
   type SolveOptions,
-  type SolveRequest,
+  type SolveQuestion,
 } from '../../../core';
-import { PatchFolder } from '../generate-folder';
 import { addLocatorOptions, modelsOf, type LocatorFlags } from '../commands/locate';
 import { limitsOf, modelsFor, type ModelFlags } from './model-options';
 import { collect, control, issueIn, options, withJury } from '../shared';
-import { withFiles, type PrintedGeneration } from '../render/generate-text';
 import { warn } from '../terminal';
 import { decimal, wholeNumber } from './numbers';
 
@@ -58,33 +56,23 @@ export async function requiredIssue({ issue }: GenerateFlags): Promise<string> {
 }
 
 /** Solves as the flags say, and reports each attempt on stderr as it ends. */
-export async function solveWith(
-  flags: GenerateFlags,
-  more: Partial<SolveRequest>,
-): Promise<{ generation: PrintedGeneration; ranking?: Ranking }> {
+export async function solveWith(flags: GenerateFlags, more: Partial<SolveQuestion>): Promise<Solution> {
   const { issue, base, pin, exclude, count, temperature, seed, out } = flags;
-  const request: SolveRequest = {
+  const request: SolveQuestion = {
     ...{ base, pin, exclude, wantsTest: flags.addTest, useSkills: flags.skills, locator: modelsOf(flags) },
     issueFile: issue === undefined || issue === '-' ? undefined : resolve(issue),
     mode: flags.oneShot ? 'one-shot' : 'tools',
     models: await modelsFor(flags, 'generator'),
     ...more,
   };
-  const folder = out === undefined ? undefined : await PatchFolder.open(out);
-  const files = new Map<string, string>();
   const settings: SolveOptions = {
-    ...{ ...control, ...limitsOf(flags), count, temperature, seed, jobs: flags.concurrency },
-    onCandidate: async ({ id, patch }) => {
-      const file = await folder?.add(id, patch);
-      if (file) files.set(id, file);
-      warn(`${id} is ready${file ? `: ${file}` : '.'}`);
-    },
+    ...{ ...control, ...limitsOf(flags), count, temperature, seed, out, jobs: flags.concurrency },
+    onCandidate: ({ id, file }) => warn(`${id} is ready${file ? `: ${file}` : '.'}`),
     onFailure: ({ attempt, model, problem, ending }) => {
       if (ending !== 'cancelled') warn(`Attempt ${attempt}, by ${model}, gave nothing. ${problem}`);
     },
   };
-  const { generation, ranking } = await withJury(flags, (jury) => jury.solve(request, settings));
-  return { generation: withFiles(generation, files), ranking };
+  return withJury(flags, (jury) => jury.solve(request, settings));
 }
 
 export function requireCandidates({ candidates, failures, isCancelled }: Generation): void {

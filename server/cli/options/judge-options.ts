@@ -18,7 +18,7 @@ export interface JudgeFlags extends ModelFlags {
 }
 
 /** The command must also have the options of `addModelOptions`, with the role `judge`. */
-export function addJudgeOptions(command: Command): Command {
+export function addJudgeOptions<C extends Command>(command: C): C {
   const about = 'also ask a language model: to reason on which patches are right, or to read the code and grade them';
   return command
     .addOption(new Option('--judge <kind>', about).choices(JUDGE_KINDS))

@@ -9,7 +9,7 @@ import {
   type Sampling,
   type Usage,
 } from '../../../core';
-import { control, interruption, withJury } from '../shared';
+import { collect, control, interruption, withJury } from '../shared';
 import { warn } from '../terminal';
 import { wholeNumber } from './numbers';
 
@@ -39,14 +39,11 @@ function count(flag: string, description: string, most?: number): Option {
 }
 
 function models(flag: string, description: string): Option {
-  return new Option(`${flag} <provider:name>`, description).argParser((name, before: string[] | undefined) => [
-    ...(before ?? []),
-    name,
-  ]);
+  return new Option(`${flag} <provider:name>`, description).argParser(collect);
 }
 
 /** With no role, it adds only what is needed to reach a model. */
-export function addModelOptions(command: Command, roles: readonly Role[]): Command {
+export function addModelOptions<C extends Command>(command: C, roles: readonly Role[]): C {
   const repeat = roles.includes('generator') ? '; repeat it to generate with several' : '';
   const added = [
     models(

@@ -2,7 +2,7 @@ import { InvalidArgumentError, Option, type Command } from 'commander';
 import { confinementOf, InputError, type Confinement, type Control } from '../../../core';
 import { SOURCES, type CheckOptions, type SourceName } from '../../../lab';
 import { decimal, wholeNumber } from './numbers';
-import { addSandboxOptions } from './sandbox-options';
+import { addSandboxOptions } from './trial-options';
 import { control, options } from '../shared';
 import { showProgress, warn } from '../terminal';
 

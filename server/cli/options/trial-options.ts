@@ -1,6 +1,6 @@
 import type { Command } from 'commander';
 import { confinementOf, InputError, type Confinement, type TrialOptions } from '../../../core';
-import { addSandboxOptions } from './sandbox-options';
+import { collect } from '../shared';
 
 export interface TrialFlags extends Confinement {
   test?: string;
@@ -10,13 +10,22 @@ export interface TrialFlags extends Confinement {
   timeout?: string;
 }
 
-export function addTrialOptions(command: Command): Command {
+/** For each command that runs candidates' code. The flags parse into a `Confinement`. */
+export function addSandboxOptions<C extends Command>(command: C): C {
+  return command
+    .option('--allow-network', "let the code use the network, and this machine's own servers")
+    .option('--allow-read <path>', 'let it read a file or folder that is hidden or ignored (repeatable)', collect)
+    .option('--no-sandbox', 'run the code with all of your permissions')
+    .option('--wrapper <command>', 'put this in front of each command, in place of the sandbox');
+}
+
+export function addTrialOptions<C extends Command>(command: C): C {
   command
     .option('--test <command>', "run the tests on each candidate. This runs the candidates' code, in a sandbox")
     .option(
       '--check <command>',
       'run a type checker or linter, and report the errors that the base lacks (repeatable)',
-      (check, earlier: string[] | undefined) => [...(earlier ?? []), check],
+      collect,
     )
     .option('--setup <command>', 'run this first in each checkout, to build or install. It has the network')
     .option('--serial', 'run one command at a time, for tests that share a database or the like')

@@ -2,24 +2,9 @@ import { listOf, plural, type AttemptFacts, type GeneratedCandidate, type Genera
 import { usageLine } from '../options/model-options';
 import type { Line } from '../terminal';
 
-/** A generation as it is printed: `file` is where `--out` put a candidate. */
-export interface PrintedGeneration extends Generation {
-  candidates: (GeneratedCandidate & { file?: string })[];
-}
-
-export function withFiles(generation: Generation, files: ReadonlyMap<string, string>): PrintedGeneration {
-  return { ...generation, candidates: generation.candidates.map((one) => ({ ...one, file: files.get(one.id) })) };
-}
-
 export function factsText({ model, temperature, start, traceId }: AttemptFacts): string {
-  return [
-    model,
-    temperature !== undefined && `temperature ${temperature}`,
-    start && `from ${start}`,
-    `trace ${traceId}`,
-  ]
-    .filter(Boolean)
-    .join(', ');
+  const warmth = temperature !== undefined && `temperature ${temperature}`;
+  return [model, warmth, start && `from ${start}`, `trace ${traceId}`].filter(Boolean).join(', ');
 }
 
 export function diagnosisOf({ diagnosis }: GeneratedCandidate): string {
@@ -34,7 +19,7 @@ export function usageNotes({ locator, usage, skills }: Generation): string[] {
   ];
 }
 
-export function generationText(generation: PrintedGeneration): Line[] {
+export function generationText(generation: Generation): Line[] {
   const { candidates, failures, notes, isCancelled } = generation;
   const attempts = plural(candidates.length + failures.length, 'attempt');
   return [
