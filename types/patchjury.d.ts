@@ -96,6 +96,27 @@ export interface WriteResult {
 	/** Names the apply. Its undo has the same name. */
 	write?: string;
 }
+interface Confinement {
+	/** False runs the code with all of the user's permissions. */
+	sandbox?: boolean;
+	/** Put in front of every command. It takes the place of the sandbox. */
+	wrapper?: string;
+	allowNetwork?: boolean;
+	/** Files and folders that the code may read, although the sandbox hides them or git ignores them. */
+	allowRead?: string[];
+}
+/** Commands come from the user alone, and run in a shell. */
+export interface TrialOptions extends Confinement {
+	test?: string;
+	/** Type checkers and linters. */
+	checks?: string[];
+	/** Runs first in each checkout, for builds and changed lock files. */
+	setup?: string;
+	/** One run at a time, for tests that share something outside their checkout. */
+	serial?: boolean;
+	/** For each run. */
+	timeoutSeconds?: number;
+}
 /** How a caller follows and cancels long work. */
 export interface Control {
 	signal?: AbortSignal;
@@ -115,61 +136,6 @@ declare const ENDINGS: readonly [
 	"fault"
 ];
 type Ending = (typeof ENDINGS)[number];
-declare const DEVICE_CHOICES: readonly [
-	"auto",
-	"gpu",
-	"cpu"
-];
-type DeviceChoice = (typeof DEVICE_CHOICES)[number];
-interface DeviceReport {
-	requested: DeviceChoice;
-	runtime: "native" | "wasm";
-	provider: string;
-	reason: string;
-	/** Something better was asked for or expected, and did not work. */
-	fellBack: boolean;
-	problems: string[];
-}
-interface Location {
-	file: string;
-	class_name?: string;
-	function_name?: string;
-}
-export interface RankedFile {
-	file: string;
-	/** That the fix changes it. */
-	probability: number;
-	/** Strongest first, and never empty. Each reads on from the name: "frame 2 of the traceback". */
-	reasons: string[];
-}
-export interface RankedLocation extends Location, RankedFile {
-	line: number;
-	end_line: number;
-}
-/** Where an issue points. Each list is best first, and all are empty if the issue matches nothing. */
-export interface Localization {
-	files: RankedFile[];
-	classes: RankedLocation[];
-	/** Functions and methods. */
-	locations: RankedLocation[];
-	/** The short set that is most likely to be exactly right. */
-	confident: Location[];
-	/** What was passed over, and why there is no answer if there is none. */
-	notes: string[];
-	/** Present if the agent was asked for. */
-	agent?: LocatorRun;
-}
-interface LocatorRun {
-	model: string;
-	ending: Ending | "not-run";
-	/** Why it did not finish, and what would mend that. */
-	problem?: string;
-	/** Those of the model's locations that exist. They lead the lists. */
-	chosen: Location[];
-	usage: Usage;
-	/** The id of its trace, if that was stored. */
-	trace?: string;
-}
 declare const CRITERIA: readonly [
 	"approach",
 	"precision",
@@ -221,22 +187,6 @@ export interface Finding extends Observation {
 	/** Stays the same when lines shift, so that a dismissal lasts. */
 	fingerprint: string;
 }
-declare const FAMILIES: readonly [
-	"agreement",
-	"place",
-	"issue",
-	"size",
-	"flaws",
-	"findings"
-];
-type Family = (typeof FAMILIES)[number];
-interface VerifierInfo {
-	/** The start of the model file's SHA-256. */
-	id: string;
-	featureVersion: number;
-	/** The languages that its probabilities were measured on. */
-	languages: string[];
-}
 interface Quality {
 	/** Each from 1 to 5. */
 	scores: Record<Criterion, number>;
@@ -263,28 +213,8 @@ interface SymbolImpact {
 	tests?: Reference[];
 	testCount?: number;
 }
-interface Confinement {
-	/** False runs the code with all of the user's permissions. */
-	sandbox?: boolean;
-	/** Put in front of every command. It takes the place of the sandbox. */
-	wrapper?: string;
-	allowNetwork?: boolean;
-	/** Files and folders that the code may read, although the sandbox hides them or git ignores them. */
-	allowRead?: string[];
-}
-/** Commands come from the user alone, and run in a shell. */
-export interface TrialOptions extends Confinement {
-	test?: string;
-	/** Type checkers and linters. */
-	checks?: string[];
-	/** Runs first in each checkout, for builds and changed lock files. */
-	setup?: string;
-	/** One run at a time, for tests that share something outside their checkout. */
-	serial?: boolean;
-	/** For each run. */
-	timeoutSeconds?: number;
-}
 interface CandidateTrial {
+	/** "failed" needs something against it. Tests that fail as they did on the base are not that. */
 	outcome: "passed" | "failed" | "not-run";
 	/** One line, such as "fixes 2 tests and breaks none". */
 	summary: string;
@@ -292,7 +222,10 @@ interface CandidateTrial {
 	standing: number;
 	fixed: string[];
 	broken: string[];
+	/** They fail on the base too. Only those that are also `missed` are held against it. */
 	stillFailing: string[];
+	/** Of `stillFailing`, the ones that a rival fixes. */
+	missed?: string[];
 	skipped: string[];
 	flaky: string[];
 	/** Old tests that it breaks, as every rival breaks or updates them. They are not held against it. */
@@ -301,6 +234,8 @@ interface CandidateTrial {
 	failsOwn?: string[];
 	/** Tests by rivals that it fails and that count as evidence. */
 	failsRivals?: string[];
+	/** Of `failsRivals`, the ones that pass on the base. */
+	regressions?: string[];
 	checks?: CheckOutcome[];
 	/** There was no test command, so `outcome` is that of the checks. */
 	checksOnly?: boolean;
@@ -329,9 +264,15 @@ interface CrossExaminedTest {
 		id: string;
 		result: CrossResult;
 	}[];
-	/** Only a test that "splits" is evidence. */
-	verdict: "splits" | "all-pass" | "none-pass" | "private" | "passes-on-base" | "inconclusive";
+	/**
+	 * Two are evidence. "splits": it fails on the base and on some candidates, and one that did not write it passes.
+	 * "regression": it passes on the base and its author, and a rival fails. With "author-only", it fails on the base
+	 * and on rivals, and none but its author passes, so it may pin down a choice that was the author's to make.
+	 */
+	verdict: "splits" | "regression" | "author-only" | "all-pass" | "none-pass" | "private" | "passes-on-base" | "inconclusive";
 	privateNames: string[];
+	/** The full names of the parametrized cases that this row stands for. Absent for a single test. */
+	cases?: string[];
 }
 interface TrialReport {
 	options: TrialOptions;
@@ -339,6 +280,8 @@ interface TrialReport {
 	sandbox?: string;
 	notes: string[];
 	bases?: BaseTrial[];
+	/** The paths of the user's uncommitted tests, which ran on the base and on every candidate. */
+	uncommittedTests?: string[];
 	behaviourChanges?: string[];
 	crossExamination?: CrossExaminedTest[];
 }
@@ -379,7 +322,7 @@ interface Judgement {
 		correct: number;
 		of: number;
 	};
-	/** What the votes add to the verifier's log-odds. */
+	/** What the votes and the grade add to the log-odds. */
 	effect?: number;
 	/** From `grade`. */
 	grade?: Quality;
@@ -390,24 +333,84 @@ interface Judgement {
 	/** Why it was not judged, or why its judgement does not count in full. */
 	note?: string;
 }
-export interface Ranking {
-	/** Best first. */
-	candidates: RankedCandidate[];
-	approaches: Approach[];
-	/** The outcome in a sentence or two. */
-	summary: string;
-	/** The best candidate is not clearly ahead of the best one that differs from it. */
-	tossUp: boolean;
-	noneLooksRight: boolean;
-	notes: string[];
-	trial?: TrialReport;
-	/** Absent if no language model was asked. */
-	judge?: JudgeReport;
-	/** Absent unless a layer fitted to the user's decisions was used. */
-	adapted?: AdaptedBy;
-	verifier: VerifierInfo;
-	device: DeviceReport;
+declare const DEVICE_CHOICES: readonly [
+	"auto",
+	"gpu",
+	"cpu"
+];
+type DeviceChoice = (typeof DEVICE_CHOICES)[number];
+interface DeviceReport {
+	requested: DeviceChoice;
+	runtime: "native" | "wasm";
+	provider: string;
+	reason: string;
+	/** Something better was asked for or expected, and did not work. */
+	fellBack: boolean;
+	problems: string[];
 }
+declare const FAMILIES: readonly [
+	"agreement",
+	"place",
+	"issue",
+	"size",
+	"flaws",
+	"findings"
+];
+type Family = (typeof FAMILIES)[number];
+interface VerifierInfo {
+	/** The start of the model file's SHA-256. */
+	id: string;
+	featureVersion: number;
+	/** The languages that its probabilities were measured on. */
+	languages: string[];
+}
+interface Location {
+	file: string;
+	class_name?: string;
+	function_name?: string;
+}
+export interface RankedFile {
+	file: string;
+	/** That the fix changes it. */
+	probability: number;
+	/** Strongest first, and never empty. Each reads on from the name: "frame 2 of the traceback". */
+	reasons: string[];
+}
+export interface RankedLocation extends Location, RankedFile {
+	line: number;
+	end_line: number;
+}
+/** Where an issue points. Each list is best first, and all are empty if the issue matches nothing. */
+export interface Localization {
+	files: RankedFile[];
+	classes: RankedLocation[];
+	/** Functions and methods. */
+	locations: RankedLocation[];
+	/** The short set that is most likely to be exactly right. */
+	confident: Location[];
+	/** What was passed over, and why there is no answer if there is none. */
+	notes: string[];
+	/** Present if the agent was asked for. */
+	agent?: LocatorRun;
+}
+interface LocatorRun {
+	model: string;
+	ending: Ending | "not-run";
+	/** Why it did not finish, and what would mend that. */
+	problem?: string;
+	/** Those of the model's locations that exist. They lead the lists. */
+	chosen: Location[];
+	usage: Usage;
+	/** The id of its trace, if that was stored. */
+	trace?: string;
+}
+declare const STATUSES: readonly [
+	"ranked",
+	"breaks-syntax",
+	"does-not-apply",
+	"unreadable"
+];
+type Status = (typeof STATUSES)[number];
 interface AdaptedBy {
 	/** When it was fitted, and to how many decisions. */
 	time: string;
@@ -427,24 +430,140 @@ interface HeldBack {
 	/** It is off although it won, as nothing was ever found wrong. */
 	oneSided?: boolean;
 }
-declare const STATUSES: readonly [
-	"ranked",
-	"breaks-syntax",
-	"does-not-apply",
-	"unreadable"
-];
-type Status = (typeof STATUSES)[number];
-export interface RankedCandidate {
+interface Reason {
+	evidence: Family;
+	/** What this evidence adds to the candidate's log-odds, against a group that is all alike in it. */
+	effect: number;
+	text: string;
+}
+interface GroupReports {
+	approaches: Approach[];
+	trial?: TrialReport;
+	/** Absent if no language model was asked. Of two judges, the one that was asked last. */
+	judge?: JudgeReport;
+	/** The judge of the other kind, where both have judged. */
+	earlierJudge?: JudgeReport;
+	/** Absent unless a layer fitted to the user's decisions was used. */
+	adapted?: AdaptedBy;
+	verifier: VerifierInfo;
+	device: DeviceReport;
+}
+interface CandidateReports {
+	/** The embedded verifier's own figure. 0 unless the status is `ranked`. */
+	verifierProbability: number;
+	/** The label of one of the ranking's approaches. */
+	approach?: string;
+	reasons: Reason[];
+	/** Gravest first, without the dismissed ones. */
+	findings: Finding[];
+	dismissed?: number;
+	/** Absent for a candidate that could not be read. */
+	quality?: Quality;
+	impact?: SymbolImpact[];
+	/** Absent if no tests or checks were run on the group. */
+	trial?: CandidateTrial;
+	/** Absent unless a judge ran and the candidate is usable. */
+	judgement?: Judgement;
+}
+interface Approach {
+	label: string;
+	/** The definitions or files that most of its candidates change. */
+	places: string[];
+	candidates: string[];
+}
+interface ShownCandidate extends CandidateReports {
 	id: string;
+	/** Equal for identical candidates. */
+	hash?: string;
+	status: Status;
+	/** That it fixes the issue, from all the evidence. The order follows it. 0 unless it is a contender. */
+	probability: number;
+}
+interface Cell {
+	text: string;
+	/** `missing` is evidence that was not gathered, and must never look like a pass. */
+	tone?: "good" | "bad" | "warning" | "missing";
+	/** It is code, or a value that code gave. */
+	isCode?: boolean;
+	/** A few more words, which stand beside it. */
+	aside?: string;
+	/** Lines by a model or a program that explain it. Where space is short, their end is shown. */
+	quote?: string;
+	/** More on it for a reader who asks, such as a whole log. Only the editor shows it. */
+	detail?: string;
+	/** Out of 5. */
+	score?: number;
+	/** The line of the candidate that it is about. */
+	place?: {
+		file: string;
+		line: number;
+	};
+}
+interface Fact {
+	label: string;
+	/** `glance` is a word or two that belong in an overview. `detail` is left out where space is short. */
+	level?: "glance" | "detail";
+	/** An empty list is nothing to say. */
+	cells: Cell[];
+}
+interface Row extends Omit<Fact, "cells"> {
+	cells: Cell[][];
+}
+interface TableRow {
+	/** The test or the input. */
+	subject: Cell;
+	/** The id of the candidate that brought it. */
+	author?: string;
+	base: Cell;
+	/** For each of the ranking's candidates, in its order. */
+	cells: Cell[];
+	note?: string;
+}
+interface Section {
+	/** The name of the kind of evidence. */
+	kind: string;
+	title: string;
+	/** What it found of the group, in a sentence or two. */
+	summary?: string;
+	/** Nothing of this kind was gathered. Where space is short, the summary stands for the rows. */
+	isMissing?: boolean;
+	/** Facts about the base, or about the group as a whole. */
+	facts?: Fact[];
+	/** Facts about each candidate. Where space is short, they stand under the candidate. */
+	rows: Row[];
+	/** Things that ran on the base and on every candidate, and are read across. The most telling come first. */
+	table?: {
+		caption: string;
+		rows: TableRow[];
+	};
+	notes: string[];
+}
+export interface Ranking extends GroupReports {
+	/** Best first. */
+	candidates: RankedCandidate[];
+	/** The outcome in a sentence or two. */
+	summary: string;
+	/** Different patches share the first rank. */
+	tossUp: boolean;
+	/** No candidate can be used, or every contender is refuted. */
+	noneLooksRight: boolean;
+	notes: string[];
+	/** What each kind of evidence shows, as plain rows. Empty in a batch. */
+	evidence: Section[];
+}
+export interface RankedCandidate extends ShownCandidate {
 	/** Tied and identical candidates share a rank, and the next rank skips accordingly. */
 	rank: number;
-	/** That it fixes the issue. 0 unless the status is `ranked`. */
-	probability: number;
-	/** The embedded verifier's own figure, where a judge's votes or the user's layer have changed `probability`. */
-	verifierProbability?: number;
+	/** What to show for `probability`: a percentage where it is calibrated, and otherwise a few words. */
+	chance: string;
+	/** False if it cannot be used, changes no code or was rejected. It is then never recommended. */
+	contends: boolean;
+	/** Running it, a judge or the user has shown it to be wrong. */
+	refuted: boolean;
 	calibrated: boolean;
 	uncalibratedBecause?: string;
-	status: Status;
+	/** What it does, in one line from its key hunk. Absent if it could not be read. */
+	does?: string;
 	error?: string;
 	/** The line of the patch that the error is about. */
 	errorLine?: number;
@@ -452,38 +571,11 @@ export interface RankedCandidate {
 	checked: boolean;
 	/** The reader worked around a fault in the patch. The notes say which. */
 	recovered: boolean;
-	/** Equal for identical candidates. */
-	hash?: string;
 	identicalTo: string[];
 	/** The model or agent that wrote it, going by its header or its name. */
 	maker?: string;
-	/** The label of one of the ranking's approaches. */
-	approach?: string;
-	reasons: Reason[];
 	notes: string[];
-	/** Gravest first, without the dismissed ones. */
-	findings: Finding[];
-	dismissed?: number;
-	/** Absent for a candidate that could not be read. */
-	quality?: Quality;
-	impact?: SymbolImpact[];
-	/** Absent if no tests or checks were asked for. */
-	trial?: CandidateTrial;
-	/** Absent unless a judge ran and the candidate is usable. */
-	judgement?: Judgement;
 	files: ChangedFile[];
-}
-interface Reason {
-	evidence: Family;
-	/** What this evidence adds to the candidate's log-odds, against a group that is all alike in it. */
-	effect: number;
-	text: string;
-}
-interface Approach {
-	label: string;
-	/** The definitions or files that most of its candidates change. */
-	places: string[];
-	candidates: string[];
 }
 interface ChangedFile {
 	path: string;
@@ -510,9 +602,9 @@ export interface RankRequest {
 	/** Runs the candidates' code, in a sandbox. */
 	trial?: TrialOptions;
 }
-/** Bad input rejects with an `InputError`. A candidate that cannot be read stays in the ranking, last. */
+/** The published part of the facade. Bad input rejects with an `InputError`. */
 export interface Jury {
-	/** Ranks and reviews, best first. It stores nothing. A single candidate gets its review too. */
+	/** Ranks and reviews, best first. It stores nothing. A candidate that cannot be read stays in, last. */
 	rank(request: RankRequest, control?: Control): Promise<Ranking>;
 	/** The files, classes and functions that an issue is about, in the working tree or at `base`. */
 	locate(request: {
