@@ -45,7 +45,7 @@ export class Locator {
   private async ask(folder: string, request: LocateRequest | undefined, control: Control): Promise<Localization> {
     const ask = async (question: LocateQuestion): Promise<unknown> =>
       'progress' in question
-        ? void control.onProgress?.(question.progress)
+        ? control.onProgress?.(question.progress)
         : (await this.rankers.get(question.level, request?.model)).score(question.features);
     const found = this.thread.run({ folder: resolve(folder), request }, { signal: control.signal, ask });
     // The runtime loads while the worker reads the index.
