@@ -23,4 +23,4 @@ export type { ProbeMeasurement } from './eval/probes/measure';
 export type { ProbesReport } from './eval/probes/score';
 export type { EvolveOptions, Plan } from './evolve/plan';
 export type { EvolveResult, RoundReport, SolveCounts } from './evolve/report';
-export type { BatchChoice, FeatureRequest, RewardsRequest } from './lab';
+export type { BatchChoice, FeatureRequest, RankMeasurement, RewardsRequest } from './lab';

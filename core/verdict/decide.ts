@@ -1,6 +1,8 @@
 import type { Distinction } from '../evidence/distinction';
+import type { EvidenceKind } from '../evidence/kind';
 import { KINDS } from '../evidence/kinds';
 import type { GroupReports } from '../evidence/reports';
+import type { Section } from '../evidence/section';
 import { headlineOf } from './headline';
 import { inOrder } from './order';
 import { answeredQuestions, openQuestions, weightOfAnswers } from './questions';
@@ -41,6 +43,10 @@ export function decide(testimony: Testimony, word: UsersWord, { isBare = false }
     ...headlineOf(candidates),
     notes: [...reports.flatMap(({ notes = [] }) => notes), ...testimony.notes],
   };
-  const sections = isBare ? [] : heard.flatMap(([kind, observed]) => kind.describe(shown, observed) ?? []);
+  const describe = (kind: EvidenceKind): Section | undefined => {
+    const observed = heard.find(([one]) => one === kind)?.[1];
+    return observed ? kind.describe(shown, observed) : kind.describeMissing?.(shown);
+  };
+  const sections = isBare ? [] : KINDS.flatMap((kind) => describe(kind) ?? []);
   return { ...shown, evidence: sections.sort((a, b) => Number(b.leads ?? false) - Number(a.leads ?? false)) };
 }

@@ -1,5 +1,6 @@
 import type { Answer, Distinction } from '../evidence/distinction';
 import type { Weight } from '../evidence/kind';
+import { abridged } from '../evidence/probes/abridge';
 import { sourceOf, textOf, type Outcome } from '../evidence/probes/script';
 import { InputError } from '../support/errors';
 import { compareText, listOf } from '../support/text';
@@ -111,6 +112,8 @@ function outcomesOf({ outcomes, base }: Distinction): Outcome[] {
 
 function questionOf(distinction: Distinction, candidates: readonly RankedCandidate[]): Question {
   const { id, code, probe, base, outcomes } = distinction;
+  const offered = outcomesOf(distinction);
+  const [baseShown = '', ...shown] = abridged([base, ...offered].map(textOf));
   return {
     id,
     code,
@@ -120,9 +123,11 @@ function questionOf(distinction: Distinction, candidates: readonly RankedCandida
       given: probe.script.statements.slice(0, -1),
     }),
     base: textOf(base),
-    options: outcomesOf(distinction).map((outcome, at) => ({
+    baseShown,
+    options: offered.map((outcome, at) => ({
       id: String(at + 1),
       outcome: textOf(outcome),
+      shown: shown[at] ?? '',
       message: outcome.raises?.message || undefined,
       candidates: candidates.flatMap((one) => {
         const own = outcomes.get(one.id);

@@ -60,7 +60,9 @@ export interface Question {
   given?: string[];
   /** What the base does. */
   base: string;
-  options: { id: string; outcome: string; message?: string; candidates: string[] }[];
+  /** `shown` and `baseShown` are cut around the difference where they are long. */
+  baseShown: string;
+  options: { id: string; outcome: string; shown: string; message?: string; candidates: string[] }[];
 }
 
 export interface AnsweredQuestion extends Question {

@@ -6,24 +6,26 @@ import { applyCommand, undoCommand } from './commands/apply';
 import { evolveCommand } from './commands/evolve';
 import { exportCommand } from './commands/export';
 import { chooseCommand, feedbackCommand, rejectCommand } from './commands/feedback';
-import { generateCommand, refineCommand } from './commands/generate';
 import { hunksCommand } from './commands/hunks';
 import { importCommand } from './commands/import';
 import { evalCommand, featuresCommand } from './commands/learn';
 import { locateCommand } from './commands/locate';
+import { answerCommand, probeCommand } from './commands/probe';
 import { rankCommand } from './commands/rank';
 import { reviewCommand } from './commands/review';
 import { rewardsCommand } from './commands/rewards';
 import { doctorCommand, lspCommand, mcpCommand } from './commands/service';
 import { EXIT, interruption } from './shared';
 import { skillsCommand } from './commands/skills';
-import { solveCommand } from './commands/solve';
+import { generateCommand, refineCommand, solveCommand } from './commands/solve';
 import { tasksCommand } from './commands/tasks';
 import { clearProgress, warn } from './terminal';
 import { tracesCommand } from './commands/traces';
 
 const COMMANDS = [
   rankCommand,
+  answerCommand,
+  probeCommand,
   reviewCommand,
   locateCommand,
   generateCommand,

@@ -1,6 +1,7 @@
 import { excerpt, listOf, plural } from '../../support/text';
 import type { Shown } from '../reports';
 import { rowOver, type Cell, type Section, type TableRow } from '../section';
+import { abridged } from './abridge';
 import { codeOf } from './input';
 import { signsOn, type Probing } from './reading';
 import type { Behaviour } from './report';
@@ -66,16 +67,22 @@ function summaryOf({ alike, tried, relevant }: Behaviour): string {
 
 function tableRow(row: Behaviour['rows'][number], ids: readonly string[]): TableRow {
   const { code, script, base, baseMessage, outcomes, messages, wanted, source } = row;
+  const texts = [base, ...Object.values(outcomes)];
+  const short = abridged(texts);
+  const valueOf = (text: string): Cell => {
+    const shown = short[texts.indexOf(text)] ?? text;
+    return { text: shown, isCode: true, detail: shown === text ? undefined : text };
+  };
   const cellOf = (id: string): Cell => {
     const text = outcomes[id] ?? '';
     if (text.startsWith('could not run: ')) return { text: 'could not run', tone: 'missing', detail: text };
     const tone = wanted === undefined ? undefined : text === wanted ? 'good' : 'bad';
-    return { text, isCode: true, tone, aside: messages && Object.hasOwn(messages, id) ? messages[id] : undefined };
+    return { ...valueOf(text), tone, aside: messages && Object.hasOwn(messages, id) ? messages[id] : undefined };
   };
   const isAlike = new Set(Object.values(outcomes)).size === 1;
   return {
     subject: { text: code, isCode: true, detail: script },
-    base: { text: base, isCode: true, aside: baseMessage },
+    base: { ...valueOf(base), aside: baseMessage },
     cells: ids.map(cellOf),
     note:
       wanted !== undefined

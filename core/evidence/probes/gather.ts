@@ -11,7 +11,7 @@ import { easeOf, keyOf, splits, type Input, type Origin } from './input';
 import type { Language, Scene } from './language';
 import { LANGUAGES } from './languages';
 import { playersOf } from './players';
-import { languageOfFile, readProbeFile, searchSeconds, type ProbeOptions } from './request';
+import { languageOfFile, splitProbe, searchSeconds, type ProbeOptions } from './request';
 import type { Outcome } from './script';
 import { Search } from './search';
 import { withStage } from './stage';
@@ -47,7 +47,7 @@ export async function gatherProbes(
   { order, earlier }: { order: readonly ShownCandidate[]; earlier: readonly KeptInput[] },
 ): Promise<Observed<ProbedGroup, Probed>> {
   const deadline = Date.now() + 1000 * searchSeconds(options);
-  const files = await Promise.all((options.files ?? []).map((file) => readProbeFile(file, syntax)));
+  const files = await Promise.all((options.files ?? []).map((file) => splitProbe(file, syntax)));
   const usable = candidates.filter(({ status }) => status === 'ranked');
   const players = playersOf(usable);
   const ground = usable[0]?.fitted?.base;

@@ -2,7 +2,8 @@ import type { TrialOptions } from '../../checkout/options';
 import { extensionOf } from '../../patch/file-roles';
 import type { SyntaxReader } from '../../repo/syntax';
 import { InputError, LimitError } from '../../support/errors';
-import { listOf } from '../../support/text';
+import { readLimited } from '../../support/read-limited';
+import { decodeProse, listOf } from '../../support/text';
 import type { Language } from './language';
 import { LANGUAGES } from './languages';
 import { PROBE_LIMITS } from './script';
@@ -37,7 +38,15 @@ export function languageOfFile(path: string): Language | undefined {
   return LANGUAGES.find(({ extensions }) => extensions.includes(extensionOf(path)));
 }
 
-export async function readProbeFile(
+export async function readProbe(name: string): Promise<ProbeFile> {
+  return { name, text: decodeProse(await readLimited(name, PROBE_LIMITS.fileBytes, () => tooLarge(name))) };
+}
+
+function tooLarge(name: string): LimitError {
+  return new LimitError(`${name} is larger than the limit of ${PROBE_LIMITS.fileBytes / 2 ** 20} MB for a probe.`);
+}
+
+export async function splitProbe(
   { name, text }: ProbeFile,
   syntax: SyntaxReader,
 ): Promise<{ language: Language; extension: string; statements: string[] }> {
@@ -47,8 +56,7 @@ export async function readProbeFile(
     throw new InputError(
       `${name} is in no language that can be probed. The endings are ${listOf(endings, endings.length)}.`,
     );
-  if (Buffer.byteLength(text) > PROBE_LIMITS.fileBytes)
-    throw new LimitError(`${name} is larger than the limit of ${PROBE_LIMITS.fileBytes / 2 ** 20} MB for a probe.`);
+  if (Buffer.byteLength(text) > PROBE_LIMITS.fileBytes) throw tooLarge(name);
   if (text.includes('\0')) throw new InputError(`${name} is not text.`);
   const statements = await language.split(text, name, syntax);
   if (statements.length === 0) throw new InputError(`${name} has no statement to run.`);

@@ -4,7 +4,7 @@ import type { Control } from '../../support/progress';
 import type { Examined } from '../examine';
 import { playersOf } from './players';
 import { rowOf, type BehaviourRow } from './report';
-import { readProbeFile, type ProbeFile, type ProbeOptions } from './request';
+import { splitProbe, type ProbeFile, type ProbeOptions } from './request';
 import { PROBE_LIMITS, type Outcome } from './script';
 import { onEach, withStage } from './stage';
 
@@ -15,7 +15,7 @@ export async function runProbeFile(
   options: ProbeOptions,
   control: Control,
 ): Promise<BehaviourRow[]> {
-  const { language, statements } = await readProbeFile(file, syntax);
+  const { language, statements } = await splitProbe(file, syntax);
   const players = playersOf(candidates);
   const runs = await withStage(base, players, options, control, (stage) =>
     onEach([stage.base, ...stage.candidates], async (actor) => {

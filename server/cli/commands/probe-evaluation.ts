@@ -1,13 +1,13 @@
 import { Command, Option } from 'commander';
-import { confinementOf, plural, type Confinement, type PatchjuryOptions } from '../../../core';
+import { confinementOf, plural, type Confinement } from '../../../core';
 import { PROBE_SETS, type ProbeMeasurement, type ProbesReport } from '../../../lab';
 import { wholeNumber } from '../options/numbers';
-import { addSandboxOptions } from '../options/sandbox-options';
+import { addSandboxOptions } from '../options/trial-options';
 import { inPercent, table, withInterval } from '../render/figures-text';
-import { control, options, print, withLab, type FormatOption } from '../shared';
+import { control, options, print, withLab, type SharedFlags } from '../shared';
 import type { Line } from '../terminal';
 
-interface Flags extends Omit<ProbeMeasurement, 'probe'>, FormatOption, PatchjuryOptions, Confinement {
+interface Flags extends Omit<ProbeMeasurement, 'probe'>, SharedFlags, Confinement {
   probeTime?: number;
   setup?: string;
 }

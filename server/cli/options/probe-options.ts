@@ -1,0 +1,35 @@
+import type { Command } from 'commander';
+import { confinementOf, DEFAULT_SEARCH_SECONDS, InputError, readProbe, type ProbeOptions } from '../../../core';
+import { collect } from '../shared';
+import { wholeNumber } from './numbers';
+import { timeoutOf, type TrialFlags } from './trial-options';
+
+export interface ProbeFlags extends TrialFlags {
+  probeTime?: number;
+}
+
+export function addProbeOptions<C extends Command>(command: C): C {
+  return command
+    .option('--probe', "find inputs on which the candidates differ. This runs their code and the issue's, in a sandbox")
+    .option('--probe-file <file>', 'run this script on the base and on each candidate (repeatable)', collect)
+    .option(
+      '--probe-time <seconds>',
+      `the most that --probe may take (default: ${DEFAULT_SEARCH_SECONDS})`,
+      wholeNumber(1),
+    );
+}
+
+/** Undefined if no probe was asked for. */
+export async function probeOptionsOf(flags: ProbeFlags): Promise<ProbeOptions | undefined> {
+  const { probe: search, probeFile = [], probeTime: seconds } = flags;
+  if (seconds !== undefined && !search) throw new InputError('--probe-time has no effect without --probe.');
+  if (!search && probeFile.length === 0) return undefined;
+  return { search, seconds, files: await Promise.all([...new Set(probeFile)].map(readProbe)), ...runningOf(flags) };
+}
+
+export function runningOf(flags: TrialFlags): ProbeOptions {
+  const { setup, serial, wrapper } = flags;
+  for (const [name, command] of Object.entries({ setup, wrapper }))
+    if (command?.trim() === '') throw new InputError(`--${name} needs a command.`);
+  return { setup, serial, timeoutSeconds: timeoutOf(flags), ...confinementOf(flags) };
+}
