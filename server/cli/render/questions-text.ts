@@ -62,22 +62,21 @@ export function probeText({ rows }: { rows: readonly BehaviourRow[] }): Line[] {
   if (rows.length === 0) return ['No statement had a value, printed anything or failed.'];
   return rows.flatMap(({ code, base, baseMessage, outcomes, messages = {} }, index) => {
     const all = [
-      ['base', base, baseMessage],
-      ...Object.entries(outcomes).map(([id, text]) => [
+      { id: 'base', text: base, message: baseMessage },
+      ...Object.entries(outcomes).map(([id, text]) => ({
         id,
         text,
-        Object.hasOwn(messages, id) ? messages[id] : undefined,
-      ]),
+        message: Object.hasOwn(messages, id) ? messages[id] : undefined,
+      })),
     ];
-    const groups = [...new Set(all.map(([, text]) => text))].map((text) => all.filter(([, own]) => own === text));
-    const names = groups.map((group) =>
-      groups.length === 1 && all.length > 1 ? 'all' : group.map(([id]) => id).join(', '),
-    );
+    const firsts = all.filter((one) => all.find(({ text }) => text === one.text) === one);
+    const namesOf = (text: string): string => all.flatMap((one) => (one.text === text ? one.id : [])).join(', ');
+    const names = firsts.map(({ text }) => (firsts.length === 1 && all.length > 1 ? 'all' : namesOf(text)));
     const width = Math.min(40, Math.max(...names.map(({ length }) => length)));
     return [
       ...(index > 0 ? [''] : []),
       ...code.split('\n').map((line): Line => [['bold', line.replaceAll('\t', '    ')]]),
-      ...groups.map(([[, text = '', message] = []], at): Line => [
+      ...firsts.map(({ text, message }, at): Line => [
         ['dim', `  ${(names[at] ?? '').padEnd(width)}  `],
         text,
         ['dim', message ? `  (${message})` : ''],
