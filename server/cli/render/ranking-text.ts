@@ -22,7 +22,7 @@ export function nextStepText(ranking: Ranking, repo: string | undefined): Line[]
   const words = [...(repo === undefined ? [] : ['--repo', repo]), best?.id ?? '-'];
   // No quoting suits every shell, and what came from standard input has no name.
   const isPlain = words.every((word) => word === '--repo' || /^[\w./][\w./#:+-]*$/.test(word));
-  if (!best || !isRecommended(best, ranking) || !isPlain) return [];
+  if (!best || !isRecommended(best, ranking) || ranking.questions?.length || !isPlain) return [];
   const rest = words.join(' ');
   return ['', [['dim', `Look closer with "patchjury review ${rest}", or take it with "patchjury apply ${rest}".`]]];
 }
