@@ -30,6 +30,7 @@ class Child:
     def __init__(self, channel: socket.socket) -> None:
         self.channel = channel
         self.repl = Repl()
+        self.inherited = open_descriptors() - {channel.fileno()}
         self.positions: dict[int, int] = {}
         self.forks = mmap.mmap(-1, 1)
         os.setpgid(0, 0)
@@ -84,9 +85,7 @@ class Child:
         """Says whether copies of this process would each find it as it is now."""
         forkable, wrote = threading.active_count() == 1, journal.has_shared_changes()
         self.positions = {}
-        for descriptor in map(int, os.listdir("/dev/fd")):
-            if descriptor <= 2 or descriptor == self.channel.fileno():
-                continue
+        for descriptor in open_descriptors() - self.inherited - {self.channel.fileno()}:
             with contextlib.suppress(OSError):
                 status = os.fstat(descriptor)
                 if stat.S_ISREG(status.st_mode):
@@ -97,6 +96,15 @@ class Child:
         # A collection in a copy would touch, and so copy, every page.
         gc.freeze()
         return {"forkable": forkable, "wrote": wrote}
+
+
+def open_descriptors() -> set[int]:
+    descriptors = set()
+    for descriptor in map(int, os.listdir("/dev/fd")):
+        with contextlib.suppress(OSError):  # That of the listing itself.
+            os.fstat(descriptor)
+            descriptors.add(descriptor)
+    return descriptors
 
 
 def wait_for(pid: int, flags: int = 0) -> int | None:

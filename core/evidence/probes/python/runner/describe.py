@@ -8,7 +8,9 @@ import enum
 import functools
 import inspect
 import io
+import os
 import re
+import sys
 import types
 from typing import Any, Iterable
 
@@ -17,6 +19,7 @@ CONTAINERS = (dict, list, tuple, set, frozenset, collections.deque)
 VIEWS = (type({}.keys()), type({}.values()), type({}.items()))
 LITERAL = re.compile(r"""[-+\d.e]+|True|False|None|b?['"].*['"]""")
 DEEPEST_OBJECT = 4
+MOST_FIELDS = 6
 
 
 @functools.lru_cache(maxsize=None)
@@ -76,7 +79,7 @@ class Describer:
             pairs = list(value.items() if is_ordered else dict.items(value))
             texts = [f"{self.text(key)}: {self.text(item)}" for key, item in pairs]
             return "{" + ", ".join(texts if is_ordered else sorted(texts, key=naturally)) + "}"
-        texts = [self.text(item) for item in list(kind.__iter__(value))]
+        texts = [self.text(item) for item in list(value)]
         if kind in (set, frozenset):
             inner = "{" + ", ".join(sorted(texts, key=naturally)) + "}" if texts else ""
             return inner if inner and kind is set else f"{kind.__name__}({inner})"
@@ -151,6 +154,13 @@ class Describer:
             own = repr(value)
         if " at 0x" in own or (hasattr(kind, "__dataclass_fields__") and "{" in own):
             return self.by_fields(kind, fields or public)
+        if is_a(value, "django.", "HttpResponse"):
+            fields = {"content": getattr(value, "_container", None), "headers": dict(value.items())}
+        elif is_standard(kind):
+            fields = {}
+        elif len(fields) > MOST_FIELDS:
+            # The rest are more likely to be the things that it works with than what it is.
+            fields = {name: item for name, item in fields.items() if is_data(item)}
         hidden = {name: item for name, item in fields.items() if not self.is_shown(name, item, own)}
         if hidden and self.objects <= 2:
             return noted(own, kind, self.pairs(dict(sorted(hidden.items()))))
@@ -185,6 +195,17 @@ class Describer:
             return self.text(value)
         finally:
             self.items = items
+
+
+def is_data(value: Any, depth: int = 0) -> bool:
+    if isinstance(value, CONTAINERS) and depth < 4:
+        return all(is_data(part, depth + 1) for part in (value.values() if isinstance(value, dict) else value))
+    return isinstance(value, PLAIN)
+
+
+def is_standard(kind: type) -> bool:
+    file = getattr(sys.modules.get(kind.__module__), "__file__", None) or ""
+    return file.startswith(os.path.dirname(os.__file__)) and "-packages" not in file
 
 
 def naturally(text: str) -> tuple[float, str]:

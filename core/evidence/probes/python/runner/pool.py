@@ -20,6 +20,7 @@ class Pool:
         self.root = Worker.first(private, start_guardian(private))
         self.warm: OrderedDict[Hashable, Worker] = OrderedDict()
         self.unshared: set[Hashable] = set()
+        # Imports that load nothing new.
         self.idle: set[Hashable] = set()
 
     def layer(self, steps: list[tuple[str, bool]]) -> Worker:
@@ -56,12 +57,12 @@ class Pool:
         worker = parent.fork((parent.key, code))
         reply = worker.run({"code": code, "warming": True, "limitMs": LIMITS["setupMs"]})
         outcome = reply["outcome"]
-        state = {} if "ends" in outcome or "raises" in outcome else worker.ask({"do": "settle"})
-        if state.get("forkable") and (reply["loaded"] or not code.startswith("import")):
+        is_idle = code.startswith("import") and reply.get("loaded") is False and "printed" not in outcome
+        if not (is_idle or "ends" in outcome or "raises" in outcome) and worker.ask({"do": "settle"}).get("forkable"):
             worker.has_printed = "printed" in outcome
             self.keep(worker)
             return worker
-        (self.idle if state.get("forkable") else self.unshared).add(worker.key)
+        (self.idle if is_idle else self.unshared).add(worker.key)
         worker.end()
         return None
 

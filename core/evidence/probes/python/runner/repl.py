@@ -78,7 +78,7 @@ class Repl:
 
     def execute(self, tree: ast.Module, name: str, is_observed: bool, reply: Message) -> None:
         last = tree.body[-1] if tree.body else None
-        if not isinstance(last, ast.Expr):
+        if not isinstance(last, ast.Expr) or ANY_NAME in bound_by(last):
             self.evaluate(tree, name, "exec")
             return
         if len(tree.body) > 1:
