@@ -2,6 +2,7 @@ import { isFrozenWork } from '../authors/freeze';
 import type { FileChange, Tree } from '../patch/tree';
 import { askGit, splitOnNul } from '../repo/git';
 import { isAboutLeftOut } from '../repo/left-out';
+import { pathsOf } from '../repo/listing';
 import type { Repository } from '../repo/repository';
 import { submoduleAbove } from '../repo/submodules';
 import { InputError } from '../support/errors';
@@ -14,7 +15,8 @@ import { fit, type Fitted } from '../sources/fit';
 import { filesOf, type Journal, type WriteResult } from './journal';
 import { ConflictError, draftPlan, onCommit, onDisk, type Plan } from './plan';
 import type { WantedChange } from './reconcile';
-import type { Choice, Destination, Preview, Taken } from './selection';
+import { regressionTestsOf, type Expected, type RegressionTests } from './regression';
+import type { AnswerTests, Choice, Destination, Preview, Taken } from './selection';
 import type { Loaded } from '../sources/source';
 import { treeWithHiddenFiles } from './sparse';
 
@@ -26,8 +28,15 @@ export interface Chosen extends Omit<Choice, 'candidate'> {
   notes?: readonly string[];
 }
 
-type FittedPart = Part & Fitted & { isOnUncommitted: boolean; isFromGit: boolean };
+type FittedPart = Part & Fitted & { loaded: Loaded; isOnUncommitted: boolean; isFromGit: boolean };
 
+type Prepared = Combination & AnswerTests & { notes: string[]; conflicts: string[] };
+
+/** What the user's answers want of these candidates. */
+export type Expecting = (candidates: readonly Loaded[]) => Promise<Expected>;
+
+const NO_TESTS = 'No test is written, as no answer has chosen an outcome and the issue states none.';
+const NOT_RUN = 'This very change was not run on the input of every test, so run them.';
 const NO_PLAN: Plan = { changes: [], newFolders: [], merged: [] };
 
 /** Takes parts of candidates to the working tree, or to a new branch that starts at `start`. */
@@ -37,9 +46,10 @@ export class Applier {
     private readonly journal: Journal,
     private readonly parts: readonly FittedPart[],
     private readonly start: string | undefined,
+    private readonly expecting: Expecting,
   ) {}
 
-  static async of(journal: Journal, chosen: readonly Chosen[]): Promise<Applier> {
+  static async of(journal: Journal, chosen: readonly Chosen[], expecting: Expecting): Promise<Applier> {
     const { repository } = journal;
     const parts: FittedPart[] = [];
     const baseline = await Baseline.resolve(repository, chosen[0]?.base);
@@ -52,6 +62,7 @@ export class Applier {
         ...fitted,
         changes: fitted.isOnDisk ? await fromDiskForm(repository, fitted.changes) : fitted.changes,
         candidate,
+        loaded,
         files,
         hunks,
         notes: [...loaded.notes.filter(isAboutLeftOut), ...fitted.notes, ...notes],
@@ -59,11 +70,11 @@ export class Applier {
         isFromGit: loaded.baseCommit !== undefined && !isOnUncommitted,
       });
     }
-    return new Applier(repository, journal, parts, baseline.git?.target);
+    return new Applier(repository, journal, parts, baseline.git?.target, expecting);
   }
 
-  async preview({ branch }: Destination): Promise<Preview> {
-    const { changes, overlaps, taken, notes, conflicts } = await this.prepare(branch);
+  async preview({ branch, withTests }: Destination): Promise<Preview> {
+    const { changes, overlaps, taken, notes, conflicts, ...tests } = await this.prepare(branch, withTests);
     const { plan, problems } = await this.draft(changes, branch);
     conflicts.push(...problems);
     if (branch !== undefined) {
@@ -74,7 +85,7 @@ export class Applier {
     }
     const canApply = conflicts.length === 0;
     notes.push(...plan.merged.map((path) => `Other edits in ${readable(path)} will be kept.`));
-    return { canApply, overlaps, conflicts, files: canApply ? filesOf(plan) : [], taken, notes };
+    return { canApply, overlaps, conflicts, files: canApply ? filesOf(plan) : [], taken, notes, ...tests };
   }
 
   /** What `apply` takes, for the record of decisions. */
@@ -88,9 +99,9 @@ export class Applier {
     };
   }
 
-  async apply({ branch, message }: Destination): Promise<WriteResult> {
+  async apply({ branch, message, withTests }: Destination): Promise<WriteResult> {
     if (branch !== undefined) await checkNewBranch(this.repository, branch);
-    const { changes, overlaps, taken, notes, conflicts } = await this.prepare(branch);
+    const { changes, overlaps, taken, notes, conflicts, ...tests } = await this.prepare(branch, withTests);
     refuse(conflicts);
     const label = labelOf(taken);
     let result: WriteResult;
@@ -104,10 +115,10 @@ export class Applier {
       result = await this.journal.addBranch(label, { name: branch, commit }, plan, taken);
     }
     const warnings = overlaps.filter(({ kind }) => kind === 'touching').map((overlap) => overlap.message);
-    return { ...result, taken, overlaps, notes: [...notes, ...warnings, ...result.notes] };
+    return { ...result, ...tests, taken, overlaps, notes: [...notes, ...warnings, ...result.notes] };
   }
 
-  private async prepare(branch: string | undefined): Promise<Combination & { notes: string[]; conflicts: string[] }> {
+  private async prepare(branch: string | undefined, withTests = false): Promise<Prepared> {
     const { parts } = this;
     const combination = await combine(parts);
     const used = parts.filter((part) => combination.taken.some(({ candidate }) => candidate === part.candidate));
@@ -125,7 +136,32 @@ export class Applier {
     if (unfiltered.length > 0)
       notes.push(`The change sets a git filter for ${listOf(unfiltered.map(readable))}, which was not run.`);
     const conflicts = combination.overlaps.filter(({ kind }) => kind === 'conflict').map(({ message }) => message);
-    return { ...combination, changes, notes, conflicts };
+    const prepared = { ...combination, changes, notes, conflicts };
+    if (conflicts.length > 0) return prepared;
+    const testing = this.testsOf(combination.taken, changes, tree, branch);
+    if (!withTests) {
+      // An offer never stops an apply.
+      const offered = await testing.catch(() => undefined);
+      return offered?.files.length ? { ...prepared, testsOnOffer: offered.files } : prepared;
+    }
+    const tests = await testing;
+    notes.push(...(tests.files.length + tests.notes.length > 0 ? tests.notes : [NO_TESTS]));
+    return { ...prepared, changes: [...changes, ...tests.changes], tests: tests.files };
+  }
+
+  private async testsOf(
+    taken: readonly Taken[],
+    changes: readonly FileChange[],
+    tree: Tree,
+    branch: string | undefined,
+  ): Promise<RegressionTests> {
+    const used = this.parts.filter((part) => taken.some(({ candidate }) => candidate === part.candidate));
+    const expected = await this.expecting(used.map(({ loaded }) => loaded));
+    if (expected.outcomes.length === 0) return { files: [], changes: [], notes: expected.notes };
+    const paths = await pathsOf(this.repository.root, branch === undefined ? undefined : this.start);
+    const tests = await regressionTestsOf(expected, { tree, paths, changes });
+    const wasRun = taken.length === 1 && taken[0]?.whole && expected.outcomes.every((one) => one.wasRun);
+    return wasRun || tests.files.length === 0 ? tests : { ...tests, notes: [...tests.notes, NOT_RUN] };
   }
 
   private async draft(

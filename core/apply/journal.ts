@@ -10,10 +10,10 @@ import { removeEmptyFolders, removeFile, temporaryPathFor, writeFileState } from
 import { JOURNAL, loadChanges, storeChanges, type Entry, type Numbered } from './journal-entry';
 import { ConflictError, planChanges, type Plan } from './plan';
 import { notReversed, reversed } from './reversal';
-import type { Overlap, Taken, WrittenFile } from './selection';
+import type { AnswerTests, Overlap, Taken, WrittenFile } from './selection';
 import { hideAgain, withHiddenFiles } from './sparse';
 
-export interface WriteResult {
+export interface WriteResult extends AnswerTests {
   /** A description, if parts or several were taken. */
   candidate: string;
   files: WrittenFile[];

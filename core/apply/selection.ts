@@ -36,6 +36,22 @@ export interface Destination {
   /** A new branch to commit to, in place of the working tree. */
   branch?: string;
   message?: string;
+  /** Also writes the answers, and what the issue states, as a new file of regression tests. */
+  withTests?: boolean;
+}
+
+export interface TestFile {
+  path: string;
+  /** Of the tests in it. */
+  count: number;
+}
+
+/** What the user's answers give as regression tests. */
+export interface AnswerTests {
+  /** With `withTests`. */
+  tests?: TestFile[];
+  /** Without it, what it would add. Absent if that is nothing. */
+  testsOnOffer?: TestFile[];
 }
 
 export interface Selection extends Destination {
@@ -63,7 +79,7 @@ export interface WrittenFile {
   change: 'add' | 'delete' | 'modify';
 }
 
-export interface Preview {
+export interface Preview extends AnswerTests {
   canApply: boolean;
   overlaps: Overlap[];
   /** Everything that would refuse the apply, in words. */

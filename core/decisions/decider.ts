@@ -1,4 +1,5 @@
 import type { Taking } from '../apply/applier';
+import type { Expected } from '../apply/regression';
 import { resolve } from 'node:path';
 import type { Decision } from '../feedback/decision';
 import { storeChanges } from '../feedback/edits';
@@ -16,6 +17,8 @@ import { InputError, messageOf } from '../support/errors';
 import { sha256 } from '../support/hash';
 import { encodeExactly, listOf } from '../support/text';
 import { titleOf, type RankedCase } from '../case/case-record';
+import { answersOn } from './answers';
+import { expectedOf } from './expectations';
 import { noticeMerges } from './merges';
 import { baseOf, seenIn } from './seen';
 import type { Loaded } from '../sources/source';
@@ -72,6 +75,21 @@ export class Decider {
     } catch (error) {
       return { ...result, notes: [...result.notes, `The decision could not be recorded: ${messageOf(error)}`] };
     }
+  }
+
+  /** What the answers want of these candidates, by the newest ranking that holds them, as they are or as they were. */
+  async expectedOf(candidates: readonly Loaded[]): Promise<Expected> {
+    const rankings = await this.rankings();
+    const record =
+      rankings.find((one) => candidates.every((candidate) => idOfPatch(one, candidate) !== undefined)) ??
+      rankings.find((one) => candidates.some(({ source }) => this.idIn(one, source.id) !== undefined));
+    if (!record) return { outcomes: [], notes: [] };
+    const answers = await answersOn(this.store, { issue: record.issue, base: baseOf(record) });
+    return expectedOf(
+      record,
+      answers,
+      candidates.map((candidate) => idOfPatch(record, candidate)),
+    );
   }
 
   /** The candidates that have this finding. */
@@ -165,13 +183,8 @@ export class Decider {
   /** What to record, or why nothing will be. */
   private async draftOf({ candidates, part, branch }: Taking): Promise<{ draft: Draft; notes: string[] } | string> {
     if (!(await isRecording(this.store))) return IS_OFF;
-    // It is the patch that was ranked that counts, under whatever name it comes now.
-    const subjectsIn = ({ result }: RankedCase): string[] =>
-      candidates.flatMap(({ source, patch }) => {
-        const blob = sha256(encodeExactly(String(patch)));
-        const same = result.patches.filter((one) => one.blob === blob);
-        return (same.find(({ id }) => id === source.id) ?? same[0])?.id ?? [];
-      });
+    const subjectsIn = (one: RankedCase): string[] =>
+      candidates.flatMap((candidate) => idOfPatch(one, candidate) ?? []);
     const rankings = await this.rankings();
     const record = rankings.find((one) => subjectsIn(one).length === candidates.length);
     if (!record)
@@ -208,6 +221,13 @@ export class Decider {
       }),
     );
   }
+}
+
+/** It is the patch that was ranked that counts, under whatever name it comes now. */
+function idOfPatch({ result }: RankedCase, { source, patch }: Loaded): string | undefined {
+  const blob = sha256(encodeExactly(String(patch)));
+  const same = result.patches.filter((one) => one.blob === blob);
+  return (same.find(({ id }) => id === source.id) ?? same[0])?.id;
 }
 
 function whereRecorded(record: RankedCase, latest: RankedCase | undefined): string[] {

@@ -238,7 +238,7 @@ export class OpenCase {
   }
 
   async preview(selection: Selection): Promise<Preview> {
-    return this.workspace.previewChosen(await (await this.patches()).chosen(selection), selection);
+    return this.workspace.previewChosen(await (await this.patches()).chosen(selection), selection, this.decider());
   }
 
   async piecesOf(id: string): Promise<CandidatePieces> {

@@ -205,15 +205,15 @@ export class Workspace {
 
   /** Every apply comes through here. */
   async applyChosen(chosen: readonly Chosen[], destination: Destination = {}, decider?: Decider): Promise<WriteResult> {
-    const applier = await Applier.of(this.journal(), chosen);
+    const applier = await this.applierOf(chosen, decider);
     return (decider ?? this.decider()).applying(
       () => applier.taking(chosen, destination),
       () => applier.apply(destination),
     );
   }
 
-  async previewChosen(chosen: readonly Chosen[], destination: Destination = {}): Promise<Preview> {
-    return (await Applier.of(this.journal(), chosen)).preview(destination);
+  async previewChosen(chosen: readonly Chosen[], destination: Destination = {}, decider?: Decider): Promise<Preview> {
+    return (await this.applierOf(chosen, decider)).preview(destination);
   }
 
   async piecesOf({ loaded, base }: Chosen): Promise<CandidatePieces> {
@@ -257,6 +257,10 @@ export class Workspace {
       throw new InputError(`${this.folder} is not in the working tree of a git repository, which apply and undo need.`);
     }
     return new Journal(this.repository, this.store, this.recordId('write'));
+  }
+
+  private applierOf(chosen: readonly Chosen[], decider?: Decider): Promise<Applier> {
+    return Applier.of(this.journal(), chosen, (candidates) => (decider ?? this.decider()).expectedOf(candidates));
   }
 
   private storeForDecisions(): Store {

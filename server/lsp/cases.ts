@@ -10,6 +10,7 @@ const schema = z.object({
   picks: z.array(z.object({ candidate: z.string(), files: names, hunks: names })),
   branch: z.optional(z.string()),
   message: z.optional(z.string()),
+  withTests: z.optional(z.boolean()),
 });
 
 function selectionOf({ selection }: protocol.SelectionParams): Selection {

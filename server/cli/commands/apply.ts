@@ -2,7 +2,10 @@ import type { Command } from 'commander';
 import {
   ConflictError,
   InputError,
+  listOf,
   plural,
+  type AnswerTests,
+  type TestFile,
   type Destination,
   type Preview,
   type WriteResult,
@@ -26,11 +29,18 @@ function resultText(headline: string, { files, notes }: WriteResult): Line[] {
   return [[['bold', headline]], ...files.map(fileLine), ...notes.map(noteLine)];
 }
 
+function testsText({ tests = [], testsOnOffer }: AnswerTests, how: string): Line[] {
+  const counted = ({ path, count }: TestFile): string => `${plural(count, 'regression test')} in ${path}`;
+  if (testsOnOffer) return [`What you want can be kept as ${listOf(testsOnOffer.map(counted))}. ${how}`];
+  return tests.length > 0 ? [`What you want is kept as ${listOf(tests.map(counted))}.`] : [];
+}
+
 function appliedText(result: WriteResult): Line[] {
   const { candidate, branch, files } = result;
   const where = branch ? ` to the new branch ${branch.name} (${branch.commit.slice(0, 10)})` : '';
   return [
     ...resultText(`Applied ${candidate}${where}: ${plural(files.length, 'file')} changed.`, result),
+    ...testsText(result, `To add ${branch ? 'them, undo this and' : 'them,'} apply again with --with-tests.`),
     [['dim', 'To take it back, run "patchjury undo".']],
   ];
 }
@@ -52,13 +62,14 @@ function suggestSkipping(error: unknown): never {
   throw new ConflictError(`${error.message} To keep this apply and reach the one before, run "patchjury undo --skip".`);
 }
 
-function previewText({ canApply, files, conflicts, overlaps, notes }: Preview): Line[] {
+function previewText({ canApply, files, conflicts, overlaps, notes, ...tests }: Preview): Line[] {
   return [
     [['bold', canApply ? `This would change ${plural(files.length, 'file')}.` : 'This cannot be applied.']],
     ...files.map(fileLine),
     ...conflicts.map((conflict): Line => [['red', 'x'], ` ${conflict}`]),
     ...overlaps.filter(({ kind }) => kind !== 'conflict').map(({ message }) => noteLine(message)),
     ...notes.map(noteLine),
+    ...testsText(tests, 'To add them, use --with-tests.'),
   ];
 }
 
@@ -70,13 +81,14 @@ export function applyCommand(): Command {
     .option('--hunk <id>', 'take only this hunk, from "patchjury hunks" (repeatable)', collect)
     .option('--branch <name>', 'commit to this new branch, and leave the working tree as it is')
     .option('--message <text>', 'the message of that commit')
+    .option('--with-tests', 'also write your answers, and the results that the issue states, as a new test file')
     .option('--dry-run', 'report the files, overlaps and conflicts, and write nothing')
     .shared('repo', 'base', 'format')
     .action((candidates: string[], settings: ApplyOptions) =>
       withJury(settings, async (jury) => {
-        const { base, file: files, hunk: hunks, branch, message } = settings;
+        const { base, file: files, hunk: hunks, branch, message, withTests } = settings;
         if (message !== undefined && branch === undefined) throw new InputError('--message needs --branch.');
-        const [sources, how] = [await toSources(candidates), { base, files, hunks, branch, message }];
+        const [sources, how] = [await toSources(candidates), { base, files, hunks, branch, message, withTests }];
         if (!settings.dryRun) return print(settings, await jury.apply(sources, how), appliedText);
         const preview = await jury.preview(sources, how);
         await print(settings, preview, previewText);

@@ -24,7 +24,14 @@ export function nextStepText(ranking: Ranking, repo: string | undefined): Line[]
   const isPlain = words.every((word) => word === '--repo' || /^[\w./][\w./#:+-]*$/.test(word));
   if (!best || !isRecommended(best, ranking) || ranking.questions?.length || !isPlain) return [];
   const rest = words.join(' ');
-  return ['', [['dim', `Look closer with "patchjury review ${rest}", or take it with "patchjury apply ${rest}".`]]];
+  const hasTests =
+    ranking.answered?.some(({ wanted, script }) => wanted !== undefined && script !== undefined) ||
+    ranking.behaviour?.rows.some(({ wanted }) => wanted !== undefined);
+  const steps = [
+    `Look closer with "patchjury review ${rest}", or take it with "patchjury apply ${rest}".`,
+    ...(hasTests ? [`To keep what you want as regression tests, use "patchjury apply --with-tests ${rest}".`] : []),
+  ];
+  return ['', ...steps.map((step): Line => [['dim', step]])];
 }
 
 /** Identical candidates share a block. */
