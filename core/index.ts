@@ -30,7 +30,7 @@ export { CHECK_RULE, MODEL_RULE, RULES } from './evidence/review/rules';
 export { totalUsage } from './llm/chat';
 export { partsOf, TRACE_FORMAT, traceMarkdown } from './llm/trace-reading';
 export { placeTree, type Place } from './locate/place-tree';
-export { decodeProse, decodeSource, listOf, plural } from './support/text';
+export { decodeProse, decodeSource, excerpt, listOf, plural } from './support/text';
 export { percent } from './support/odds';
 
 // The plain data that crosses

@@ -125,13 +125,8 @@ export class Jury {
 
   /** Answers a question with an option's id, `none` or `any`, and ranks again. `null` takes the answer back. */
   async answer(question: string, option: string | null, { inCase = false } = {}): Promise<Ranking> {
-    const workspace = await this.workspace();
-    return answerIn(
-      workspace,
-      await workspace.rankings(inCase ? 'editor' : 'command-line'),
-      question,
-      option ?? undefined,
-    );
+    const via = inCase ? 'editor' : 'command-line';
+    return this.withNotice(await answerIn(await this.workspace(), via, question, option ?? undefined));
   }
 
   /** Reviews the user's own changes, with `unsaved` text laid over the disk. */

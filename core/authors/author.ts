@@ -1,3 +1,4 @@
+import type { Want } from '../feedback/answered';
 import type { AgentOptions } from '../llm/agent';
 import type { Usage } from '../llm/chat';
 import type { ModelSpec } from '../llm/model-spec';
@@ -34,7 +35,16 @@ export interface Assignment {
   mode: GenerationMode;
   wantsTest: boolean;
   skills?: readonly Skill[];
+  /** The user's answers on this issue. */
+  wishes?: readonly Wish[];
   earlier?: EarlierAttempt & { changes: readonly FileChange[]; places: readonly Place[] };
+}
+
+/** What the user wants the last statement of a script to do. */
+export interface Wish extends Want {
+  script: string;
+  /** What it does with the earlier attempt, where that was run. */
+  gives?: string;
 }
 
 /** A candidate to improve on. Its edits are already in the code that is shown. */

@@ -1,7 +1,8 @@
 import * as z from 'zod/mini';
 import type { Answer } from '../evidence/distinction';
 import { LANGUAGE_NAMES } from '../evidence/probes/script';
-import { decisionStore, withLogLock } from '../feedback/log';
+import type { RecordedAnswer } from '../feedback/answered';
+import { append, decisionStore, readDecisions, withLogLock } from '../feedback/log';
 import { issueKey } from '../feedback/shown';
 import type { Collection, Store } from '../store/store';
 
@@ -34,17 +35,31 @@ export interface Matter {
 }
 
 export async function answersOn(store: Store, matter: Matter): Promise<Answer[]> {
-  return (await decisionStore(store).read(ANSWERS, idOf(matter))) ?? [];
+  return (await decisionStore(store).read(ANSWERS, idOfMatter(matter))) ?? [];
 }
 
-/** Replaces the answer to one question, or without a new one takes it back. */
-export function setAnswer(store: Store, matter: Matter, key: string, given: Answer | undefined): Promise<void> {
+/**
+ * Replaces the answer to one question, or without a new one takes it back. The earlier one is withdrawn from the
+ * record first, also while recording is off, so that no kill leaves it standing there. `record` runs under the lock.
+ */
+export function setAnswer(
+  store: Store,
+  { matter, key }: Pick<RecordedAnswer, 'matter' | 'key'>,
+  given?: Answer,
+  record?: () => Promise<unknown>,
+): Promise<void> {
   return withLogLock(store, async () => {
-    const others = (await answersOn(store, matter)).filter((one) => one.key !== key);
-    await decisionStore(store).write(ANSWERS, idOf(matter), given ? [...others, given] : others);
+    const own = decisionStore(store);
+    const withdraws = (await readDecisions(store)).decisions.flatMap(({ id, answer }) =>
+      answer?.matter === matter && answer.key === key ? id : [],
+    );
+    if (withdraws.length > 0) await append(store, { kind: 'undo', withdraws });
+    const others = ((await own.read(ANSWERS, matter)) ?? []).filter((one) => one.key !== key);
+    await own.write(ANSWERS, matter, given ? [...others, given] : others);
+    await record?.();
   });
 }
 
-function idOf({ issue, base = 'none' }: Matter): string {
+export function idOfMatter({ issue, base = 'none' }: Matter): string {
   return issue.trim() === '' ? `base-${base}` : issueKey(issue);
 }

@@ -1,6 +1,8 @@
 import type { Taking } from '../apply/applier';
 import type { Expected } from '../apply/regression';
 import { resolve } from 'node:path';
+import type { Answer } from '../evidence/distinction';
+import { wantOf } from '../feedback/answered';
 import type { Decision } from '../feedback/decision';
 import { storeChanges } from '../feedback/edits';
 import { tipsOf } from '../feedback/history';
@@ -17,10 +19,11 @@ import { InputError, messageOf } from '../support/errors';
 import { sha256 } from '../support/hash';
 import { encodeExactly, listOf } from '../support/text';
 import { titleOf, type RankedCase } from '../case/case-record';
-import { answersOn } from './answers';
+import { answersOn, idOfMatter, setAnswer } from './answers';
 import { expectedOf } from './expectations';
 import { noticeMerges } from './merges';
-import { baseOf, seenIn } from './seen';
+import { baseOf, outcomesIn, seenIn } from './seen';
+import { decidedAnew } from './users-word';
 import type { Loaded } from '../sources/source';
 
 export interface Decided {
@@ -30,7 +33,10 @@ export interface Decided {
   notes: string[];
 }
 
-interface Draft extends Pick<Decision, 'kind' | 'subjects' | 'criterion' | 'finding' | 'branch' | 'head' | 'write'> {
+interface Draft extends Pick<
+  Decision,
+  'kind' | 'subjects' | 'criterion' | 'finding' | 'answer' | 'branch' | 'head' | 'write'
+> {
   seen?: Seen;
   part?: readonly FileChange[];
 }
@@ -57,6 +63,22 @@ export class Decider {
 
   rejectAll(criterion?: Criterion): Promise<Decided> {
     return this.decide('reject-all', undefined, criterion);
+  }
+
+  /** Sets the answer to a question of this ranking, or without one takes it back. It ranks even if it is not recorded. */
+  async answer(record: RankedCase, key: string, given: Answer | undefined): Promise<{ notes: string[] }> {
+    const place = { matter: idOfMatter({ issue: record.issue, base: baseOf(record) }), key };
+    const notes: string[] = [];
+    const noting = (error: unknown): undefined =>
+      void notes.push(`The answer could not be recorded: ${messageOf(error)}`);
+    const seen = given && (await isRecording(this.store)) ? await this.seen(record, key).catch(noting) : undefined;
+    await setAnswer(this.store, place, given, async () => {
+      if (!given || !seen) return;
+      const probe = given.probe && { language: given.probe.language, ...given.probe.script };
+      const answer = { ...place, code: given.code, probe, ...wantOf(given) };
+      await this.append({ kind: 'answer', subjects: [], answer, seen }).catch(noting);
+    });
+    return { notes };
   }
 
   /** Runs a write and records it. A failure to record only adds a note. */
@@ -198,9 +220,14 @@ export class Decider {
     };
   }
 
-  private async seen(record: RankedCase): Promise<Seen> {
+  /** `answering` is the key of an answer that is about to be given. */
+  private async seen(record: RankedCase, answering?: string): Promise<Seen> {
+    const keys = (await answersOn(this.store, { issue: record.issue, base: baseOf(record) })).map(({ key }) => key);
+    // Each answer has shown the ranking again.
+    const shown = keys.length > 0 ? await decidedAnew(this.store, record) : record;
+    const outcomes = outcomesIn(record, answering === undefined ? keys : [...keys, answering]);
     const opened = this.via === 'editor' ? await openedIn(this.store).catch(() => undefined) : undefined;
-    return { ...(await seenIn(this.store, this.workspace.repository, record)), opened };
+    return { ...(await seenIn(this.store, this.workspace.repository, shown)), opened, outcomes };
   }
 
   private async place(): Promise<Pick<Decision, 'branch' | 'head'>> {
@@ -210,16 +237,18 @@ export class Decider {
     return { branch: current, head: commits.get(current ?? '') ?? (await repository.commitOf('HEAD')) };
   }
 
-  private record({ seen, part, ...draft }: Draft): Promise<string> {
+  private record(draft: Draft): Promise<string> {
+    return withLogLock(this.store, () => this.append(draft));
+  }
+
+  private async append({ seen, part, ...draft }: Draft): Promise<string> {
     const blobs = decisionStore(this.store);
-    return withLogLock(this.store, async () =>
-      append(this.store, {
-        ...draft,
-        via: this.via,
-        shown: seen && (await storeShown(blobs, seen)),
-        part: part && (await storeChanges(blobs, part)),
-      }),
-    );
+    return append(this.store, {
+      ...draft,
+      via: this.via,
+      shown: seen && (await storeShown(blobs, seen)),
+      part: part && (await storeChanges(blobs, part)),
+    });
   }
 }
 

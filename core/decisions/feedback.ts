@@ -9,6 +9,7 @@ import type { Store } from '../store/store';
 import { InputError, messageOf } from '../support/errors';
 import type { Control } from '../support/progress';
 import { decodeProse } from '../support/text';
+import { setAnswer } from './answers';
 import { forgetRankings, noticeMerges } from './merges';
 import { eraseDecisions } from './pruning';
 
@@ -83,8 +84,9 @@ export class Feedback {
 
   /** Takes back one decision, and changes no file. */
   async withdraw(id: string): Promise<void> {
-    if ((await this.withdrawWhere((decision) => decision.id === id)) === 0)
-      throw new InputError(`No standing decision has the id ${id}.`);
+    const found = (await readDecisions(this.store)).decisions.find((decision) => decision.id === id);
+    if (!found) throw new InputError(`No standing decision has the id ${id}.`);
+    await (found.answer ? setAnswer(this.store, found.answer) : this.withdrawWhere((decision) => decision.id === id));
   }
 
   /** It works while recording is off too, or a preference that was taken back would stand. */

@@ -12,6 +12,7 @@ import { encodeExactly } from '../support/text';
 import { CASES, type CaseRecord } from '../case/case-record';
 import { isRecentRanking } from '../case/recent-rankings';
 import { EARLIER } from '../case/earlier-cases';
+import { forgetAnswers } from './forget-answers';
 
 const DAY_MS = 24 * 60 * 60 * 1000;
 /** Traces and generated candidates cost tokens, and are named by hand, trained on and distilled from. */
@@ -77,6 +78,7 @@ export async function eraseDecisions(store: Store, repository: Repository | unde
   }
   for (const id of await store.ids(EARLIER)) isInEditor ||= isCopy((await read(EARLIER, id))?.record);
 
+  await forgetAnswers(store);
   await store.removeAbandonedDrafts();
   const request = { mayGo: (id: string) => doomed.has(id), outside: await skillFiles(repository), without: folder };
   if (!(await sweep(store, request))) throw new Error('The store took too long to clear. Please try again.');

@@ -6,6 +6,8 @@ import { fitToBase, type Base } from '../evidence/examine';
 import type { Repository } from '../repo/repository';
 import type { Store } from '../store/store';
 import { InputError } from '../support/errors';
+import { textOf } from '../evidence/probes/script';
+import { distinctionsIn } from '../verdict/decide';
 import { Baseline } from '../sources/baseline';
 import { rankedPatch, type RankedCase } from '../case/case-record';
 
@@ -36,6 +38,16 @@ export async function seenIn(store: Store, repository: Repository | undefined, r
     patches.set(id, { text, changes, base: loaded.baseCommit ?? base });
   }
   return { issue: record.issue, time, ranking, base, patches };
+}
+
+/** By id, the text of what each candidate did on the inputs with these keys. */
+export function outcomesIn({ result }: RankedCase, keys: readonly string[]): Seen['outcomes'] {
+  const byId = new Map<string, Record<string, string>>();
+  for (const { key, outcomes } of keys.length > 0 ? distinctionsIn(result.testimony) : []) {
+    if (!keys.includes(key)) continue;
+    for (const [id, outcome] of outcomes) byId.set(id, { ...byId.get(id), [key]: textOf(outcome) });
+  }
+  return byId;
 }
 
 /** Failing that, the first fit: uncommitted files may have been edited since. */

@@ -19,7 +19,7 @@ export async function usersWordOn(store: Store | undefined, issue: string, base?
 }
 
 /** The user may have rejected or dismissed something since the case was ranked, here or elsewhere. */
-export async function decidedAnew(store: Store, record: CaseRecord): Promise<CaseRecord> {
+export async function decidedAnew<Case extends CaseRecord>(store: Store, record: Case): Promise<Case> {
   if (!isRanked(record)) return record;
   const word = await usersWordOn(store, record.issue, baseOf(record));
   return { ...record, result: { ...record.result, ranking: decide(record.result.testimony, word) } };

@@ -31,7 +31,7 @@ export class Adapter {
   async fit(): Promise<AdaptationReport> {
     const { store, verifier } = this;
     const { decisions, problems: notes } = await readDecisions(store);
-    const ranked = decisions.filter(({ kind, shown }) => shown && kind !== 'dismiss');
+    const ranked = decisions.filter(({ kind, shown }) => shown && kind !== 'dismiss' && kind !== 'answer');
     const own = ranked.filter(({ shown }) => shown?.models.verifier === verifier);
     if (own.length < ranked.length)
       notes.push(`Left out: ${plural(ranked.length - own.length, 'decision')} on the scores of another verifier.`);

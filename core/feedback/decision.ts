@@ -1,9 +1,11 @@
 import * as z from 'zod/mini';
 import { STATUSES } from '../evidence/examine';
 import { CRITERIA, SEVERITIES } from '../evidence/review/finding';
+import { recordedAnswer } from './answered';
 
 // Records are never rewritten. Add optional fields freely; for any other change, raise FORMAT and keep reading the old.
-export const FORMAT = 1;
+// Format 2 added the kind `answer`.
+export const FORMAT = 2;
 
 const names = z.array(z.string());
 
@@ -47,6 +49,8 @@ const candidate = z.object({
   added: z.int(),
   removed: z.int(),
   tests: z.optional(tests),
+  /** By the key of each input that had an answer, the text of what it did there. */
+  outcomes: z.optional(z.record(z.string(), z.string())),
   /** Absent where that cannot be known, as on the command line. */
   opened: z.optional(z.boolean()),
   /** The model that it says wrote it. */
@@ -74,7 +78,16 @@ const shown = z.object({
   models: z.object({ verifier: z.string(), featureVersion: z.int(), judge: z.optional(z.string()) }),
 });
 
-export const DECISION_KINDS = ['apply', 'apply-part', 'choose', 'merged', 'reject', 'reject-all', 'dismiss'] as const;
+export const DECISION_KINDS = [
+  'apply',
+  'apply-part',
+  'choose',
+  'merged',
+  'reject',
+  'reject-all',
+  'dismiss',
+  'answer',
+] as const;
 
 const stamp = { id: z.string(), time: z.string() };
 
@@ -82,7 +95,7 @@ const decision = z.object({
   ...stamp,
   kind: z.enum(DECISION_KINDS),
   via: z.enum(['editor', 'command-line', 'git']),
-  /** The ids of the candidates that it is about. */
+  /** The ids of the candidates that it is about. An answer names none. */
   subjects: names,
   /** Absent only where a finding was dismissed outside any ranking. */
   shown: z.optional(shown),
@@ -92,6 +105,7 @@ const decision = z.object({
   finding: z.optional(
     z.object({ fingerprint: z.string(), rule: z.optional(z.string()), criterion: z.optional(z.enum(CRITERIA)) }),
   ),
+  answer: z.optional(recordedAnswer),
   /** Names the write to the working tree, for an undo to find. */
   write: z.optional(z.string()),
   /** The branch that an accepted patch is expected on, and its commit before that. */

@@ -8,6 +8,7 @@ import type { Store } from '../store/store';
 import { InputError } from '../support/errors';
 import { sha256 } from '../support/hash';
 import { decodeExactly, readable } from '../support/text';
+import { exported, matters, standingWith, type AnsweredProbe } from './answered';
 import type { StoredEdit } from './decision';
 import { patchOf } from './edits';
 import type { Judged } from './labels';
@@ -29,6 +30,10 @@ export interface ExampleGroup {
   issue: string;
   base?: string;
   examples: Example[];
+  /** Those that can be run again. */
+  answers: AnsweredProbe[];
+  /** How many more there are, whose scripts hold a secret. */
+  withheld: number;
 }
 
 /** Turns rounds into text without secrets, and adds what became of the accepted patches. */
@@ -48,12 +53,22 @@ export class ExampleReader {
     const issue = redact(readable(decodeExactly(await this.blobs.getBlob(round.shown.issue))));
     const examples = new Map<string, Example>();
     for (const contender of [...partOf(round), ...round.contenders]) {
-      const example = await this.unlessDamaged(this.exampleOf(contender));
+      const example = await this.unlessDamaged(this.exampleOf({ ...contender, ...byAnswersOf(round, contender) }));
       // Two patches may differ only in what is left out of them.
       if (example && (!examples.has(example.id) || example.outcome === 'accepted')) examples.set(example.id, example);
     }
     const issueId = issueKey(issue.trim() === '' ? [...examples.keys()].sort().join() : issue);
-    return { issueId, issue, base: round.shown.base, examples: withoutAbandoned([...examples.values()]) };
+    const probes = round.decisions.flatMap(({ answer }) => (answer?.probe && matters(answer) ? answer : []));
+    const answers = probes.flatMap((answer) => exported(answer) ?? []);
+    const withheld = probes.length - answers.length;
+    return {
+      issueId,
+      issue,
+      base: round.shown.base,
+      examples: withoutAbandoned([...examples.values()]),
+      answers,
+      withheld,
+    };
   }
 
   async unlessDamaged<T>(reading: Promise<T>): Promise<T | undefined> {
@@ -66,7 +81,7 @@ export class ExampleReader {
     }
   }
 
-  private async exampleOf(contender: Contender): Promise<Example | undefined> {
+  private async exampleOf(contender: Judged): Promise<Example | undefined> {
     const { candidate, outcome, decision } = contender;
     const { edit } = candidate;
     const diff = edit && (await this.diffOf(edit));
@@ -111,6 +126,12 @@ export class ExampleReader {
   }
 }
 
+function byAnswersOf({ decisions }: Round, { candidate }: Contender): Pick<Judged, 'refutedAt' | 'fitsAnswers'> {
+  const answers = decisions.flatMap(({ answer }) => answer ?? []);
+  const { against, fits } = standingWith(answers, candidate.outcomes);
+  return { refutedAt: decisions.findLast(({ answer }) => answer && against.includes(answer))?.time, fitsAnswers: fits };
+}
+
 /** A patch that was tried and thrown away with plain git was not the choice, if a rival was then committed. */
 function withoutAbandoned(examples: Example[]): Example[] {
   if (!examples.some(({ survival }) => survival && survival.committed >= 0.8)) return examples;
@@ -122,5 +143,11 @@ function partOf({ decisions, contenders }: Round): Contender[] {
   const [decision, ...others] = decisions.filter(({ part }) => part);
   const origin = contenders.find(({ outcome }) => outcome === 'partly')?.candidate;
   if (!decision || !origin || others.length > 0 || contenders.some(({ outcome }) => outcome === 'accepted')) return [];
-  return [{ outcome: 'accepted', decision, candidate: { ...origin, edit: decision.part, tests: undefined } }];
+  return [
+    {
+      outcome: 'accepted',
+      decision,
+      candidate: { ...origin, edit: decision.part, tests: undefined, outcomes: undefined },
+    },
+  ];
 }

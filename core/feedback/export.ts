@@ -35,7 +35,7 @@ export async function exportDecisions(
   const { decisions, problems } = await readDecisions(store);
   const reader = new ExampleReader(blobs, repository);
   const rounds = roundsOf(decisions);
-  let withoutIssue = 0;
+  let [withoutIssue, withheld] = [0, 0];
   const collect = async <T>(rowsOf: (group: ExampleGroup) => Promise<T[]>): Promise<T[]> => {
     const rows: T[] = [];
     for (const [done, round] of rounds.entries()) {
@@ -44,6 +44,7 @@ export async function exportDecisions(
       const group = await reader.unlessDamaged(reader.read(round));
       const own = (group && (await reader.unlessDamaged(rowsOf(group)))) ?? [];
       if (own.length > 0 && group?.issue.trim() === '') withoutIssue++;
+      withheld += group?.withheld ?? 0;
       for (const row of own) rows.push(row);
     }
     return rows;
@@ -57,6 +58,8 @@ export async function exportDecisions(
         : mergeGroups(await collect((group) => Promise.resolve(groupRows(group, request))));
   const notes = [...problems, ...reader.notes, ...merged.notes];
   if (withoutIssue > 0) notes.push(`The rows of ${plural(withoutIssue, 'ranking')} have no issue, as none was given.`);
+  if (withheld > 0 && request.format === 'groups')
+    notes.push(`Left out the script of ${plural(withheld, 'answer')}, for what may be a secret. The labels stay.`);
   if (merged.rows.length === 0)
     notes.push(
       decisions.length === 0 ? 'No decision is recorded yet.' : `The decisions give no ${request.format} row.`,

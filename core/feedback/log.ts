@@ -81,15 +81,16 @@ export function lineOf(data: Entry): string {
   return `${headOf(json)}${json}}`;
 }
 
-function headOf(json: string): string {
-  return `{"format":${FORMAT},"sum":"${sha256(json).slice(0, 8)}","data":`;
+function headOf(json: string, format = FORMAT): string {
+  return `{"format":${format},"sum":"${sha256(json).slice(0, 8)}","data":`;
 }
 
 function parse(text: string): Entry | string {
   try {
     // Checking the shape takes most of the time of a read, and a line with its sum was checked when it was written.
     const json = text.slice(HEAD_LENGTH, -1);
-    if (text.startsWith(headOf(json)) && text.endsWith('}')) return JSON.parse(json) as Entry;
+    const head = headOf(json, text.startsWith('{"format":1,') ? 1 : FORMAT);
+    if (text.startsWith(head) && text.endsWith('}')) return JSON.parse(json) as Entry;
     const { format, data } = envelope.parse(JSON.parse(text));
     return format > FORMAT ? `was written by a newer Patchjury (format ${format})` : entrySchema.parse(data);
   } catch {

@@ -1,6 +1,8 @@
+import { sourceOf } from '../evidence/probes/script';
 import { LIMITS } from '../support/limits';
 import { plural } from '../support/text';
-import { PASSED_OVER } from './labels';
+import { goesAgainst, type AnsweredProbe } from './answered';
+import { FITS_ANSWERS, PASSED_OVER } from './labels';
 import type { DpoRow, GroupRow, KtoRow, Row } from './rows';
 
 export interface Merged<T = Row> {
@@ -11,8 +13,8 @@ export interface Merged<T = Row> {
 type Labelled = Pick<KtoRow, 'id' | 'source' | 'basis'>;
 
 // Weakest first, as in the labels of one user.
-const FOR_PREFERENCE = ['tests', 'choice', 'survival'];
-const FOR_CORRECTNESS = ['choice', 'tests', 'survival'];
+const FOR_PREFERENCE = ['tests', 'answer', 'choice', 'survival'];
+const FOR_CORRECTNESS = ['choice', 'tests', 'survival', 'answer'];
 
 export function mergeDpo(rows: readonly DpoRow[]): Merged<DpoRow> {
   const strength = (row: DpoRow): number =>
@@ -43,9 +45,22 @@ export function mergeGroups(rows: readonly GroupRow[]): Merged<GroupRow> {
       .map(([{ id, patch, system }]) => ({ id, patch, system }))
       .filter(({ id }) => !candidates.some((candidate) => candidate.id === id));
     merged.notes.push(...notes.map((note) => `Group ${same[0].id}: ${note}`));
-    if (candidates.length > 0) merged.rows.push({ ...same[0], candidates, unlabelled });
+    const answers = agreed(same.flatMap((row) => row.answers ?? []));
+    if (candidates.length > 0) merged.rows.push({ ...same[0], candidates, unlabelled, answers });
   }
   return merged;
+}
+
+/** Each input once, and none for which different outcomes are wanted. */
+function agreed(answers: readonly AnsweredProbe[]): AnsweredProbe[] | undefined {
+  const inputs = byId(answers.map((answer) => ({ id: `${answer.language}\n${sourceOf(answer)}`, answer })));
+  const kept = inputs.flatMap((same) => {
+    const all = same.map(({ answer }) => answer);
+    const chosen = all.find(({ wanted }) => wanted !== undefined);
+    if (!chosen) return { ...same[0].answer, unwanted: [...new Set(all.flatMap(({ unwanted = [] }) => unwanted))] };
+    return all.some((other) => goesAgainst(other, chosen.wanted ?? '')) ? [] : chosen;
+  });
+  return kept.length > 0 ? kept : undefined;
 }
 
 /** One row for each id: that with the strongest evidence, or none where equal evidence disagrees. */
@@ -67,7 +82,7 @@ function settle<T extends Labelled>(
 }
 
 function strengthOf({ source, basis }: Omit<Labelled, 'id'>, order: readonly string[]): number {
-  return basis === PASSED_OVER.basis ? -1 : order.indexOf(source);
+  return basis === PASSED_OVER.basis || basis === FITS_ANSWERS.basis ? -1 : order.indexOf(source);
 }
 
 function byId<T extends { id: string }>(rows: readonly T[]): [T, ...T[]][] {

@@ -52,10 +52,11 @@ function take(decision: Decision, { candidates }: Shown, byHash: Map<string, Con
     if (candidate.hash === undefined) continue;
     const contender = byHash.get(candidate.hash) ?? { candidate, outcome: 'undecided' };
     byHash.set(candidate.hash, contender);
-    const { tests, opened, edit } = contender.candidate;
+    const { tests, outcomes, opened, edit } = contender.candidate;
     contender.candidate = {
       ...candidate,
       tests: candidate.tests ?? tests,
+      outcomes: (outcomes ?? candidate.outcomes) && { ...outcomes, ...candidate.outcomes },
       opened: opened === true || (candidate.opened ?? opened),
       edit: edit?.files ? edit : candidate.edit,
     };

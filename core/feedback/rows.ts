@@ -1,4 +1,5 @@
 import * as z from 'zod/mini';
+import { answeredProbe } from './answered';
 import { LABEL_SOURCES } from './labels';
 
 // No field is ever null or absent in DPO and KTO rows: the datasets library infers a column's type from the first rows.
@@ -30,6 +31,7 @@ export const ROWS = {
     fold: z.int(),
     candidates: z.array(z.looseObject({ ...unlabelled, resolved: z.boolean(), ...label })),
     unlabelled: z.array(z.looseObject(unlabelled)),
+    answers: z.optional(z.array(answeredProbe)),
   }),
 };
 

@@ -24,6 +24,8 @@ export interface Seen {
   ranking: Ranking;
   base?: string;
   patches: ReadonlyMap<string, SeenPatch>;
+  /** By id, what each did on the inputs that have an answer. */
+  outcomes?: ReadonlyMap<string, Record<string, string>>;
   /** The hashes of the candidates that were opened. Absent where that cannot be known. */
   opened?: ReadonlySet<string>;
 }
@@ -75,6 +77,7 @@ async function storeCandidate(blobs: Store, candidate: RankedCandidate, seen: Se
     added: files.reduce((sum, { added }) => sum + added, 0),
     removed: files.reduce((sum, { removed }) => sum + removed, 0),
     tests: trial && testsOf(trial),
+    outcomes: seen.outcomes?.get(id),
     opened: seen.opened?.has(hash ?? ''),
     maker: candidate.maker,
     model: patch && provenanceOf(patch.text)?.model,

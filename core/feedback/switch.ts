@@ -9,7 +9,7 @@ const SETTINGS: Collection<{ value: boolean }> = {
 };
 
 export const NOTICE =
-  'Patchjury records which patches you take and reject, with the issue and the patches. The record stays in this repository’s git directory, and is never committed or sent.';
+  'Patchjury records which patches you take and reject, and your answers, with the issue and the patches. The record stays in this repository’s git directory, and is never committed or sent.';
 
 export async function isRecording(store: Store): Promise<boolean> {
   return (await store.read(SETTINGS, 'recording'))?.value ?? true;

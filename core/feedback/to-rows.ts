@@ -2,7 +2,7 @@ import type { Store } from '../store/store';
 import { sha256 } from '../support/hash';
 import { LIMITS } from '../support/limits';
 import type { Example, ExampleGroup } from './examples';
-import { correct, PASSED_OVER, wanted, type Label } from './labels';
+import { correct, FITS_ANSWERS, PASSED_OVER, wanted, type Label } from './labels';
 import { promptFor, type Turn } from './prompt';
 import { lotOf, type DpoRow, type GroupRow, type KtoRow } from './rows';
 
@@ -17,18 +17,21 @@ export interface RowOptions {
 
 const FOLDS = 5;
 
-/** A good candidate against a bad one, and an accepted one against each that was passed over. */
+/**
+ * A good candidate against a bad one, an accepted one against each that was passed over, and one that fits all the
+ * answers against each that goes against one.
+ */
 export async function dpoRows(blobs: Store, group: ExampleGroup, options: RowOptions): Promise<DpoRow[]> {
   const rows: DpoRow[] = [];
   for (const winner of group.examples) {
-    const good = wanted(winner);
+    const good = wanted(winner) ?? (winner.fitsAnswers ? FITS_ANSWERS : undefined);
     if (!good?.isGood) continue;
     const prompt = await promptOf(blobs, group, winner, options);
     for (const loser of group.examples) {
       const own = wanted(loser);
       const wasBeaten = winner.outcome === 'accepted' && loser.outcome === 'passed-over';
       const bad = counted(own?.isGood === false ? own : wasBeaten ? PASSED_OVER : undefined, loser, options);
-      if (!bad) continue;
+      if (!bad || (good === FITS_ANSWERS && loser.refutedAt === undefined)) continue;
       const { source, basis, opened } = labelFields(bad, loser);
       rows.push({
         // The same for the opposite preference, so that a merge finds the disagreement.
@@ -74,6 +77,7 @@ export function groupRows(group: ExampleGroup, options: RowOptions): GroupRow[] 
     fold: Math.floor(lotOf(issueId, 'fold') * FOLDS),
     candidates: [],
     unlabelled: [],
+    answers: group.answers,
   };
   for (const example of group.examples) {
     const label = labelOf(correct, example, group, options);

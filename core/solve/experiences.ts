@@ -84,7 +84,7 @@ async function rankedIn(store: Store, caseId: string): Promise<Evidence[]> {
 
 async function decidedBy(store: Store, decision: Decision): Promise<Evidence[]> {
   const { shown, subjects, kind, criterion } = decision;
-  if (!shown || kind === 'dismiss') return [];
+  if (!shown || kind === 'dismiss' || kind === 'answer') return [];
   const own = decisionStore(store);
   const issue = (await textOf(own, shown.issue)) ?? '';
   const evidence: Evidence[] = [];

@@ -17,7 +17,7 @@ import { InputError } from '../support/errors';
 import type { Control } from '../support/progress';
 import { listOf, readable } from '../support/text';
 import { Baseline } from '../sources/baseline';
-import { CASES, rankedPatch, type CaseRecord } from '../case/case-record';
+import { CASES, isRanked, rankedPatch, type CaseRecord, type RankedCase } from '../case/case-record';
 import type { Loaded, Source } from '../sources/source';
 import type { RankRequest, Workspace } from '../workspace/workspace';
 
@@ -34,6 +34,8 @@ export interface ReviewedCandidate {
   /** The commit that it fits. Absent if it fits the working tree better. */
   commit?: string;
   verdict: RankedCandidate;
+  /** The stored ranking that holds it, and whether it is still as it was there. */
+  ranked?: { record: RankedCase; isUnchanged: boolean };
 }
 
 type Found = Omit<ReviewedCandidate, 'patch' | 'commit' | 'verdict'> & { loaded?: Loaded; verdict?: RankedCandidate };
@@ -66,7 +68,8 @@ async function inCase(workspace: Workspace, record: CaseRecord | undefined, id: 
   const { store } = workspace;
   const loaded = store && (await rankedPatch(store, record, id));
   const verdict = record?.result?.ranking.candidates.find((candidate) => candidate.id === id);
-  return loaded ? { issue: record?.issue ?? '', base: record?.base, loaded, verdict } : { issue: '' };
+  if (!loaded || !isRanked(record)) return { issue: '' };
+  return { issue: record.issue, base: record.base, loaded, verdict, ranked: { record, isUnchanged: true } };
 }
 
 /** The last ranking is used where it still holds, as it may have test results and a judge's findings. */
@@ -87,9 +90,16 @@ async function fromSource(
   }
   const kept = workspace.repository && (await keptCandidate(workspace.repository, source.id));
   const issue = request.issue ?? kept?.issue ?? (last.issue || (loaded.description ?? ''));
-  if (!trial && last.loaded?.patch === loaded.patch && last.base === base) return { ...last, issue, loaded };
+  const isUnchanged = last.loaded?.patch === loaded.patch && last.base === base;
+  if (!trial && isUnchanged) return { ...last, issue, loaded };
   const { ranking } = await workspace.assess({ issue, issueFile, base, trial, sources: [source] }, control);
-  return { issue, base, loaded, verdict: ranking.candidates[0] };
+  return {
+    issue,
+    base,
+    loaded,
+    verdict: ranking.candidates[0],
+    ranked: last.ranked && { ...last.ranked, isUnchanged },
+  };
 }
 
 export async function earlierAttempt(

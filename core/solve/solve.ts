@@ -9,6 +9,7 @@ import { makePatchFolder } from '../authors/patch-folder';
 import { skillsFor } from '../authors/skills/fit';
 import { problemNotes, SkillRegistry, skillsFolderOf } from '../authors/skills/registry';
 import { sandboxFor } from '../checkout/sandbox/find-sandbox';
+import { searchSeconds, splitProbe, type ProbeOptions } from '../evidence/probes/request';
 import type { AgentChoice, Engine, JudgeChoice } from '../engine';
 import { totalUsage, type Usage } from '../llm/chat';
 import type { ModelSpec } from '../llm/model-spec';
@@ -23,6 +24,7 @@ import type { Ranking } from '../verdict/ranking';
 import type { Workspace } from '../workspace/workspace';
 import { CaseDocket, type CaseListener } from './case-docket';
 import { earlierAttempt, idOf, reviewedCandidate, type CandidateToRefine } from './refine';
+import { wishesFor } from './wishes';
 
 export interface SolveQuestion
   extends
@@ -38,6 +40,8 @@ export interface SolveQuestion
   agent?: AgentChoice;
   locator?: Pick<LocateRequest, 'model' | 'encoder'>;
   judge?: JudgeChoice;
+  /** For the last ranking. */
+  probe?: ProbeOptions;
   /** Further marks as a user types them: a folder, a file, or `file:Class.method`. */
   pin?: readonly string[];
   exclude?: readonly string[];
@@ -72,6 +76,7 @@ export async function solve(
   for (const spec of given.models) authors.push(await openAuthor(spec, engine.models, control));
   const [locate, judge] = [await engine.locating(given.agent, control), await engine.withModel(given.judge, control)];
   if (given.trial) await sandboxFor(given.trial);
+  if (given.probe) await checkProbes(given.probe, engine);
   if (options.out !== undefined) await makePatchFolder(options.out);
 
   const refines = given.refine && idOf(given.refine.candidate);
@@ -102,7 +107,8 @@ export async function solve(
     given.useSkills === false ? undefined : await new SkillRegistry(skillsFolderOf(workspace.folder)).list();
   const skills = skillsFor(listing?.skills ?? [], issue, localization);
 
-  const assignment = { issue, project, localization, focus, mode, wantsTest, earlier, skills };
+  const wishes = workspace.store && (await wishesFor(workspace.store, issue, reviewed));
+  const assignment = { issue, project, localization, focus, mode, wantsTest, earlier, skills, wishes };
   const keepTrace = repository.isBare ? undefined : tracesIn(workspace.store);
   const writing = generateCandidates(authors, assignment, { ...options, ...docket?.listeners, keepTrace });
   const generation = await writing.finally(() => docket?.settled());
@@ -111,7 +117,7 @@ export async function solve(
   const sources = generation.candidates.map(({ id, patch, traceId }) => ({ id, text: patch, traceId }));
   const isDue = given.into === 'last-ranking' && sources.length > 0 && !generation.isCancelled;
   const ranking = isDue
-    ? await workspace.rank({ issue, issueFile, base, sources, trial, judge }, control)
+    ? await workspace.rank({ issue, issueFile, base, sources, trial, judge, probe: given.probe }, control)
     : await docket?.conclude(generation.notes, control, trial, judge);
   const usages = [generation, generation.locator, judge && ranking?.judge].flatMap((part) => part?.usage ?? []);
   return { generation, ranking, added: docket?.added ?? [], usage: totalUsage(usages) };
@@ -122,6 +128,12 @@ function checkRequest({ models, mode = 'tools' }: SolveQuestion, { count }: Gene
   if (models.length === 0) throw new InputError('Choose a language model to generate with.');
   if (!Number.isInteger(count) || count < 1) throw new InputError('The number of candidates must be 1 or more.');
   checkCandidateCount(count);
+}
+
+async function checkProbes(probe: ProbeOptions, { syntax }: Engine): Promise<void> {
+  searchSeconds(probe);
+  for (const file of probe.files ?? []) await splitProbe(file, syntax);
+  await sandboxFor(probe);
 }
 
 async function startOf(

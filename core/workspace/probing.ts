@@ -1,5 +1,3 @@
-import type { RankedCase } from '../case/case-record';
-import { setAnswer } from '../decisions/answers';
 import { baseOf } from '../decisions/seen';
 import { usersWordOn } from '../decisions/users-word';
 import { examineAll } from '../evidence/examine';
@@ -42,12 +40,12 @@ export async function probeOnce(
 /** Answers a question of the newest ranking that has any, or with no option takes the answer back. Nothing runs. */
 export async function answerIn(
   workspace: Workspace,
-  rankings: readonly RankedCase[],
+  via: 'editor' | 'command-line',
   question: string,
   option: string | undefined,
 ): Promise<Ranking> {
   const { store } = workspace;
-  const record = rankings.find(({ result }) => distinctionsIn(result.testimony).length > 0);
+  const record = (await workspace.rankings(via)).find(({ result }) => distinctionsIn(result.testimony).length > 0);
   if (!store || !record) throw new InputError('No ranking has a question. Rank with probes first.');
   const { testimony } = record.result;
   const matter = { issue: record.issue, base: baseOf(record) };
@@ -62,6 +60,8 @@ export async function answerIn(
   }
   if (option === undefined && !answered.some(({ id }) => id === question))
     throw new InputError(`${question} has no answer to take back.`);
-  await setAnswer(store, matter, distinction.key, option === undefined ? undefined : answerTo(distinction, option));
-  return verdict();
+  const given = option === undefined ? undefined : answerTo(distinction, option);
+  const { notes } = await workspace.decider(via).answer(record, distinction.key, given);
+  const ranking = await verdict();
+  return { ...ranking, notes: [...ranking.notes, ...notes] };
 }

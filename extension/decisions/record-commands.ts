@@ -23,6 +23,7 @@ const ICONS: Record<ListedDecision['kind'], string> = {
   reject: 'thumbsdown',
   'reject-all': 'thumbsdown',
   dismiss: 'eye-closed',
+  answer: 'comment',
 };
 
 /** Looking after the record of decisions. */

@@ -8,6 +8,7 @@ import { Episodes } from '../episodes/episodes';
 import type { Confinement } from '../../core/checkout/sandbox/confinement';
 import { readTaskCommands } from '../tasks/commands';
 import { TaskPlaces, type TaskFolders } from '../tasks/task';
+import { TaskAnswers } from '../tasks/task-answers';
 import { TaskTests } from '../tasks/task-tests';
 import { BOOSTAPR_METHODS } from './boostapr-methods';
 import type { BridgeContext, Method } from './method';
@@ -51,9 +52,10 @@ export class Bridge {
     const { commands, jobs, judging = {}, control = {}, warn = () => undefined } = options;
     // A wrong folder stops the trainer now, not at its first rollout.
     if (options.credit !== undefined) await shared.credit();
-    const tests = new TaskTests(commands === undefined ? undefined : await readTaskCommands(commands, options), jobs);
+    const allowed = commands === undefined ? undefined : await readTaskCommands(commands, options);
+    const [tests, answers] = [new TaskTests(allowed, jobs), new TaskAnswers(allowed, jobs)];
     const [places, episodes] = [await TaskPlaces.open(options), new Episodes(locator, shared.syntax)];
-    return new Bridge({ ...shared, places, tests, episodes, judging, control, warn });
+    return new Bridge({ ...shared, places, tests, answers, episodes, judging, control, warn });
   }
 
   /** Throws an `InputError` for an unknown method or unusable parameters. */

@@ -7,6 +7,7 @@ import type { CreditModels } from '../credit/models';
 import type { Episodes } from '../episodes/episodes';
 import type { Judging } from '../rewards/verdicts';
 import type { TaskPlaces } from '../tasks/task';
+import type { TaskAnswers } from '../tasks/task-answers';
 import type { TaskTests } from '../tasks/task-tests';
 
 /** What the bridge's methods share. */
@@ -18,6 +19,7 @@ export interface BridgeContext {
   syntax: SyntaxReader;
   places: TaskPlaces;
   tests: TaskTests;
+  answers: TaskAnswers;
   episodes: Episodes;
   judging: Judging;
   control: Control;

@@ -1,4 +1,5 @@
 import * as z from 'zod/mini';
+import { answeredProbe } from '../../core/feedback/answered';
 import { InputError } from '../../core/support/errors';
 import { checkCandidateCount } from '../../core/support/limits';
 import { optional } from '../../core/support/schema';
@@ -12,6 +13,23 @@ import { method, type BridgeContext, type Method } from './method';
 import { count, redistribution } from './reward-methods';
 
 const group = { task: taskSchema, patches: z.array(z.nullable(z.string())) };
+// A table that has passed through the datasets library has null where a field was absent.
+const answers = optional(
+  z.array(
+    z
+      .extend(answeredProbe, {
+        statements: z.array(z.string()).check(z.minLength(1)),
+        wanted: optional(z.string()),
+        unwanted: optional(z.array(z.string())),
+      })
+      .check(
+        z.refine(
+          ({ wanted, unwanted }) => (wanted === undefined) !== !unwanted?.length,
+          'needs either "wanted" or "unwanted"',
+        ),
+      ),
+  ),
+);
 const episode = z.string();
 
 async function groupOf(
@@ -19,6 +37,11 @@ async function groupOf(
   { places }: BridgeContext,
 ): Promise<PatchGroup> {
   return { issue: task.issue, patches, base: (await places.find(task))?.base };
+}
+
+function checkGroup({ length }: readonly unknown[]): void {
+  if (length === 0) throw new InputError('"patches" is empty');
+  checkCandidateCount(length);
 }
 
 /** Those that read a task's repository, run its tests or ask a model. */
@@ -33,9 +56,18 @@ export const TASK_METHODS: Record<string, Method> = {
     },
   ),
   tests: method(z.object(group), async ({ task, patches }, { places, tests, control }) => {
-    if (patches.length === 0) throw new InputError('"patches" is empty');
-    checkCandidateCount(patches.length);
+    checkGroup(patches);
     return tests.score(task, await places.require(task), patches, control);
+  }),
+  answers: method(z.object({ ...group, task: z.extend(taskSchema, { answers }), answers }), async (params, context) => {
+    const { task, patches, answers: given = task.answers ?? [] } = params;
+    checkGroup(patches);
+    if (given.length === 0) throw new InputError(`The task ${task.id} has no answers.`);
+    return context.answers.score(
+      { task, patches, answers: given },
+      await context.places.require(task),
+      context.control,
+    );
   }),
   'gagar.group': method(
     z.object({

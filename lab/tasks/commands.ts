@@ -58,25 +58,29 @@ function confinementIn({ wrapper, sandbox, allow_network, allow_read }: Commands
   return confinementOf({ wrapper, sandbox, allowNetwork: allow_network, allowRead: allow_read });
 }
 
+function chosenFor(all: TaskCommands | undefined, { id, repo }: Task): Commands {
+  return { ...all?.default, ...all?.repos?.[repo ?? ''], ...all?.tasks?.[id] };
+}
+
+/** How any code of a task is run. */
+export function runningFor(all: TaskCommands | undefined, task: Task): TrialOptions & { dependencies?: string } {
+  const chosen = chosenFor(all, task);
+  const { setup, timeout_seconds: timeoutSeconds, dependencies } = chosen;
+  return { setup, ...confinementIn(chosen), timeoutSeconds, dependencies };
+}
+
 /** The most specific of each command. `{files}` in the test command stands for the task's test files. */
 export function commandsFor(
   all: TaskCommands | undefined,
-  { id, repo }: Task,
+  task: Task,
   testFiles: readonly string[],
 ): TrialOptions & { test: string; dependencies?: string } {
-  const chosen = { ...all?.default, ...all?.repos?.[repo ?? ''], ...all?.tasks?.[id] };
-  const { test, setup, timeout_seconds, dependencies } = chosen;
+  const { test } = chosenFor(all, task);
   if (test === undefined) throw new InputError('it has no test command. Give one in the file of --commands.');
   // The names come from the task's data, and a shell reads the command.
   const unsafe = test.includes(FILES) ? testFiles.find((path) => !PLAIN_PATH.test(path)) : undefined;
   if (unsafe !== undefined) throw new InputError(`the name ${JSON.stringify(unsafe)} cannot stand for ${FILES}.`);
-  const options = {
-    test: test.replaceAll(FILES, testFiles.join(' ')),
-    setup,
-    ...confinementIn(chosen),
-    timeoutSeconds: timeout_seconds,
-    dependencies,
-  };
+  const options = { test: test.replaceAll(FILES, testFiles.join(' ')), ...runningFor(all, task) };
   checkTrialOptions(options);
   return options;
 }

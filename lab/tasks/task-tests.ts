@@ -98,7 +98,7 @@ export class TaskTests {
 }
 
 /** The changes, or why there are none. */
-async function fitted(patch: string, tree: Tree): Promise<FileChange[] | string> {
+export async function fitted(patch: string, tree: Tree): Promise<FileChange[] | string> {
   try {
     return (await applyPatch(readPatch(patch), tree)).changes;
   } catch (error) {

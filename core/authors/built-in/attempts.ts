@@ -24,7 +24,7 @@ export const builtInAuthor: AuthorKind = async (spec, models, control) => {
 
 /** An attempt before its first turn. The editor and a trainer both start from this. */
 export async function setUpAttempt(
-  { issue, project, localization, focus, mode, wantsTest, earlier, skills }: Assignment,
+  { issue, project, localization, focus, mode, wantsTest, earlier, skills, wishes }: Assignment,
   { start, contextTokens, turns }: { start: number; contextTokens?: number; turns?: number },
 ): Promise<{ draft: Draft; episode: Episode<Submission>; firstPlace?: Place; turns?: number }> {
   const draft = new Draft(project, focus, earlier?.changes);
@@ -33,7 +33,7 @@ export async function setUpAttempt(
   const room = roomFor((mode === 'tools' ? 0.2 : 0.35) * (earlier ? 0.7 : 1), contextTokens);
   const code = await codeOf(draft, places, Math.min(room, mode === 'tools' ? 20_000 : 60_000));
   const [pinned, excluded] = [focus.pinned.map(keyOf), focus.excluded.map(keyOf)];
-  const briefing = { issue, code, pinned, excluded, wantsTest, earlier, skills };
+  const briefing = { issue, code, pinned, excluded, wantsTest, earlier, skills, wishes };
   const episode = (mode === 'tools' ? agentEpisode : oneShotEpisode)(draft, briefing, contextTokens);
   return { draft, episode, firstPlace: places[0], turns: turns ?? (mode === 'tools' ? undefined : ONE_SHOT_TURNS) };
 }

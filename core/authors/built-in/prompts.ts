@@ -1,6 +1,7 @@
-import type { EarlierAttempt } from '../author';
+import type { EarlierAttempt, Wish } from '../author';
 import type { Message } from '../../llm/chat';
 import { asData, DATA_WARNING, roomFor, shortened } from '../../llm/template';
+import { redact } from '../../support/redact';
 import { skillText } from '../skills/fit';
 import type { Skill } from '../skills/skill';
 import { headingOf, type Excerpt } from './excerpt';
@@ -17,6 +18,7 @@ export interface Briefing {
   earlier?: EarlierAttempt;
   /** Those that fit the issue, the closest first. */
   skills?: readonly Skill[];
+  wishes?: readonly Wish[];
 }
 
 export const TOOL_HELP = {
@@ -43,6 +45,9 @@ the lines that take their place
 
 To create a file, leave the SEARCH part empty.`;
 const BLOCKS = `First say in a few sentences what causes the issue. Then give each edit in this form:\n\n${EDIT_FORM}`;
+const WISHES =
+  'The user has said what the last statement of each of these scripts should do. Make that hold by mending the cause, not by treating these inputs specially:';
+const WISHES_IN_A_PROMPT = new RegExp(`${WISHES}\\n<(answers-\\w+)>\\n[^]*?\\n</\\1>\\n\\n`, 'g');
 
 export function agentPrompt(briefing: Briefing, contextTokens?: number): Message[] {
   const role =
@@ -60,8 +65,21 @@ export function oneShotRetry(problem: string): string {
   return `None of your edits was made: ${problem}\n\n${BLOCKS}`;
 }
 
+/** A prompt as it would be had the user answered nothing. */
+export function withoutAnswers(prompt: string): string {
+  return prompt.replace(WISHES_IN_A_PROMPT, '');
+}
+
+function wishText({ script, wanted, unwanted = [], gives }: Wish): string {
+  return [
+    `Script:\n${script.trimEnd()}`,
+    ...(wanted === undefined ? unwanted.map((outcome) => `Not wanted: ${outcome}`) : [`Wanted: ${wanted}`]),
+    ...(gives === undefined ? [] : [`The earlier attempt gives: ${gives}`]),
+  ].join('\n');
+}
+
 function conversation(rules: string[], briefing: Briefing, contextTokens: number | undefined, task: string): Message[] {
-  const { issue, code, pinned = [], excluded = [], wantsTest, earlier, skills = [] } = briefing;
+  const { issue, code, pinned = [], excluded = [], wantsTest, earlier, skills = [], wishes = [] } = briefing;
   const data = (label: string, text: string, share: number): string =>
     asData(label, shortened(text, roomFor(share, contextTokens)));
   const parts = [
@@ -86,6 +104,7 @@ function conversation(rules: string[], briefing: Briefing, contextTokens: number
           earlier.instruction && `The user asks: ${earlier.instruction}`,
         ]
       : []),
+    wishes.length > 0 && `${WISHES}\n${data('answers', redact(wishes.map(wishText).join('\n\n')), 0.08)}`,
     task,
   ];
   return [

@@ -39,7 +39,7 @@ export function signOf(input: Input, own: Outcome): Sign | undefined {
   return distance <= 1 && isCrash(own) && works(base) && most(works) ? 'crashes' : undefined;
 }
 
-function isCrash({ raises, ends, notRun }: Outcome): boolean {
+export function isCrash({ raises, ends, notRun }: Outcome): boolean {
   return (
     (ends ?? notRun) !== undefined ||
     (!!raises && (ACCIDENT.test(raises.type) || ACCIDENTAL_MESSAGE.test(raises.message)))

@@ -59,10 +59,11 @@ export function feedbackCommand(): Command {
     await withJury(flags, (jury) => jury.editDecisions({ withdraw: id }));
     await printLines([`Withdrew ${id}.`]);
   });
-  add('delete', 'delete every decision, with its issue and patches')
+  add('delete', 'delete every decision and answer, with its issue and patches')
     .option('--yes', 'confirm, as it cannot be undone')
     .action(async (settings: SharedFlags & { yes?: boolean }) => {
-      if (!settings.yes) throw new InputError('This deletes every recorded decision for good. Add --yes to go ahead.');
+      if (!settings.yes)
+        throw new InputError('This deletes every recorded decision and answer for good. Add --yes to go ahead.');
       const count = await withJury(settings, (jury) => jury.editDecisions({ deleteAll: true }, warn));
       await printLines([`Deleted ${plural(count, 'decision')}.`]);
     });

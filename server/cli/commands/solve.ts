@@ -11,13 +11,16 @@ import { diagnosisOf, factsText, generationText, usageNotes } from '../render/ge
 import { addJudgeOptions, judgeOf, type JudgeFlags } from '../options/judge-options';
 import { agentOf, type AgentFlags } from '../options/locate-agent';
 import { addModelOptions } from '../options/model-options';
-import { rankingText } from '../render/ranking-text';
+import { ask, canAsk } from '../ask';
+import { addProbeOptions, probeOptionsOf, type ProbeFlags } from '../options/probe-options';
+import { questionsText } from '../render/questions-text';
+import { nextStepText, rankingText } from '../render/ranking-text';
 import { issueOf, printReport, reportFormat, type ReportOptions } from '../report';
 import { options, print, toSource, warnOfFallback, type SharedFlags } from '../shared';
 import { printJson, printLines, type Line } from '../terminal';
 import { addTrialOptions, trialOptionsOf, type TrialFlags } from '../options/trial-options';
 
-interface SolveOptions extends GenerateFlags, ReportOptions, TrialFlags, JudgeFlags, AgentFlags {}
+interface SolveOptions extends GenerateFlags, ReportOptions, ProbeFlags, JudgeFlags, AgentFlags {}
 type GenerateOptions = GenerateFlags & SharedFlags;
 
 export function generateCommand(): Command {
@@ -31,7 +34,7 @@ export function generateCommand(): Command {
 
 export function refineCommand(): Command {
   const command = new Command('refine')
-    .description('have a language model improve a candidate, from its findings and failing tests')
+    .description('have a language model improve a candidate, from its findings, failing tests and your answers')
     .argument('<candidate>', 'as for rank')
     .option('--instruction <text>', 'what you want changed');
   addTrialOptions(addGenerateOptions(command, 1)).addOption(options.format());
@@ -53,29 +56,41 @@ async function report(flags: GenerateOptions, request: Partial<SolveQuestion>): 
 
 export function solveCommand(): Command {
   const command = new Command('solve').description('locate an issue, generate candidates, and rank and review them');
-  addTrialOptions(addGenerateOptions(command, 4)).addOption(reportFormat()).addOption(options.verifier());
+  addProbeOptions(addTrialOptions(addGenerateOptions(command, 4)))
+    .addOption(reportFormat())
+    .addOption(options.verifier());
   command.option('--agent', 'first let a language model search the repository in a read-only terminal');
   return addModelOptions(addJudgeOptions(command), ['locator', 'generator', 'judge']).action(solve);
 }
 
 async function solve(flags: SolveOptions): Promise<void> {
   if (flags.locatorModel && !flags.agent) throw new InputError('--locator-model has no effect without --agent.');
-  const { generation, ranking } = await solveWith(flags, {
+  const request: Partial<SolveQuestion> = {
     into: 'last-ranking',
     trial: trialOptionsOf(flags),
+    probe: await probeOptionsOf(flags),
     issue: await requiredIssue(flags),
     judge: await judgeOf(flags, true),
     agent: flags.agent ? await agentOf(flags) : undefined,
+  };
+  const solution = await solveWith(flags, request, async ({ generation, ranking }, jury) => {
+    if (ranking) {
+      warnOfFallback(ranking.device);
+      const { canApply } = await jury.describe();
+      const answered = request.probe && canApply && canAsk(flags) ? await ask(jury, ranking) : ranking;
+      await printSolution(flags, answered, generation, canApply);
+    } else if (flags.format === 'json') await printJson({ candidates: [], generation }, 2);
+    else if (flags.format === 'text') await printLines(generationText(generation));
   });
-  if (ranking) {
-    warnOfFallback(ranking.device);
-    await printSolution(flags, ranking, generation);
-  } else if (flags.format === 'json') await printJson({ candidates: [], generation }, 2);
-  else if (flags.format === 'text') await printLines(generationText(generation));
-  requireCandidates(generation);
+  requireCandidates(solution.generation);
 }
 
-function printSolution(flags: ReportOptions, ranking: Ranking, generation: Generation): Promise<void> {
+function printSolution(
+  flags: ReportOptions,
+  ranking: Ranking,
+  generation: Generation,
+  canAnswer: boolean,
+): Promise<void> {
   const isProse = flags.format === 'markdown' || flags.format === 'sarif';
   const candidates = ranking.candidates.map((candidate) => {
     const own = generation.candidates.find(({ id }) => id === candidate.id);
@@ -93,7 +108,13 @@ function printSolution(flags: ReportOptions, ranking: Ranking, generation: Gener
     ...usageNotes(generation),
   ];
   const solved = { ...ranking, candidates, notes, generation };
-  return printReport(flags, solved, () => [...rankingText(solved), '', ...diagnosesText(ranking, generation)]);
+  return printReport(flags, solved, () => [
+    ...rankingText(solved),
+    '',
+    ...diagnosesText(ranking, generation),
+    ...questionsText(ranking, canAnswer),
+    ...(ranking.behaviour ? nextStepText(ranking, flags.repo) : takingText(ranking)),
+  ]);
 }
 
 function diagnosesText({ candidates }: Ranking, generation: Generation): Line[] {
@@ -101,7 +122,12 @@ function diagnosesText({ candidates }: Ranking, generation: Generation): Line[] 
   return [
     [['bold', "Diagnoses, in the models' words"]],
     ...inOrder.flatMap((one): Line[] => [`  ${one.id}  ${diagnosisOf(one)}`, [['dim', `    ${factsText(one)}`]]]),
+  ];
+}
+
+function takingText({ candidates: [best] }: Ranking): Line[] {
+  return [
     '',
-    [['dim', `To take one, run "patchjury apply ${inOrder[0]?.id ?? 'ID'}". "review" and "refine" take the same ids.`]],
+    [['dim', `To take one, run "patchjury apply ${best?.id ?? 'ID'}". "review" and "refine" take the same ids.`]],
   ];
 }

@@ -5,6 +5,7 @@ import {
   LIMITS,
   plural,
   type Generation,
+  type Jury,
   type Solution,
   type SolveOptions,
   type SolveQuestion,
@@ -56,7 +57,11 @@ export async function requiredIssue({ issue }: GenerateFlags): Promise<string> {
 }
 
 /** Solves as the flags say, and reports each attempt on stderr as it ends. */
-export async function solveWith(flags: GenerateFlags, more: Partial<SolveQuestion>): Promise<Solution> {
+export async function solveWith(
+  flags: GenerateFlags,
+  more: Partial<SolveQuestion>,
+  conclude?: (solution: Solution, jury: Jury) => Promise<void>,
+): Promise<Solution> {
   const { issue, base, pin, exclude, count, temperature, seed, out } = flags;
   const request: SolveQuestion = {
     ...{ base, pin, exclude, wantsTest: flags.addTest, useSkills: flags.skills, locator: modelsOf(flags) },
@@ -72,7 +77,11 @@ export async function solveWith(flags: GenerateFlags, more: Partial<SolveQuestio
       if (ending !== 'cancelled') warn(`Attempt ${attempt}, by ${model}, gave nothing. ${problem}`);
     },
   };
-  return withJury(flags, (jury) => jury.solve(request, settings));
+  return withJury(flags, async (jury) => {
+    const solution = await jury.solve(request, settings);
+    await conclude?.(solution, jury);
+    return solution;
+  });
 }
 
 export function requireCandidates({ candidates, failures, isCancelled }: Generation): void {

@@ -1,4 +1,4 @@
-import { listOf, plural, type FeedbackView, type Survival, type ViewedDecision } from '../../../core';
+import { excerpt, listOf, plural, type FeedbackView, type Survival, type ViewedDecision } from '../../../core';
 import type { Line } from '../terminal';
 
 const VERBS: Record<ViewedDecision['kind'], string> = {
@@ -9,6 +9,7 @@ const VERBS: Record<ViewedDecision['kind'], string> = {
   reject: 'rejected',
   'reject-all': 'rejected all:',
   dismiss: 'dismissed',
+  answer: 'answered',
 };
 
 export function feedbackText({ isOn, folder, total, decisions }: FeedbackView): Line[] {
@@ -29,7 +30,12 @@ function decisionText(decision: ViewedDecision): Line[] {
   ];
 }
 
-export function decisionWords({ kind, subjects, criterion, finding, shown }: ViewedDecision): string {
+export function decisionWords({ kind, subjects, criterion, finding, answer, shown }: ViewedDecision): string {
+  if (answer) {
+    const { code, wanted, unwanted } = answer;
+    const words = wanted ?? (unwanted ? 'none of the outcomes' : 'does not matter');
+    return `${VERBS[kind]} ${excerpt(code.replace(/\s+/g, ' '), 80)}: ${excerpt(words, 80)}`;
+  }
   const what = finding ? `the finding ${finding.rule ?? finding.fingerprint}` : listOf(subjects, 4);
   const ranks = shown?.candidates.filter((one) => subjects.includes(one.id)).map(({ rank }) => rank) ?? [];
   const place = ranks.length === 1 ? `, ranked ${ranks.join()} of ${shown?.candidates.length ?? 0}` : '';

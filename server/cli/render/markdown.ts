@@ -2,12 +2,18 @@ import { listOf, type RankedCandidate, type Ranking } from '../../../core';
 import { distinctIn, factsOn, footnotesOf, standingOf } from '../../protocol/evidence';
 import { cellMarkdown, factsMarkdown, sectionMarkdown } from './evidence-markdown';
 import { code, fitted, list, plain, sentence, table } from './markdown-text';
+import { questionsMarkdown } from './questions-markdown';
 import { callersText, testsText, untested } from './review-text';
 
 const namesOf = ({ id, identicalTo }: RankedCandidate): string => plain([id, ...identicalTo].join(' = '));
 
 export function markdownOf(ranking: Ranking): string[] {
-  const head = ['## Patchjury', '', ...(ranking.candidates.length > 1 ? overview(ranking) : [])];
+  const head = [
+    '## Patchjury',
+    '',
+    ...(ranking.candidates.length > 1 ? overview(ranking) : []),
+    ...questionsMarkdown(ranking),
+  ];
   const sections = distinctIn(ranking).map((candidate) => [
     `### ${candidate.id === '.' ? 'Your changes' : namesOf(candidate)}`,
     '',
