@@ -16,18 +16,11 @@ const group = { task: taskSchema, patches: z.array(z.nullable(z.string())) };
 // A table that has passed through the datasets library has null where a field was absent.
 const answers = optional(
   z.array(
-    z
-      .extend(answeredProbe, {
-        statements: z.array(z.string()).check(z.minLength(1)),
-        wanted: optional(z.string()),
-        unwanted: optional(z.array(z.string())),
-      })
-      .check(
-        z.refine(
-          ({ wanted, unwanted }) => (wanted === undefined) !== !unwanted?.length,
-          'needs either "wanted" or "unwanted"',
-        ),
-      ),
+    z.extend(answeredProbe, {
+      statements: z.array(z.string()).check(z.minLength(1)),
+      wanted: optional(z.string()),
+      unwanted: optional(z.array(z.string())),
+    }),
   ),
 );
 const episode = z.string();
@@ -63,6 +56,8 @@ export const TASK_METHODS: Record<string, Method> = {
     const { task, patches, answers: given = task.answers ?? [] } = params;
     checkGroup(patches);
     if (given.length === 0) throw new InputError(`The task ${task.id} has no answers.`);
+    const unclear = given.findIndex(({ wanted, unwanted }) => (wanted === undefined) === !unwanted?.length);
+    if (unclear !== -1) throw new InputError(`"answers.${unclear}" needs either "wanted" or "unwanted"`);
     return context.answers.score(
       { task, patches, answers: given },
       await context.places.require(task),
