@@ -1,4 +1,6 @@
 import type { Language } from '../language';
+import { regressionTests } from './regression';
+import { seeds } from './seeds';
 import { openSession } from './session';
 import { splitProbe } from './split';
 import { EXTENSIONS } from './syntax';
@@ -8,4 +10,6 @@ export const javascript: Language = {
   extensions: EXTENSIONS,
   split: (text, name) => Promise.resolve().then(() => splitProbe(text, name)),
   open: openSession,
+  seeds,
+  regressionTests,
 };

@@ -4,7 +4,7 @@ import type { Dialogue } from '../../../checkout/dialogue';
 import { quoted } from '../../../checkout/processes';
 import { assetPath } from '../../../support/assets';
 import type { Session, Subject } from '../language';
-import { Supervised } from '../supervised';
+import { Supervised } from './supervised';
 import { withReachMarks } from './reach';
 import { MARKED_FILES, type Job } from './runner/protocol';
 import { stepOf } from './steps';

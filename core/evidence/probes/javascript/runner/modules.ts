@@ -6,7 +6,11 @@ import type { Sources } from './sources';
 
 interface Module {
   exports: unknown;
+  filename?: string;
 }
+
+/** Decides what a `require` gets. */
+export type Bridge = (specifier: string, importer: string, load: () => Module) => unknown;
 
 const native = createRequire(__filename);
 
@@ -32,6 +36,7 @@ export class Modules {
   constructor(
     private readonly sources: Sources,
     private readonly realm: Realm,
+    private readonly bridge: Bridge = (_, __, load) => load().exports,
   ) {}
 
   async load(specifier: string, importer: string): Promise<Module> {
@@ -57,7 +62,9 @@ export class Modules {
   private requireFor(file: string, way: 'import' | 'require'): (specifier: string) => unknown {
     const resolve = (specifier: string): string => this.sources.resolver.resolve(specifier, file, way);
     const require = (specifier: string): unknown =>
-      isBuiltin(specifier) ? this.builtin(specifier) : this.evaluateNow(resolve(specifier)).exports;
+      this.bridge(specifier, file, () =>
+        isBuiltin(specifier) ? { exports: this.builtin(specifier) } : this.evaluateNow(resolve(specifier)),
+      );
     require.resolve = (specifier: string): string => (isBuiltin(specifier) ? specifier : resolve(specifier));
     require.cache = this.loaded;
     require.extensions = {};

@@ -35,3 +35,22 @@ export interface Request extends RunLimits {
 
 /** The child says `ready` once, then reports each step of a job, and then whether it is fit for another. */
 export type Report = { ready: true } | { outcome: Outcome; reached: string[] } | { isClean: boolean };
+
+/** A name that a file of the project offers. `imported` is a name, `default`, or `*` for the module as a whole. */
+export interface Imported {
+  file: string;
+  imported: string;
+  local: string;
+  isCommonJs: boolean;
+}
+
+/** A call that a test made. Its code may not be valid, as not every argument can be written. */
+export interface RecordedCall {
+  code: string;
+  imports: Imported[];
+  reached: string[];
+  /** The start of its value's text. */
+  result: string;
+  /** What the test compares it with. */
+  stated?: string;
+}

@@ -34,7 +34,11 @@ export class Resolver {
   private readonly configs = new Map<string, TsConfigResult | undefined>();
   private workspaces?: Map<string, string>;
 
-  constructor(private readonly root: string) {}
+  constructor(
+    private readonly root: string,
+    /** Files that count as being there. */
+    private readonly added: ReadonlySet<string>,
+  ) {}
 
   resolve(specifier: string, importer: string, way: Way): string {
     const known = this.answers.get(way + importer) ?? new Map<string, string>();
@@ -49,7 +53,7 @@ export class Resolver {
       const from = importer === join(this.root, 'probe.ts') ? '' : ` from ${importer}`;
       throw Object.assign(new Error(`Cannot find module '${specifier}'${from}`), { code: 'MODULE_NOT_FOUND' });
     }
-    const real = realpathSync.native(found);
+    const real = this.added.has(found) ? found : realpathSync.native(found);
     this.answers.set(way + importer, known.set(specifier, real));
     return real;
   }
@@ -63,7 +67,7 @@ export class Resolver {
       const path = resolve(folder, specifier);
       const asFile = /(^|\/)\.{0,2}$/.test(specifier)
         ? undefined
-        : spellingsOf(path).find((one) => dirname(one) === dirname(path) && isFile(one));
+        : spellingsOf(path).find((one) => dirname(one) === dirname(path) && (this.added.has(one) || isFile(one)));
       return asFile ?? this.inPackage(path, '.', way, false) ?? this.inPackage(path, '.', way);
     }
     const config = this.configFor(folder);

@@ -5,10 +5,16 @@ import { cut, describe, describeResult, errorOf } from './describe';
 import { Modules, namespaceOf } from './modules';
 import { PROBE, type Job, type Report, type Step } from './protocol';
 import { NeverSettles, type Realm } from './realm';
+import { recordTests } from './record-tests';
 import { MODULE_NAMES, type Sources } from './sources';
 
 type Binding = [imported: string, local: string, assign: (value: unknown) => void];
 type Action = () => Promise<unknown>;
+
+/** A value that is data for the search, and is not cut. */
+class Verbatim {
+  constructor(readonly text: string) {}
+}
 
 /** What a script's rewritten statements call. */
 class Scope {
@@ -22,6 +28,7 @@ class Scope {
   constructor(
     private readonly modules: Modules,
     private readonly file: string,
+    readonly recordTests: (paths: string[], overlay: Record<string, string>) => Promise<Verbatim>,
   ) {}
 
   async bind(specifier: string, bindings: Binding[]): Promise<void> {
@@ -52,7 +59,11 @@ export async function runJob(
   const { steps, ended = {} } = job;
   const file = join(sources.root, 'probe.ts');
   const modules = new Modules(sources, realm);
-  const scope = new Scope(modules, file);
+  const scope = new Scope(
+    modules,
+    file,
+    async (paths, overlay) => new Verbatim(await recordTests(paths, overlay, sources, realm)),
+  );
   compile(steps, sources, file).call(undefined, ...modules.valuesFor(file, { exports: {} }), scope);
   for (let index = steps.length - 1; index >= 0; index--)
     if (steps[index]?.isHoisted) scope.actions[index]?.().catch(() => undefined);
@@ -109,8 +120,11 @@ async function observe(step: Step, action: Action, scope: Scope, realm: Realm): 
   const outcome: Outcome = {};
   scope.watched.clear();
   try {
-    const value = await realm.settle(async () => describeResult(await action()));
-    if (step.hasValue) outcome.value = cut(value);
+    const value = await realm.settle(async () => {
+      const result = await action();
+      return result instanceof Verbatim ? result.text : cut(await describeResult(result));
+    });
+    if (step.hasValue) outcome.value = value;
   } catch (error) {
     if (error instanceof NeverSettles) return (realm.takePrinted(), { ends: 'hangs' });
     outcome.raises = errorOf(error);

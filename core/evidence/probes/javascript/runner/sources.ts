@@ -20,16 +20,28 @@ const NEEDS_COMPILER = /^\s*(export\s+)?(namespace|module)\s+[\w.]+\s*\{|^\s*@[A
 
 /** The project's files as functions. */
 export class Sources {
-  readonly resolver: Resolver;
   private readonly files = new Map<string, Compiled | Error>();
   private readonly statements = new Map<string, string>();
   private readonly marked = JSON.parse(readFileSync(join(__dirname, MARKED_FILES), 'utf8')) as Record<string, string[]>;
 
-  constructor(readonly root: string) {
-    this.resolver = new Resolver(root);
+  constructor(
+    readonly root: string,
+    /** Texts that stand in for what is on disk, by absolute path. */
+    private readonly overlay: ReadonlyMap<string, string> = new Map(),
+    private readonly below?: Sources,
+    readonly resolver = new Resolver(root, new Set(overlay.keys())),
+  ) {}
+
+  withFiles(texts: Record<string, string>): Sources {
+    return new Sources(
+      this.root,
+      new Map(Object.entries(texts).map(([path, text]) => [join(this.root, path), text])),
+      this,
+    );
   }
 
   compiled(file: string): Compiled {
+    if (this.below && !this.overlay.has(file)) return this.below.compiled(file);
     let known = this.files.get(file);
     try {
       known ??= this.compile(file);
@@ -52,7 +64,7 @@ export class Sources {
   private compile(file: string): Compiled {
     if (ASSET.test(file))
       return { run: link(`module.exports = ${JSON.stringify(basename(file))};`, file), way: 'require' };
-    const onDisk = readFileSync(file, 'utf8');
+    const onDisk = this.overlay.get(file) ?? readFileSync(file, 'utf8');
     const [original, marked = onDisk] = this.marked[relative(this.root, file).replaceAll(sep, '/')] ?? [];
     const text = (original === onDisk ? marked : onDisk).replace(/^\uFEFF/, '').replace(/^#!.*/, '');
     if (extname(file) === '.json')

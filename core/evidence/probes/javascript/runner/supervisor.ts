@@ -61,13 +61,13 @@ async function run(job: Job, statementMs: number): Promise<Run> {
 
 async function serve(): Promise<void> {
   for await (const line of createInterface({ input: process.stdin })) {
-    const { jobs, statementMs, deadline = Infinity } = JSON.parse(line) as Request;
+    const { jobs, statementMs, deadline } = JSON.parse(line) as Request;
     const pulse = setInterval(() => say({}), 1000);
     child ??= await Child.start();
     for (const [index, job] of jobs.entries()) {
       say({ started: index });
       const skipped = (): Run => ({ outcomes: job.steps.slice(job.setup).map(() => ({ notRun: OUT_OF_TIME })) });
-      say({ finished: index, run: Date.now() < deadline ? await run(job, statementMs) : skipped() });
+      say({ finished: index, run: Date.now() < (deadline ?? Infinity) ? await run(job, statementMs) : skipped() });
     }
     clearInterval(pulse);
   }

@@ -1,7 +1,7 @@
 import * as z from 'zod/mini';
-import type { Dialogue } from '../../checkout/dialogue';
-import { excerpt } from '../../support/text';
-import { OUT_OF_TIME, type Run, type RunLimits, type Script } from './script';
+import type { Dialogue } from '../../../checkout/dialogue';
+import { excerpt } from '../../../support/text';
+import { OUT_OF_TIME, type Run, type RunLimits, type Script } from '../script';
 
 /** A supervisor speaks every second while it works, so this much silence means that a script has stopped it. */
 const SILENCE_MS = 60_000;
@@ -17,7 +17,7 @@ const report = z.object({
   run: z.optional(z.object({ outcomes: z.array(outcome), reached: z.optional(z.array(z.string())) })),
 });
 
-export function notRun({ statements }: Script, cause: string): Run {
+function notRun({ statements }: Script, cause: string): Run {
   return { outcomes: statements.map(() => ({ notRun: cause })) };
 }
 
