@@ -1,0 +1,34 @@
+import type { Step } from './assertions';
+
+/** Settings, an app for the models that a script defines, and a database in memory. See runner/django_app.py. */
+export const DJANGO_APP = ['from patchjury_probe import django_app', 'django_app()'];
+
+export function modelsIn(steps: readonly Step[]): string[] {
+  const models: string[] = [];
+  for (const { code } of steps) {
+    const [, name, bases = ''] = /^class (\w+)\((.*)\):/m.exec(code) ?? [];
+    const isModel = bases.split(/, */).some((base) => /^(models\.)?Model$|^Abstract\w*User$/.test(base) || models.includes(base));
+    if (name !== undefined && isModel) models.push(name);
+  }
+  return models;
+}
+
+/** A query on empty tables shows little, so they get rows unless the example makes its own. */
+export function djangoSetupFor(steps: readonly Step[]): string[] {
+  const needsRows = modelsIn(steps).length > 0 && !steps.some(({ code }) => /^(?!class|def).*(create|save)\(/.test(code));
+  return needsRows ? DJANGO_APP.with(1, 'django_app(rows=2)') : DJANGO_APP;
+}
+
+/** What anybody does with a model, for an issue that shows little more than its models. */
+export function usesOfModels(steps: readonly Step[]): Step[] {
+  const forms = steps.flatMap(({ code }) => /^class (\w+)\(.*ModelForm\):/.exec(code)?.[1] ?? []);
+  return [
+    ...modelsIn(steps).flatMap((model) => [
+      `${model}.check()`,
+      `list(${model}.objects.values())`,
+      `${model}.objects.first()`,
+    ]),
+    ...forms.flatMap((form) => [`str(${form}())`, `${form}({}).errors`, `${form}({}).save()`]),
+    ...modelsIn(steps).map((model) => `${model}.objects.all().delete()`),
+  ].map((code) => ({ code }));
+}

@@ -1,0 +1,69 @@
+import type { CodeFile } from '../../../../repo/code-file';
+import { resultInComment, type Snippet } from '../../issue-code';
+import { isProse } from '../../issue-parts';
+import type { Seed } from '../../language';
+import type { Step } from './assertions';
+import { djangoSetupFor } from './django';
+import type { Importer } from './imports';
+import { boundBy, isExpression, isImport, readBy, withValue } from './names';
+import { observationsOf, withAssignmentsShown } from './observations';
+import type { Project } from './project';
+import { seedOf } from './scripts';
+import { statementsIn } from './statements';
+
+export interface Example extends Step {
+  snippet: Snippet;
+}
+
+const TRACEBACK = /^(Traceback \(most|\s*File ".*", line \d|-{20,}$|diff --git|@@ )/m;
+const NOT_CODE = /^([\w.]+(Error|Exception|Warning)\b(?!\()|[%!$<]|(pip|python3?|git|cd) )/;
+
+/** The statements of snippets, each with the result that is given for it. */
+export function examplesIn(snippets: readonly Snippet[]): Example[] {
+  const examples: Example[] = [];
+  for (const snippet of snippets) {
+    if (snippet.language === 'shell') continue;
+    const statements = statementsIn(snippet.code.slice(0, TRACEBACK.exec(snippet.code)?.index));
+    const tables = new Map<string, string>();
+    const own = statements.flatMap((statement) => {
+      if (NOT_CODE.test(statement.text) || (isProse(statement.text.split('\n')[0] ?? '') && !statement.text.includes('\n'))) return [];
+      const steps = observationsOf([statement], tables);
+      const { wanted, shown } = resultInComment(statement.comment ?? '');
+      const last = steps.at(-1);
+      if (last) last.stated ??= wanted ?? shown;
+      return steps;
+    });
+    const last = own.at(-1);
+    if (last) last.stated = snippet.wanted ?? last.stated ?? snippet.shown;
+    for (const step of own) examples.push(withLastValue({ ...step, snippet }, examples));
+  }
+  return examples;
+}
+
+/** At a prompt `_` is the last value, so that value is given a name. */
+function withLastValue(example: Example, earlier: Example[]): Example {
+  const at = readBy(example.code).includes('_') ? earlier.findLastIndex(({ code }) => isExpression(code)) : -1;
+  const source = earlier[at];
+  if (!source) return example;
+  const name = `result${at + 1}`;
+  earlier.splice(at, 1, { code: `${name} = ${source.code}`, snippet: source.snippet }, { ...source, code: name });
+  return { ...example, code: withValue(example.code, '_', name) };
+}
+
+/** A seed that runs by itself. Statements that need a name which nothing gives are left out. */
+export function selfContained(source: Seed['source'], steps: readonly Step[], project: Project, importer: Importer, home?: CodeFile): Seed | undefined {
+  const lost = new Set(importer.preludeFor(steps.map(({ code }) => code), home).unknown);
+  const kept = steps.filter(({ code }) => {
+    // A function may never come to the name that it lacks.
+    const isLost = !/^(def|class|@)/.test(code) && readBy(code).some((name) => lost.has(name));
+    for (const name of boundBy(code)) lost[isLost ? 'add' : 'delete'](name);
+    return !isLost;
+  });
+  const { prelude } = importer.preludeFor(kept.map(({ code }) => code), home);
+  // The import of a name that the base lacks may be the very thing that is asked for, so it stays a statement.
+  const first = kept.findIndex(({ code }) => !isImport(code) || !importer.isSure(code));
+  if (first === -1) return undefined;
+  const isConfigured = kept.some(({ code }) => code.includes('settings.configure('));
+  const setup = [...(project.usesDjango && !isConfigured ? djangoSetupFor(kept) : []), ...kept.slice(0, first).map(({ code }) => code), ...prelude];
+  return seedOf(source, setup, withAssignmentsShown(kept.slice(first)));
+}

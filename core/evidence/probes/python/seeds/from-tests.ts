@@ -1,0 +1,111 @@
+import type { Seed } from '../../language';
+import { OUT_OF_TIME, type Run } from '../../script';
+import type { Step } from './assertions';
+import { boundBy, isExpression, readBy } from './names';
+import type { Project } from './project';
+import { recordedCalls, type Reaching } from './recorded';
+import { seedOf, seedOfTest } from './scripts';
+import type { Test } from './test-file';
+import { rankTests, type Ranked } from './test-search';
+
+/** Each round tries more tests on the base. A new file costs its imports, and in Django its tables. */
+const ROUNDS = [
+  { tried: 24, files: 2, kept: 10, recorded: 4 },
+  { tried: 60, files: 4, kept: 20, recorded: 3 },
+  { tried: 100, files: 7, kept: 30, recorded: 0 },
+];
+/** Of the time that is left when a round begins. */
+const SHARE = 0.15;
+const STATEMENT_MS = 1000;
+/** Kept though they reach nothing: a changed constant or a new method has no line to reach. */
+const ON_TRUST = 4;
+
+interface Tried extends Ranked, Reaching {
+  lines: readonly string[];
+}
+
+/** Existing tests that reach the changed lines, and the calls of changed functions that they make. */
+export async function* fromTests(project: Project): AsyncGenerator<Seed[]> {
+  const { scene } = project;
+  let waiting = rankTests(project);
+  const tried: Tried[] = [];
+  const given = new Set<Tried>();
+  const limits = (): { statementMs: number; deadline: number } => ({
+    statementMs: STATEMENT_MS,
+    deadline: Date.now() + SHARE * (scene.deadline - Date.now()),
+  });
+  for (const round of ROUNDS) {
+    scene.signal?.throwIfAborted();
+    const chosen = nextOf(waiting, tried, round).map((one) => ({ ...one, seed: seedOfTest(one.test, project) }));
+    const runs = await scene.runOnBase(chosen.map(({ seed }) => seed.script), limits());
+    const done = chosen.flatMap((one, index) => {
+      const run = runs[index];
+      return run && run.outcomes[0]?.notRun !== OUT_OF_TIME ? { ...one, ...trimmed(one.seed, run), lines: run.reached ?? [] } : [];
+    });
+    tried.push(...done);
+    waiting = waiting.filter(({ test }) => !done.some((one) => one.test === test));
+
+    const fresh = tried.filter((one) => !given.has(one) && one.seed.script.statements.length > 0);
+    const reaching = widestOf(fresh.filter(({ lines }) => lines.length > 0), [...given], round.kept);
+    const trusted = fresh.filter(({ lines }) => lines.length === 0).slice(0, reaching.length > 0 ? ON_TRUST : round.kept);
+    for (const one of [...reaching, ...trusted]) given.add(one);
+    const calls = await recordedCalls(project, reaching.slice(0, round.recorded), limits());
+    yield [...reaching.map(({ seed }) => seed), ...calls, ...trusted.map(({ seed }) => seed)];
+  }
+}
+
+/** The best that are left, going also by how their neighbours did. */
+function nextOf(waiting: readonly Ranked[], tried: readonly Tried[], round: (typeof ROUNDS)[number]): Ranked[] {
+  const luckOf = (isNear: (other: Test) => boolean): number => {
+    const near = tried.filter(({ test }) => isNear(test));
+    return Math.sqrt((near.filter(({ lines }) => lines.length > 0).length + 0.5) / (near.length + 2));
+  };
+  const files = new Set(tried.map(({ test }) => test.file));
+  return waiting
+    .map((one) => {
+      const { file, owner } = one.test;
+      return { one, worth: one.score * luckOf((other) => other.file === file) * luckOf((other) => other.file === file && other.owner === owner) };
+    })
+    .sort((a, b) => b.worth - a.worth)
+    .map(({ one }) => one)
+    .filter(({ test }) => files.has(test.file) || (files.size < round.files && files.add(test.file)))
+    .slice(0, round.tried);
+}
+
+/** Tests that take a way through the changed code that few others take come first. */
+function widestOf(tests: readonly Tried[], given: readonly Tried[], count: number): Tried[] {
+  const ways = new Map<string, number>();
+  const turnOf = ({ lines }: Tried): number => {
+    const way = lines.toSorted().join();
+    return ways.set(way, (ways.get(way) ?? 0) + 1).get(way) ?? 0;
+  };
+  given.forEach(turnOf);
+  return tests
+    .toSorted((a, b) => b.score - a.score)
+    .map((one) => ({ one, worth: one.score / Math.sqrt(turnOf(one)) }))
+    .sort((a, b) => b.worth - a.worth)
+    .slice(0, count)
+    .map(({ one }) => one);
+}
+
+/** Leaves out what hangs, and looks that have nothing to do with the changed lines. Shows what those lines make. */
+function trimmed({ script, stated }: Seed, { outcomes, reachedBy }: Run): Reaching {
+  const reaches = script.statements.map((_, index) => (reachedBy?.[index]?.length ?? 0) > 0);
+  const isBlind = !reaches.includes(true);
+  const [steps, at]: [Step[], number[]] = [[], []];
+  // A statement that reaches them may leave its mark anywhere, unless it is only asked for its value.
+  let hasMarked = false;
+  for (const [index, code] of script.statements.entries()) {
+    const [outcome, step] = [outcomes[index], { code, stated: stated?.[index] }];
+    if (outcome?.ends !== undefined || outcome?.notRun !== undefined) continue;
+    const isLook = isExpression(code) && step.stated !== undefined && outcome?.changes === undefined;
+    if (isLook && !isBlind && !reaches[index] && !hasMarked) continue;
+    if (reaches[index]) at.push(steps.length);
+    steps.push(step);
+    hasMarked ||= reaches[index] === true && !isLook;
+    const [name, ...others] = reaches[index] && /^\w+ = /.test(code) ? boundBy(code) : [];
+    if (name !== undefined && others.length === 0 && !script.statements.includes(name) && readBy(code).length > 0) steps.push({ code: name });
+  }
+  const end = steps.findLastIndex(({ code }) => isExpression(code)) + 1;
+  return { seed: seedOf('test', script.setup, steps.slice(0, Math.max(end, (at.at(-1) ?? -1) + 1))), at };
+}
