@@ -29,6 +29,8 @@ export interface Run {
   outcomes: Outcome[];
   /** The watched lines that its statements executed, as `path:line`. Absent where that cannot be known. */
   reached?: string[];
+  /** The same for each statement, where the language can tell. */
+  reachedBy?: string[][];
 }
 
 export interface RunLimits {

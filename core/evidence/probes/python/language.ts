@@ -1,4 +1,5 @@
 import type { Language } from '../language';
+import { pythonSeeds } from './seeds';
 import { PythonSession } from './session';
 import { splitPython } from './split';
 
@@ -7,4 +8,5 @@ export const python: Language = {
   extensions: ['py'],
   split: splitPython,
   open: (subject) => new PythonSession(subject),
+  seeds: pythonSeeds,
 };

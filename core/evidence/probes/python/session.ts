@@ -35,7 +35,7 @@ interface Progress {
   outcomes: Map<number, Outcome>;
   /** The steps that did not come back, and are left out when the script is run again. */
   ended: Map<number, string>;
-  reached?: Set<string>;
+  reached?: Map<number, string[]>;
 }
 
 /** The runner's files: from the source where that is at hand, and else as they are shipped. */
@@ -74,7 +74,7 @@ export class PythonSession implements Session {
   private async runOne(script: Script, limits: RunLimits): Promise<Run> {
     const { setup, statements } = script;
     const key = JSON.stringify(setup);
-    const progress: Progress = { outcomes: new Map(), ended: new Map(this.endedInSetup.get(key)), reached: new Set() };
+    const progress: Progress = { outcomes: new Map(), ended: new Map(this.endedInSetup.get(key)), reached: new Map() };
     const isOpen = (): boolean => statements.some((_, index) => !progress.outcomes.has(setup.length + index));
     let notRun = Date.now() > (limits.deadline ?? Infinity) ? OUT_OF_TIME : undefined;
     for (let fruitless = 0; notRun === undefined && isOpen();) {
@@ -86,7 +86,9 @@ export class PythonSession implements Session {
     const inSetup = [...progress.ended].filter(([step]) => step < setup.length);
     if (inSetup.length > 0) this.endedInSetup.set(key, inSetup);
     const outcomes = statements.map((_, index) => progress.outcomes.get(setup.length + index) ?? { notRun });
-    return progress.reached && progress.outcomes.size > 0 ? { outcomes, reached: [...progress.reached] } : { outcomes };
+    if (!progress.reached || progress.outcomes.size === 0) return { outcomes };
+    const reachedBy = statements.map((_, index) => progress.reached?.get(setup.length + index) ?? []);
+    return { outcomes, reached: [...new Set(reachedBy.flat())], reachedBy };
   }
 
   private async attempt({ setup, statements }: Script, limits: RunLimits, progress: Progress): Promise<void> {
@@ -115,7 +117,7 @@ export class PythonSession implements Session {
       if (step === undefined || step !== running || !outcome) continue;
       record(step, outcome);
       if (reached === null) progress.reached = undefined;
-      else if (step >= setup.length) for (const line of reached ?? []) progress.reached?.add(line);
+      else if (reached) progress.reached?.set(step, reached);
     }
   }
 
