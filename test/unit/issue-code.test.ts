@@ -21,6 +21,7 @@ describe('the code in an issue', () => {
       'Both `f(1)` and a.g(h(2), "x").y fail, unlike `f`, g() or file(s).',
       ['f(1)', 'a.g(h(2), "x").y'],
     ],
+    ['a traceback', 'Traceback:\n File "a.py", line 1, in f\n\treturn g(1)\n File "a.py", line 2\n\ta = b[0]', []],
     ['a template’s comment', '<!-- such as `f(1)` -->', []],
   ])('is found with %s', (_, issue, code) => {
     expect(codeIn(issue)).toEqual(code);
@@ -32,7 +33,9 @@ describe('the code in an issue', () => {
     ['> def f():\n...     return 1\n> f()\n1', undefined],
     ['$ def f():\n>     return 1\n$ f()\n1', 'shell'],
   ])('is parted from the output in %j', (session, language) => {
-    expect(snippetsIn(`\`\`\`\n${session}\n\`\`\``)).toEqual([
+    const snippets = snippetsIn(`\`\`\`\n${session}\n\`\`\``);
+    expect(snippets.map(({ number }) => number)).toEqual(session.startsWith('In') ? [1, 2] : [undefined, undefined]);
+    expect(snippets.map((snippet) => ({ ...snippet, number: undefined }))).toEqual([
       { code: 'def f():\n    return 1', form: 'prompt', block: 0, language },
       { code: 'f()', form: 'prompt', block: 0, language, shown: '1' },
     ]);

@@ -7,6 +7,8 @@ export interface Snippet {
   form: 'block' | 'prompt' | 'inline';
   /** Snippets of one block or session share it. */
   block: number;
+  /** Of a notebook's prompt. */
+  number?: number;
   /** What the fence names, in lower case. */
   language?: string;
   /** The output that follows a prompt. It may be the fault, or what is wanted. */
@@ -21,6 +23,7 @@ const PROMPTS = [
   { first: /^\s*[$%❯] (?=\S)/, more: /^\s*> /, language: 'shell' },
   { first: /^\s*> (?=\S)/, more: /^\s*\.{3,} / },
 ];
+const FRAME = /^\s*File ".*", line \d.*\n.*/gm;
 const WANTS = /\b(expect\w*|should|ought|desired|correct\w*|want\w*|would like|instead of)\b/i;
 const GETS = /\b(actual\w*|current\w*|instead(?! of)|but|got|gets?|wrong\w*|incorrect\w*|not|\w+n't)\b/i;
 const OUTPUT = /\b(output\w*|results?|returns?|gives?|prints?|produces?|yields?|gets?|got|actual\w*)\b/i;
@@ -37,7 +40,7 @@ export function snippetsIn(markdown: string): Snippet[] {
   let example: Snippet | undefined;
   for (const [index, { isCode, text, language }] of parts.entries()) {
     if (!isCode) {
-      for (const sentence of text.split(/\n|(?<=[.!?])\s+(?=[A-Z`])/)) {
+      for (const sentence of text.replace(FRAME, '').split(/\n|(?<=[.!?])\s+(?=[A-Z`])/)) {
         const should = SHOULD.exec(sentence);
         const [, quoted, plain] = (should && VALUE.exec(sentence.slice(should.index + should[0].length))) ?? [];
         for (const { code, at } of inlineCalls(sentence)) {
@@ -104,7 +107,7 @@ function sessionIn(text: string, block: number, named: string | undefined): Snip
   );
   if (!style) return [];
   const language = style.language ?? named;
-  const entries: { input: string[]; output: string[] }[] = [];
+  const entries: { input: string[]; output: string[]; number?: string }[] = [];
   for (const line of lines) {
     const entry = entries.at(-1);
     const input = entry?.output.length === 0 ? entry.input : undefined;
@@ -112,15 +115,15 @@ function sessionIn(text: string, block: number, named: string | undefined): Snip
       input &&
       (depthOf(input.join('\n')) > 0 || /[:\\]$/.test(input.at(-1) ?? '') || (input.length > 1 && /^\s/.test(line)));
     const typed = line.replace(style.first, '');
-    if (typed !== line && !(isOpen && /^\s/.test(typed))) entries.push({ input: [typed], output: [] });
+    if (typed !== line && !(isOpen && /^\s/.test(typed))) entries.push({ input: [typed], output: [], number: /^\s*In ?\[(\d+)/.exec(line)?.[1] });
     else if (input && style.more.test(line)) input.push(line.replace(style.more, ''));
     else if (isOpen) input.push(typed);
     else entry?.output.push(line.replace(/^\s*Out ?\[\d+\]: ?/, ''));
   }
-  return entries.flatMap(({ input, output }): Snippet[] => {
+  return entries.flatMap(({ input, output, number }): Snippet[] => {
     const [code, shown] = [dedent(input), dedent(output)];
     const comment = /\s(#|\/\/) .*$/.exec(code.replace(STRING, (text) => text.replace(/#|\/\//g, '')))?.[0];
-    const stated = { ...resultInComment(comment ?? ''), ...(shown && { shown }) };
+    const stated = { ...resultInComment(comment ?? ''), ...(shown && { shown }), ...(number && { number: Number(number) }) };
     return code ? [{ code, form: 'prompt', block, ...(language && { language }), ...stated }] : [];
   });
 }

@@ -60,7 +60,8 @@ function fencedAt(lines: readonly string[], at: number): { part: Part; next: num
 function unfencedAt(lines: readonly string[], at: number): { part: Part; next: number } | undefined {
   const first = lines[at] ?? '';
   const isIndented = /^( {4}|\t)\s*[^\s*-]/.test(first) && !lines[at - 1] && !isProse(first);
-  if (!isIndented && !startsCode(first)) return undefined;
+  const isFrame = /^\s*File ".*", line \d/.test(lines[at - 1] ?? '');
+  if (isFrame || (!isIndented && !startsCode(first))) return undefined;
   const margin = indentOf(first);
   const isSession = /^\s*(>>>|In \[|\$ )/.test(first);
   let [end, open] = [at + 1, depthOf(first)];

@@ -6,6 +6,8 @@ export interface Step {
   code: string;
   /** The result that its source gives. */
   stated?: string;
+  /** It stands for an assertion or a `print`, so it is there for its value and not for an effect. */
+  isLook?: boolean;
 }
 
 const EQUALITY = /^assert_?(\w*Equals?|\w*_equal|Is|allclose)$/;
@@ -18,7 +20,7 @@ function isTelling(code: string): boolean {
 }
 
 function compared(left: string, right: string): Step[] {
-  const isExpected = (code: string): boolean => !isTelling(code) || /^(expect|want)\w*$/.test(code);
+  const isExpected = (code: string): boolean => !isTelling(code) || /^((expect|want)\w*|self\.\w+)$/.test(code);
   const [actual, stated] = isExpected(left) && !isExpected(right) ? [right, left] : [left, right];
   return [{ code: actual, stated }];
 }
@@ -42,7 +44,7 @@ export function subjectsOf(condition: string): Step[] {
 /** What an assertion or a `print` looks at. Absent for any other statement. */
 export function observedBy(statement: string): Step[] | undefined {
   const steps = subjects(oneLine(statement));
-  return steps?.filter(({ code }) => isTelling(code) && isExpression(code) && !code.startsWith('*'));
+  return steps?.filter(({ code }) => isTelling(code) && isExpression(code) && !code.startsWith('*')).map((step) => ({ ...step, isLook: true }));
 }
 
 function subjects(code: string): Step[] | undefined {
@@ -63,6 +65,7 @@ function subjects(code: string): Step[] | undefined {
   }
   if (!name.startsWith('assert')) return undefined;
   if (/^assert(True|False)$/.test(name)) return subjectsOf(first).map((step) => (name === 'assertTrue' ? step : { code: step.code }));
+  if (name === 'assertRedirects') return [{ code: `(${first}.status_code, ${first}.get('Location'))` }];
   if (name === 'assertIsNone') return [{ code: first, stated: 'None' }];
   if (ABOUT_SECOND.test(name)) return subjectsOf(`${first} in ${second}`);
   if (/^assert(Not)?Contains$/.test(name) && !code.includes('html=True'))

@@ -32,3 +32,10 @@ export function usesOfModels(steps: readonly Step[]): Step[] {
     ...modelsIn(steps).map((model) => `${model}.objects.all().delete()`),
   ].map((code) => ({ code }));
 }
+
+/** In place of `assertNumQueries`. */
+export function withQueriesCounted(steps: readonly Step[]): Step[] {
+  const start = ['import django.db', 'django.db.connection.force_debug_cursor = True', 'django.db.connection.queries_log.clear()'];
+  const evaluated = steps.map((step) => ({ ...step, isLook: false }));
+  return [...start.map((code) => ({ code })), ...evaluated, { code: 'len(django.db.connection.queries)', isLook: true }];
+}

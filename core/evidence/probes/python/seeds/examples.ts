@@ -40,14 +40,14 @@ export function examplesIn(snippets: readonly Snippet[]): Example[] {
   return examples;
 }
 
-/** At a prompt `_` is the last value, so that value is given a name. */
-function withLastValue(example: Example, earlier: Example[]): Example {
-  const at = readBy(example.code).includes('_') ? earlier.findLastIndex(({ code }) => isExpression(code)) : -1;
-  const source = earlier[at];
-  if (!source) return example;
-  const name = `result${at + 1}`;
-  earlier.splice(at, 1, { code: `${name} = ${source.code}`, snippet: source.snippet }, { ...source, code: name });
-  return { ...example, code: withValue(example.code, '_', name) };
+/** At a prompt `_` is the last value, and `_7` that of prompt 7. They are written out. */
+function withLastValue(example: Example, earlier: readonly Example[]): Example {
+  const values = earlier.filter(({ code }) => isExpression(code));
+  const code = readBy(example.code).reduce((text, name) => {
+    const source = name === '_' ? values.at(-1) : values.findLast(({ snippet }) => name === `_${snippet.number ?? ''}`);
+    return source ? withValue(text, name, source.code) : text;
+  }, example.code);
+  return { ...example, code };
 }
 
 /** A seed that runs by itself. Statements that need a name which nothing gives are left out. */

@@ -6,7 +6,7 @@ import { DJANGO_APP } from './django';
 import { boundBy, isExpression, isImport, readBy } from './names';
 import { observationsOf } from './observations';
 import { isTestPath, type Project } from './project';
-import { absolute, seedOf, seedOfTest, standsAlone, supportFor } from './scripts';
+import { absolute, scriptOfTest, seedOf, standsAlone, supportFor } from './scripts';
 import { blockOf, type Block } from './statements';
 import { parametersOf, stepsOf, TEST_FILE, TestFile, type Test } from './test-file';
 import { hostFor, membersOf, sceneryOf, transplanted } from './transplant';
@@ -48,13 +48,15 @@ function ofTests(file: TestFile, project: Project): Seed[] {
   const before = project.files.get(path);
   const own = before ? new TestFile(before).tests : [];
   const known = new Set(own.map(({ text }) => text));
-  const fresh = file.tests.filter(({ text }) => !known.has(text));
+  const fresh = file.tests.filter(({ text }) => !known.has(text)).map((test) => ({ ...test, older: own.find(({ id }) => id === test.id) }));
   if (fresh.length === 0 && !before && TEST_FILE.test(path)) return ofScript(file, project);
   const hosts = own.length > 0 || fresh.length === 0 ? own : neighboursOf(path, project);
   return fresh.map((test): Seed => {
     const host = standsAlone(test, stepsOf(test).fixtures, project) ? undefined : hostFor(test, hosts);
     if (host) return transplanted('candidate', test, host);
-    return before ? { ...seedOfTest(test, project), source: 'candidate' } : alone(file, test, project);
+    if (!before) return alone(file, test, project);
+    const { setup, steps } = scriptOfTest(test, project);
+    return seedOf('candidate', setup, steps);
   });
 }
 

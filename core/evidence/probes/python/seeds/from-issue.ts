@@ -5,7 +5,7 @@ import type { Step } from './assertions';
 import { modelsIn, usesOfModels } from './django';
 import { examplesIn, selfContained, type Example } from './examples';
 import type { Importer } from './imports';
-import { boundBy, isExpression, isImport, missingFrom, readBy } from './names';
+import { boundBy, isExpression, isImport, missingFrom, neededBy, readBy } from './names';
 import { withAssignmentsShown } from './observations';
 import { isTestPath, type Project } from './project';
 import { insideOf, MOST_STATEMENTS, seedOf } from './scripts';
@@ -31,7 +31,9 @@ export async function fromIssue(project: Project, importer: Importer): Promise<S
     selfContained('issue', steps, project, importer),
     atHome(steps, project, importer),
     ...tests.map((test) => {
-      const body = [...definitions, ...sceneryOf(test), ...membersOf(test), ...stepsOf(test).steps];
+      const inner = [...sceneryOf(test), ...membersOf(test), ...stepsOf(test).steps];
+      const needed = neededBy(inner.map(({ code }) => code), definitions.map(({ code }) => code));
+      const body = [...needed.map((code) => ({ code })), ...inner];
       const self = body.some(({ code }) => readBy(code).includes('self')) ? ['import unittest', 'self = unittest.TestCase()'] : [];
       return atHome(body, project, importer, test) ?? selfContained('issue', [...self.map((code) => ({ code })), ...body], project, importer);
     }),

@@ -4,7 +4,7 @@ import type { Step } from './assertions';
 import { boundBy, isExpression, readBy } from './names';
 import type { Project } from './project';
 import { recordedCalls, type Reaching } from './recorded';
-import { seedOf, seedOfTest } from './scripts';
+import { scriptOfTest, seedOf } from './scripts';
 import type { Test } from './test-file';
 import { rankTests, type Ranked } from './test-search';
 
@@ -36,11 +36,11 @@ export async function* fromTests(project: Project): AsyncGenerator<Seed[]> {
   });
   for (const round of ROUNDS) {
     scene.signal?.throwIfAborted();
-    const chosen = nextOf(waiting, tried, round).map((one) => ({ ...one, seed: seedOfTest(one.test, project) }));
-    const runs = await scene.runOnBase(chosen.map(({ seed }) => seed.script), limits());
+    const chosen = nextOf(waiting, tried, round).map((one) => ({ ...one, ...scriptOfTest(one.test, project) }));
+    const runs = await scene.runOnBase(chosen.map(({ setup, steps }) => ({ setup, statements: steps.map(({ code }) => code) })), limits());
     const done = chosen.flatMap((one, index) => {
       const run = runs[index];
-      return run && run.outcomes[0]?.notRun !== OUT_OF_TIME ? { ...one, ...trimmed(one.seed, run), lines: run.reached ?? [] } : [];
+      return run && run.outcomes[0]?.notRun !== OUT_OF_TIME ? { ...one, ...trimmed(one.setup, one.steps, run), lines: run.reached ?? [] } : [];
     });
     tried.push(...done);
     waiting = waiting.filter(({ test }) => !done.some((one) => one.test === test));
@@ -89,23 +89,23 @@ function widestOf(tests: readonly Tried[], given: readonly Tried[], count: numbe
 }
 
 /** Leaves out what hangs, and looks that have nothing to do with the changed lines. Shows what those lines make. */
-function trimmed({ script, stated }: Seed, { outcomes, reachedBy }: Run): Reaching {
-  const reaches = script.statements.map((_, index) => (reachedBy?.[index]?.length ?? 0) > 0);
+function trimmed(setup: readonly string[], all: readonly Step[], { outcomes, reachedBy }: Run): Reaching {
+  const reaches = all.map((_, index) => (reachedBy?.[index]?.length ?? 0) > 0);
   const isBlind = !reaches.includes(true);
   const [steps, at]: [Step[], number[]] = [[], []];
   // A statement that reaches them may leave its mark anywhere, unless it is only asked for its value.
   let hasMarked = false;
-  for (const [index, code] of script.statements.entries()) {
-    const [outcome, step] = [outcomes[index], { code, stated: stated?.[index] }];
+  for (const [index, step] of all.entries()) {
+    const [outcome, code] = [outcomes[index], step.code];
     if (outcome?.ends !== undefined || outcome?.notRun !== undefined) continue;
-    const isLook = isExpression(code) && step.stated !== undefined && outcome?.changes === undefined;
+    const isLook = step.isLook && outcome?.changes === undefined;
     if (isLook && !isBlind && !reaches[index] && !hasMarked) continue;
     if (reaches[index]) at.push(steps.length);
     steps.push(step);
     hasMarked ||= reaches[index] === true && !isLook;
     const [name, ...others] = reaches[index] && /^\w+ = /.test(code) ? boundBy(code) : [];
-    if (name !== undefined && others.length === 0 && !script.statements.includes(name) && readBy(code).length > 0) steps.push({ code: name });
+    if (name !== undefined && others.length === 0 && !all.some((other) => other.code === name) && readBy(code).length > 0) steps.push({ code: name });
   }
   const end = steps.findLastIndex(({ code }) => isExpression(code)) + 1;
-  return { seed: seedOf('test', script.setup, steps.slice(0, Math.max(end, (at.at(-1) ?? -1) + 1))), at };
+  return { seed: seedOf('test', setup, steps.slice(0, Math.max(end, (at.at(-1) ?? -1) + 1))), at };
 }

@@ -24,6 +24,16 @@ export function trimmedImport(code: string, used: ReadonlySet<string>): string[]
   return [[first, ...others.map((line) => line.replace(/^from \S+ import /, ''))].join(', ')];
 }
 
+function merged(imports: readonly string[]): string[] {
+  const byModule = new Map<string, string>();
+  for (const line of imports) {
+    const [head = line, name] = line.split(/(?<= import) /);
+    const earlier = byModule.get(head);
+    byModule.set(head, earlier === undefined ? line : `${earlier}, ${name ?? ''}`);
+  }
+  return [...byModule.values()];
+}
+
 /** Finds what the project itself would write to get a name. */
 export class Importer {
   private readonly found = new Map<string, string | undefined>();
@@ -43,7 +53,7 @@ export class Importer {
       else if (stars.every((module) => this.project.fileOf(module))) unknown.push(name);
     }
     const lines = [...new Set(prelude)];
-    return { prelude: [...lines.filter(isImport), ...lines.filter((line) => !isImport(line))], unknown };
+    return { prelude: [...merged(lines.filter(isImport)), ...lines.filter((line) => !isImport(line))], unknown };
   }
 
   /** Whether an import works on the base, as far as can be told without running it. */
@@ -87,6 +97,9 @@ export class Importer {
   private search(name: string): string | undefined {
     const { project } = this;
     if (project.fileOf(name)?.path.endsWith('__init__.py') && !isTestPath(project.fileOf(name)?.path ?? '')) return `import ${name}`;
+    const tops = project.changed.flatMap((path) => project.moduleOf(path).split('.', 1));
+    const top = tops.find((module) => this.exports(project.fileOf(module), name));
+    if (top !== undefined) return written({ from: top, imported: name, local: name });
     const holders = project.filesWith(name);
     const votes = new Map<string, number>();
     const vote = (line: string, weight: number): void => void votes.set(line, (votes.get(line) ?? 0) + weight);

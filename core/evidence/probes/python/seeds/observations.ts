@@ -1,4 +1,5 @@
-import { observedBy, subjectsOf, type Step } from './assertions';
+import { withQueriesCounted } from './django';
+import { observedBy, type Step } from './assertions';
 import { ASSIGNS, boundBy, isExpression, readBy, variablesIn, withValue } from './names';
 import { blockOf, indented, itemsOf, lastBrackets, maskOf, oneLine, splitOutside, type Block, type Statement } from './statements';
 
@@ -22,7 +23,7 @@ export function observationsOf(statements: readonly Statement[], known = new Map
 function ofSimple(code: string, known: Map<string, string>): Step[] {
   if (/^([rub]?["']|\.\.\.$|$|(pass|raise|break|continue|global|nonlocal)\b)/.test(code) && !/\w\(/.test(maskOf(code).replace(/^raise.*/s, '')))
     return [];
-  if (/^return\b/.test(code)) return code.includes('(') ? subjectsOf(oneLine(code.slice(6))) : [];
+  if (/^return\b/.test(code)) return code.includes('(') ? (observedBy(`assert ${code.slice(6)}`) ?? []) : [];
   const [target = '', value] = splitOutside(code, ASSIGNS);
   if (value !== undefined) known.set(target, value);
   return observedBy(code) ?? [{ code: code.length < 400 ? oneLine(code) : code }];
@@ -38,8 +39,10 @@ function ofBlock({ text }: Statement, block: Block, known: Map<string, string>):
   const inner = observationsOf(body, known);
   if (keyword === 'try' || /^if (__name__ ==|not settings\.configured)/.test(header)) return inner;
   if (keyword === 'if') {
-    const asked = subjectsOf(subject).filter(({ code }) => variablesIn(code).length > 0);
-    return [...asked.map(({ code }) => ({ code })), ...(rest && !inner.every(isShown) ? [{ code: text }] : enclosed(header, inner))];
+    // A script often checks by hand, and prints its verdict.
+    if (inner.every(({ isLook }) => isLook) && /\b(print|return|raise|fail)\b/.test(text))
+      return (observedBy(`assert ${subject}`) ?? []).map(({ code }) => ({ code, isLook: true }));
+    return rest ? [{ code: text }] : enclosed(header, inner);
   }
   if (keyword === 'for') return unrolled(subject, inner, known) ?? enclosed(header, inner);
   if (keyword !== 'with') return [{ code: text }];
@@ -48,34 +51,30 @@ function ofBlock({ text }: Statement, block: Block, known: Map<string, string>):
   const kept = managers.filter((manager) => !CHECKING.test(manager));
   const failure = managers.map((manager) => /raises\w*\(\s*(?:\w+\.)*(\w+)/i.exec(manager)?.[1]).find(Boolean);
   const last = inner.at(-1);
-  if (last && failure) last.stated = `raises ${failure}`;
+  if (last && failure) Object.assign(last, { stated: `raises ${failure}`, isLook: isExpression(last.code) });
+  if (managers.length === 1 && /^self\.assertNumQueries\([^,]*\)$/.test(subject)) return withQueriesCounted(inner);
   if (kept.length === 0) return inner;
   const opening = `with ${kept.join(', ')}`;
   // Where the body only looks, each look can have the context to itself.
-  const onlyLooks = inner.every((step) => step.stated !== undefined) && !/\bas\b/.test(maskOf(opening));
+  const onlyLooks = inner.every(({ isLook }) => isLook) && !/\bas\b/.test(maskOf(opening));
   return onlyLooks ? inner.flatMap((step) => enclosed(opening, [step])) : enclosed(opening, inner);
 }
 
-/** A call that is there for its effect states nothing, but may as well be looked at. */
-function isShown({ code }: Step): boolean {
-  return isExpression(code) && !/^await\b/.test(code);
-}
 
 /** A block has no value, so what its body shows is collected, and shown after it. */
 function enclosed(header: string, inner: readonly Step[]): Step[] {
   if (inner.length === 0) return [];
   const block = (lines: string[]): Step => ({ code: `${header}:\n${lines.map(indented).join('\n')}` });
-  const isLooked = (step: Step): boolean => isShown(step) && (step.stated !== undefined || !/^\w+\.\w+\(/.test(step.code) || step === inner.at(-1));
-  const shown = inner.filter(isLooked);
+  const shown = inner.filter(({ isLook }) => isLook);
   const [only] = shown;
-  if (!only || /schema_editor\(/.test(header)) return [block(inner.map(({ code }) => code))];
+  if (!only || only.stated?.startsWith('raises ')) return [{ ...block(inner.map(({ code }) => code)), stated: only?.stated }];
   const name = `seen${'_'.repeat(Math.max(0, ...inner.flatMap(({ code }) => code.match(/\bseen_*\b/g) ?? []).map(({ length }) => length - 3)))}`;
   if (shown.length === 1 && header.startsWith('with')) {
     const lines = inner.map((step) => (step === only ? `${name} = ${step.code}` : step.code));
-    return only.stated?.startsWith('raises ') ? [{ ...block(inner.map(({ code }) => code)), stated: only.stated }] : [block(lines), { code: name, stated: only.stated }];
+    return [block(lines), { ...only, code: name }];
   }
-  const lines = inner.map((step) => (isLooked(step) ? `${name}.append(${step.code})` : step.code));
-  return [{ code: `${name} = []` }, block(lines), { code: name }];
+  const lines = inner.map((step) => (step.isLook ? `${name}.append(${step.code})` : step.code));
+  return [{ code: `${name} = []` }, block(lines), { code: name, isLook: true }];
 }
 
 /** A loop over a table of cases becomes one run of its body for each case. */
@@ -108,7 +107,8 @@ export function withCase(targets: string, values: string, steps: readonly Step[]
     const isPlain = users.every(({ code }) => readBy(code).includes(name) && !boundBy(code).includes(name) && !/\bf"/.test(maskOf(code)));
     const fits = isPlain && (users.length <= 1 || !/[([{]/.test(maskOf(value)));
     if (!fits) assignments.push({ code: `${name} = ${value}` });
-    result = result.map(({ code, stated }) => ({
+    result = result.map(({ code, stated, isLook }) => ({
+      isLook,
       code: fits ? withValue(code, name, value) : code,
       stated: stated && withValue(stated, name, value),
     }));

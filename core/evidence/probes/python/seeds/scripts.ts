@@ -7,6 +7,8 @@ import type { Project } from './project';
 import { stepsOf, type Test } from './test-file';
 
 export const MOST_STATEMENTS = 120;
+/** Of a test, before those that do not reach the changed code are left out. */
+const MOST_STEPS = 300;
 
 export function seedOf(source: Seed['source'], setup: readonly string[], steps: readonly Step[]): Seed {
   const kept = steps.slice(0, MOST_STATEMENTS);
@@ -49,7 +51,7 @@ export function standsAlone(test: Test, fixtures: readonly string[], project: Pr
   );
 }
 
-export function seedOfTest(test: Test, project: Project): Seed {
+export function scriptOfTest(test: Test, project: Project): { setup: string[]; steps: Step[] } {
   const { steps, fixtures } = stepsOf(test);
   const { path } = test.file.source;
   const support = standsAlone(test, fixtures, project) ? supportFor(steps, test.file.support) : undefined;
@@ -58,5 +60,6 @@ export function seedOfTest(test: Test, project: Project): Seed {
     const module = /^(?:from|import) (\w[\w.]*)/.exec(code)?.[1];
     return module !== undefined && project.fileOf(module, path) !== project.fileOf(module);
   });
-  return seedOf('test', support && !needsPath ? support.map((code) => absolute(code, path, project)) : insideOf(test), steps);
+  const setup = support && !needsPath ? support.map((code) => absolute(code, path, project)) : insideOf(test);
+  return { setup, steps: steps.slice(0, MOST_STEPS) };
 }

@@ -143,9 +143,12 @@ export function oneLine(code: string): string {
   const mask = maskOf(code);
   const joined: string[] = [];
   let start = 0;
-  for (const { index, 0: gap } of mask.matchAll(/(?:,(?=\n\s*[\]}])| *\\)?\n\s*/g)) {
+  for (const { index, 0: gap } of mask.matchAll(/(?:,(?=\n\s*[)\]}])| *\\)?\n\s*/g)) {
+    // Only in a call can a comma before `)` go: `(a,)` is a tuple.
+    const group = gap.startsWith(',') ? lastBrackets(`${code.slice(0, index)})`) : undefined;
+    const isSpare = gap.startsWith(',') && (mask.charAt(index + gap.length) !== ')' || /[\w)\]]$/.test(group?.before ?? ''));
     const isTight = '([{'.includes(mask.charAt(index - 1)) || ')]}.'.includes(mask.charAt(index + gap.length));
-    joined.push(code.slice(start, index), isTight ? '' : ' ');
+    joined.push(code.slice(start, index), gap.startsWith(',') && !isSpare ? ',' : isTight ? '' : ' ');
     start = index + gap.length;
   }
   return [...joined, code.slice(start)].join('').trim();

@@ -11,6 +11,8 @@ export interface Test {
   text: string;
   block: Block;
   owner?: Block;
+  /** The test as it was before a candidate added to it. What it looked at then is left out. */
+  older?: Test;
 }
 
 export const TEST_FILE = /(^|\/)(test[^/]*|[^/]*_tests?)\.py$/;
@@ -59,7 +61,8 @@ export function parametersOf({ header }: Block): string[] {
 }
 
 /** The test's body as observations, once for each case that it is parametrized with, and the fixtures that it needs. */
-export function stepsOf({ block, file }: Test): { steps: Step[]; fixtures: string[] } {
+export function stepsOf({ block, file, older }: Test): { steps: Step[]; fixtures: string[] } {
+  const seenBefore = new Set(older && stepsOf(older).steps.map(({ code }) => code));
   const tables = new Map(file.support.map((code) => splitOutside(/^\w+ = [([{]/.test(code) ? code : '', ASSIGNS) as [string, string]));
   let steps = observationsOf(block.body, new Map(tables));
   let fixtures = parametersOf(block).flatMap((parameter) => /\w+/.exec(parameter) ?? []);
@@ -75,5 +78,5 @@ export function stepsOf({ block, file }: Test): { steps: Step[]; fixtures: strin
     });
     fixtures = fixtures.filter((name) => !targets.includes(name));
   }
-  return { steps, fixtures };
+  return { steps: steps.filter(({ code, isLook }) => !isLook || !seenBefore.has(code)), fixtures };
 }
