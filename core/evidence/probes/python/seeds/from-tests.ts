@@ -5,14 +5,14 @@ import { boundBy, isExpression, readBy } from './names';
 import type { Project } from './project';
 import { recordedCalls, type Reaching } from './recorded';
 import { scriptOfTest, seedOf } from './scripts';
-import type { Test } from './test-file';
+import type { Test, TestFile } from './test-file';
 import { rankTests, type Ranked } from './test-search';
 
 /** Each round tries more tests on the base. A new file costs its imports, and in Django its tables. */
 const ROUNDS = [
-  { tried: 24, files: 2, kept: 10, recorded: 4 },
-  { tried: 60, files: 4, kept: 20, recorded: 3 },
-  { tried: 100, files: 7, kept: 30, recorded: 0 },
+  { tried: 30, files: 3, kept: 10, recorded: 4 },
+  { tried: 60, files: 6, kept: 20, recorded: 3 },
+  { tried: 100, files: 9, kept: 30, recorded: 0 },
 ];
 /** Of the time that is left when a round begins. */
 const SHARE = 0.15;
@@ -61,6 +61,9 @@ function nextOf(waiting: readonly Ranked[], tried: readonly Tried[], round: (typ
     return Math.sqrt((near.filter(({ lines }) => lines.length > 0).length + 0.5) / (near.length + 2));
   };
   const files = new Set(tried.map(({ test }) => test.file));
+  const taken = new Map<TestFile, number>();
+  // No file has the whole round, as its words may mislead.
+  const hasRoom = ({ file }: Test): boolean => (taken.set(file, (taken.get(file) ?? 0) + 1).get(file) ?? 0) <= round.tried * 0.6;
   return waiting
     .map((one) => {
       const { file, owner } = one.test;
@@ -69,6 +72,7 @@ function nextOf(waiting: readonly Ranked[], tried: readonly Tried[], round: (typ
     .sort((a, b) => b.worth - a.worth)
     .map(({ one }) => one)
     .filter(({ test }) => files.has(test.file) || (files.size < round.files && files.add(test.file)))
+    .filter(({ test }) => hasRoom(test))
     .slice(0, round.tried);
 }
 

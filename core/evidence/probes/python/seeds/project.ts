@@ -26,7 +26,7 @@ export async function filesAt({ tree }: Scene, paths: readonly string[]): Promis
 /** From 0 to 1: how alike the words of two paths are. It pairs `shop/cart.py` with `tests/shop/test_cart.py`. */
 function likeness(first: string, second: string): number {
   const wordsOf = (path: string): Set<string> =>
-    new Set(path.split(/[/_.]+/).flatMap((word) => (/^(py|tests?|init|src|)$/.test(word) ? [] : word.replace(/s$/, ''))));
+    new Set(path.split(/[/_.]+/).flatMap((word) => (/^(py|tests?|init|src|)$/.test(word) ? [] : word.replace(/ies$/, 'y').replace(/s$/, '').slice(0, 5))));
   const [own, other] = [wordsOf(first), wordsOf(second)];
   const shared = [...own].filter((word) => other.has(word)).length;
   return shared / Math.max(1, own.size + other.size - shared);

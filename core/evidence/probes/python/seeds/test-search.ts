@@ -15,7 +15,7 @@ export interface Ranked {
 
 /** A name, and the words in it. */
 function termsOf(name: string): string[] {
-  const words = name.split(/_+|(?<=[a-z])(?=[A-Z])/).map((word) => word.toLowerCase().replace(/(?<=\w{3})(ing|ed|s)$/, ''));
+  const words = name.split(/_+|(?<=[a-z])(?=[A-Z])/).map((word) => word.toLowerCase().replace(/ies$/, 'y').replace(/(?<=\w{3})(ing|ion|ed|es?|s)$/, ''));
   return [...new Set([words.join(''), ...words])].filter(({ length }) => length > 2);
 }
 
@@ -72,10 +72,12 @@ export function rankTests(project: Project): Ranked[] {
 
   const direct = new Set(project.symbols.flatMap(({ tests = [] }) => tests.map(({ file }) => file)));
   const authored = new Set(project.scene.candidates.flatMap(({ changes }) => changes.map(({ path }) => path)));
+  const changedNames = new Set(project.symbols.map(({ symbol }) => symbol.split('.')[0]));
   const priorOf = (file: CodeFile): number => {
-    const importsIt = file.imports.some(({ from }) => project.changed.includes(project.fileOf(from, file.path)?.path ?? ''));
+    const imports = file.imports.filter(({ from }) => project.changed.includes(project.fileOf(from, file.path)?.path ?? ''));
+    const importsIt = Number(imports.length > 0) + 3 * Number(imports.some(({ imported }) => changedNames.has(imported)));
     const isNamed = project.scene.issue.includes(file.path) || authored.has(file.path);
-    return 1 + 2 * project.nearness(file.path) ** 2 + 0.3 * Number(importsIt) + 0.2 * Number(direct.has(file.path)) + Number(isNamed);
+    return 1 + 2 * project.nearness(file.path) ** 2 + 0.3 * importsIt + 0.2 * Number(direct.has(file.path)) + Number(isNamed);
   };
   return files
     .map((file, at) => {
