@@ -115,7 +115,8 @@ function sessionIn(text: string, block: number, named: string | undefined): Snip
       input &&
       (depthOf(input.join('\n')) > 0 || /[:\\]$/.test(input.at(-1) ?? '') || (input.length > 1 && /^\s/.test(line)));
     const typed = line.replace(style.first, '');
-    if (typed !== line && !(isOpen && /^\s/.test(typed))) entries.push({ input: [typed], output: [], number: /^\s*In ?\[(\d+)/.exec(line)?.[1] });
+    if (typed !== line && !(isOpen && /^\s/.test(typed)))
+      entries.push({ input: [typed], output: [], number: /^\s*In ?\[(\d+)/.exec(line)?.[1] });
     else if (input && style.more.test(line)) input.push(line.replace(style.more, ''));
     else if (isOpen) input.push(typed);
     else entry?.output.push(line.replace(/^\s*Out ?\[\d+\]: ?/, ''));
@@ -123,7 +124,11 @@ function sessionIn(text: string, block: number, named: string | undefined): Snip
   return entries.flatMap(({ input, output, number }): Snippet[] => {
     const [code, shown] = [dedent(input), dedent(output)];
     const comment = /\s(#|\/\/) .*$/.exec(code.replace(STRING, (text) => text.replace(/#|\/\//g, '')))?.[0];
-    const stated = { ...resultInComment(comment ?? ''), ...(shown && { shown }), ...(number && { number: Number(number) }) };
+    const stated = {
+      ...resultInComment(comment ?? ''),
+      ...(shown && { shown }),
+      ...(number && { number: Number(number) }),
+    };
     return code ? [{ code, form: 'prompt', block, ...(language && { language }), ...stated }] : [];
   });
 }

@@ -10,7 +10,11 @@ import sys
 from types import ModuleType
 from typing import Any, Iterator
 
+from .django_app import django_app
 from .layout import Layout, layout_of
+from .record import stop_at
+
+__all__ = ["django_app", "inside", "stop_at"]
 
 
 def inside(target: str) -> None:

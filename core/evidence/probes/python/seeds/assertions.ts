@@ -28,7 +28,8 @@ function compared(left: string, right: string): Step[] {
 /** What a condition is about: `f(x)` for `f(x) == 3`. */
 export function subjectsOf(condition: string): Step[] {
   const whole = lastBrackets(condition);
-  if (whole?.before === '' && whole.opener === '(' && itemsOf(whole.inside).length === 1) return subjectsOf(whole.inside.trim());
+  if (whole?.before === '' && whole.opener === '(' && itemsOf(whole.inside).length === 1)
+    return subjectsOf(whole.inside.trim());
   if (splitOutside(condition, /\b(or|if|lambda|for)\b/).length > 1) return [{ code: condition }];
   const terms = splitOutside(condition, /\band\b/);
   if (terms.length > 1) return terms.flatMap(subjectsOf);
@@ -44,7 +45,9 @@ export function subjectsOf(condition: string): Step[] {
 /** What an assertion or a `print` looks at. Absent for any other statement. */
 export function observedBy(statement: string): Step[] | undefined {
   const steps = subjects(oneLine(statement));
-  return steps?.filter(({ code }) => isTelling(code) && isExpression(code) && !code.startsWith('*')).map((step) => ({ ...step, isLook: true }));
+  return steps
+    ?.filter(({ code }) => isTelling(code) && isExpression(code) && !code.startsWith('*'))
+    .map((step) => ({ ...step, isLook: true }));
 }
 
 function subjects(code: string): Step[] | undefined {
@@ -64,16 +67,20 @@ function subjects(code: string): Step[] | undefined {
     return callee ? [{ code: body ?? `${callee}(${values.join(', ')})`, stated }] : [];
   }
   if (!name.startsWith('assert')) return undefined;
-  if (/^assert(True|False)$/.test(name)) return subjectsOf(first).map((step) => (name === 'assertTrue' ? step : { code: step.code }));
+  if (/^assert(True|False)$/.test(name))
+    return subjectsOf(first).map((step) => (name === 'assertTrue' ? step : { code: step.code }));
   if (name === 'assertRedirects') return [{ code: `(${first}.status_code, ${first}.get('Location'))` }];
   if (name === 'assertIsNone') return [{ code: first, stated: 'None' }];
   if (ABOUT_SECOND.test(name)) return subjectsOf(`${first} in ${second}`);
   if (/^assert(Not)?Contains$/.test(name) && !code.includes('html=True'))
     return [{ code: `${first}.content.decode().count(str(${second}))` }];
-  if (/^assert(Not(Equal|Regex)|IsNot(None)?|(Not)?IsInstance|Regex|Greater\w*|Less\w*)$/.test(name)) return [{ code: first }];
+  if (/^assert(Not(Equal|Regex)|IsNot(None)?|(Not)?IsInstance|Regex|Greater\w*|Less\w*)$/.test(name))
+    return [{ code: first }];
   if (!EQUALITY.test(name) || !second) return undefined;
   // Only plain equality states the value as it is.
-  return compared(first, second).map((step) => (/^assert(Equals?|_equal|Is|(List|Dict|Tuple|Set)Equal)$/.test(name) ? step : { code: step.code }));
+  return compared(first, second).map((step) =>
+    /^assert(Equals?|_equal|Is|(List|Dict|Tuple|Set)Equal)$/.test(name) ? step : { code: step.code },
+  );
 }
 
 /** The values in a printed argument, without the words around them. */

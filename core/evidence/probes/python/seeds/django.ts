@@ -7,7 +7,9 @@ export function modelsIn(steps: readonly Step[]): string[] {
   const models: string[] = [];
   for (const { code } of steps) {
     const [, name, bases = ''] = /^class (\w+)\((.*)\):/m.exec(code) ?? [];
-    const isModel = bases.split(/, */).some((base) => /^(models\.)?Model$|^Abstract\w*User$/.test(base) || models.includes(base));
+    const isModel = bases
+      .split(/, */)
+      .some((base) => /^(models\.)?Model$|^Abstract\w*User$/.test(base) || models.includes(base));
     if (name !== undefined && isModel) models.push(name);
   }
   return models;
@@ -15,7 +17,8 @@ export function modelsIn(steps: readonly Step[]): string[] {
 
 /** A query on empty tables shows little, so they get rows unless the example makes its own. */
 export function djangoSetupFor(steps: readonly Step[]): string[] {
-  const needsRows = modelsIn(steps).length > 0 && !steps.some(({ code }) => /^(?!class|def).*(create|save)\(/.test(code));
+  const needsRows =
+    modelsIn(steps).length > 0 && !steps.some(({ code }) => /^(?!class|def).*(create|save)\(/.test(code));
   return needsRows ? DJANGO_APP.with(1, 'django_app(rows=2)') : DJANGO_APP;
 }
 
@@ -35,7 +38,15 @@ export function usesOfModels(steps: readonly Step[]): Step[] {
 
 /** In place of `assertNumQueries`. */
 export function withQueriesCounted(steps: readonly Step[]): Step[] {
-  const start = ['import django.db', 'django.db.connection.force_debug_cursor = True', 'django.db.connection.queries_log.clear()'];
+  const start = [
+    'import django.db',
+    'django.db.connection.force_debug_cursor = True',
+    'django.db.connection.queries_log.clear()',
+  ];
   const evaluated = steps.map((step) => ({ ...step, isLook: false }));
-  return [...start.map((code) => ({ code })), ...evaluated, { code: 'len(django.db.connection.queries)', isLook: true }];
+  return [
+    ...start.map((code) => ({ code })),
+    ...evaluated,
+    { code: 'len(django.db.connection.queries)', isLook: true },
+  ];
 }

@@ -26,7 +26,11 @@ export function examplesIn(snippets: readonly Snippet[]): Example[] {
     const statements = statementsIn(snippet.code.slice(0, TRACEBACK.exec(snippet.code)?.index));
     const tables = new Map<string, string>();
     const own = statements.flatMap((statement) => {
-      if (NOT_CODE.test(statement.text) || (isProse(statement.text.split('\n')[0] ?? '') && !statement.text.includes('\n'))) return [];
+      if (
+        NOT_CODE.test(statement.text) ||
+        (isProse(statement.text.split('\n')[0] ?? '') && !statement.text.includes('\n'))
+      )
+        return [];
       const steps = observationsOf([statement], tables);
       const { wanted, shown } = resultInComment(statement.comment ?? '');
       const last = steps.at(-1);
@@ -51,19 +55,37 @@ function withLastValue(example: Example, earlier: readonly Example[]): Example {
 }
 
 /** A seed that runs by itself. Statements that need a name which nothing gives are left out. */
-export function selfContained(source: Seed['source'], steps: readonly Step[], project: Project, importer: Importer, home?: CodeFile): Seed | undefined {
-  const lost = new Set(importer.preludeFor(steps.map(({ code }) => code), home).unknown);
+export function selfContained(
+  source: Seed['source'],
+  steps: readonly Step[],
+  project: Project,
+  importer: Importer,
+  home?: CodeFile,
+): Seed | undefined {
+  const lost = new Set(
+    importer.preludeFor(
+      steps.map(({ code }) => code),
+      home,
+    ).unknown,
+  );
   const kept = steps.filter(({ code }) => {
     // A function may never come to the name that it lacks.
     const isLost = !/^(def|class|@)/.test(code) && readBy(code).some((name) => lost.has(name));
     for (const name of boundBy(code)) lost[isLost ? 'add' : 'delete'](name);
     return !isLost;
   });
-  const { prelude } = importer.preludeFor(kept.map(({ code }) => code), home);
+  const { prelude } = importer.preludeFor(
+    kept.map(({ code }) => code),
+    home,
+  );
   // The import of a name that the base lacks may be the very thing that is asked for, so it stays a statement.
   const first = kept.findIndex(({ code }) => !isImport(code) || !importer.isSure(code));
   if (first === -1) return undefined;
   const isConfigured = kept.some(({ code }) => code.includes('settings.configure('));
-  const setup = [...(project.usesDjango && !isConfigured ? djangoSetupFor(kept) : []), ...kept.slice(0, first).map(({ code }) => code), ...prelude];
+  const setup = [
+    ...(project.usesDjango && !isConfigured ? djangoSetupFor(kept) : []),
+    ...kept.slice(0, first).map(({ code }) => code),
+    ...prelude,
+  ];
   return seedOf(source, setup, withAssignmentsShown(kept.slice(first)));
 }

@@ -22,7 +22,13 @@ export function fromCandidates(project: Project): Seed[] {
   const all = project.scene.candidates.map(({ id, changes, files }) => {
     const written = changes.flatMap(({ path, after }) => {
       const role = files.find((file) => file.path === path)?.role;
-      if (!after || !path.endsWith('.py') || after.content.length > MOST.bytes || (role !== 'test' && role !== 'scratch')) return [];
+      if (
+        !after ||
+        !path.endsWith('.py') ||
+        after.content.length > MOST.bytes ||
+        (role !== 'test' && role !== 'scratch')
+      )
+        return [];
       return { file: new TestFile({ path, text: decodeSource(after.content).replaceAll('\r\n', '\n') }), role };
     });
     const tests = written.flatMap(({ file, role }) => (role === 'test' ? ofTests(file, project) : []));
@@ -40,7 +46,11 @@ export function fromCandidates(project: Project): Seed[] {
 
 /** A script that checks cases says more than one that dumps internals. */
 function promiseOf({ source: { path, text } }: TestFile): number {
-  return Math.min(5, text.split(/\bassert/).length) + 3 * Number(/edge|repro|compreh/.test(path)) - 5 * Number(/debug|trace/.test(path));
+  return (
+    Math.min(5, text.split(/\bassert/).length) +
+    3 * Number(/edge|repro|compreh/.test(path)) -
+    5 * Number(/debug|trace/.test(path))
+  );
 }
 
 function ofTests(file: TestFile, project: Project): Seed[] {
@@ -48,7 +58,9 @@ function ofTests(file: TestFile, project: Project): Seed[] {
   const before = project.files.get(path);
   const own = before ? new TestFile(before).tests : [];
   const known = new Set(own.map(({ text }) => text));
-  const fresh = file.tests.filter(({ text }) => !known.has(text)).map((test) => ({ ...test, older: own.find(({ id }) => id === test.id) }));
+  const fresh = file.tests
+    .filter(({ text }) => !known.has(text))
+    .map((test) => ({ ...test, older: own.find(({ id }) => id === test.id) }));
   if (fresh.length === 0 && !before && TEST_FILE.test(path)) return ofScript(file, project);
   const hosts = own.length > 0 || fresh.length === 0 ? own : neighboursOf(path, project);
   return fresh.map((test): Seed => {
@@ -61,8 +73,13 @@ function ofTests(file: TestFile, project: Project): Seed[] {
 }
 
 function neighboursOf(path: string, project: Project): Test[] {
-  const paths = [...project.files.keys()].filter((other) => posix.dirname(other) === posix.dirname(path) && TEST_FILE.test(other) && isTestPath(other));
-  return project.nearest(paths).slice(0, 5).flatMap((other) => new TestFile(project.files.get(other) ?? { path, text: '' }).tests);
+  const paths = [...project.files.keys()].filter(
+    (other) => posix.dirname(other) === posix.dirname(path) && TEST_FILE.test(other) && isTestPath(other),
+  );
+  return project
+    .nearest(paths)
+    .slice(0, 5)
+    .flatMap((other) => new TestFile(project.files.get(other) ?? { path, text: '' }).tests);
 }
 
 /** A test in a file that the base lacks, with as much of its class and module as it needs. */
@@ -71,7 +88,9 @@ function alone(file: TestFile, test: Test, project: Project): Seed {
   const self = project.usesDjango
     ? ['import django.test', 'self = django.test.SimpleTestCase()']
     : ['import unittest', 'self = unittest.TestCase()'];
-  const steps = body.some(({ code }) => readBy(code).includes('self')) ? [...self.map((code) => ({ code })), ...body] : body;
+  const steps = body.some(({ code }) => readBy(code).includes('self'))
+    ? [...self.map((code) => ({ code })), ...body]
+    : body;
   return withSupport(file, steps, project);
 }
 
@@ -83,10 +102,13 @@ function ofScript(file: TestFile, project: Project): Seed[] {
     return isEntry && /\b(print|assert)/.test(statement.mask) && !isPreparation(block) ? block : [];
   });
   const entries = new Set([...functions, ...file.tests.map(({ block }) => block)].map(({ name }) => name));
-  const own = (steps: Step[]): Step[] => steps.filter(({ code }) => ![...readBy(code), ...boundBy(code)].some((name) => entries.has(name)));
+  const own = (steps: Step[]): Step[] =>
+    steps.filter(({ code }) => ![...readBy(code), ...boundBy(code)].some((name) => entries.has(name)));
   const top = own(topOf(file).filter(({ code }) => !isImport(code) && !CONFIGURES.test(code)));
   return [
-    ...[top, ...functions.map(({ body }) => own(observationsOf(body)))].map((steps) => withSupport(file, steps, project, steps === top)),
+    ...[top, ...functions.map(({ body }) => own(observationsOf(body)))].map((steps) =>
+      withSupport(file, steps, project, steps === top),
+    ),
     ...file.tests.map((test) => alone(file, test, project)),
   ].filter(({ script }) => script.statements.some(isExpression));
 }
@@ -103,8 +125,11 @@ function topOf(file: TestFile): Step[] {
 function withSupport(file: TestFile, body: readonly Step[], project: Project, isTop = false): Seed {
   const isUseful = ({ code }: Step): boolean => !BESIDE_THE_POINT.test(code);
   const steps = body.filter(isUseful);
-  const top = topOf(file).filter(isUseful).map(({ code }) => code);
-  const prepares = (code: string): boolean => CONFIGURES.test(code) || (!isTop && /^with .*schema_editor|^(set_?up|create_tables?)\w*\(\)$/.test(code));
+  const top = topOf(file)
+    .filter(isUseful)
+    .map(({ code }) => code);
+  const prepares = (code: string): boolean =>
+    CONFIGURES.test(code) || (!isTop && /^with .*schema_editor|^(set_?up|create_tables?)\w*\(\)$/.test(code));
   const offered = top.filter((code) => !isTop || isImport(code) || CONFIGURES.test(code));
   const support = supportFor(steps, offered, prepares).map((code) => absolute(code, file.source.path, project));
   const isConfigured = /settings\.configure|DJANGO_SETTINGS_MODULE/.test(file.source.text);

@@ -22,18 +22,37 @@ interface Passage {
 /** Sessions in docstrings and in the docs that use the changed definitions, and those that the candidates add. */
 export async function fromDocs(project: Project, importer: Importer): Promise<{ authored: Seed[]; existing: Seed[] }> {
   const { scene, symbols } = project;
-  const names = [...new Set(symbols.flatMap(({ symbol }) => symbol.split('.')))].filter((name) => !name.startsWith('__'));
+  const names = [...new Set(symbols.flatMap(({ symbol }) => symbol.split('.')))].filter(
+    (name) => !name.startsWith('__'),
+  );
   const callers = symbols.flatMap((symbol) => symbol.callers?.map(({ file }) => file) ?? []);
-  const sources = [...new Set([...project.changed, ...callers])].slice(0, MOST.files).flatMap((path) => (isTestPath(path) ? [] : (project.files.get(path) ?? [])));
-  const pages = scene.paths.filter((path) => /\.(md|rst|txt)$/.test(path) && roleOf({ path, kind: 'modify' }) === 'docs');
-  const passages = [...sources.flatMap(docstringsOf), ...(await filesAt(scene, project.nearest(pages).slice(0, MOST.pages))).flatMap(sectionsOf)];
+  const sources = [...new Set([...project.changed, ...callers])]
+    .slice(0, MOST.files)
+    .flatMap((path) => (isTestPath(path) ? [] : (project.files.get(path) ?? [])));
+  const pages = scene.paths.filter(
+    (path) => /\.(md|rst|txt)$/.test(path) && roleOf({ path, kind: 'modify' }) === 'docs',
+  );
+  const passages = [
+    ...sources.flatMap(docstringsOf),
+    ...(await filesAt(scene, project.nearest(pages).slice(0, MOST.pages))).flatMap(sectionsOf),
+  ];
   const worthOf = ({ file, name = '', text }: Passage): number => {
     const isChanged = project.changed.includes(file.path);
     const used = names.filter((one) => hasWord(text, one)).length;
-    return 3 * Number(isChanged && names.includes(name)) + Math.min(2, used) + Number(isChanged) * (hasWord(scene.issue, name) ? 2 : 0.5);
+    return (
+      3 * Number(isChanged && names.includes(name)) +
+      Math.min(2, used) +
+      Number(isChanged) * (hasWord(scene.issue, name) ? 2 : 0.5)
+    );
   };
   const seedsOf = (source: Seed['source'], { file, text }: Passage): Seed | [] =>
-    selfContained(source, examplesIn(snippetsIn(text).filter(({ form, language }) => form === 'prompt' || language?.startsWith('py'))), project, importer, project.files.get(file.path)) ?? [];
+    selfContained(
+      source,
+      examplesIn(snippetsIn(text).filter(({ form, language }) => form === 'prompt' || language?.startsWith('py'))),
+      project,
+      importer,
+      project.files.get(file.path),
+    ) ?? [];
 
   const existing = passages
     .map((passage) => ({ passage, worth: worthOf(passage) }))
@@ -44,7 +63,11 @@ export async function fromDocs(project: Project, importer: Importer): Promise<{ 
   const known = new Set(passages.map(({ text }) => text));
   const authored = scene.candidates.flatMap(({ id, changes }) =>
     changes
-      .flatMap(({ path, after }) => (after && project.changed.includes(path) ? docstringsOf(new CodeFile(path, decodeSource(after.content).replaceAll('\r\n', '\n'))) : []))
+      .flatMap(({ path, after }) =>
+        after && project.changed.includes(path)
+          ? docstringsOf(new CodeFile(path, decodeSource(after.content).replaceAll('\r\n', '\n')))
+          : [],
+      )
       .filter(({ text }) => !known.has(text))
       .slice(0, MOST.authored)
       .flatMap((passage) => seedsOf('candidate', passage))
@@ -62,5 +85,7 @@ function docstringsOf(file: CodeFile): Passage[] {
 }
 
 function sectionsOf(file: CodeFile): Passage[] {
-  return file.text.split(/^(?:#{2,6} .*|[-=~^]{4,})$/m).flatMap((text) => (/>>>|```py/.test(text) ? { file, text } : []));
+  return file.text
+    .split(/^(?:#{2,6} .*|[-=~^]{4,})$/m)
+    .flatMap((text) => (/>>>|```py/.test(text) ? { file, text } : []));
 }

@@ -23,8 +23,10 @@ export async function fromIssue(project: Project, importer: Importer): Promise<S
   const inTests = new Set(tests.map(({ owner, block }) => (owner ?? block).name));
   const own = all.filter(({ code }) => !isQuoted(code, project) && !boundBy(code).some((name) => inTests.has(name)));
   // A sentence often names a call before the block that sets it up.
-  const steps = withWantedResults([...own.filter(({ snippet }) => snippet.form !== 'inline'), ...own.filter(({ snippet }) => snippet.form === 'inline')])
-    .map((step) => ({ ...step, code: step.code.replace(/\bapp_label = .*/, "app_label = 'app'") }));
+  const steps = withWantedResults([
+    ...own.filter(({ snippet }) => snippet.form !== 'inline'),
+    ...own.filter(({ snippet }) => snippet.form === 'inline'),
+  ]).map((step) => ({ ...step, code: step.code.replace(/\bapp_label = .*/, "app_label = 'app'") }));
   const definitions = steps.filter(({ code }) => !isExpression(code));
   const uses = project.usesDjango && modelsIn(steps).length > 0 ? usesOfModels(steps) : [];
   return [
@@ -32,10 +34,18 @@ export async function fromIssue(project: Project, importer: Importer): Promise<S
     atHome(steps, project, importer),
     ...tests.map((test) => {
       const inner = [...sceneryOf(test), ...membersOf(test), ...stepsOf(test).steps];
-      const needed = neededBy(inner.map(({ code }) => code), definitions.map(({ code }) => code));
+      const needed = neededBy(
+        inner.map(({ code }) => code),
+        definitions.map(({ code }) => code),
+      );
       const body = [...needed.map((code) => ({ code })), ...inner];
-      const self = body.some(({ code }) => readBy(code).includes('self')) ? ['import unittest', 'self = unittest.TestCase()'] : [];
-      return atHome(body, project, importer, test) ?? selfContained('issue', [...self.map((code) => ({ code })), ...body], project, importer);
+      const self = body.some(({ code }) => readBy(code).includes('self'))
+        ? ['import unittest', 'self = unittest.TestCase()']
+        : [];
+      return (
+        atHome(body, project, importer, test) ??
+        selfContained('issue', [...self.map((code) => ({ code })), ...body], project, importer)
+      );
     }),
     uses.length > 0 ? selfContained('call', [...definitions, ...uses], project, importer) : undefined,
   ].filter((seed) => seed !== undefined);
@@ -47,9 +57,20 @@ async function wellFormed(examples: readonly Example[], { scene }: Project): Pro
   for (const example of examples) {
     const source = new LinedText(`${example.code}\n`);
     const { tree } = await scene.syntax.parse('probe.py', source, [[1, source.lineCount]]);
-    const isWord = example.snippet.form === 'block' && /^[\w.]+(:.*)?$/.test(maskOf(example.code)) && example.stated === undefined;
-    const isCalled = example.snippet.form !== 'inline' || !/^[\w.]+\((\.\.\.)?\)$/.test(example.code) || /^[A-Z]\w+\(\)/.test(example.code);
-    if (tree && tree.errorLine === undefined && !isWord && isCalled && readBy(example.code).length + boundBy(example.code).length > 0) kept.push(example);
+    const isWord =
+      example.snippet.form === 'block' && /^[\w.]+(:.*)?$/.test(maskOf(example.code)) && example.stated === undefined;
+    const isCalled =
+      example.snippet.form !== 'inline' ||
+      !/^[\w.]+\((\.\.\.)?\)$/.test(example.code) ||
+      /^[A-Z]\w+\(\)/.test(example.code);
+    if (
+      tree &&
+      tree.errorLine === undefined &&
+      !isWord &&
+      isCalled &&
+      readBy(example.code).length + boundBy(example.code).length > 0
+    )
+      kept.push(example);
   }
   return kept;
 }
@@ -57,13 +78,20 @@ async function wellFormed(examples: readonly Example[], { scene }: Project): Pro
 /** Issues quote the code at fault, and such a copy would hide the candidates' code. */
 function isQuoted(code: string, project: Project): boolean {
   const opening = /^(?:async )?(?:def|class) \w+/m.exec(code)?.[0] ?? /^\w+ = .{8,}/.exec(code)?.[0];
-  return opening !== undefined && project.changed.some((path) => new RegExp(`^\\s*${opening.replace(/\W/g, '\\$&')}(?!\\w)`, 'm').test(project.files.get(path)?.text ?? ''));
+  return (
+    opening !== undefined &&
+    project.changed.some((path) =>
+      new RegExp(`^\\s*${opening.replace(/\W/g, '\\$&')}(?!\\w)`, 'm').test(project.files.get(path)?.text ?? ''),
+    )
+  );
 }
 
 /** An issue may show a statement twice: with what it gives, and with what it should give. */
 function withWantedResults(examples: readonly Example[]): Step[] {
   return examples.map(({ code, stated, snippet }) => {
-    const corrected = examples.find((other) => other.code === code && other.stated !== undefined && other.stated === other.snippet.wanted);
+    const corrected = examples.find(
+      (other) => other.code === code && other.stated !== undefined && other.stated === other.snippet.wanted,
+    );
     return { code, stated: stated === snippet.wanted ? (stated ?? corrected?.stated) : (corrected?.stated ?? stated) };
   });
 }
@@ -76,23 +104,39 @@ function atHome(steps: readonly Step[], project: Project, importer: Importer, te
   const members = test ? [...new Set(test.text.match(/\bself\.(?!assert)\w+/g))] : [];
   if (names.length === 0 && (members.length === 0 || test?.owner)) return undefined;
   const mentioned = [...new Set(codes.flatMap((code) => maskOf(code).match(/\w{4,}/g) ?? []))];
-  const share = (words: readonly string[], text: string): number => words.filter((word) => text.includes(word)).length / (words.length || 1);
-  const homes = [...new Set((names.length > 0 ? names : members).flatMap((name) => project.filesWith(name.replace('self.', ''))))]
+  const share = (words: readonly string[], text: string): number =>
+    words.filter((word) => text.includes(word)).length / (words.length || 1);
+  const homes = [
+    ...new Set((names.length > 0 ? names : members).flatMap((name) => project.filesWith(name.replace('self.', '')))),
+  ]
     .filter(({ path }) => isTestPath(path) && TEST_FILE.test(path))
     .map((file) => {
-      const has = names.filter((name) => file.imports.some(({ local }) => local === name) || file.text.includes(`\nclass ${name}(`));
-      return { file, has, fit: 2 * has.length + 2 * share(members, file.text) + 2 * share(mentioned, file.text) + project.nearness(file.path) };
+      const has = names.filter(
+        (name) => file.imports.some(({ local }) => local === name) || file.text.includes(`\nclass ${name}(`),
+      );
+      return {
+        file,
+        has,
+        fit:
+          2 * has.length +
+          2 * share(members, file.text) +
+          2 * share(mentioned, file.text) +
+          project.nearness(file.path),
+      };
     })
     .filter(({ has }) => has.length * 2 >= names.length)
-    .sort((a, b) => b.fit - a.fit)
-;
+    .sort((a, b) => b.fit - a.fit);
   const [home] = homes;
   if (!home) return undefined;
   const file = new TestFile(home.file);
   const fitOf = (one: Test): number =>
-    Number(one.block.name === test?.block.name) + share(members, one.owner?.body.map(({ text }) => text).join() ?? '') + share(mentioned, one.text) + share(names, one.text);
+    Number(one.block.name === test?.block.name) +
+    share(members, one.owner?.body.map(({ text }) => text).join() ?? '') +
+    share(mentioned, one.text) +
+    share(names, one.text);
   const [best] = file.tests.map((one) => ({ one, fit: fitOf(one) })).sort((a, b) => b.fit - a.fit);
-  const host = best && hostFor({ ...best.one, id: '', block: { ...best.one.block, decorators: [] } }, [best.one, ...file.tests]);
+  const host =
+    best && hostFor({ ...best.one, id: '', block: { ...best.one.block, decorators: [] } }, [best.one, ...file.tests]);
   if (!host) return undefined;
   const there = new Set(['self', ...file.support.flatMap(boundBy)]);
   const own = steps.filter(({ code }) => !isImport(code) || importer.isSure(code));

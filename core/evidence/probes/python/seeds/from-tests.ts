@@ -37,17 +37,28 @@ export async function* fromTests(project: Project): AsyncGenerator<Seed[]> {
   for (const round of ROUNDS) {
     scene.signal?.throwIfAborted();
     const chosen = nextOf(waiting, tried, round).map((one) => ({ ...one, ...scriptOfTest(one.test, project) }));
-    const runs = await scene.runOnBase(chosen.map(({ setup, steps }) => ({ setup, statements: steps.map(({ code }) => code) })), limits());
+    const runs = await scene.runOnBase(
+      chosen.map(({ setup, steps }) => ({ setup, statements: steps.map(({ code }) => code) })),
+      limits(),
+    );
     const done = chosen.flatMap((one, index) => {
       const run = runs[index];
-      return run && run.outcomes[0]?.notRun !== OUT_OF_TIME ? { ...one, ...trimmed(one.setup, one.steps, run), lines: run.reached ?? [] } : [];
+      return run && run.outcomes[0]?.notRun !== OUT_OF_TIME
+        ? { ...one, ...trimmed(one.setup, one.steps, run), lines: run.reached ?? [] }
+        : [];
     });
     tried.push(...done);
     waiting = waiting.filter(({ test }) => !done.some((one) => one.test === test));
 
     const fresh = tried.filter((one) => !given.has(one) && one.seed.script.statements.length > 0);
-    const reaching = widestOf(fresh.filter(({ lines }) => lines.length > 0), [...given], round.kept);
-    const trusted = fresh.filter(({ lines }) => lines.length === 0).slice(0, reaching.length > 0 ? ON_TRUST : round.kept);
+    const reaching = widestOf(
+      fresh.filter(({ lines }) => lines.length > 0),
+      [...given],
+      round.kept,
+    );
+    const trusted = fresh
+      .filter(({ lines }) => lines.length === 0)
+      .slice(0, reaching.length > 0 ? ON_TRUST : round.kept);
     for (const one of [...reaching, ...trusted]) given.add(one);
     const calls = await recordedCalls(project, reaching.slice(0, round.recorded), limits());
     yield [...reaching.map(({ seed }) => seed), ...calls, ...trusted.map(({ seed }) => seed)];
@@ -63,11 +74,18 @@ function nextOf(waiting: readonly Ranked[], tried: readonly Tried[], round: (typ
   const files = new Set(tried.map(({ test }) => test.file));
   const taken = new Map<TestFile, number>();
   // No file has the whole round, as its words may mislead.
-  const hasRoom = ({ file }: Test): boolean => (taken.set(file, (taken.get(file) ?? 0) + 1).get(file) ?? 0) <= round.tried * 0.6;
+  const hasRoom = ({ file }: Test): boolean =>
+    (taken.set(file, (taken.get(file) ?? 0) + 1).get(file) ?? 0) <= round.tried * 0.6;
   return waiting
     .map((one) => {
       const { file, owner } = one.test;
-      return { one, worth: one.score * luckOf((other) => other.file === file) * luckOf((other) => other.file === file && other.owner === owner) };
+      return {
+        one,
+        worth:
+          one.score *
+          luckOf((other) => other.file === file) *
+          luckOf((other) => other.file === file && other.owner === owner),
+      };
     })
     .sort((a, b) => b.worth - a.worth)
     .map(({ one }) => one)
@@ -108,7 +126,13 @@ function trimmed(setup: readonly string[], all: readonly Step[], { outcomes, rea
     steps.push(step);
     hasMarked ||= reaches[index] === true && !isLook;
     const [name, ...others] = reaches[index] && /^\w+ = /.test(code) ? boundBy(code) : [];
-    if (name !== undefined && others.length === 0 && !all.some((other) => other.code === name) && readBy(code).length > 0) steps.push({ code: name });
+    if (
+      name !== undefined &&
+      others.length === 0 &&
+      !all.some((other) => other.code === name) &&
+      readBy(code).length > 0
+    )
+      steps.push({ code: name });
   }
   const end = steps.findLastIndex(({ code }) => isExpression(code)) + 1;
   return { seed: seedOf('test', setup, steps.slice(0, Math.max(end, (at.at(-1) ?? -1) + 1))), at };

@@ -83,7 +83,10 @@ export class Importer {
     if (this.defines(file, name)) return file;
     for (const { local, imported, from, start } of file.imports) {
       const isPassedOn = (local === name && imported === name) || local === '*';
-      const origin = isPassedOn && /\S/.test(file.text.charAt(start)) && this.exports(this.project.fileOf(from, file.path), name, depth + 1);
+      const origin =
+        isPassedOn &&
+        /\S/.test(file.text.charAt(start)) &&
+        this.exports(this.project.fileOf(from, file.path), name, depth + 1);
       if (origin) return origin;
     }
     return undefined;
@@ -96,7 +99,8 @@ export class Importer {
 
   private search(name: string): string | undefined {
     const { project } = this;
-    if (project.fileOf(name)?.path.endsWith('__init__.py') && !isTestPath(project.fileOf(name)?.path ?? '')) return `import ${name}`;
+    if (project.fileOf(name)?.path.endsWith('__init__.py') && !isTestPath(project.fileOf(name)?.path ?? ''))
+      return `import ${name}`;
     const tops = project.changed.flatMap((path) => project.moduleOf(path).split('.', 1));
     const top = tops.find((module) => this.exports(project.fileOf(module), name));
     if (top !== undefined) return written({ from: top, imported: name, local: name });
@@ -126,5 +130,7 @@ export class Importer {
 /** A value that is made from nothing but its own name, such as `x = Symbol('x')`, means the same everywhere. */
 function declarationOf(name: string, text: string): string | undefined {
   const line = new RegExp(`^\\s*(${name} = \\w+\\((['"])${name}\\2[^\\n]*\\))$`, 'm').exec(text)?.[1];
-  return line && !/\w=/.test(maskOf(line)) && readBy(line).length === 1 && boundBy(line).length === 1 ? line : undefined;
+  return line && !/\w=/.test(maskOf(line)) && readBy(line).length === 1 && boundBy(line).length === 1
+    ? line
+    : undefined;
 }

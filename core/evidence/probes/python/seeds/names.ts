@@ -35,7 +35,11 @@ const namesIn = (mask: string): string[] => mask.match(NAME) ?? [];
 
 function targetsOf(line: string): string[] {
   const targets = splitOutside(line, ASSIGNS).slice(0, -1);
-  return targets.flatMap((target) => (/^[\p{L}\d_\s,*()[\]]+(:.*)?$/u.test(target) && !/\w[([]/.test(target.split(':')[0] ?? '') ? namesIn(target.split(':')[0] ?? '') : []));
+  return targets.flatMap((target) =>
+    /^[\p{L}\d_\s,*()[\]]+(:.*)?$/u.test(target) && !/\w[([]/.test(target.split(':')[0] ?? '')
+      ? namesIn(target.split(':')[0] ?? '')
+      : [],
+  );
 }
 
 /** The names that a statement gives a value to. */
@@ -50,14 +54,19 @@ export function boundBy(code: string): string[] {
 
 /** Errs toward "bound": scopes inside the statement are not told apart. */
 function boundWithin(mask: string): string[] {
-  const binders = /\bfor\b([^:=]+?)\bin\b|\bas +(\w+|\([\w, ]+\))|\blambda\b([^:]*):|\b(?:def|class) +(\w+)|(\w+) *:=|\bimport +(\([^)]*\)|.*)/g;
-  const parameters = [...mask.matchAll(/\bdef +\w+\(([^]*?)\)(?: *->.*)?:/g)].flatMap(
-    ([, list = '']) => splitOutside(list, /,/).flatMap((item) => /\w+/.exec(item) ?? []),
+  const binders =
+    /\bfor\b([^:=]+?)\bin\b|\bas +(\w+|\([\w, ]+\))|\blambda\b([^:]*):|\b(?:def|class) +(\w+)|(\w+) *:=|\bimport +(\([^)]*\)|.*)/g;
+  const parameters = [...mask.matchAll(/\bdef +\w+\(([^]*?)\)(?: *->.*)?:/g)].flatMap(([, list = '']) =>
+    splitOutside(list, /,/).flatMap((item) => /\w+/.exec(item) ?? []),
   );
   const assigned = [...mask.matchAll(/^[ \t]+([\w, ()]+?)(?:: .+)? *=(?!=)/gm)].flatMap(([, targets = '']) =>
     /\w\(/.test(targets) ? [] : namesIn(targets),
   );
-  return [...[...mask.matchAll(binders)].flatMap((match) => namesIn(match.slice(1).join(' '))), ...parameters, ...assigned];
+  return [
+    ...[...mask.matchAll(binders)].flatMap((match) => namesIn(match.slice(1).join(' '))),
+    ...parameters,
+    ...assigned,
+  ];
 }
 
 /** The names that a statement needs from before it. */
@@ -66,7 +75,11 @@ export function readBy(code: string): string[] {
   const mask = maskOf(code).replace(/^\s*from \S+ import/gm, 'import');
   const own = new Set(boundWithin(mask));
   const isPlainAssignment = !/:\n/.test(mask) && targetsOf(mask).length > 0;
-  const used = variablesIn(isPlainAssignment ? (splitOutside(code, ASSIGNS).slice(1).join(' = ')) : code.replace(/^\s*from \S+ import/gm, 'import'));
+  const used = variablesIn(
+    isPlainAssignment
+      ? splitOutside(code, ASSIGNS).slice(1).join(' = ')
+      : code.replace(/^\s*from \S+ import/gm, 'import'),
+  );
   // In a call that spans lines, `name=value` looks like an assignment.
   const isBlock = /^(@|(async|def|class|if|for|while|with|try)\b)/.test(mask);
   const inner = isBlock ? own : new Set(boundWithin(mask.replaceAll('\n', ' ')));
@@ -86,13 +99,18 @@ export function missingFrom(statements: readonly string[]): string[] {
 }
 
 /** Those of `earlier` that bind what `later` reads, and what they need in turn. */
-export function neededBy(later: readonly string[], earlier: readonly string[], isKept?: (code: string) => boolean): string[] {
+export function neededBy(
+  later: readonly string[],
+  earlier: readonly string[],
+  isKept?: (code: string) => boolean,
+): string[] {
   const wanted = new Set(later.flatMap(readBy));
   const facts = earlier.map((code) => ({ code, bound: boundBy(code), isNeeded: false }));
-  for (let size = -1; size !== wanted.size; ) {
+  for (let size = -1; size !== wanted.size;) {
     size = wanted.size;
     for (const fact of facts.toReversed()) {
-      if (fact.isNeeded || !(fact.bound.some((name) => name === '*' || wanted.has(name)) || isKept?.(fact.code))) continue;
+      if (fact.isNeeded || !(fact.bound.some((name) => name === '*' || wanted.has(name)) || isKept?.(fact.code)))
+        continue;
       fact.isNeeded = true;
       for (const name of readBy(fact.code)) wanted.add(name);
     }
@@ -101,7 +119,9 @@ export function neededBy(later: readonly string[], earlier: readonly string[], i
 }
 
 export function withValue(code: string, variable: string, value: string): string {
-  const isAtom = /^[\w.]*(\(\)|\[\]|\{\}|" *")?$/.test(maskOf(value).replace(/([([{])[^]*([)\]}])$/, '$1$2')) && splitOutside(value, /[ +*/%-]/).length === 1;
+  const isAtom =
+    /^[\w.]*(\(\)|\[\]|\{\}|" *")?$/.test(maskOf(value).replace(/([([{])[^]*([)\]}])$/, '$1$2')) &&
+    splitOutside(value, /[ +*/%-]/).length === 1;
   return variablesIn(code)
     .filter(({ name }) => name === variable)
     .reduceRight((text, { at }) => {

@@ -1,7 +1,17 @@
 import { withQueriesCounted } from './django';
 import { observedBy, type Step } from './assertions';
 import { ASSIGNS, boundBy, isExpression, readBy, variablesIn, withValue } from './names';
-import { blockOf, indented, itemsOf, lastBrackets, maskOf, oneLine, splitOutside, type Block, type Statement } from './statements';
+import {
+  blockOf,
+  indented,
+  itemsOf,
+  lastBrackets,
+  maskOf,
+  oneLine,
+  splitOutside,
+  type Block,
+  type Statement,
+} from './statements';
 
 const MOST_ROUNDS = 30;
 const MOST_STEPS = 400;
@@ -21,7 +31,10 @@ export function observationsOf(statements: readonly Statement[], known = new Map
 }
 
 function ofSimple(code: string, known: Map<string, string>): Step[] {
-  if (/^([rub]?["']|\.\.\.$|$|(pass|raise|break|continue|global|nonlocal)\b)/.test(code) && !/\w\(/.test(maskOf(code).replace(/^raise.*/s, '')))
+  if (
+    /^([rub]?["']|\.\.\.$|$|(pass|raise|break|continue|global|nonlocal)\b)/.test(code) &&
+    !/\w\(/.test(maskOf(code).replace(/^raise.*/s, ''))
+  )
     return [];
   if (/^return\b/.test(code)) return code.includes('(') ? (observedBy(`assert ${code.slice(6)}`) ?? []) : [];
   const [target = '', value] = splitOutside(code, ASSIGNS);
@@ -35,7 +48,8 @@ function ofBlock({ text }: Statement, block: Block, known: Map<string, string>):
   const subject = header.slice(keyword.length).trim();
   if (block.name !== undefined || header.startsWith('async')) return [{ code: text }];
   // A fallback for a missing module has to stay whole.
-  if (keyword === 'try' && /except \(?(Import|ModuleNotFound)Error/.test(rest) && body.length < 3) return [{ code: text }];
+  if (keyword === 'try' && /except \(?(Import|ModuleNotFound)Error/.test(rest) && body.length < 3)
+    return [{ code: text }];
   const inner = observationsOf(body, known);
   if (keyword === 'try' || /^if (__name__ ==|not settings\.configured)/.test(header)) return inner;
   if (keyword === 'if') {
@@ -60,14 +74,14 @@ function ofBlock({ text }: Statement, block: Block, known: Map<string, string>):
   return onlyLooks ? inner.flatMap((step) => enclosed(opening, [step])) : enclosed(opening, inner);
 }
 
-
 /** A block has no value, so what its body shows is collected, and shown after it. */
 function enclosed(header: string, inner: readonly Step[]): Step[] {
   if (inner.length === 0) return [];
   const block = (lines: string[]): Step => ({ code: `${header}:\n${lines.map(indented).join('\n')}` });
   const shown = inner.filter(({ isLook }) => isLook);
   const [only] = shown;
-  if (!only || only.stated?.startsWith('raises ')) return [{ ...block(inner.map(({ code }) => code)), stated: only?.stated }];
+  if (!only || only.stated?.startsWith('raises '))
+    return [{ ...block(inner.map(({ code }) => code)), stated: only?.stated }];
   const name = `seen${'_'.repeat(Math.max(0, ...inner.flatMap(({ code }) => code.match(/\bseen_*\b/g) ?? []).map(({ length }) => length - 3)))}`;
   if (shown.length === 1 && header.startsWith('with')) {
     const lines = inner.map((step) => (step === only ? `${name} = ${step.code}` : step.code));
@@ -104,7 +118,9 @@ export function withCase(targets: string, values: string, steps: readonly Step[]
   for (const [index, name] of names.entries()) {
     const value = parts[index] ?? '';
     const users = result.filter(({ code }) => variablesIn(code).some((variable) => variable.name === name));
-    const isPlain = users.every(({ code }) => readBy(code).includes(name) && !boundBy(code).includes(name) && !/\bf"/.test(maskOf(code)));
+    const isPlain = users.every(
+      ({ code }) => readBy(code).includes(name) && !boundBy(code).includes(name) && !/\bf"/.test(maskOf(code)),
+    );
     const fits = isPlain && (users.length <= 1 || !/[([{]/.test(maskOf(value)));
     if (!fits) assignments.push({ code: `${name} = ${value}` });
     result = result.map(({ code, stated, isLook }) => ({

@@ -26,7 +26,13 @@ export async function filesAt({ tree }: Scene, paths: readonly string[]): Promis
 /** From 0 to 1: how alike the words of two paths are. It pairs `shop/cart.py` with `tests/shop/test_cart.py`. */
 function likeness(first: string, second: string): number {
   const wordsOf = (path: string): Set<string> =>
-    new Set(path.split(/[/_.]+/).flatMap((word) => (/^(py|tests?|init|src|)$/.test(word) ? [] : word.replace(/ies$/, 'y').replace(/s$/, '').slice(0, 5))));
+    new Set(
+      path
+        .split(/[/_.]+/)
+        .flatMap((word) =>
+          /^(py|tests?|init|src|)$/.test(word) ? [] : word.replace(/ies$/, 'y').replace(/s$/, '').slice(0, 5),
+        ),
+    );
   const [own, other] = [wordsOf(first), wordsOf(second)];
   const shared = [...own].filter((word) => other.has(word)).length;
   return shared / Math.max(1, own.size + other.size - shared);
@@ -45,10 +51,15 @@ export class Project {
 
   private constructor(readonly scene: Scene) {
     const files = scene.candidates.flatMap((one) => one.files);
-    this.changed = [...new Set(files.flatMap(({ role, oldPath }) => (role === 'source' && oldPath.endsWith('.py') ? oldPath : [])))];
+    this.changed = [
+      ...new Set(files.flatMap(({ role, oldPath }) => (role === 'source' && oldPath.endsWith('.py') ? oldPath : []))),
+    ];
     const impact = scene.candidates.flatMap((one) => one.impact).filter(({ file }) => file.endsWith('.py'));
-    const twinsOf = ({ file, symbol }: SymbolImpact): SymbolImpact[] => impact.filter((one) => one.file === file && one.symbol === symbol);
-    this.symbols = impact.filter((one) => twinsOf(one)[0] === one).sort((a, b) => twinsOf(b).length - twinsOf(a).length);
+    const twinsOf = ({ file, symbol }: SymbolImpact): SymbolImpact[] =>
+      impact.filter((one) => one.file === file && one.symbol === symbol);
+    this.symbols = impact
+      .filter((one) => twinsOf(one)[0] === one)
+      .sort((a, b) => twinsOf(b).length - twinsOf(a).length);
   }
 
   static async of(scene: Scene): Promise<Project> {
@@ -59,12 +70,17 @@ export class Project {
       ? paths.flatMap((path) => codebase.file(path) ?? [])
       : await filesAt(scene, project.nearest(paths).slice(0, NEAREST_FILES));
     for (const file of files)
-      project.files.set(file.path, file.text.includes('\r') ? new CodeFile(file.path, file.text.replaceAll('\r\n', '\n')) : file);
+      project.files.set(
+        file.path,
+        file.text.includes('\r') ? new CodeFile(file.path, file.text.replaceAll('\r\n', '\n')) : file,
+      );
     return project;
   }
 
   get usesDjango(): boolean {
-    return this.changed.some((path) => path.startsWith('django/') || /^(from|import) django\b/m.test(this.files.get(path)?.text ?? ''));
+    return this.changed.some(
+      (path) => path.startsWith('django/') || /^(from|import) django\b/m.test(this.files.get(path)?.text ?? ''),
+    );
   }
 
   /** From 0 to 1: how close a path is to the changed files. */
@@ -83,7 +99,9 @@ export class Project {
     const sought = new SoughtWord(word);
     const known =
       this.holders.get(word) ??
-      [...this.files.values()].filter((file) => file.holds(sought)).sort((a, b) => this.nearness(b.path) - this.nearness(a.path));
+      [...this.files.values()]
+        .filter((file) => file.holds(sought))
+        .sort((a, b) => this.nearness(b.path) - this.nearness(a.path));
     this.holders.set(word, known);
     return known;
   }

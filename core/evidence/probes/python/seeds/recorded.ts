@@ -27,9 +27,14 @@ export interface Reaching {
 
 /** The changed functions that every candidate still has, with the same parameters. */
 function targetsOf({ symbols, scene }: Project): string[] {
-  const removed = scene.candidates.flatMap(({ files }) => files.flatMap((file) => file.removed.map(({ code }) => code)));
+  const removed = scene.candidates.flatMap(({ files }) =>
+    files.flatMap((file) => file.removed.map(({ code }) => code)),
+  );
   return symbols
-    .filter(({ symbol, change }) => change === 'modified' && !removed.some((code) => code.includes(`def ${symbol.split('.').at(-1) ?? ''}(`)))
+    .filter(
+      ({ symbol, change }) =>
+        change === 'modified' && !removed.some((code) => code.includes(`def ${symbol.split('.').at(-1) ?? ''}(`)),
+    )
     .slice(0, MOST.targets)
     .map(({ file, symbol }) => `${file}::${symbol}`);
 }
@@ -40,17 +45,29 @@ function within(header: string, code: string): string {
 }
 
 /** The calls of changed functions that these scripts make: direct where the arguments can be written as code. */
-export async function recordedCalls(project: Project, reaching: readonly Reaching[], limits: RunLimits): Promise<Seed[]> {
+export async function recordedCalls(
+  project: Project,
+  reaching: readonly Reaching[],
+  limits: RunLimits,
+): Promise<Seed[]> {
   const targets = targetsOf(project);
   if (targets.length === 0) return [];
   const scripts = reaching.map(({ seed: { script }, at }): Script => {
     const followed = at.slice(0, MOST.statements);
     const statements = script.statements
       .slice(0, (followed.at(-1) ?? 0) + 1)
-      .map((code, index) => (followed.includes(index) ? within(`_record.recording(${JSON.stringify(targets)}, ${index}, globals())`, code) : code));
+      .map((code, index) =>
+        followed.includes(index)
+          ? within(`_record.recording(${JSON.stringify(targets)}, ${index}, globals())`, code)
+          : code,
+      );
     return {
       setup: script.setup,
-      statements: ['from _patchjury import record as _record', ...statements, ...Array<string>(MOST.notes).fill('_record.print_note()')],
+      statements: [
+        'from _patchjury import record as _record',
+        ...statements,
+        ...Array<string>(MOST.notes).fill('_record.print_note()'),
+      ],
     };
   });
   const runs = await project.scene.runOnBase(scripts, limits);
@@ -71,11 +88,22 @@ function noteIn(printed = ''): Note | undefined {
   }
 }
 
-function seedFor({ target, statement, call, code, imports, isLive, isBound }: Note, { setup, statements }: Script, project: Project): Seed | [] {
+function seedFor(
+  { target, statement, call, code, imports, isLive, isBound }: Note,
+  { setup, statements }: Script,
+  project: Project,
+): Seed | [] {
   // The test itself is then the plainer way to say it.
   if (statements[statement]?.replace(/[\s"']/g, '').includes(code.replace(/[\s"']/g, ''))) return [];
-  if (!isLive && !isBound) return { source: 'call', script: { setup: [...(project.usesDjango ? DJANGO_APP : []), ...imports], statements: [code] } };
+  if (!isLive && !isBound)
+    return {
+      source: 'call',
+      script: { setup: [...(project.usesDjango ? DJANGO_APP : []), ...imports], statements: [code] },
+    };
   const stop = `stop_at(${JSON.stringify(target)}${call > 1 ? `, ${call}` : ''}) as call`;
   const arrival = isLive ? ['from patchjury_probe import stop_at', within(stop, statements[statement] ?? '')] : [];
-  return { source: 'call', script: { setup: [...setup, ...statements.slice(0, statement), ...imports, ...arrival], statements: [code] } };
+  return {
+    source: 'call',
+    script: { setup: [...setup, ...statements.slice(0, statement), ...imports, ...arrival], statements: [code] },
+  };
 }

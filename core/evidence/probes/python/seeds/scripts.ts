@@ -24,7 +24,11 @@ export function insideOf(test: Test): string[] {
 }
 
 /** Those of a module's statements that the steps need, with imports cut down to the names that are used. */
-export function supportFor(steps: readonly Step[], support: readonly string[], isKept?: (code: string) => boolean): string[] {
+export function supportFor(
+  steps: readonly Step[],
+  support: readonly string[],
+  isKept?: (code: string) => boolean,
+): string[] {
   const codes = steps.map(({ code }) => code);
   const needed = neededBy(codes, support, isKept);
   const used = new Set([...codes, ...needed].flatMap(readBy));

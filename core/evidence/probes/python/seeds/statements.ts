@@ -26,8 +26,10 @@ export function maskOf(code: string): string {
     if (quoted === undefined) return blank(piece);
     const inside = quoted.slice(1, -1);
     const kept = format
-      ? inside.replace(/\{\{|\{([^{}\n]+?)(=?(?:![rsa])?(?::[^{}()[\]]*)?)\}|[^]/g, (all, field?: string, rest?: string) =>
-          field === undefined ? blank(all) : `{${maskOf(field)}${blank(rest ?? '')}}`,
+      ? inside.replace(
+          /\{\{|\{([^{}\n]+?)(=?(?:![rsa])?(?::[^{}()[\]]*)?)\}|[^]/g,
+          (all, field?: string, rest?: string) =>
+            field === undefined ? blank(all) : `{${maskOf(field)}${blank(rest ?? '')}}`,
         )
       : blank(inside);
     return `${format ?? ''}"${kept}"`;
@@ -125,7 +127,11 @@ export function blockOf({ text, mask, line }: Statement): Block | undefined {
   return {
     keyword,
     name: keyword === 'def' || keyword === 'class' ? name : undefined,
-    decorators: text.slice(0, opening.index).split(/^@/m).slice(1).map((decorator) => decorator.trim()),
+    decorators: text
+      .slice(0, opening.index)
+      .split(/^@/m)
+      .slice(1)
+      .map((decorator) => decorator.trim()),
     header: text.slice(opening.index, colon),
     body: statementsIn(text.slice(colon + 1, end), line),
     rest: text.slice(end),
@@ -146,7 +152,8 @@ export function oneLine(code: string): string {
   for (const { index, 0: gap } of mask.matchAll(/(?:,(?=\n\s*[)\]}])| *\\)?\n\s*/g)) {
     // Only in a call can a comma before `)` go: `(a,)` is a tuple.
     const group = gap.startsWith(',') ? lastBrackets(`${code.slice(0, index)})`) : undefined;
-    const isSpare = gap.startsWith(',') && (mask.charAt(index + gap.length) !== ')' || /[\w)\]]$/.test(group?.before ?? ''));
+    const isSpare =
+      gap.startsWith(',') && (mask.charAt(index + gap.length) !== ')' || /[\w)\]]$/.test(group?.before ?? ''));
     const isTight = '([{'.includes(mask.charAt(index - 1)) || ')]}.'.includes(mask.charAt(index + gap.length));
     joined.push(code.slice(start, index), gap.startsWith(',') && !isSpare ? ',' : isTight ? '' : ' ');
     start = index + gap.length;

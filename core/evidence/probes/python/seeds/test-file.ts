@@ -2,7 +2,16 @@ import type { CodeFile } from '../../../../repo/code-file';
 import type { Step } from './assertions';
 import { casesIn, observationsOf, withCase } from './observations';
 import { ASSIGNS } from './names';
-import { blockOf, itemsOf, lastBrackets, oneLine, splitOutside, statementsIn, type Block, type Statement } from './statements';
+import {
+  blockOf,
+  itemsOf,
+  lastBrackets,
+  oneLine,
+  splitOutside,
+  statementsIn,
+  type Block,
+  type Statement,
+} from './statements';
 
 export interface Test {
   file: TestFile;
@@ -48,7 +57,13 @@ export class TestFile {
   private add(statement: Statement, owner?: Block): void {
     const block = /^(async )?def test/m.test(statement.mask) ? blockOf(statement) : undefined;
     if (!block?.name?.startsWith('test')) return;
-    this.tests.push({ file: this, id: owner ? `${owner.name ?? ''}::${block.name}` : block.name, text: statement.text, block, owner });
+    this.tests.push({
+      file: this,
+      id: owner ? `${owner.name ?? ''}::${block.name}` : block.name,
+      text: statement.text,
+      block,
+      owner,
+    });
   }
 }
 
@@ -63,7 +78,9 @@ export function parametersOf({ header }: Block): string[] {
 /** The test's body as observations, once for each case that it is parametrized with, and the fixtures that it needs. */
 export function stepsOf({ block, file, older }: Test): { steps: Step[]; fixtures: string[] } {
   const seenBefore = new Set(older && stepsOf(older).steps.map(({ code }) => code));
-  const tables = new Map(file.support.map((code) => splitOutside(/^\w+ = [([{]/.test(code) ? code : '', ASSIGNS) as [string, string]));
+  const tables = new Map(
+    file.support.map((code) => splitOutside(/^\w+ = [([{]/.test(code) ? code : '', ASSIGNS) as [string, string]),
+  );
   let steps = observationsOf(block.body, new Map(tables));
   let fixtures = parametersOf(block).flatMap((parameter) => /\w+/.exec(parameter) ?? []);
   const decorator = block.decorators.find((one) => /^[\w.]*parametrize\(/.test(one));
@@ -73,7 +90,8 @@ export function stepsOf({ block, file, older }: Test): { steps: Step[]; fixtures
   if (cases) {
     const body = steps;
     steps = cases.slice(0, MOST_CASES).flatMap((values) => {
-      const wrapped = /^pytest\.param\(/.test(values) && itemsOf(lastBrackets(values)?.inside ?? '').slice(0, targets.length);
+      const wrapped =
+        /^pytest\.param\(/.test(values) && itemsOf(lastBrackets(values)?.inside ?? '').slice(0, targets.length);
       return withCase(targets.join(', '), wrapped ? wrapped.join(', ') : values, body);
     });
     fixtures = fixtures.filter((name) => !targets.includes(name));

@@ -15,7 +15,12 @@ export interface Ranked {
 
 /** A name, and the words in it. */
 function termsOf(name: string): string[] {
-  const words = name.split(/_+|(?<=[a-z])(?=[A-Z])/).map((word) => word.toLowerCase().replace(/ies$/, 'y').replace(/(?<=\w{3})(ing|ion|ed|es?|s)$/, ''));
+  const words = name.split(/_+|(?<=[a-z])(?=[A-Z])/).map((word) =>
+    word
+      .toLowerCase()
+      .replace(/ies$/, 'y')
+      .replace(/(?<=\w{3})(ing|ion|ed|es?|s)$/, ''),
+  );
   return [...new Set([words.join(''), ...words])].filter(({ length }) => length > 2);
 }
 
@@ -26,7 +31,8 @@ function soughtIn(project: Project): Map<string, number> {
   const add = (text: string, weight: number): void => {
     for (const name of text.match(/[A-Za-z]\w+/g) ?? [])
       for (const [at, term] of termsOf(name).entries())
-        if (sought.size < MOST_TERMS || sought.has(term)) sought.set(term, Math.max(sought.get(term) ?? 0, at === 0 ? weight : weight / 3));
+        if (sought.size < MOST_TERMS || sought.has(term))
+          sought.set(term, Math.max(sought.get(term) ?? 0, at === 0 ? weight : weight / 3));
   };
   for (const { symbol, callers = [], callerCount = 0 } of symbols) {
     const [name = '', owner = ''] = symbol.split('.').reverse();
@@ -34,14 +40,26 @@ function soughtIn(project: Project): Map<string, number> {
     add(owner, WEIGHTS.owner);
     for (const { file, line } of callerCount > callers.length ? [] : callers) {
       const lines = project.files.get(file)?.text.split('\n') ?? [];
-      add(enclosingLines(lines, line).map((opener) => definedName(opener) ?? '').join(' '), WEIGHTS.caller);
+      add(
+        enclosingLines(lines, line)
+          .map((opener) => definedName(opener) ?? '')
+          .join(' '),
+        WEIGHTS.caller,
+      );
     }
   }
   add(scene.issue.trim().split('\n')[0] ?? '', WEIGHTS.title);
   const issue = scene.issue.replace(/^\s*File ".*\n.*|https?:\S+/gm, '');
   add(issue.match(/\b[A-Za-z]\w*(?=[(=])|\b\w+(_|[a-z][A-Z])\w+/g)?.join(' ') ?? '', WEIGHTS.code);
   for (const { role, added, removed } of scene.candidates.flatMap(({ files }) => files))
-    if (role === 'source') add([...added, ...removed].slice(0, 60).map(({ code }) => code).join(' '), WEIGHTS.diff);
+    if (role === 'source')
+      add(
+        [...added, ...removed]
+          .slice(0, 60)
+          .map(({ code }) => code)
+          .join(' '),
+        WEIGHTS.diff,
+      );
   add(issue, WEIGHTS.prose);
   return sought;
 }
@@ -62,26 +80,41 @@ export function rankTests(project: Project): Ranked[] {
 
   // Files are cut roughly first, and only the best are read with care.
   const files = [...project.files.values()].filter(({ path }) => isTestPath(path) && TEST_FILE.test(path));
-  const pieces = files.map(({ text }) => text.split(/\bdef (?=test)/).slice(1).map((piece) => ({ terms: termsIn(piece), length: piece.length })));
+  const pieces = files.map(({ text }) =>
+    text
+      .split(/\bdef (?=test)/)
+      .slice(1)
+      .map((piece) => ({ terms: termsIn(piece), length: piece.length })),
+  );
   const counts = new Map<string, number>();
   for (const { terms } of pieces.flat()) for (const term of terms) counts.set(term, (counts.get(term) ?? 0) + 1);
   const total = pieces.flat().length;
   const weightOf = (terms: Iterable<string>): number =>
-    [...terms].reduce((sum, term) => sum + (sought.get(term) ?? 0) * Math.log(1 + total / (1 + (counts.get(term) ?? 0))) ** 2, 0);
+    [...terms].reduce(
+      (sum, term) => sum + (sought.get(term) ?? 0) * Math.log(1 + total / (1 + (counts.get(term) ?? 0))) ** 2,
+      0,
+    );
   const scoreOf = (terms: Set<string>, length: number): number => weightOf(terms) / (1 + length / 2500);
 
   const direct = new Set(project.symbols.flatMap(({ tests = [] }) => tests.map(({ file }) => file)));
   const authored = new Set(project.scene.candidates.flatMap(({ changes }) => changes.map(({ path }) => path)));
   const changedNames = new Set(project.symbols.map(({ symbol }) => symbol.split('.')[0]));
   const priorOf = (file: CodeFile): number => {
-    const imports = file.imports.filter(({ from }) => project.changed.includes(project.fileOf(from, file.path)?.path ?? ''));
-    const importsIt = Number(imports.length > 0) + 3 * Number(imports.some(({ imported }) => changedNames.has(imported)));
+    const imports = file.imports.filter(({ from }) =>
+      project.changed.includes(project.fileOf(from, file.path)?.path ?? ''),
+    );
+    const importsIt =
+      Number(imports.length > 0) + 3 * Number(imports.some(({ imported }) => changedNames.has(imported)));
     const isNamed = project.scene.issue.includes(file.path) || authored.has(file.path);
-    return 1 + 2 * project.nearness(file.path) ** 2 + 0.3 * importsIt + 0.2 * Number(direct.has(file.path)) + Number(isNamed);
+    return (
+      1 + 2 * project.nearness(file.path) ** 2 + 0.3 * importsIt + 0.2 * Number(direct.has(file.path)) + Number(isNamed)
+    );
   };
   return files
     .map((file, at) => {
-      const [first = 0, second = 0, third = 0] = (pieces[at] ?? []).map(({ terms, length }) => scoreOf(terms, length)).sort((a, b) => b - a);
+      const [first = 0, second = 0, third = 0] = (pieces[at] ?? [])
+        .map(({ terms, length }) => scoreOf(terms, length))
+        .sort((a, b) => b - a);
       const prior = priorOf(file);
       return { file, prior, score: prior * (first + second / 2 + third / 2 + weightOf(termsIn(file.path))) };
     })

@@ -21,8 +21,13 @@ export function hostFor(test: Test, hosts: readonly Test[]): Test | undefined {
     10 * Number(owner?.name === test.owner?.name) +
     4 * Number(!!owner && !!test.owner && basesOf(owner).join() === basesOf(test.owner).join()) +
     3 * parameters.filter((one) => parametersOf(block).includes(one)).length +
-    block.decorators.reduce((sum, one) => sum + (decorators.includes(one) ? 2 : decorators.map(headOf).includes(headOf(one)) ? 0 : -2), 0) -
-    (owner?.name === test.owner?.name ? 0 : (owner?.decorators.length ?? 0) + Number(owner?.body.some(({ mask }) => /def setUp/.test(mask)))) -
+    block.decorators.reduce(
+      (sum, one) => sum + (decorators.includes(one) ? 2 : decorators.map(headOf).includes(headOf(one)) ? 0 : -2),
+      0,
+    ) -
+    (owner?.name === test.owner?.name
+      ? 0
+      : (owner?.decorators.length ?? 0) + Number(owner?.body.some(({ mask }) => /def setUp/.test(mask)))) -
     Number(block.header.startsWith('async'));
   return hosts.map((host) => ({ host, fit: fitOf(host) })).sort((a, b) => b.fit - a.fit)[0]?.host;
 }
@@ -40,11 +45,17 @@ export function membersOf({ owner, text }: Test, known?: Block): Step[] {
     return [member.text, `self.${name} = ${name}${block.keyword === 'def' ? '.__get__(self)' : ''}`];
   });
   const setups = SETUPS.flatMap((name) => {
-    const bodyIn = (block?: Block): Block['body'] => block?.body.map(blockOf).find((one) => one?.name === name)?.body ?? [];
+    const bodyIn = (block?: Block): Block['body'] =>
+      block?.body.map(blockOf).find((one) => one?.name === name)?.body ?? [];
     const done = new Set(bodyIn(known).map((statement) => statement.text));
-    return observationsOf(bodyIn(owner).filter((statement) => !done.has(statement.text) && !statement.text.startsWith('super(')));
+    return observationsOf(
+      bodyIn(owner).filter((statement) => !done.has(statement.text) && !statement.text.startsWith('super(')),
+    );
   });
-  return [...helpers.map((code) => ({ code })), ...setups.map(({ code }) => ({ code: withValue(code, 'cls', 'self') }))];
+  return [
+    ...helpers.map((code) => ({ code })),
+    ...setups.map(({ code }) => ({ code: withValue(code, 'cls', 'self') })),
+  ];
 }
 
 /** The decorators that set a scene, as statements that set it for the rest of the script. */
@@ -61,11 +72,20 @@ export function sceneryOf({ block, owner }: Test, host?: Test): Step[] {
 /** Runs a test that the base does not have inside one that it has. */
 export function transplanted(source: Seed['source'], test: Test, host: Test): Seed {
   const isSameClass = test.owner?.name === host.owner?.name;
-  const steps = [...sceneryOf(test, host), ...membersOf(test, isSameClass ? host.owner : undefined), ...stepsOf(test).steps];
+  const steps = [
+    ...sceneryOf(test, host),
+    ...membersOf(test, isSameClass ? host.owner : undefined),
+    ...stepsOf(test).steps,
+  ];
   const there = new Set(host.file.support);
   const imported = new Set(host.file.support.filter(isImport).flatMap(boundBy));
   const isThere = (code: string): boolean =>
-    test.file.source.path === host.file.source.path && isImport(code) && boundBy(code).every((name) => imported.has(name));
-  const support = supportFor(steps, test.file.support.filter((code) => !there.has(code))).filter((code) => !isThere(code));
+    test.file.source.path === host.file.source.path &&
+    isImport(code) &&
+    boundBy(code).every((name) => imported.has(name));
+  const support = supportFor(
+    steps,
+    test.file.support.filter((code) => !there.has(code)),
+  ).filter((code) => !isThere(code));
   return seedOf(source, insideOf(host), [...support.map((code) => ({ code })), ...steps]);
 }
