@@ -5,9 +5,10 @@ import type { Scene } from '../language';
 import type { Dialect } from './dialects';
 import { numberValue, stringValue } from './literals';
 
-/** Something that the changed code treats specially. A `constant` is written as in the code, such as `None`. */
+/** Something that the changed code treats specially. */
 export interface Hint {
-  kind: 'string' | 'number' | 'constant' | 'name';
+  /** The last four are written as in the code: `None`, a class that is tested for, `Mode.FAST`, and `strict=True`. */
+  kind: 'string' | 'number' | 'name' | 'constant' | 'type' | 'member' | 'option';
   value: string;
   /** From 0 to 1: highest where it tells apart the most pairs. */
   aim: number;
@@ -18,6 +19,8 @@ type Found = Pick<Hint, 'kind' | 'value'>;
 const LONGEST_STRING = 24;
 const MOST_OF_A_KIND = 24;
 const MESSAGE = /^(raise|throw|import|import_from)_statement$|^import_declaration$/;
+const TYPE_TEST = /^isinstance\(|\binstanceof\b/;
+const PLACEHOLDER = /[$\\][\d&]|%[sdrvq]|\{\w*\}/;
 const PATTERN_CALL = /^(re|regexp)\.\w+$|^RegExp$/;
 const CLASS_SAMPLES: Record<string, string> = { d: '1', s: ' ', w: '_', W: '-', n: '\n', t: '\t', r: '\r' };
 /** What a call says about the text that it expects. */
@@ -47,26 +50,44 @@ function foundAt(node: SyntaxNode, tree: SyntaxTree, dialect: Dialect): Found[] 
   const text = tree.textOf(node);
   const kind = node.type === 'rune_literal' ? 'string' : dialect.kinds.get(node.type);
   const strings = (values: readonly string[]): Found[] =>
-    values.filter(({ length }) => length <= LONGEST_STRING).map((value) => ({ kind: 'string', value }));
+    values
+      .filter((value) => value.length <= LONGEST_STRING && !PLACEHOLDER.test(value))
+      .map((value) => ({ kind: 'string', value }));
   if (node.type === 'regex_pattern') return strings(namedByPattern(text));
   if (node.type === 'string_fragment' && node.parent?.type === 'template_string')
     return strings(namedByPattern(text.replaceAll('\\\\', '\\')));
   if (kind === 'number') {
-    const value = numberValue(text);
+    // A number that is only passed on, such as a precision, is no bound.
+    const value =
+      /^argument/.test(node.parent?.type ?? '') &&
+      !/^(Math\.|math\.)?(min|max)\(|NewInt/i.test(tree.textOf(node.parent?.parent))
+        ? undefined
+        : numberValue(text);
     return value === undefined
       ? []
       : [{ kind, value: String(node.parent && tree.textOf(node.parent) === `-${text}` ? -value : value) }];
   }
   if (kind === 'nothing' || kind === 'boolean') return [{ kind: 'constant', value: text }];
-  if (kind === 'name' || /^(property|field)_identifier$/.test(node.type))
-    return [{ kind: 'name', value: text }, ...strings(IMPLIED.find(([name]) => name.test(text))?.[1] ?? [])];
+  if (kind === 'member' && node.field !== 'function' && /^[A-Z]\w*\.[A-Z]\w*$/.test(text))
+    return [{ kind, value: text }];
+  if (node.type === 'keyword_argument' && /^\w+=(True|False)$/.test(text)) return [{ kind: 'option', value: text }];
+  if (kind === 'name' || /^(property|field)_identifier$/.test(node.type)) {
+    const test = ancestorOf(node, ({ type }) => /^(call|binary_expression)$/.test(type));
+    const type =
+      /^is_([A-Z]\w+)$/.exec(text)?.[1] ??
+      (node.field === undefined && /^[A-Z]./.test(text) && TYPE_TEST.test(tree.textOf(test)) && text);
+    const implied = strings(IMPLIED.find(([name]) => name.test(text))?.[1] ?? []);
+    return [{ kind: 'name', value: text }, ...(type ? [{ kind: 'type' as const, value: type }] : []), ...implied];
+  }
   if (
     kind !== 'string' ||
     node.type === 'template_string' ||
     /^(expression_statement|block)$/.test(node.parent?.type ?? '')
   )
     return [];
-  if (ancestorOf(node, ({ type }) => MESSAGE.test(type))) return [];
+  const isModule = node.field === 'source' || tree.textOf(node.parent?.parent).startsWith('require(');
+  const isTypeName = tree.textOf(node.parent).startsWith('typeof ');
+  if (isModule || isTypeName || ancestorOf(node, ({ type }) => MESSAGE.test(type))) return [];
   const value = stringValue(text);
   if (PATTERN_CALL.test(tree.textOf(node.parent?.parent?.children.find(({ named }) => named))))
     return strings(namedByPattern(value));

@@ -1,15 +1,21 @@
 import type { Scene, Seed } from '../language';
 import { sourceOf, type LanguageName, type Script } from '../script';
 import { DIALECTS, type Dialect } from './dialects';
+import { signatureScripts } from './from-signatures';
 import { Hints } from './hints';
-import { numberLiteral, numberValue, stringLiteral, stringValue } from './literals';
+import { Library } from './library';
+import { Naming } from './naming';
 import { inOrder } from './order';
 import { simplifications } from './shrink';
 import { sliced } from './slice';
+import { Specimen } from './specimen';
 import { StatementReader, type Program } from './statements';
-import { offered, taken } from './steps';
-import { within } from './terms';
-import { otherTexts } from './texts';
+import { taken } from './steps';
+import { callSteps } from './vary-calls';
+import { collectionSteps } from './vary-collections';
+import { expressionSteps } from './vary-expressions';
+import { sideSteps } from './vary-sides';
+import { valueSteps } from './vary-values';
 
 export interface Variant {
   script: Script;
@@ -31,6 +37,9 @@ interface Tools {
   dialect: Dialect;
   reader: StatementReader;
   hints: Hints;
+  library: Library;
+  naming: Naming;
+  issue: string;
 }
 
 /** Makes inputs from inputs. It runs nothing, and the same calls give the same scripts. */
@@ -41,17 +50,13 @@ export class Varier {
   /** Without tools, as for a shell, scripts stay as they are. */
   private constructor(private readonly tools?: Tools) {}
 
-  static create(language: LanguageName, scene: Scene): Promise<Varier> {
+  static async create(language: LanguageName, scene: Scene): Promise<Varier> {
     const dialect = DIALECTS[language];
-    return Promise.resolve(
-      new Varier(
-        dialect && {
-          dialect,
-          reader: new StatementReader(dialect, scene.syntax),
-          hints: new Hints(scene.candidates, dialect),
-        },
-      ),
-    );
+    if (!dialect) return new Varier();
+    const library = new Library(scene, dialect);
+    const naming = await Naming.create(scene, dialect, await library.targets());
+    const [reader, hints] = [new StatementReader(dialect, scene.syntax), new Hints(scene.candidates, dialect)];
+    return new Varier({ dialect, reader, hints, library, naming, issue: scene.issue });
   }
 
   /** The script with only what statement `index` needs, and that one last. With `tight`, the set-up is cut too. */
@@ -62,38 +67,25 @@ export class Varier {
   }
 
   /** Variants of a script whose last statement is observed, the most promising first. */
-  async vary(script: Script, { count, round, apart }: VaryOptions): Promise<Variant[]> {
+  async vary(script: Script, { count, round, apart, pool }: VaryOptions): Promise<Variant[]> {
     if (!this.tools || script.statements.length === 0) return [];
-    const [program] = (await this.tools.reader.read([script])) as [Program];
-    const hints = this.tools.hints.aimedAt(apart);
-    const sites = program.all.flatMap(({ terms, isImport }, at) =>
-      isImport ? [] : terms.flatMap((root) => within(root).map((term) => ({ at, term }))),
-    );
-    const strings = sites.filter(({ term }) => term.kind === 'string').map(({ term }) => stringValue(term.text));
-    const steps = sites.flatMap((site) => {
-      const { kind, text } = site.term;
-      const value = numberValue(text) ?? 0;
-      if (kind === 'number')
-        return offered(
-          'number',
-          site,
-          [0, 1, -1, value + 1, -value].map((one) => ({ text: numberLiteral(one), distance: 1 })),
-        );
-      if (kind !== 'string') return [];
-      return Object.entries(otherTexts(stringValue(text), hints, strings)).flatMap(([family, offers]) =>
-        offered(
-          family,
-          site,
-          offers.map((offer) => ({ ...offer, text: stringLiteral(offer.text, text) })),
-        ),
-      );
-    });
-
+    const { reader, dialect, hints, library, naming } = this.tools;
+    const [program, ...donors] = (await reader.read([script, ...pool])) as [Program, ...Program[]];
+    const specimen = await Specimen.of(program, dialect, hints.aimedAt(apart), library);
     const source = sourceOf(script);
+    const seed = `${round} ${source}`;
+    const steps = [
+      ...valueSteps(specimen),
+      ...collectionSteps(specimen),
+      ...callSteps(specimen, naming),
+      ...sideSteps(specimen),
+      ...expressionSteps(specimen, donors, naming, seed),
+    ];
+
     const given = this.given.get(source) ?? new Map<string, number>();
     this.given.set(source, given);
     const variants = new Map<string, Variant>();
-    for (const step of inOrder(steps, 3 * count, `${round} ${source}`)) {
+    for (const step of inOrder(steps, 3 * count, seed)) {
       if (variants.size >= count) break;
       const variant = taken(program, step);
       const key = sourceOf(variant);
@@ -119,7 +111,9 @@ export class Varier {
   }
 
   /** Calls built from the signatures of the changed functions and their public callers. */
-  fromSignatures(): Promise<Seed[]> {
-    return Promise.resolve([]);
+  async fromSignatures(): Promise<Seed[]> {
+    if (!this.tools) return [];
+    const { issue, library, naming, dialect } = this.tools;
+    return (await signatureScripts(issue, library, naming, dialect)).map((script) => ({ script, source: 'signature' }));
   }
 }

@@ -1,8 +1,8 @@
 import type { Dialect } from './dialects';
 import { isFraction, isWord, numberLiteral, numberValue, piecesOf, stringLiteral, stringValue } from './literals';
-import { expressionOf, type Program } from './statements';
+import { expressionOf, sitesOf, type Program } from './statements';
 import { removing, replacing, type Edit, type Site } from './steps';
-import { argumentListOf, argumentsOf, isLiteral, isVariable, operandText, valueOf, within, type Term } from './terms';
+import { argumentListOf, argumentsOf, isLiteral, isVariable, operandText, valueOf, type Term } from './terms';
 
 const MOST_ITEMS = 12;
 
@@ -68,10 +68,9 @@ function simpler(site: Site, dialect: Dialect): Edit[] {
 }
 
 /** Ways to make a script simpler, each as the edits that it takes. What they leave unused is still to be sliced away. */
-export function simplifications({ all }: Program, dialect: Dialect): Edit[][] {
-  const sites = all.flatMap(({ terms, isImport }, at) =>
-    isImport ? [] : terms.flatMap((root) => within(root).map((term) => ({ at, term }))),
-  );
+export function simplifications(program: Program, dialect: Dialect): Edit[][] {
+  const { all } = program;
+  const sites = sitesOf(program);
   const dropping = (at: number): Edit => ({ at, start: 0, end: all[at]?.text.length ?? 0, text: '' });
   const usesOf = (name: string, after: number): Site[] =>
     sites.filter(({ at, term }) => at > after && term.text === name && isVariable(term));

@@ -3,6 +3,7 @@ import { LinedText, statementsOf } from '../../../repo/syntax-tree';
 import type { Script } from '../script';
 import type { Dialect } from './dialects';
 import { importedNames } from './imported-names';
+import type { Site } from './steps';
 import { calledName, isScope, isVariable, partOf, termOf, within, type Term } from './terms';
 
 export interface Statement {
@@ -127,9 +128,13 @@ function collectNames(root: Term, binds: Set<string>, uses: Set<string>): void {
   visit(root);
 }
 
-export function scriptOf({ all, setupLength }: Program): Script {
-  const texts = all.map(({ text }) => text);
-  return { setup: texts.slice(0, setupLength), statements: texts.slice(setupLength) };
+/** Every term that is not part of an import. */
+export function sitesOf({ all }: Program): Site[] {
+  return all.flatMap(({ terms, isImport }, at) =>
+    isImport
+      ? []
+      : terms.flatMap((root) => within(root, ({ kind }) => kind === 'import').map((term) => ({ at, term }))),
+  );
 }
 
 /** The expression that a statement is, or that it binds to one name. */

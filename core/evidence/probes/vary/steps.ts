@@ -83,7 +83,12 @@ export function offered(family: string, site: Site, offers: readonly Offer[]): S
 }
 
 function collide(a: Edit, b: Edit): boolean {
-  return a.at === b.at && ((a.start < b.end && b.start < a.end) || (a.start === b.start && a.end === b.end));
+  if (a.at !== b.at) return false;
+  // Commas would be lost or doubled where one takes items away beside the other.
+  const isTouchy = a.text === '' || b.text === '';
+  return isTouchy
+    ? a.start <= b.end && b.start <= a.end
+    : (a.start < b.end && b.start < a.end) || (a.start === b.start && a.end === b.end);
 }
 
 /** Undefined if they touch the same place. */
@@ -111,7 +116,9 @@ export function taken(
   }
   const firstEdited = Math.min(all.length - 1, ...edits.map(({ at }) => at));
   const added = [...new Set(needs)].filter((text) => !texts.slice(0, firstEdited).includes(text));
-  texts.splice(firstEdited, 0, ...added);
+  const isImport = (text: string): boolean => /^(import|from) |\brequire\(/.test(text);
   const shared = Math.min(setupLength, firstEdited);
+  texts.splice(firstEdited, 0, ...added.filter((text) => !isImport(text)));
+  texts.splice(shared, 0, ...added.filter(isImport));
   return { setup: texts.slice(0, shared), statements: [...texts.slice(shared), ...then].filter((text) => text !== '') };
 }

@@ -40,7 +40,6 @@ function reshaped(value: string): Offer[] {
   return [
     ...near(1, ['', ...cuts.map(head), ...marks.slice(0, 1).flatMap((mark) => [value + mark, mark])]),
     ...near(1.2, [...cuts.map((cut) => head(cut + 1)), ...cuts.map((cut) => tail(cut + 1))]),
-    ...near(1.1, isPath ? PATH_ENDINGS.map((ending) => value.replace(/\/$/, '') + ending) : []),
     ...near(
       1.3,
       marks.flatMap((mark) => [`${value}${mark}a`, `${value}${mark}1`]),
@@ -64,6 +63,25 @@ export function otherPieces(piece: string): Offer[] {
     : [];
 }
 
+function repieced(value: string): Offer[] {
+  const pieces = piecesOf(value);
+  return pieces
+    .slice(0, MOST_PIECES)
+    .flatMap((piece, index) =>
+      otherPieces(piece).map((offer) => ({ ...offer, text: pieces.with(index, offer.text).join('') })),
+    );
+}
+
+function endings(value: string): Offer[] {
+  return near(1, value.includes('/') ? PATH_ENDINGS.map((ending) => value.replace(/\/$/, '') + ending) : []);
+}
+
+/** The text without its last part, and that with one number changed. */
+function stemmed(value: string): Offer[] {
+  const stem = value.replace(/\W\w+$/, '');
+  return [...near(1, [stem]), ...(/\d/.test(stem) ? repieced(stem) : [])];
+}
+
 function spliced(value: string, { value: hint, aim }: Hint): Offer[] {
   if (hint === '') return near(1, [''], aim);
   const pieces = piecesOf(value);
@@ -72,12 +90,12 @@ function spliced(value: string, { value: hint, aim }: Hint): Offer[] {
   const words = pieces.flatMap((piece, index) => (isWord(piece) ? index : []));
   const instead = (index: number | undefined): string[] =>
     index === undefined ? [] : [pieces.with(index, hint).join('')];
-  if (/^\p{L}{2}/u.test(hint))
+  if (/^\p{L}/u.test(hint))
     return [
       ...near(mark ? 2.2 : 1.2, [hint], aim),
       ...near(2.2, [...instead(words[0]), ...instead(words.at(-1)), bare + mark + hint], aim),
     ];
-  const phrase = PHRASES[hint] ?? `${hint}a`;
+  const phrase = PHRASES[hint] ?? (isWord(hint) ? hint : `${hint}a`);
   const middle = value.length >> 1;
   return [
     ...near(1.2, [value + hint, bare + phrase], aim),
@@ -100,24 +118,29 @@ export function otherTexts(
   hints: readonly Hint[],
   neighbours: readonly string[],
 ): Record<string, Offer[]> {
-  const pieces = piecesOf(value);
   const strings = hints.filter(({ kind }) => kind === 'string');
   const related = neighbours
-    .filter((other) => other !== value && other.length > 1 && other[0] === value[0])
+    .filter(
+      (other) =>
+        other !== value &&
+        other.length > 1 &&
+        (other[0] === value[0] || marksOf(piecesOf(other))[0] === (marksOf(piecesOf(value))[0] ?? '')),
+    )
     .slice(0, 2);
   return {
     shape: reshaped(value),
-    piece: pieces
-      .slice(0, MOST_PIECES)
-      .flatMap((piece, index) =>
-        otherPieces(piece).map((offer) => ({ ...offer, text: pieces.with(index, offer.text).join('') })),
-      ),
+    path: endings(value),
+    piece: repieced(value),
     hint: strings.flatMap((hint) => spliced(value, hint)),
     // Code that compares two texts has its edges where one is the other, or nearly.
     neighbour: related.flatMap((other) => [
-      ...near(1, [other, other.slice(0, -1)]),
-      ...[...reshaped(other), ...strings.flatMap((hint) => spliced(other, hint))]
-        .filter(({ text }) => text.startsWith(other.slice(0, -1)))
+      ...near(1, [other, other.replace(/\W$/, '')], 0.2),
+      ...[
+        ...endings(other),
+        ...stemmed(other),
+        ...strings.flatMap((hint) => spliced(other, hint).filter(({ text }) => text.startsWith(other.slice(0, -1)))),
+      ]
+        .filter(({ text }) => text.length >= other.length / 2)
         .map((offer) => ({ ...offer, distance: offer.distance + 0.1 })),
     ]),
   };
