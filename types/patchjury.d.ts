@@ -27,6 +27,8 @@ interface Hunk {
 	outerAnchor?: string;
 	/** The lines that open the blocks around the hunk. Known only where the whole file was at hand. */
 	enclosing?: string[];
+	/** The triple quotes of the string that the hunk starts inside, or empty. Known where `enclosing` is. */
+	openQuotes?: string;
 	atEndOfFile?: true;
 	lines: HunkLine[];
 	shortfall?: Shortfall;
@@ -60,6 +62,17 @@ interface Branch {
 	name: string;
 	commit: string;
 }
+interface TestFile {
+	path: string;
+	/** Of the tests in it. */
+	count: number;
+}
+interface AnswerTests {
+	/** With `withTests`. */
+	tests?: TestFile[];
+	/** Without it, what it would add. Absent if that is nothing. */
+	testsOnOffer?: TestFile[];
+}
 interface Overlap {
 	kind: "identical" | "touching" | "conflict";
 	path: string;
@@ -84,7 +97,7 @@ interface WrittenFile {
 	path: string;
 	change: "add" | "delete" | "modify";
 }
-export interface WriteResult {
+export interface WriteResult extends AnswerTests {
 	/** A description, if parts or several were taken. */
 	candidate: string;
 	files: WrittenFile[];
@@ -411,6 +424,49 @@ declare const STATUSES: readonly [
 	"unreadable"
 ];
 type Status = (typeof STATUSES)[number];
+export interface ProbeFile {
+	/** Its ending gives its language. */
+	name: string;
+	text: string;
+}
+/** Runs the candidates' code, and with `search` that of the issue too. Give it only on the user's explicit request. */
+export interface ProbeOptions extends Omit<TrialOptions, "test" | "checks"> {
+	/** Finds inputs by itself. */
+	search?: boolean;
+	/** The time that the search may take. */
+	seconds?: number;
+	/** Each is run as it is given. */
+	files?: readonly ProbeFile[];
+}
+/** What one statement did. Equal outcomes have equal text. */
+export interface BehaviourRow {
+	code: string;
+	base: string;
+	/** By id. */
+	outcomes: Record<string, string>;
+	/** The messages of exceptions, which are shown and not compared. */
+	baseMessage?: string;
+	messages?: Record<string, string>;
+}
+interface Behaviour {
+	/** The inputs that tell candidates apart, the easiest of each split first, and then the issue's examples. */
+	rows: (BehaviourRow & {
+		id: string;
+		script: string;
+		source: string;
+		wanted?: string;
+	})[];
+	/** The candidates that ran, grouped by their behaviour on all the inputs tried. */
+	alike: string[][];
+	/** How many inputs ran on every candidate, and how many of those are known to reach changed code. */
+	tried: number;
+	relevant: number;
+	notRun: {
+		id: string;
+		cause: string;
+	}[];
+	notes: string[];
+}
 interface AdaptedBy {
 	/** When it was fitted, and to how many decisions. */
 	time: string;
@@ -439,6 +495,8 @@ interface Reason {
 interface GroupReports {
 	approaches: Approach[];
 	trial?: TrialReport;
+	/** Absent unless probes ran. */
+	behaviour?: Behaviour;
 	/** Absent if no language model was asked. Of two judges, the one that was asked last. */
 	judge?: JudgeReport;
 	/** The judge of the other kind, where both have judged. */
@@ -464,6 +522,11 @@ interface CandidateReports {
 	trial?: CandidateTrial;
 	/** Absent unless a judge ran and the candidate is usable. */
 	judgement?: Judgement;
+	/** How many of the user's answers it fits and goes against. Absent if it was run on none. */
+	answers?: {
+		fits: number;
+		fails: number;
+	};
 }
 interface Approach {
 	label: string;
@@ -523,6 +586,8 @@ interface Section {
 	/** The name of the kind of evidence. */
 	kind: string;
 	title: string;
+	/** It says the most, and is shown before the others. */
+	leads?: boolean;
 	/** What it found of the group, in a sentence or two. */
 	summary?: string;
 	/** Nothing of this kind was gathered. Where space is short, the summary stands for the rows. */
@@ -548,6 +613,10 @@ export interface Ranking extends GroupReports {
 	/** No candidate can be used, or every contender is refuted. */
 	noneLooksRight: boolean;
 	notes: string[];
+	/** Those still open, most telling first. Absent unless probes or tests ran. */
+	questions?: Question[];
+	/** In the order in which they were answered. */
+	answered?: AnsweredQuestion[];
 	/** What each kind of evidence shows, as plain rows. Empty in a batch. */
 	evidence: Section[];
 }
@@ -577,6 +646,33 @@ export interface RankedCandidate extends ShownCandidate {
 	notes: string[];
 	files: ChangedFile[];
 }
+/** One input on which candidates differ. Its text is untrusted. */
+export interface Question {
+	id: string;
+	code: string;
+	/** A whole probe file whose last statement is `code`, and a plain name for it. Absent for a candidate's test. */
+	script?: string;
+	file?: string;
+	/** The statements before `code` that a reader needs. */
+	given?: string[];
+	/** What the base does. */
+	base: string;
+	/** `shown` and `baseShown` are cut around the difference where they are long. */
+	baseShown: string;
+	options: {
+		id: string;
+		outcome: string;
+		shown: string;
+		message?: string;
+		candidates: string[];
+	}[];
+}
+export interface AnsweredQuestion extends Question {
+	/** An option's id, `none` or `any`. */
+	answer: string;
+	/** The outcome that was chosen. */
+	wanted?: string;
+}
 interface ChangedFile {
 	path: string;
 	oldPath?: string;
@@ -601,19 +697,33 @@ export interface RankRequest {
 	base?: string;
 	/** Runs the candidates' code, in a sandbox. */
 	trial?: TrialOptions;
+	/** Runs the candidates on inputs, in a sandbox, and adds `behaviour` and `questions` to the ranking. */
+	probe?: ProbeOptions;
+	/** Stores the ranking in the repository, as the command line does. `answer` and `withTests` need that. */
+	keep?: boolean;
+}
+export interface ProbeRequest extends Omit<ProbeOptions, "search" | "seconds" | "files"> {
+	file: ProbeFile;
+	candidates: readonly Candidate[];
+	base?: string;
 }
 /** The published part of the facade. Bad input rejects with an `InputError`. */
 export interface Jury {
-	/** Ranks and reviews, best first. It stores nothing. A candidate that cannot be read stays in, last. */
+	/** Ranks and reviews, best first. It stores nothing without `keep`. A candidate that cannot be read stays in, last. */
 	rank(request: RankRequest, control?: Control): Promise<Ranking>;
+	/** Runs one script on the base and on each candidate, in a sandbox. It stores nothing. */
+	probe(request: ProbeRequest, control?: Control): Promise<BehaviourRow[]>;
+	/** Answers a question of the last kept ranking with an option's id, `none` or `any`. `null` takes the answer back. */
+	answer(question: string, option: string | null): Promise<Ranking>;
 	/** The files, classes and functions that an issue is about, in the working tree or at `base`. */
 	locate(request: {
 		issue: string;
 		base?: string;
 	}, control?: Control): Promise<Localization>;
-	/** Writes a candidate to the working tree, whole or not at all. */
+	/** Writes a candidate to the working tree, whole or not at all. `withTests` adds the answers as a new test file. */
 	apply(candidate: Candidate, options?: {
 		base?: string;
+		withTests?: boolean;
 	}): Promise<WriteResult>;
 	/** Takes back the last apply. */
 	undo(): Promise<WriteResult>;
