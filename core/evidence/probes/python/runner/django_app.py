@@ -4,16 +4,19 @@ from __future__ import annotations
 
 import contextlib
 import datetime
+import functools
 import importlib
 import os
 import re
 import sys
-import tempfile
 import uuid
 from typing import Any, Callable
 
+from .inside_django import guard
+
 CONTRIB = ["contenttypes", "auth", "sessions", "messages"]
 DEFAULTS = {
+    "DATABASES": {},
     "SECRET_KEY": "probe",
     "ALLOWED_HOSTS": ["*"],
     "USE_TZ": True,
@@ -24,20 +27,27 @@ DEFAULTS = {
 
 
 def django_app(rows: int = 0) -> None:
-    """Sets Django up with a database in memory. Tables are made at the first query, with `rows` rows for the script's models."""
+    """Sets Django up with a database in memory. Tables come with the first query, and `rows` rows for each new model."""
+    set_up().rows = rows
+
+
+@functools.lru_cache(maxsize=None)
+def set_up() -> Tables:
     import django
     from django.apps import AppConfig
     from django.conf import settings
 
-    app = type("App", (AppConfig,), {"label": "app", "path": tempfile.gettempdir()})("__main__", sys.modules["__main__"])
+    guard()
+    config = type("App", (AppConfig,), {"label": "app", "path": os.getcwd()})
     chosen = project_settings() or DEFAULTS
-    # The project's own database is never touched.
-    memory = {alias: {"ENGINE": "django.db.backends.sqlite3", "NAME": ":memory:"} for alias in chosen.get("DATABASES", ["default"])}
-    settings.configure(**{**chosen, "DATABASES": memory, "INSTALLED_APPS": [*chosen.get("INSTALLED_APPS", []), app]})
+    installed = [*chosen.get("INSTALLED_APPS", []), config("__main__", sys.modules["__main__"])]
+    settings.configure(**{**chosen, "INSTALLED_APPS": installed})
     django.setup()
     from django.db import connection
 
-    connection.execute_wrappers.append(Tables(rows))
+    tables = Tables()
+    connection.execute_wrappers.append(tables)
+    return tables
 
 
 def project_settings() -> dict[str, Any] | None:
@@ -51,8 +61,8 @@ def project_settings() -> dict[str, Any] | None:
 class Tables:
     """A script may define a model at any point, so before each query the new ones get their tables."""
 
-    def __init__(self, rows: int) -> None:
-        self.rows = rows
+    def __init__(self) -> None:
+        self.rows = 0
         self.made: set[Any] = set()
 
     def __call__(self, execute: Callable[..., Any], sql: str, *rest: Any) -> Any:

@@ -36,7 +36,7 @@ def target_of(node: ast.AST | None) -> str | None:
 
 def is_loading(code: str) -> bool:
     """These have a set-up's time wherever they stand."""
-    return isinstance(parsed(code), IMPORTS) or target_of(parsed(code)) is not None
+    return isinstance(parsed(code), IMPORTS) or target_of(parsed(code)) is not None or code.startswith("django_app(")
 
 
 @functools.lru_cache(maxsize=None)
@@ -58,6 +58,8 @@ def warming_steps(script: list[str]) -> list[tuple[str, int]]:
             target = target_of(node)
             for stage in stages_of(target) if target else []:
                 steps.setdefault(stage, index)
+            if code.startswith("django_app("):
+                steps.setdefault("__import__('patchjury_probe').django_app()", index)
             break
         for module in modules:
             package = module.partition(".")[0]

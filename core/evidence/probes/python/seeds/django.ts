@@ -1,4 +1,6 @@
+import type { Outcome } from '../../script';
 import type { Step } from './assertions';
+import { withValue } from './names';
 
 /** Settings, an app for the models that a script defines, and a database in memory. See runner/django_app.py. */
 export const DJANGO_APP = ['from patchjury_probe import django_app', 'django_app()'];
@@ -49,4 +51,10 @@ export function withQueriesCounted(steps: readonly Step[]): Step[] {
     ...evaluated,
     { code: 'len(django.db.connection.queries)', isLook: true },
   ];
+}
+
+/** Where an issue is about the SQL itself, equal rows do not settle it. */
+export function sqlOf(code: string, { value }: Outcome, issue: string): Step[] {
+  const isAboutSql = /\b(SQL|SELECT|JOIN|(GROUP|ORDER) BY)\b/.test(issue);
+  return isAboutSql && /^\[.*\] <QuerySet>$/s.test(value ?? '') ? [{ code: withValue('str(rows.query)', 'rows', code), isLook: true }] : [];
 }

@@ -1,6 +1,7 @@
 import type { Seed } from '../../language';
 import { OUT_OF_TIME, type Run } from '../../script';
 import type { Step } from './assertions';
+import { sqlOf } from './django';
 import { boundBy, isExpression, readBy } from './names';
 import type { Project } from './project';
 import { recordedCalls, type Reaching } from './recorded';
@@ -44,7 +45,7 @@ export async function* fromTests(project: Project): AsyncGenerator<Seed[]> {
     const done = chosen.flatMap((one, index) => {
       const run = runs[index];
       return run && run.outcomes[0]?.notRun !== OUT_OF_TIME
-        ? { ...one, ...trimmed(one.setup, one.steps, run), lines: run.reached ?? [] }
+        ? { ...one, ...trimmed(one.setup, one.steps, run, scene.issue), lines: run.reached ?? [] }
         : [];
     });
     tried.push(...done);
@@ -56,8 +57,10 @@ export async function* fromTests(project: Project): AsyncGenerator<Seed[]> {
       [...given],
       round.kept,
     );
-    const trusted = fresh
-      .filter(({ lines }) => lines.length === 0)
+    // Every candidate has to load each file, so one that reaches nothing is worth it only if no other does.
+    const fruitful = tried.filter(({ lines }) => lines.length > 0);
+    const files = new Set((fruitful.length > 0 ? fruitful : fresh.slice(0, ON_TRUST)).map(({ test }) => test.file));
+    const trusted = fresh.filter(({ lines, test }) => lines.length === 0 && files.has(test.file))
       .slice(0, reaching.length > 0 ? ON_TRUST : round.kept);
     for (const one of [...reaching, ...trusted]) given.add(one);
     const calls = await recordedCalls(project, reaching.slice(0, round.recorded), limits());
@@ -111,7 +114,7 @@ function widestOf(tests: readonly Tried[], given: readonly Tried[], count: numbe
 }
 
 /** Leaves out what hangs, and looks that have nothing to do with the changed lines. Shows what those lines make. */
-function trimmed(setup: readonly string[], all: readonly Step[], { outcomes, reachedBy }: Run): Reaching {
+function trimmed(setup: readonly string[], all: readonly Step[], { outcomes, reachedBy }: Run, issue: string): Reaching {
   const reaches = all.map((_, index) => (reachedBy?.[index]?.length ?? 0) > 0);
   const isBlind = !reaches.includes(true);
   const [steps, at]: [Step[], number[]] = [[], []];
@@ -124,6 +127,7 @@ function trimmed(setup: readonly string[], all: readonly Step[], { outcomes, rea
     if (isLook && !isBlind && !reaches[index] && !hasMarked) continue;
     if (reaches[index]) at.push(steps.length);
     steps.push(step);
+    if (reaches[index] && outcome) steps.push(...sqlOf(code, outcome, issue));
     hasMarked ||= reaches[index] === true && !isLook;
     const [name, ...others] = reaches[index] && /^\w+ = /.test(code) ? boundBy(code) : [];
     if (

@@ -119,9 +119,7 @@ export function neededBy(
 }
 
 export function withValue(code: string, variable: string, value: string): string {
-  const isAtom =
-    /^[\w.]*(\(\)|\[\]|\{\}|" *")?$/.test(maskOf(value).replace(/([([{])[^]*([)\]}])$/, '$1$2')) &&
-    splitOutside(value, /[ +*/%-]/).length === 1;
+  const isAtom = splitOutside(value, /[\s+*/%|&^~<>@,-]/).length === 1;
   return variablesIn(code)
     .filter(({ name }) => name === variable)
     .reduceRight((text, { at }) => {

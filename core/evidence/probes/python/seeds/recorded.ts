@@ -1,4 +1,6 @@
 import * as z from 'zod/mini';
+import { definitionAround } from '../../../../repo/definitions';
+import { hasWord } from '../../../../repo/words';
 import type { Seed } from '../../language';
 import type { RunLimits, Script } from '../../script';
 import { DJANGO_APP } from './django';
@@ -6,7 +8,8 @@ import { isExpression } from './names';
 import type { Project } from './project';
 import { indented } from './statements';
 
-const MOST = { targets: 6, notes: 4, statements: 6 };
+const MOST = { targets: 6, notes: 4, statements: 6, writes: 4 };
+const WRITE = /^\s*self((?:\.[a-z]\w*|\[(?:'\w+'|"\w+"|\d+)\])+?)(?: [+|]?= |\.(?:append|add|update|extend|setdefault)\()/;
 
 const Note = z.object({
   target: z.string(),
@@ -88,22 +91,29 @@ function noteIn(printed = ''): Note | undefined {
   }
 }
 
-function seedFor(
-  { target, statement, call, code, imports, isLive, isBound }: Note,
-  { setup, statements }: Script,
-  project: Project,
-): Seed | [] {
+function seedFor(note: Note, { setup, statements }: Script, project: Project): Seed | [] {
+  const { target, statement, call, code, imports, isLive, isBound } = note;
+  const origin = statements[statement] ?? '';
+  const calls = withWritesShown(note, project);
   // The test itself is then the plainer way to say it.
-  if (statements[statement]?.replace(/[\s"']/g, '').includes(code.replace(/[\s"']/g, ''))) return [];
+  const name = target.replace(/\.__(init|new)__$/, '').split(/[.:]/).at(-1) ?? '';
+  if (calls.length === 1 && hasWord(origin, name)) return [];
   if (!isLive && !isBound)
-    return {
-      source: 'call',
-      script: { setup: [...(project.usesDjango ? DJANGO_APP : []), ...imports], statements: [code] },
-    };
+    return { source: 'call', script: { setup: [...(project.usesDjango ? DJANGO_APP : []), ...imports], statements: calls } };
   const stop = `stop_at(${JSON.stringify(target)}${call > 1 ? `, ${call}` : ''}) as call`;
-  const arrival = isLive ? ['from patchjury_probe import stop_at', within(stop, statements[statement] ?? '')] : [];
-  return {
-    source: 'call',
-    script: { setup: [...setup, ...statements.slice(0, statement), ...imports, ...arrival], statements: [code] },
-  };
+  const arrival = isLive ? ['from patchjury_probe import stop_at', within(stop, origin)] : [];
+  return { source: 'call', script: { setup, statements: [...statements.slice(0, statement), ...imports, ...arrival, ...calls] } };
+}
+
+/** A method may return nothing, so after it come the public attributes that the candidates set in it. */
+function withWritesShown({ target, code }: Note, { scene }: Project): string[] {
+  const [path, symbol = ''] = target.split('::');
+  const written = scene.candidates
+    .flatMap(({ files }) => files.filter((file) => file.path === path))
+    .flatMap(({ added, after }) => added.filter(({ number }) => after?.tree && definitionAround(after.tree, number)?.fullName === symbol))
+    .flatMap(({ text }) => WRITE.exec(text)?.[1] ?? []);
+  const isConstructor = symbol.endsWith('.__init__');
+  if (written.length === 0 || !(isConstructor || code.startsWith('call.self.'))) return [code];
+  const shown = [...new Set(written)].slice(0, MOST.writes).map((chain) => `${isConstructor ? 'made' : 'call.self'}${chain}`);
+  return [isConstructor ? `made = ${code}` : code, ...shown];
 }
