@@ -52,6 +52,8 @@ export const PROBE_LIMITS = {
 } as const;
 
 export const OUT_OF_TIME = 'the time was up';
+/** A script took its arguments from a call inside the project, and this subject does not make that call. */
+export const CALL_NOT_MADE = 'the call that it stops at is not made';
 
 /** Equal outcomes have equal text. */
 export function textOf({ value, printed, raises, changes, ends, notRun }: Outcome): string {

@@ -6,6 +6,7 @@ import ast
 import contextlib
 import functools
 import inspect
+import io
 import json
 import os
 import sys
@@ -24,6 +25,13 @@ notes: list[dict[str, Any]] = []
 
 class Arrived(BaseException):
     """Not an Exception, so that the code in between lets it through."""
+
+
+class Missed(Exception):
+    """A patch may rightly do without a call, so this is no outcome. The text is `CALL_NOT_MADE` in script.ts."""
+
+    def __str__(self) -> str:
+        return "the call that it stops at is not made"
 
 
 @functools.lru_cache(maxsize=None)
@@ -78,12 +86,14 @@ def stop_at(target: str, call: int = 1) -> Iterator[SimpleNamespace]:
             vars(arguments).update(frame.f_locals)
             raise Arrived
 
-    try:
-        with following([target], stop):
-            yield arguments
-    except Arrived:
-        return
-    raise LookupError(f"{target} was not called" + (f" {call} times" if call > 1 else ""))
+    # What the body prints, or how it fails, on the way is no part of the call.
+    with contextlib.suppress(Exception), contextlib.redirect_stdout(io.StringIO()):
+        try:
+            with following([target], stop):
+                yield arguments
+        except Arrived:
+            return
+    raise Missed
 
 
 @contextlib.contextmanager

@@ -21,6 +21,7 @@ from .arguments import WATCH, Arguments
 from .describe import describe, settled
 from .limits import LIMITS, Message
 from .names import ANY_NAME, bound_by, needed_by
+from .record import Missed
 from .text import steady
 
 FUTURE_FLAGS = __future__.annotations.compiler_flag
@@ -110,6 +111,10 @@ class Repl:
             message = steady(re.sub(r" \(<statement \d+>, line \d+\)$", "", str(error)))
         missing = isinstance(error, NameError) and re.match(r"name '(\w+)' is not defined", message)
         cause = missing and (self.cause_for({missing[1]}) or self.unbound.get(ANY_NAME))
+        if isinstance(error, Missed):
+            cause = message
+            for name in bound_by(tree):
+                self.names.pop(name, None)
         if cause:
             outcome.clear()
             outcome["notRun"] = cause

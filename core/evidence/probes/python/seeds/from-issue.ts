@@ -120,8 +120,7 @@ function atHome(steps: readonly Step[], project: Project, importer: Importer, te
         fit:
           2 * has.length +
           2 * share(members, file.text) +
-          2 * share(mentioned, file.text) +
-          project.nearness(file.path),
+          2 * share(mentioned, file.text) + project.nearness(file.path) - Math.log10(file.text.length) / 2,
       };
     })
     .filter(({ has }) => has.length * 2 >= names.length)
