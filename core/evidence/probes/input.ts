@@ -86,5 +86,8 @@ export function isStated(stated: string, { value, printed, raises }: Outcome): b
       .replace(/\s+/g, '');
   if (raises)
     return new RegExp(`(^|\\n|raises? |throws? )([\\w.]+\\.)?${raises.type.replace(/\W/g, '.')}\\b`).test(stated);
-  return [value, printed].some((text) => text !== undefined && plain(text) === plain(stated));
+  // Python's values are followed by what their repr leaves out, as in `x + 1 <Add>`.
+  return [value, value?.replace(/ <\w+(, [^<>]*)?>/g, ''), printed].some(
+    (text) => text !== undefined && plain(text) === plain(stated),
+  );
 }

@@ -1,5 +1,6 @@
 import { javascript } from './javascript/language';
 import type { Language } from './language';
 import { python } from './python/language';
+import { shell } from './shell';
 
-export const LANGUAGES: readonly Language[] = [python, javascript];
+export const LANGUAGES: readonly Language[] = [python, javascript, shell];

@@ -1,5 +1,6 @@
 import type { Language } from '../language';
 import { pythonSeeds } from './seeds';
+import { pythonRegressionTests } from './regression';
 import { PythonSession } from './session';
 import { splitPython } from './split';
 
@@ -9,4 +10,5 @@ export const python: Language = {
   split: splitPython,
   open: (subject) => new PythonSession(subject),
   seeds: pythonSeeds,
+  regressionTests: pythonRegressionTests,
 };

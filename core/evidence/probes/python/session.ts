@@ -110,12 +110,13 @@ export class PythonSession implements Session {
         if (running !== undefined) record(running, { ends: endOf(heard, server.forks) });
         return this.close();
       }
-      const { begins, step, outcome, reached, done, ...reply } = Reply.safeParse(heard.message).data ?? {};
+      const { begins, step, outcome, reached, done, waitMs: asked } = Reply.safeParse(heard.message).data ?? {};
       if (done) return server.forks ? undefined : this.close();
-      waitMs = 'waitMs' in reply && reply.waitMs ? reply.waitMs : PROBE_LIMITS.setupMs;
+      waitMs = asked ?? PROBE_LIMITS.setupMs;
       if (begins !== undefined && begins < steps.length) running = begins;
       if (step === undefined || step !== running || !outcome) continue;
       record(step, outcome);
+      running = undefined;
       if (reached === null) progress.reached = undefined;
       else if (reached) progress.reached?.set(step, reached);
     }

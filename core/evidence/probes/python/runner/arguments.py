@@ -27,14 +27,21 @@ class Arguments(ast.NodeTransformer):
 
     def wrapped(self, node: ast.expr) -> ast.expr:
         name = dotted(node)
-        is_container = isinstance(node, ast.Call) and dotted(node.func) in ("list", "dict", "set", "bytearray")
+        is_container = isinstance(node, ast.Call) and dotted(node.func) in (
+            "list",
+            "dict",
+            "set",
+            "bytearray",
+        )
         if not (name or is_container or isinstance(node, DISPLAYS)):
             return node
         return ast.copy_location(ast.Call(ast.Name(WATCH, ast.Load()), [ast.Constant(name), node], []), node)
 
     def watch(self, name: str, value: object) -> object:
         # What is hashed by its value does not change.
-        is_constant = type(value).__hash__ not in (None, object.__hash__) and not hasattr(type(value), "_meta")
+        is_constant = type(value).__hash__ not in (None, object.__hash__) and not hasattr(
+            type(value), "_meta"
+        )
         if id(value) not in self.watched and (type(value) is tuple or not is_constant):
             with contextlib.suppress(Exception):
                 self.watched[id(value)] = (name, value, describe(value, 0))

@@ -16,10 +16,11 @@ import stat
 import sys
 import threading
 from os import _exit, fork, getpid, waitpid
-from typing import NoReturn
+from typing import Any, NoReturn
 
 from . import journal
 from .channel import receive, send
+from .describe import current_loop
 from .limits import LIMITS, Message
 from .repl import Repl
 
@@ -59,7 +60,7 @@ class Child:
 
     def fork(self, request: Message, descriptors: list[int]) -> Message | None:
         unreaped = [pid for pid in request["reap"] if wait_for(pid, os.WNOHANG) is None]
-        chance = random.getstate()
+        chance, loop = random.getstate(), current_loop()
         pid = fork()
         with contextlib.suppress(OSError):
             os.setpgid(pid, pid)
@@ -74,6 +75,8 @@ class Child:
         os.dup2(descriptors[1], 1)
         os.dup2(descriptors[1], 2)
         os.close(descriptors[1])
+        if descriptors_of_idle(loop):
+            renew(loop)
         for descriptor, position in self.positions.items():
             os.lseek(descriptor, position, os.SEEK_SET)
         self.forks = mmap.mmap(-1, 1)
@@ -85,7 +88,8 @@ class Child:
         """Says whether copies of this process would each find it as it is now."""
         forkable, wrote = threading.active_count() == 1, journal.has_shared_changes()
         self.positions = {}
-        for descriptor in open_descriptors() - self.inherited - {self.channel.fileno()}:
+        harmless = self.inherited | descriptors_of_idle(current_loop()) | {self.channel.fileno()}
+        for descriptor in open_descriptors() - harmless:
             with contextlib.suppress(OSError):
                 status = os.fstat(descriptor)
                 if stat.S_ISREG(status.st_mode):
@@ -105,6 +109,21 @@ def open_descriptors() -> set[int]:
             os.fstat(descriptor)
             descriptors.add(descriptor)
     return descriptors
+
+
+def descriptors_of_idle(loop: Any) -> set[int]:
+    """Some libraries make an event loop only to see that none is running."""
+    with contextlib.suppress(AttributeError):
+        if len(loop._selector.get_map()) == 1:
+            return {loop._selector.fileno(), loop._ssock.fileno(), loop._csock.fileno()}
+    return set()
+
+
+def renew(loop: Any) -> None:
+    """A copy must not share the kernel's side of the loop."""
+    loop._selector = type(loop._selector)()
+    loop._make_self_pipe()
+    sys.modules["asyncio"].set_event_loop(loop)
 
 
 def wait_for(pid: int, flags: int = 0) -> int | None:

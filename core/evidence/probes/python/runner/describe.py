@@ -14,19 +14,25 @@ import sys
 import types
 from typing import Any, Iterable
 
-PLAIN = (type(None), bool, int, float, complex, str, bytes)
+PLAIN: tuple[Any, ...] = (type(None), bool, int, float, complex, str, bytes)
 CONTAINERS = (dict, list, tuple, set, frozenset, collections.deque)
-VIEWS = (type({}.keys()), type({}.values()), type({}.items()))
+VIEWS: tuple[type, ...] = (type({}.keys()), type({}.values()), type({}.items()))
 LITERAL = re.compile(r"""[-+\d.e]+|True|False|None|b?['"].*['"]""")
 DEEPEST_OBJECT = 4
 MOST_FIELDS = 6
 
 
-@functools.lru_cache(maxsize=None)
+def current_loop() -> Any:
+    """Without making one, as asking asyncio would."""
+    policy = getattr(sys.modules.get("asyncio.events"), "_event_loop_policy", None)
+    loop = getattr(getattr(policy, "_local", None), "_loop", None)
+    return None if loop is None or loop.is_closed() else loop
+
+
 def event_loop() -> Any:
     import asyncio
 
-    loop = asyncio.new_event_loop()
+    loop = current_loop() or asyncio.new_event_loop()
     asyncio.set_event_loop(loop)
     return loop
 
@@ -118,7 +124,9 @@ class Describer:
             return text if text == repr(value) else noted(text, kind)
         for base in (*CONTAINERS, *PLAIN):
             if issubclass(kind, base):
-                return noted(self.container(value, base) if base in CONTAINERS else base.__repr__(value), kind)
+                return noted(
+                    self.container(value, base) if base in CONTAINERS else base.__repr__(value), kind
+                )
         self.objects += 1
         try:
             return self.instance(value, kind)
@@ -144,7 +152,9 @@ class Describer:
         public = {name: item for name, item in fields.items() if not name.startswith("_")}
         compared = compared_by(kind)
         if compared is not None:
-            fields = {name: item for name, item in fields.items() if name in compared or "__dict__" in compared}
+            fields = {
+                name: item for name, item in fields.items() if name in compared or "__dict__" in compared
+            }
         elif public:
             # Private fields are how a class works, and each candidate may have its own. A property shows one.
             shown = [name for name in fields if isinstance(getattr(kind, name.lstrip("_"), None), property)]
@@ -173,12 +183,16 @@ class Describer:
 
     def is_shown(self, name: str, value: Any, text: str, depth: int = 0) -> bool:
         if type(value) in CONTAINERS and depth < 4:
-            parts = [*value, *value.values()] if type(value) is dict else value
+            # Keys that are not names are mostly positions, which a repr shows by its layout.
+            names = [key for key in value if type(key) is str]
+            parts = [*names, *value.values()] if type(value) is dict else value
             return all(self.is_shown(name, part, text, depth + 1) for part in parts)
         if type(value) is str:
             return value in text or repr(value) in text
         if type(value) in PLAIN:
-            return value is None or re.search(rf"(?<!\d){re.escape(self.text(value))}(?!\d)", text) is not None
+            return (
+                value is None or re.search(rf"(?<!\d){re.escape(self.text(value))}(?!\d)", text) is not None
+            )
         return name.startswith("_") or self.objects > 1 or self.quietly(value) in text
 
     def by_fields(self, kind: type, fields: dict[str, Any]) -> str:
@@ -199,7 +213,9 @@ class Describer:
 
 def is_data(value: Any, depth: int = 0) -> bool:
     if isinstance(value, CONTAINERS) and depth < 4:
-        return all(is_data(part, depth + 1) for part in (value.values() if isinstance(value, dict) else value))
+        return all(
+            is_data(part, depth + 1) for part in (value.values() if isinstance(value, dict) else value)
+        )
     return isinstance(value, PLAIN)
 
 
@@ -215,12 +231,15 @@ def naturally(text: str) -> tuple[float, str]:
 
 def fields_of(value: object) -> dict[str, Any]:
     """What it stores, less what a cached property has put there."""
-    kind = type(value)
+    kind: Any = type(value)
     fields: dict[str, Any] = {}
     with contextlib.suppress(AttributeError):
         fields.update(object.__getattribute__(value, "__dict__"))
     for name in list(fields):
-        if not isinstance(name, str) or "cache" in type(inspect.getattr_static(kind, name, None)).__name__.lower():
+        if (
+            not isinstance(name, str)
+            or "cache" in type(inspect.getattr_static(kind, name, None)).__name__.lower()
+        ):
             del fields[name]
     for name, slot in slots_of(kind):
         with contextlib.suppress(AttributeError):

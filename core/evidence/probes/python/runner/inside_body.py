@@ -1,4 +1,4 @@
-"""Does what comes before a test's body: the set-up of its module, its class and itself, and its decorators."""
+"""Does what comes before a test's body: the set-up of its module, class and self, and its decorators."""
 
 from __future__ import annotations
 
@@ -16,7 +16,9 @@ from .layout import Layout
 entered = contextlib.ExitStack()
 
 
-def enter(module: ModuleType, collection: Collection | None, names: list[str], layout: Layout) -> dict[str, Any]:
+def enter(
+    module: ModuleType, collection: Collection | None, names: list[str], layout: Layout
+) -> dict[str, Any]:
     """Returns the body's arguments."""
     if not names:
         return {}
@@ -68,7 +70,9 @@ def runnable(kind: type, module: ModuleType) -> type:
     if issubclass(kind, unittest.TestCase) or kind.__name__.startswith("Test"):
         return kind
     heirs = [one for one in vars(module).values() if inspect.isclass(one) and issubclass(one, kind)]
-    return next((one for one in heirs if issubclass(one, unittest.TestCase) or one.__name__.startswith("Test")), kind)
+    return next(
+        (one for one in heirs if issubclass(one, unittest.TestCase) or one.__name__.startswith("Test")), kind
+    )
 
 
 def call(owner: object, names: tuple[str, ...], argument: object = None) -> None:
@@ -78,7 +82,7 @@ def call(owner: object, names: tuple[str, ...], argument: object = None) -> None
 
 
 def enter_decorators(function: Any) -> tuple[list[Any], dict[str, Any]]:
-    """Those that are context managers too, such as `mock.patch` and `override_settings`. Returns what they pass."""
+    """Those that are context managers, as `mock.patch` is. Returns what they pass."""
     positional: list[Any] = []
     named: dict[str, Any] = {}
     for patch in getattr(function, "patchings", []):

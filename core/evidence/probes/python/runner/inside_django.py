@@ -132,5 +132,7 @@ def create_tables(module: ModuleType) -> None:
     for alias in connections:
         if alias == "default" or any(aliases == "__all__" or alias in aliases for aliases in used):
             migrate = import_module("django.core.management").call_command
-            migrate("migrate", verbosity=0, interactive=False, database=alias, run_syncdb=True, skip_checks=True)
+            migrate(
+                "migrate", verbosity=0, interactive=False, database=alias, run_syncdb=True, skip_checks=True
+            )
     settings.MIGRATION_MODULES = migrations

@@ -12,8 +12,12 @@ from typing import NamedTuple
 from .text import TOP
 
 CONFIGURATIONS = ("pytest.ini", ".pytest.ini", "pytest.toml", "pyproject.toml", "tox.ini", "setup.cfg")
-SETTINGS = re.compile(r"""(?:DJANGO_SETTINGS_MODULE["']?\]?\s*[=,:]\s*["']?|--ds[= ]|--settings[= ])([\w.]+)""")
-TAKES_ARGUMENTS = re.compile(r"def test\w*\(\s*(?!\s|self\s*[,)]|\))|\bfixture\b|usefixtures|parametrize|django_db")
+SETTINGS = re.compile(
+    r"""(?:DJANGO_SETTINGS_MODULE["']?\]?\s*[=,:]\s*["']?|--ds[= ]|--settings[= ])([\w.]+)"""
+)
+TAKES_ARGUMENTS = re.compile(
+    r"def test\w*\(\s*(?!\s|self\s*[,)]|\))|\bfixture\b|usefixtures|parametrize|django_db"
+)
 METHOD_TAKES_ARGUMENTS = re.compile(r"def test\w*\(\s*self\s*,\s*\w")
 
 
@@ -43,7 +47,9 @@ def layout_of(path: str) -> Layout:
     source = read(file)
     conftests = "\n".join(read(folder / "conftest.py") for folder in folders)
     configuration = "\n".join(read(folder / name) for folder in folders for name in CONFIGURATIONS)
-    manage = next((folder / "manage.py" for folder in folders if "DJANGO" in read(folder / "manage.py")), None)
+    manage = next(
+        (folder / "manage.py" for folder in folders if "DJANGO" in read(folder / "manage.py")), None
+    )
     scripts = ((folder / "runtests.py", read(folder / "runtests.py")) for folder in folders)
     runtests = next((one for one, text in scripts if "django" in text and "pytest" not in text), None)
 
@@ -62,7 +68,9 @@ def layout_of(path: str) -> Layout:
         settings = ".".join(found.relative_to(root).with_suffix("").parts) if found else None
     has_django = bool(runtests or settings or mentions_django) and find_spec("django") is not None
 
-    has_fixtures = TAKES_ARGUMENTS.search(source) or ("TestCase" not in source and METHOD_TAKES_ARGUMENTS.search(source))
+    has_fixtures = TAKES_ARGUMENTS.search(source) or (
+        "TestCase" not in source and METHOD_TAKES_ARGUMENTS.search(source)
+    )
     has_hooks = re.search(r"autouse|pytest_configure|pytest_plugins|sys\.path|environ|django", conftests)
     is_wanted = has_fixtures or has_hooks or re.search(r"^\s*pythonpath\s*=", configuration, re.MULTILINE)
     needs_pytest = bool(is_wanted) and not runtests and find_spec("pytest") is not None

@@ -18,7 +18,7 @@ __all__ = ["django_app", "inside", "stop_at"]
 
 
 def inside(target: str) -> None:
-    """Goes to where a test's body begins: `tests/test_cart.py::CartTest::test_total`, or only to a file or a class.
+    """Goes to where a test's body begins: `tests/test_cart.py::CartTest::test_total`, a class or a file.
 
     The module's globals, `self`, the fixtures and the first parameters become the script's names.
     """

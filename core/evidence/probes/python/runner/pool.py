@@ -58,7 +58,9 @@ class Pool:
         reply = worker.run({"code": code, "warming": True, "limitMs": LIMITS["setupMs"]})
         outcome = reply["outcome"]
         is_idle = code.startswith("import") and reply.get("loaded") is False and "printed" not in outcome
-        if not (is_idle or "ends" in outcome or "raises" in outcome) and worker.ask({"do": "settle"}).get("forkable"):
+        if not (is_idle or "ends" in outcome or "raises" in outcome) and worker.ask({"do": "settle"}).get(
+            "forkable"
+        ):
             worker.has_printed = "printed" in outcome
             self.keep(worker)
             return worker

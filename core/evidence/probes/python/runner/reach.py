@@ -1,4 +1,4 @@
-"""Notes which watched lines run. Marks are compiled into the watched files, so all other code keeps its speed."""
+"""Notes which watched lines run. Marks are compiled into those files, so other code keeps its speed."""
 
 from __future__ import annotations
 
@@ -57,7 +57,7 @@ def blocks_of(node: Any) -> Iterator[list[Any]]:
 
 
 def mark(node: Any, path: str, lines: list[int]) -> None:
-    """A line counts with the statement that holds it, or else, as `else:` does, with the next in its block."""
+    """A line counts with the statement that holds it, or, as `else:` does, with the next in its block."""
     for block in blocks_of(node):
         carried: list[int] = []
         for statement in list(block):

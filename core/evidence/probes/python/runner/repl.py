@@ -125,7 +125,9 @@ class Repl:
         self.fail(tree, cause)
 
     def cause_for(self, names: set[str]) -> str | None:
-        return next((why for name, why in self.unbound.items() if name in names and name not in self.names), None)
+        return next(
+            (why for name, why in self.unbound.items() if name in names and name not in self.names), None
+        )
 
     def fail(self, tree: ast.Module, cause: str) -> None:
         for name in sorted(bound_by(tree) - self.names.keys()):

@@ -1,4 +1,4 @@
-"""Takes one script at a time from Patchjury, and reports each statement. It stops at one that does not come back."""
+"""Takes a script at a time, and reports each statement, up to one that does not come back."""
 
 from __future__ import annotations
 

@@ -10,7 +10,9 @@ import tempfile
 from .limits import LIMITS, Message
 
 TOP = os.getcwd()
-TEMPORARY = re.compile(re.escape(tempfile.gettempdir()) + r"[/\\]+[\w.-]*?[a-z\d_]{8}(?![a-z\d_])([/\\]+tmp[a-z\d_]{8})*")
+TEMPORARY = re.compile(
+    re.escape(tempfile.gettempdir()) + r"[/\\]+[\w.-]*?[a-z\d_]{8}(?![a-z\d_])([/\\]+tmp[a-z\d_]{8})*"
+)
 ADDRESS = re.compile(r" at 0x[\da-fA-F]{6,}| id='\d{8,}'")
 
 

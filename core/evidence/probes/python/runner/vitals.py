@@ -7,7 +7,7 @@ import subprocess
 
 
 def vitals_of(group: int) -> tuple[bool, float]:
-    """Whether any of it runs or waits for a core or the disk, and the megabytes that its largest process holds."""
+    """Whether any of it runs or waits for a core or the disk, and the megabytes of its largest process."""
     members = from_proc(group) if os.path.exists("/proc/self/stat") else from_ps(group)
     return any(state in "RDU" for state, _ in members), max((size for _, size in members), default=0) / 2**20
 
@@ -29,7 +29,9 @@ def from_proc(group: int) -> list[tuple[str, int]]:
 
 def from_ps(group: int) -> list[tuple[str, int]]:
     try:
-        listing = subprocess.run(["ps", "-A", "-o", "pgid=,state=,rss="], capture_output=True, text=True).stdout
+        listing = subprocess.run(
+            ["ps", "-A", "-o", "pgid=,state=,rss="], capture_output=True, text=True
+        ).stdout
     except OSError:
         return []
     rows = [line.split() for line in listing.splitlines()]

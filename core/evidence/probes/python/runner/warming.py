@@ -46,7 +46,7 @@ def is_standard(package: str) -> bool:
 
 
 def warming_steps(script: list[str]) -> list[tuple[str, int]]:
-    """Each with the statement that it is for. Nothing is loaded that the script would not load, or out of order."""
+    """Each with the statement that it is for. Only what the script would load, and in its order."""
     steps: dict[str, int] = {}
     for index, code in enumerate(script):
         node = parsed(code)
