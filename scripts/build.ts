@@ -98,6 +98,7 @@ async function main(): Promise<void> {
   );
   await copyBinaries();
   const filter = (path: string): boolean => /(runner|\.py)$/.test(path);
+  await cp(join('core', 'evidence', 'probes', 'go', 'runner'), join('dist', 'go'), { recursive: true });
   await cp(join('core', 'evidence', 'probes', 'python', 'runner'), join('dist', 'python'), { recursive: true, filter });
   const inputs = results.flatMap(({ metafile }) => Object.keys(metafile.inputs));
   await writeFile(join('dist', 'THIRD-PARTY-NOTICES.txt'), `${BINARIES_NOTICE}\n\n${await thirdPartyNotices(inputs)}`);

@@ -124,6 +124,14 @@ export class Checkout {
     return join(seen, folder);
   }
 
+  /** The same for a whole folder. */
+  async provideCopy(name: string, source: string): Promise<string> {
+    const { own, signal } = this.site;
+    const folder = `${name}-${randomUUID().slice(0, 8)}`;
+    await copyTree(source, join(own.onDisk, folder), { signal });
+    return join(own.seen, folder);
+  }
+
   /** Runs the setup command, which has the network. Returns its result only if it failed. */
   async setUp(): Promise<ShellResult | undefined> {
     const result = this.options.setup === undefined ? undefined : await this.start(this.options.setup, true);

@@ -1,8 +1,9 @@
+import { spawnSync } from 'node:child_process';
 import { describe, expect, it } from 'vitest';
 import { javascript } from '../../core/evidence/probes/javascript/language';
-import { textOf } from '../../core/evidence/probes/script';
+import { sourceOf, textOf } from '../../core/evidence/probes/script';
 import { SyntaxReader } from '../../core/repo/syntax';
-import { probing } from '../support/probe-project';
+import { probing, seedsOf } from '../support/probe-project';
 import { sleeper, trialProject } from '../support/trial-project';
 
 const WORKSPACE = {
@@ -120,6 +121,65 @@ describe('JavaScript probes', () => {
     await probing(javascript, trialProject({ 'a.js': '' }).repo, async ({ file }) => {
       expect(paired(table, await file(fileOf(table), 1000))).toEqual(table);
       await expect.poll(alive, { timeout: 30_000 }).toBe(0);
+    });
+  });
+
+  it('finds seeds in the issue, the tests and the docs', async () => {
+    const tests = (more: string) => `import { expect, it } from 'vitest';
+import rows from './fixtures/rows';
+import { total } from '../src';
+it.each(rows)('sums', (prices, sum) => expect(total(prices.map((price) => ({ price })))).toBe(sum));
+it('rounds', () => {
+  const items = [{ price: 0.001 }];
+  ${more}
+});`;
+    const { repo } = trialProject({
+      ...WORKSPACE,
+      'README.md': "```js\nimport * as shop from 'shop';\nshop.total([{ price: 7 }]); // => 7\n```\n",
+      'test/cart.test.ts': tests(''),
+      'test/fixtures/rows.ts': 'export default [[[1, 2], 3]];',
+    });
+    const issue = 'Empty carts:\n\n```ts\nconst items = [];\nconsole.log(total(items)); // -0, expected 0\n```';
+    const edits = { 'test/cart.test.ts': tests('expect(total(items)).toBe(0);') };
+    await probing(javascript, repo, async ({ scene }) => {
+      const seeds = await seedsOf(javascript, await scene(issue, [{ symbol: 'total', file: 'src/cart.ts' }], edits));
+      expect(seeds.map(({ source, script, stated }) => [source, sourceOf(script), stated?.at(-1)])).toEqual([
+        ['issue', "import { total } from './src/cart';\ntotal([]);\n", '0'],
+        ['candidate', "import { total } from './src/index';\ntotal([{ price: 0.001 }]);\n", '0'],
+        ['test', "import { total } from './src/index';\ntotal([{ price: 1 }, { price: 2 }]);\n", '3'],
+        ['docs', "import * as shop from 'shop';\nshop.total([{ price: 7 }]);\n", '7'],
+      ]);
+    });
+  });
+
+  it('writes tests that pass on the wanted outcomes and fail on each other one', async () => {
+    const library = (wrong: boolean) => `class Box { size = ${wrong ? 2 : 1} }
+exports.zero = () => ${wrong ? '-0' : '0'};
+exports.box = () => [new Box()];
+exports.sorted = (items) => ${wrong ? 'items' : '[...items]'}.sort();
+exports.drop = (items) => void items.${wrong ? 'shift' : 'pop'}();
+exports.fail = async () => { throw new ${wrong ? 'TypeError' : 'RangeError'}() };
+exports.say = () => console.log('%d', ${wrong ? 2 : 1});
+exports.count = function* () { for (;;) yield ${wrong ? 2 : 1} };`;
+    const { repo } = trialProject({ 'package.json': '{ "name": "kit", "main": "kit.js" }', 'kit.js': library(false) });
+    const calls = ['zero()', 'box()', 'sorted([2, 1])', 'drop([1, 2])', 'fail()', 'say()', 'count()'];
+    const scripts = calls.map((call) => ({ setup: ["import kit from 'kit'"], statements: [`kit.${call}`] }));
+    await probing(javascript, repo, async ({ run, scene }) => {
+      const runs = await run(scripts);
+      const expectations = scripts.map((script, index) => ({ script, outcome: runs[index]?.outcomes[0] ?? {} }));
+      const written = await javascript.regressionTests?.(expectations, {
+        ...(await scene('', [])),
+        changed: ['kit.js'],
+      });
+      expect(written).toMatchObject({ path: 'test/kit-behaviour.test.js', count: calls.length });
+      for (const wrong of [false, true]) {
+        repo.write({ 'kit.js': library(wrong), [written?.path ?? '']: written?.text ?? '' });
+        const { stdout } = spawnSync('node', ['--test-reporter=tap', written?.path ?? ''], {
+          cwd: repo.root,
+          encoding: 'utf8',
+        });
+        expect(stdout).toContain(`# ${wrong ? 'fail' : 'pass'} ${calls.length}\n`);
+      }
     });
   });
 

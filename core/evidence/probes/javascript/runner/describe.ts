@@ -104,6 +104,7 @@ class Description {
 
   private builtIn(value: object, name: string): string | undefined {
     if (Array.isArray(value)) return `${name === 'Array' ? '' : `${name} `}[${this.items(value)}]`;
+    if (name === 'Object') return undefined;
     if (types.isMap(value) || types.isSet(value)) return `new ${name}([${this.list(value).sort().join(', ')}])`;
     if (types.isDate(value))
       return `new ${name}(${Number.isNaN(value.getTime()) ? 'NaN' : quote(value.toISOString())})`;

@@ -13,8 +13,8 @@ const GLOBALS =
 const TEST_SIDE = /(^|\/)_*(tests?|specs?|fixtures?)_*\/|[./](test|spec)\.\w+$/;
 const EQUALS = /^(toBe|to(Strict)?Equal|(deep|strict|deepStrict)?(equals?|same)|eql|is)$/i;
 const WAIT_MS = 20;
-const MOST_TESTS_IN_A_FILE = 400;
-const MOST_CPU_MS = 1000;
+/** For each file. */
+const MOST_CPU_MS = 600;
 
 /** Runs test files with a stand-in for their framework, and gives the calls that they make as JSON Lines. */
 export async function recordTests(
@@ -26,10 +26,9 @@ export async function recordTests(
   const sources = base.withFiles(overlay);
   const recorder = new Recorder(sources.root, () => realm.takeReached());
   const pending: Promise<unknown>[] = [];
-  const start = process.cpuUsage();
-  let testsLeft = 0;
+  let start = process.cpuUsage();
   const attempt = (body: unknown, values: unknown[]): void => {
-    if (typeof body !== 'function' || --testsLeft < 0 || process.cpuUsage(start).user > MOST_CPU_MS * 1000) return;
+    if (typeof body !== 'function' || process.cpuUsage(start).user > MOST_CPU_MS * 1000) return;
     const run = async (): Promise<unknown> => await Reflect.apply(body as Callable, anything(), values);
     pending.push(run().catch(() => undefined));
   };
@@ -81,7 +80,7 @@ export async function recordTests(
   for (const name of GLOBALS.split(' ')) Object.assign(globalThis, { [name]: anything(name) });
   const modules = new Modules(sources, realm, bridge);
   for (const path of paths) {
-    testsLeft = MOST_TESTS_IN_A_FILE;
+    start = process.cpuUsage();
     await modules.load(join(sources.root, path), join(sources.root, path)).catch(() => undefined);
     await Promise.race([Promise.all(pending.splice(0)), new Promise((resolve) => setTimeout(resolve, WAIT_MS))]);
   }

@@ -5,7 +5,7 @@ import type { Imported, RecordedCall } from './protocol';
 type Callable = (...values: unknown[]) => unknown;
 type Expression = Pick<RecordedCall, 'code' | 'imports'>;
 
-const MOST_CALLS = 1500;
+const MOST_CALLS = 5000;
 const LONGEST_CALL = 400;
 
 /** Stands between tests and the project's modules, and writes down each call that the tests make as code. */

@@ -7,7 +7,8 @@ import type { Example } from './examples';
 import { importLine } from './exported';
 import type { Project } from './project';
 
-const RECORDING_MS = 4000;
+const RECORDING_MS = 6000;
+const MOST_KEPT = 200;
 const UNRELATED = 1000;
 
 const recordedCall = z.object({
@@ -35,11 +36,9 @@ export async function recordedCalls(project: Project, runs: readonly TestRun[]):
   return (await runOnBase(scripts, { statementMs: RECORDING_MS, deadline })).map(({ outcomes }, index) => {
     const calls = (outcomes[0]?.value ?? '')
       .split('\n')
-      .filter((line) => !seen.has(line))
-      .flatMap((line) => {
-        if (index === 0) seen.add(line);
-        return callIn(line);
-      });
+      .flatMap(callIn)
+      .filter(({ code }) => !seen.has(code));
+    if (index === 0) for (const { code } of calls) seen.add(code);
     const ranks = new Map(calls.map((call) => [call, Math.min(project.rankOf(call.code), UNRELATED)]));
     const rankOf = (call: RecordedCall): number => ranks.get(call) ?? UNRELATED;
     const relevant = calls
@@ -51,10 +50,9 @@ export async function recordedCalls(project: Project, runs: readonly TestRun[]):
           a.code.length - b.code.length,
       );
     const byResult = interleaved(relevant, ({ result }) => result);
-    return interleaved(
-      byResult,
-      ({ code, reached }) => `${/^[\w$. ]*/.exec(code)?.[0] ?? ''} ${reached.join()}`,
-    ).flatMap(exampleOf);
+    return interleaved(byResult, ({ code, reached }) => `${/^[\w$. ]*/.exec(code)?.[0] ?? ''} ${reached.join()}`)
+      .slice(0, MOST_KEPT)
+      .flatMap(exampleOf);
   });
 }
 

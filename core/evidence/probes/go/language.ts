@@ -1,0 +1,14 @@
+import type { Language } from '../language';
+import { regressionTests } from './regression';
+import { seeds } from './seeds';
+import { GoSession } from './session';
+import { splitProbe } from './split';
+
+export const go: Language = {
+  name: 'go',
+  extensions: ['go'],
+  split: splitProbe,
+  open: ({ checkout }) => new GoSession(checkout),
+  seeds,
+  regressionTests,
+};
