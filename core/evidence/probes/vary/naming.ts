@@ -1,3 +1,4 @@
+import { importOf as goImportOf } from '../go/seeds';
 import { importOf as scriptImportOf } from '../javascript/seeds';
 import type { Scene } from '../language';
 import type { Callable } from './callables';
@@ -23,7 +24,7 @@ export class Naming {
     const find = async ({ path, name }: Defined): Promise<Named | undefined> => {
       const module = path.replace(/^src\/|(\/__init__)?\.py$/g, '').replaceAll('/', '.');
       if (dialect.name === 'python') return { text: name, needs: [`from ${module} import ${name}`] };
-      const found = dialect.name === 'javascript' ? await scriptImportOf(scene, path, name) : undefined;
+      const found = await (dialect.name === 'go' ? goImportOf : scriptImportOf)(scene, path, name);
       return found && { text: found.callee, needs: found.setup };
     };
     const known = new Map<string, Named | undefined>();
