@@ -160,7 +160,7 @@ const GO: Dialect = {
     function: 'func_literal',
     binding: 'short_var_declaration assignment_statement var_spec const_spec range_clause',
     definition: 'function_declaration method_declaration type_spec',
-    import: 'import_declaration',
+    import: 'import_declaration package_clause',
   }),
   builtins: new Set(
     words(`any append bool byte cap copy delete error float32 float64 int int8 int16 int32 int64 len make max min new

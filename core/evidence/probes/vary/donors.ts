@@ -1,20 +1,10 @@
+import { shuffled } from '../../../support/shuffle';
 import type { Dialect } from './dialects';
-import { neededBy } from './slice';
-import { boundValue, sitesOf, type Program, type Statement } from './statements';
-import type { Site } from './steps';
-import {
-  argumentsOf,
-  calledName,
-  calleeOf,
-  isLiteral,
-  isScope,
-  isVariable,
-  keyOf,
-  passedTo,
-  rootOf,
-  within,
-  type Term,
-} from './terms';
+import { liveSites, neededBy } from './slice';
+import type { Specimen } from './specimen';
+import { boundValue, type Program, type Statement } from './statements';
+import type { Offer, Site } from './steps';
+import { argumentsOf, calledName, isLiteral, isScope, isVariable, keyOf, passedTo, within, type Term } from './terms';
 
 /** A term of another script. */
 export interface Gift extends Site {
@@ -63,11 +53,11 @@ export function isInScope({ parent }: Term): boolean {
 
 const known = new WeakMap<Statement, Gift[]>();
 
-export function giftsOf(program: Program): Gift[] {
+export function giftsOf(program: Program, dialect: Dialect): Gift[] {
   const last = program.all.at(-1) as Statement;
   const kept = known.get(last);
   if (kept?.[0]?.program.all.every((statement, at) => statement === program.all[at])) return kept;
-  const gifts = sitesOf(program).flatMap((site) => {
+  const gifts = liveSites(program, dialect).flatMap((site) => {
     const { term } = site;
     const place =
       term.type === 'keyword_argument' && term.parent?.parent
@@ -82,18 +72,11 @@ export function giftsOf(program: Program): Gift[] {
 }
 
 /** The statements that a gift needs in another script, or undefined if it cannot live there. The host's own variables stand in for the donor's. */
-export function needsOf(
-  { term, at, program }: Gift,
-  host: Program,
-  before: number,
-  dialect: Dialect,
-): string[] | undefined {
+function needsOf({ term, at, program }: Gift, host: Program, before: number, dialect: Dialect): string[] | undefined {
   if (isLiteral(term)) return [];
   const has = (name: string): boolean => host.all.slice(0, before).some(({ binds }) => binds.has(name));
   const used = within(term).filter(
-    (one) =>
-      (isVariable(one) && !isInScope(one)) ||
-      (one.kind === 'name' && one.parent?.kind === 'call' && calleeOf(one.parent) === one && rootOf(one) === one),
+    (one) => isVariable(one) && (!isInScope(one) || program.all[at]?.uses.has(one.text)),
   );
   const names = new Set(used.map(({ text }) => text).filter((name) => !has(name)));
   if (host.all.slice(before).some(({ binds }) => [...names].some((name) => binds.has(name)))) return undefined;
@@ -112,4 +95,22 @@ export function needsOf(
   return clashes || needs.filter(({ isImport }) => !isImport).length > MOST_NEEDS
     ? undefined
     : needs.map(({ text }) => text);
+}
+
+/** A gift for use in statement `at`. The more it brings along, the further it is. */
+export function lent(gift: Gift, specimen: Specimen, at: number, distance: number): Offer | undefined {
+  const needs = needsOf(gift, specimen.program, at, specimen.dialect);
+  return (
+    needs && {
+      text: gift.term.text,
+      needs,
+      distance: distance + 0.1 * needs.length,
+      aim: specimen.aimAt(gift.origin) / 2,
+    }
+  );
+}
+
+/** One for each text, in a seeded order. */
+export function distinct(gifts: readonly Gift[], seed: string): Gift[] {
+  return shuffled([...new Map(gifts.map((gift) => [gift.term.text, gift])).values()], ({ term }) => term.text, seed);
 }

@@ -99,7 +99,9 @@ export async function signatureScripts(
       : [];
   };
   const byTarget: Call[][] = [];
-  for (const target of (await library.targets()).filter(({ isPublic }) => isPublic)) {
+  const targets = await library.targets();
+  const offered = targets.filter(({ isPublic }) => isPublic);
+  for (const target of offered.length > 0 ? offered : targets) {
     // A function that takes nothing is run for its effects.
     if (target.form === 'function' && target.parameters.length === 0 && target.steps > 0) continue;
     const { owner, form } = target;

@@ -18,6 +18,7 @@ type Found = Pick<Hint, 'kind' | 'value'>;
 
 const LONGEST_STRING = 24;
 const MOST_OF_A_KIND = 24;
+const FEW = 10;
 const MESSAGE = /^(raise|throw|import|import_from)_statement$|^import_declaration$/;
 const TYPE_TEST = /^isinstance\(|\binstanceof\b/;
 const PLACEHOLDER = /[$\\][\d&]|%[sdrvq]|\{\w*\}/;
@@ -136,6 +137,9 @@ export class Hints {
   /** The best aimed first. */
   aimedAt(apart: readonly (readonly [string, string])[]): Hint[] {
     const counts = new Map<string, number>();
+    const crowds = new Map<string, number>();
+    for (const { kind, ids } of this.holders.values()) if (ids.size > 0) crowds.set(kind, (crowds.get(kind) ?? 0) + 1);
+    const crowdOf = (kind: string): number => crowds.get(kind) ?? 1;
     return [...this.holders.values()]
       .map(({ kind, value, ids }) => {
         const told = apart.filter(([a, b]) => ids.has(a) !== ids.has(b)).length;
@@ -147,7 +151,8 @@ export class Hints {
               : ids.size < this.ids.length
                 ? 0.45
                 : 0.35;
-        return { kind, value, aim };
+        // Among many, as in a table or a parser, each says little.
+        return { kind, value, aim: kind === 'name' ? aim : aim * Math.min(1, Math.sqrt(FEW / crowdOf(kind))) };
       })
       .sort((a, b) => b.aim - a.aim)
       .filter(

@@ -1,6 +1,7 @@
 import type { Scene, Seed } from '../language';
 import { sourceOf, type LanguageName, type Script } from '../script';
 import { DIALECTS, type Dialect } from './dialects';
+import { giftsOf } from './donors';
 import { signatureScripts } from './from-signatures';
 import { Hints } from './hints';
 import { Library } from './library';
@@ -11,9 +12,10 @@ import { sliced } from './slice';
 import { Specimen } from './specimen';
 import { StatementReader, type Program } from './statements';
 import { taken } from './steps';
+import { borrowedSteps } from './vary-borrowed';
 import { callSteps } from './vary-calls';
 import { collectionSteps } from './vary-collections';
-import { expressionSteps } from './vary-expressions';
+import { Formulas } from './vary-formulas';
 import { sideSteps } from './vary-sides';
 import { valueSteps } from './vary-values';
 
@@ -74,12 +76,14 @@ export class Varier {
     const specimen = await Specimen.of(program, dialect, hints.aimedAt(apart), library);
     const source = sourceOf(script);
     const seed = `${round} ${source}`;
+    const gifts = [...donors, program].flatMap((donor) => giftsOf(donor, dialect));
     const steps = [
       ...valueSteps(specimen),
       ...collectionSteps(specimen),
       ...callSteps(specimen, naming),
       ...sideSteps(specimen),
-      ...expressionSteps(specimen, donors, naming, seed),
+      ...borrowedSteps(specimen, gifts, seed),
+      ...new Formulas(specimen, gifts, naming, seed).steps(),
     ];
 
     const given = this.given.get(source) ?? new Map<string, number>();

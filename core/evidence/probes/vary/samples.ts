@@ -26,6 +26,7 @@ const GO_LIBRARY: Record<string, readonly [string, ...string[]]> = {
   'context.Context': ['context', 'context.Background()'],
   error: ['errors', 'errors.New("failed")', 'nil'],
 };
+const GUESSES = ['3', '"abc"', '[1, 2, 3]'];
 const DATES = ['new Date("2020-01-31T12:00:00Z")', 'new Date(0)', 'new Date(NaN)'];
 const STRING_BY_NAME: readonly [RegExp, string][] = [
   [/ur[li]|href/i, 'https://example.com/a/b?c=1'],
@@ -95,8 +96,9 @@ export function samplesOf(slot: Slot, dialect: Dialect, hasKeys = false): Offer[
   const byShape = shapes.map((shape) => {
     const needs = dialect.isTyped && GO_LIBRARY[shape.text] ? [`import "${GO_LIBRARY[shape.text]?.[0] ?? ''}"`] : [];
     // A text that is compared with a few words is one of them.
-    const isGuess = (shape.is === 'any' && !slot.type) || (shape.is === 'string' && words.length > 1);
-    return textsOf(shape, slot.name, dialect, hasKeys).map((text, index) => ({
+    const isUnknown = shape.is === 'any' && !slot.type;
+    const isGuess = isUnknown || (shape.is === 'string' && words.length > 1);
+    return (isUnknown ? GUESSES : textsOf(shape, slot.name, dialect, hasKeys)).map((text, index) => ({
       text,
       needs,
       distance: (isGuess ? 2 : 1) + 0.05 * index,

@@ -1,7 +1,8 @@
 import type { Script } from '../script';
 import type { Dialect } from './dialects';
 import { withOnly } from './imported-names';
-import { boundValue, expressionOf, type Program, type Statement } from './statements';
+import { boundValue, expressionOf, sitesOf, type Program, type Statement } from './statements';
+import type { Site } from './steps';
 import {
   argumentsOf,
   calledName,
@@ -129,4 +130,12 @@ export function sliced(program: Program, index: number, tight: boolean, dialect:
       return tight && isImport && !(isUnbound && mayBind(statement)) ? withOnly(text, terms, used) : text;
     });
   return { setup: texts(0, setupLength), statements: [...texts(setupLength, index), last.text] };
+}
+
+/** The terms of the statements that the last one needs. A shared set-up holds others too. */
+export function liveSites(program: Program, dialect: Dialect): Site[] {
+  const { all } = program;
+  const last = all.at(-1) as Statement;
+  const needed = neededBy({ all, setupLength: 0 }, new Set(last.uses), all.length - 1, dialect);
+  return sitesOf(program).filter(({ at }) => at >= program.setupLength || needed.includes(at));
 }

@@ -2,7 +2,8 @@ import type { Callable, Slot } from './callables';
 import type { Dialect } from './dialects';
 import type { Hint } from './hints';
 import type { Library, Target } from './library';
-import { boundValue, expressionOf, sitesOf, type Program, type Statement } from './statements';
+import { liveSites } from './slice';
+import { boundValue, expressionOf, type Program, type Statement } from './statements';
 import type { Site } from './steps';
 import { argumentsOf, calledName, calleeOf, isVariable, keyOf, passedTo, type Term } from './terms';
 import { shapesOf } from './types';
@@ -22,7 +23,7 @@ export class Specimen {
     readonly targets: readonly Target[],
     private readonly callables: ReadonlyMap<Term, Callable | undefined>,
   ) {
-    this.sites = sitesOf(program);
+    this.sites = liveSites(program, dialect);
     const at = program.all.length - 1;
     const last = program.all[at] as Statement;
     const term = last.binds.size === 0 ? expressionOf(last) : undefined;
@@ -34,7 +35,7 @@ export class Specimen {
       kind === 'member' && first
         ? isImported(first)
         : program.all.some(({ isImport, binds }) => isImport && binds.has(text));
-    const calls = sitesOf(program).filter(({ term }) => term.kind === 'call');
+    const calls = liveSites(program, dialect).filter(({ term }) => term.kind === 'call');
     const callables = new Map<Term, Callable | undefined>();
     for (const { term } of calls.reverse().slice(0, MOST_LOOKED_UP)) {
       const callee = calleeOf(term);

@@ -82,6 +82,9 @@ export function offered(family: string, site: Site, offers: readonly Offer[]): S
     .map(({ text, ...rest }) => ({ family, edits: [replacing(site, text)], ...rest }));
 }
 
+/** The families that choose what is observed. */
+const LOOKS = new Set(['side', 'method', 'again', 'view']);
+
 function collide(a: Edit, b: Edit): boolean {
   if (a.at !== b.at) return false;
   // Commas would be lost or doubled where one takes items away beside the other.
@@ -93,9 +96,13 @@ function collide(a: Edit, b: Edit): boolean {
 
 /** Undefined if they touch the same place. */
 export function together(first: Step, second: Step): Step | undefined {
-  if (first.edits.some((a) => second.edits.some((b) => collide(a, b))) || (first.then && second.then)) return undefined;
+  if (
+    first.edits.some((a) => second.edits.some((b) => collide(a, b))) ||
+    [first, second].every(({ family }) => LOOKS.has(family))
+  )
+    return undefined;
   return {
-    family: 'several',
+    family: [first.family, second.family].find((family) => LOOKS.has(family)) ?? 'several',
     edits: [...first.edits, ...second.edits],
     distance: first.distance + second.distance,
     aim: Math.max(first.aim ?? 0, second.aim ?? 0),

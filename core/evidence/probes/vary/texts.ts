@@ -112,6 +112,18 @@ function spliced(value: string, { value: hint, aim }: Hint): Offer[] {
   ];
 }
 
+function openBrackets(text: string): number {
+  return text.replace(/[^([{]/g, '').length - text.replace(/[^)\]}]/g, '').length;
+}
+
+/** A text with brackets is in some notation, which a cut through them or a mark at its end mostly breaks. */
+export function breakage(value: string, other: string): number {
+  if (!/[([{]/.test(value) || other === '') return 0;
+  return openBrackets(other) === openBrackets(value)
+    ? Number(other.startsWith(value) || other.endsWith(value)) / 2
+    : 1.5;
+}
+
 /** Texts near `value`. `neighbours` are the others in its script. */
 export function otherTexts(
   value: string,

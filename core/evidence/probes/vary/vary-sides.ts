@@ -63,7 +63,9 @@ function layersOf(term: Term, specimen: Specimen): Term[] {
   const callee = term.kind === 'call' ? calleeOf(term) : term;
   const [first] = term.kind === 'call' ? argumentsOf(term) : [];
   const isWrapper =
-    first && !isLiteral(first) && (specimen.dialect.builtins.has(callee?.text ?? '') || argumentsOf(term).length === 1);
+    first &&
+    !isLiteral(valueOf(first)) &&
+    (specimen.dialect.builtins.has(callee?.text ?? '') || argumentsOf(term).length === 1);
   const receiver = /^(member|index)$/.test(callee?.kind ?? '') ? callee?.parts[0] : undefined;
   const isModule = receiver?.kind === 'name' && specimen.resolved(receiver) === receiver;
   const inner = receiver && !isModule ? receiver : isWrapper ? valueOf(first) : undefined;
@@ -107,7 +109,7 @@ export function sideSteps(specimen: Specimen): Step[] {
           ),
         ),
       ),
-      ...(depth > 0 && !isLazy && !dialect.isTyped ? [look('side', 1, -0.2)('$')] : []),
+      ...(depth > 0 && !isLazy && !dialect.isTyped && layer.kind === 'call' ? [look('side', 1, -0.2)('$')] : []),
       ...dialect.sides.map((form) =>
         (isLazy && form.startsWith('next')
           ? look('side', 1.1, 0.3)
@@ -122,7 +124,13 @@ export function sideSteps(specimen: Specimen): Step[] {
   const objects = [...passed, ...(receiver ?? [])].filter(
     (one) => isVariable(one) && specimen.resolved(one) !== one && !isLiteral(specimen.resolved(one)),
   );
-  const again = (then: string, distance: number): Step => ({ family: 'again', distance, edits: [], then: [then] });
+  const again = (then: string, distance: number): Step => ({
+    family: 'again',
+    distance,
+    aim: -0.2,
+    edits: [],
+    then: [then],
+  });
   const [first] = passed;
   const callable = specimen.callableOf(call);
   const givesWhatItTakes = callable?.returns

@@ -12,10 +12,11 @@ import { samplesOf } from './samples';
 import type { Specimen } from './specimen';
 import { offered, replacing, type Offer, type Site, type Step } from './steps';
 import { isLiteral, passedTo, type Term } from './terms';
-import { otherPieces, otherTexts } from './texts';
+import { breakage, otherPieces, otherTexts } from './texts';
 import { shapesOf, type Shape } from './types';
 
 const LONGEST_VARIED = 400;
+const NUMERAL = /^-?\d+(\.\d+)?$/;
 // Counts above this make loops that seem to hang.
 const LARGEST_COUNT = 10_000;
 
@@ -33,6 +34,7 @@ function oddnessOf(specimen: Specimen, term: Term): number {
   if (value.split(/[\s,]+/).every((word) => specimen.binds(word))) return 3;
   const shapes = declaredShapes(specimen, term);
   const isChoice = (slot?.choices.filter((choice) => /^["']\w/.test(choice)).length ?? 0) > 1;
+  if (NUMERAL.test(value)) return 1.2;
   if (isChoice || (shapes.some((is) => is === 'literal' || is === 'key') && !shapes.includes('string'))) return 2;
   return term.field === 'key' && /^\w+$/.test(value) ? 1 : 0;
 }
@@ -62,6 +64,7 @@ function texts(specimen: Specimen): Step[] {
         site,
         further(oddness, offers).map((offer) => ({
           ...offer,
+          distance: offer.distance + breakage(stringValue(text), offer.text),
           aim: (offer.aim ?? 0) - dullness,
           text: stringLiteral(offer.text, text),
         })),
@@ -97,6 +100,21 @@ function texts(specimen: Specimen): Step[] {
   return [...alone, ...jointly];
 }
 
+/** A text that is a number stays one. */
+function numerals(specimen: Specimen, site: Site): Step[] {
+  const { text } = site.term;
+  const value = stringValue(text);
+  if (!NUMERAL.test(value) || Math.abs(Number(value)) > 1e9) return [];
+  const others = [0, 1, -Number(value), Number(value) + 1, Number(value) + 0.5, 0.1].map((one) => numberLiteral(one));
+  return offered('number', site, [
+    ...others.map((other) => ({ text: stringLiteral(other, text), distance: 1 })),
+    ...['1e3', '1/3', `0${value}`].map((other) => ({ text: stringLiteral(other, text), distance: 1.4 })),
+    ...(specimen.dialect.isTyped || specimen.slotOf(site.term)?.type
+      ? []
+      : [{ text: numberLiteral(Number(value)), distance: 1.1 }]),
+  ]);
+}
+
 function numbers(specimen: Specimen, site: Site): Step[] {
   const { dialect } = specimen;
   const { text, parent } = site.term;
@@ -122,7 +140,7 @@ function numbers(specimen: Specimen, site: Site): Step[] {
     ),
     ...specimen
       .hinted('number')
-      .flatMap((hint) => [0, 1, -1].flatMap((by) => at(1.2, [Number(hint.value) + by], hint.aim * (by ? 0.4 : 0.7)))),
+      .flatMap((hint) => [0, 1, -1].flatMap((by) => at(1.2, [Number(hint.value) + by], hint.aim * (by ? 0.2 : 0.5)))),
     ...at(takesFractions ? 1 : 1.9, [value + 0.5, value + 0.7, 0.5, 1.203, 0.999, -0.05]),
   ].filter(
     ({ one }) =>
@@ -168,7 +186,11 @@ function otherTypes(specimen: Specimen, site: Site): Offer[] {
   const [no] = dialect.booleans;
   const retyped = [
     ...dialect.nothings.map((nothing) =>
-      offer(nothing, isData || isOptional ? nothingAim : nothingAim / 2, isOptional || isOpen),
+      offer(
+        nothing,
+        isData || isOptional ? nothingAim : nothingAim / 2,
+        isOptional || (isOpen && (isData || !!slot?.type)),
+      ),
     ),
     // Code that is taught about one empty value has to place the others.
     ...(isFalsy && (isOptional || isOpen)
@@ -222,7 +244,7 @@ export function valueSteps(specimen: Specimen): Step[] {
           samples.filter((offer) => !isChoice(offer)),
         ),
       ),
-      ...(term.kind === 'number' ? numbers(specimen, site) : []),
+      ...(term.kind === 'number' ? numbers(specimen, site) : term.kind === 'string' ? numerals(specimen, site) : []),
       ...(isLiteral(term) && !dialect.isTyped && term.parent?.kind !== 'operation'
         ? offered('type', site, otherTypes(specimen, site))
         : []),
