@@ -9,11 +9,11 @@ export const FLOOD_BYTES = 128 * 2 ** 20;
  * It saves the shell's state after each, so that another shell can go on if this one is ended.
  */
 export const DRIVER = String.raw`
-__folder=$1 __next=$2 __last=$3 __path=$PATH __status=0
+__folder=$1 __next=$2 __last=$3 __path=$PATH __status=0 __bash=$BASH_VERSION
 set --
 exec 9>&1 </dev/null >/dev/null 2>&1
 ulimit -S -c 0; ulimit -S -f ${FLOOD_BYTES / 512}; ulimit -S -d ${PROBE_LIMITS.memoryMb * 1024}
-[ -z "$BASH_VERSION" ] || shopt -s expand_aliases
+[ -z "$__bash" ] || shopt -s expand_aliases
 RANDOM=1
 
 __say() (
@@ -25,7 +25,7 @@ __say() (
 )
 __save() (
   set +eux
-  if [ -n "$BASH_VERSION" ]; then
+  if [ -n "$__bash" ]; then
     for __name in $(compgen -v); do
       case $__name in __* | _ | BASH* | FUNCNAME | SHELLOPTS | UID | EUID | PPID | GROUPS | LINENO | RANDOM | SRANDOM | SECONDS | EPOCH*) ;; *) declare -p "$__name" ;; esac
     done
@@ -41,14 +41,14 @@ if [ "$__next" -gt 0 ]; then
   command . "$__folder/state"; command . "$__folder/options"
   __step=0
   while [ "$__step" -lt "$__next" ]; do
-    [ ! -f "$__folder/$__step.function" ] || [ -n "$BASH_VERSION" ] || command . "$__folder/$__step.sh"
+    [ ! -f "$__folder/$__step.function" ] || [ -n "$__bash" ] || command . "$__folder/$__step.sh"
     __step=$((__step + 1))
   done
 fi
 trap '{ __say $? true; } 2>/dev/null' EXIT
 while [ "$__next" -le "$__last" ]; do
-  __save; set +o >"$__folder/options"
-  # As a condition, a failure does not end a shell that has set -e.
+  set +e; __save; set +o >"$__folder/options"
+  # A failure is an outcome, so set -e must not end the shell.
   if { __return "$__status"; command . "$__folder/$__next.sh"; { __status=$?; } 2>/dev/null; } >"$__folder/out" 2>&1; then :; fi
   __say "$__status" false
   __next=$((__next + 1))

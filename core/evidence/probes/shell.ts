@@ -13,6 +13,8 @@ import { DRIVER, FLOOD_BYTES } from './shell-driver';
 
 /** A command's time is read from the clock, which runs on while it waits for a core. */
 const PATIENCE = 3;
+/** The status of a shell that itself wrote past the limit on a file's size. */
+const FILE_TOO_LARGE = 153;
 const DEFINES_FUNCTION = /^(function\s|[\w.:-]+\s*\(\s*\))/;
 const ONLY_SETS_UP = /^(\w+\+?=(\S*|".*"|'.*'|\$?\(.*\))$|(cd|export|set|unset|declare|alias|source|\.|umask)\s)/s;
 const Report = z.object({ status: z.int(), exited: z.boolean(), size: z.int(), sum: z.string(), hex: z.string() });
@@ -114,6 +116,7 @@ class ShellSession implements Session {
 function outcomeOfSilence(heard: Silence): Outcome {
   if (heard.silence === 'timeout') return { ends: 'hangs' };
   const { exitCode = 0, log } = heard;
+  if (exitCode === FILE_TOO_LARGE) return { ends: 'hangs' };
   if (exitCode > 128 && exitCode < 256) return { ends: 'crashes' };
   // The driver itself writes no log.
   return log ? { notRun: `the shell did not start: ${log}` } : { ends: `exits with ${exitCode}` };
