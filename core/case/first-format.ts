@@ -82,19 +82,9 @@ function testimonyOf(issue: string, { ranking, patches }: NonNullable<FirstCase[
   return { entries: candidates.map(entryOf), statements, notes: ranking.notes };
 }
 
-function entryOf({
-  id,
-  hash,
-  status,
-  error,
-  errorLine,
-  checked,
-  recovered,
-  maker,
-  notes,
-  files,
-}: RankedCandidate): Entry {
-  return { id, hash, status, error, errorLine, checked, recovered, maker, notes, files };
+function entryOf(candidate: RankedCandidate): Entry {
+  const { id, hash, status, error, errorLine, checked, recovered, maker, notes, files, dismissed } = candidate;
+  return { id, hash, status, error, errorLine, checked, recovered, maker, notes, files, dismissed };
 }
 
 function scoredOf(candidate: RankedCandidate, { approaches }: Ranking): Scored {

@@ -70,6 +70,7 @@ function sum({ entry, weights }: Weighed, { dismissed, rejected }: UsersWord): S
   const findings = weights.flatMap((weight) => weight.reports?.findings ?? []);
   if (entry.status !== 'unreadable')
     Object.assign(reports, assess(findings, dismissed, !!reports.trial?.broken.length));
+  if (entry.dismissed) reports.dismissed = (reports.dismissed ?? 0) + entry.dismissed;
 
   const { tier = 1, score = 5 } = reports.quality ?? {};
   const untidiness = QUALITY.tier * (tier - 1) + QUALITY.point * (5 - score);

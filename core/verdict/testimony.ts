@@ -5,7 +5,10 @@ import type { RankedCandidate } from './ranking';
 export type Entry = Pick<
   RankedCandidate,
   'id' | 'hash' | 'status' | 'error' | 'errorLine' | 'checked' | 'recovered' | 'maker' | 'does' | 'notes' | 'files'
->;
+> & {
+  /** Findings that were dismissed, and that the case's first format did not keep. */
+  dismissed?: number;
+};
 
 /** What one kind of evidence observed, as it is stored. */
 export interface Statement {
