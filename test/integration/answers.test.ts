@@ -159,6 +159,12 @@ test('an exported group is a task for the reward, which runs only with consent, 
   expect(JSON.stringify([task, await rows('kto')])).not.toContain(token);
   expect(task.answers).toMatchObject([{ wanted: '0' }, { unwanted: ['1.5', '2'] }]);
 
+  const rival = { ...task, answers: task.answers.map((one: Json) => ({ ...one, unwanted: undefined, wanted: '1' })) };
+  outer.write({ 'team.jsonl': [task, rival].map((row) => JSON.stringify(row)).join('\n') });
+  const merged = await jury.exportDecisions({ format: 'groups', merge: [outer.path('team.jsonl')] });
+  // They disagree on the first input, and on the second one knows what the other left open.
+  expect(merged.rows).toMatchObject([{ answers: [{ statements: task.answers[1].statements, wanted: '1' }] }]);
+
   const others = ['Math.max(0, Math.floor(price - voucher))', 'price.cents.all'].map(patchOf);
   const patches = [...candidates.slice(0, 2).map(({ patch }) => patch), ...others, 'no patch', null];
   const refusing = await openBridge({ repo: repo.root });
