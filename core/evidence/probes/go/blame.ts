@@ -42,7 +42,7 @@ export function blame(output: string, files: readonly GeneratedFile[], plans: re
     else if (step.isGlobal)
       for (const one of plans) one.exclude(one.live.find(({ text }) => text === step.text) ?? step, outcome);
     else plan.exclude(step, outcome);
-    if (step.excluded !== undefined && step.declares.length > 0) blamed.add(plan);
+    if (step.declares.length > 0) blamed.add(plan);
   }
   return errors.size > 0;
 }

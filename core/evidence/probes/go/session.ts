@@ -144,7 +144,10 @@ function settle(plan: Plan, { steps, ends }: z.infer<typeof report>): void {
   for (const step of plan.live) {
     const outcome: Outcome = steps.find((one) => plan.steps[one.step] === step)?.outcome ?? { ends };
     step.outcome ??= outcome;
-    if (outcome.ends !== undefined || (outcome.raises && step.kind === 'var')) return plan.exclude(step, outcome);
+    if (outcome.ends !== undefined || (outcome.raises && step.kind === 'var')) {
+plan.exclude(step, outcome);
+return;
+}
   }
 }
 
@@ -154,6 +157,9 @@ function isOver({ deadline }: RunLimits): boolean {
 
 function grouped(plans: readonly Plan[], keyOf: (plan: Plan) => string): Plan[][] {
   const groups = new Map<string, Plan[]>();
-  for (const plan of plans) groups.get(keyOf(plan))?.push(plan) ?? groups.set(keyOf(plan), [plan]);
+  for (const plan of plans) {
+const key = keyOf(plan);
+if (!groups.get(key)?.push(plan)) groups.set(key, [plan]);
+}
   return [...groups.values()];
 }

@@ -70,7 +70,7 @@ export class Child {
       let timer: NodeJS.Timeout | undefined;
       await new Promise<void>((resolve) => (timer = setTimeout((this.wake = resolve), CHECK_MS)));
       clearTimeout(timer);
-      if (this.reports.length > 0) break;
+      if (this.reports[0]) break;
       const usage = usageOf(this.process.pid);
       charged += previous ? timeCharged(previous, usage) : 0;
       previous = usage;

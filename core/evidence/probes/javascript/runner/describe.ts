@@ -23,10 +23,11 @@ const PLACES = [
 
 export function errorOf(error: unknown): { type: string; message: string } {
   if (!types.isNativeError(error) && !(error instanceof Error)) return { type: cut(describe(error)), message: '' };
-  const type = classOf(error);
+  const { name, message }: { name: unknown; message: unknown } = error;
+const type = classOf(error);
   return {
-    type: type === 'Error' || !type ? String(error.name as unknown) : type,
-    message: cut(String(error.message as unknown)),
+    type: type === 'Error' || !type ? String(name) : type,
+    message: cut(String(message)),
   };
 }
 

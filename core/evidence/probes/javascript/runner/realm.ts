@@ -107,10 +107,10 @@ export class Realm {
 
   /** False if something is left that only a new process is free of. */
   restore(): boolean {
-    let isClean = true;
-    this.originals.forEach((properties, object) => {
-      isClean = restoreProperties(object, properties) && isClean;
-    });
+    let failures = 0;
+this.originals.forEach((properties, object) => {
+if (!restoreProperties(object, properties)) failures++;
+});
     for (const timer of this.timers) stopTimer(timer);
     this.timers.clear();
     for (const name of process.eventNames()) {
@@ -121,7 +121,7 @@ export class Realm {
     this.takePrinted();
     const isIdle = process.getActiveResourcesInfo().every((kind) => kind === 'Immediate');
     const isAsItWas = process.cwd() === this.folder && JSON.stringify(process.env) === this.env;
-    return isClean && isIdle && isAsItWas && !this.startsProcesses;
+    return failures === 0 && isIdle && isAsItWas && !this.startsProcesses;
   }
 
   /** It keeps counts and indentation. */

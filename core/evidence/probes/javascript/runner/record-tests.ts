@@ -29,7 +29,7 @@ export async function recordTests(
   let start = process.cpuUsage();
   const attempt = (body: unknown, values: unknown[]): void => {
     if (typeof body !== 'function' || process.cpuUsage(start).user > MOST_CPU_MS * 1000) return;
-    const run = async (): Promise<unknown> => await Reflect.apply(body as Callable, anything(), values);
+    const run = async (): Promise<unknown> => await Reflect.apply(body, anything(), values);
     pending.push(run().catch(() => undefined));
   };
 
