@@ -21,6 +21,8 @@ describe('the code in an issue', () => {
       'Both `f(1)` and a.g(h(2), "x").y fail, unlike `f`, g() or file(s).',
       ['f(1)', 'a.g(h(2), "x").y'],
     ],
+    ['a notebook’s cell', 'In [1]: a = f()\n        a\nOut[1]: 2', ['a = f()\na']],
+    ['a bracket too many', 'Try `f (g(1)))` with `deep=True`.', ['f (g(1))']],
     ['a traceback', 'Traceback:\n File "a.py", line 1, in f\n\treturn g(1)\n File "a.py", line 2\n\ta = b[0]', []],
     ['a template’s comment', '<!-- such as `f(1)` -->', []],
   ])('is found with %s', (_, issue, code) => {

@@ -21,9 +21,10 @@ const PROMPTS = [
   { first: /^\s*>>> ?/, more: /^\s*\.\.\.( |$)/ },
   { first: /^\s*In ?\[[\d ]*\]: ?/, more: /^\s*\.{3,}: ?/ },
   { first: /^\s*[$%❯] (?=\S)/, more: /^\s*> /, language: 'shell' },
-  { first: /^\s*> (?=\S)/, more: /^\s*\.{3,} / },
+  { first: /^\s*(>> *|> +)(?=\S)/, more: /^\s*\.{3,} / },
 ];
-const FRAME = /^\s*File ".*", line \d.*\n.*/gm;
+/** Of a traceback, as Python or IPython prints it. */
+const FRAME = /^\s*File ".*", line \d.*\n.*|^\S+\.py in .*|^ *(-+> *)?\d+[ \t].*/gm;
 const WANTS = /\b(expect\w*|should|ought|desired|correct\w*|want\w*|would like|instead of)\b/i;
 const GETS = /\b(actual\w*|current\w*|instead(?! of)|but|got|gets?|wrong\w*|incorrect\w*|not|\w+n't)\b/i;
 const OUTPUT = /\b(output\w*|results?|returns?|gives?|prints?|produces?|yields?|gets?|got|actual\w*)\b/i;
@@ -115,9 +116,12 @@ function sessionIn(text: string, block: number, named: string | undefined): Snip
       input &&
       (depthOf(input.join('\n')) > 0 || /[:\\]$/.test(input.at(-1) ?? '') || (input.length > 1 && /^\s/.test(line)));
     const typed = line.replace(style.first, '');
+    // A notebook sets the further lines of a cell under its first.
+    const margin = ' '.repeat(`In [${entry?.number ?? ''}]: `.length);
     if (typed !== line && !(isOpen && /^\s/.test(typed)))
       entries.push({ input: [typed], output: [], number: /^\s*In ?\[(\d+)/.exec(line)?.[1] });
     else if (input && style.more.test(line)) input.push(line.replace(style.more, ''));
+    else if (input && entry?.number && line.startsWith(margin)) input.push(line.slice(margin.length));
     else if (isOpen) input.push(typed);
     else entry?.output.push(line.replace(/^\s*Out ?\[\d+\]: ?/, ''));
   }
@@ -138,9 +142,9 @@ function inlineCalls(sentence: string): { code: string; at: number }[] {
   const found: { code: string; at: number }[] = [];
   const start = /(`+)([^`]+)\1|\{\{\{(.+?)\}\}\}|(?<![\w$./\]])[A-Za-z_$][\w$.]*\((?!s?\)(?!\.\w))/g;
   for (let match = start.exec(sentence); match; match = start.exec(sentence)) {
-    const span = (match[2] ?? match[3])?.trim();
+    const span = (match[2] ?? match[3])?.trim().replace(/\)$/, depthOf(match[0]) === -1 ? '' : ')');
     if (span !== undefined) {
-      if (/[\w$)\]][([]|^[\w$.]+ ?= ?\S/.test(span) && depthOf(span) === 0) found.push({ code: span, at: match.index });
+      if (/[\w$)\]][([]|\w \(.*\)$|^[\w$.]+ = \S/.test(span) && depthOf(span) === 0) found.push({ code: span, at: match.index });
       continue;
     }
     const rest = sentence.slice(match.index);

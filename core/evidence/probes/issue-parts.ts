@@ -9,6 +9,7 @@ const MOST_CHARACTERS = 200_000;
 const LONGEST_LINE = 2000;
 const FENCE = /^((?:\s*>)*\s*(?:[-*]\s+|\d+\.\s+)?)(`{3,}|~{3,}|\{\{\{|<pre>(?:<code>)?)\s*(?:#!)?([^`]*)$/;
 export const STRING = /"(?:\\.|[^"\\])*"|'(?:\\.|[^'\\])*'/g;
+const OPERATION = /^\s*([\w.]+ [-+*/%|&^<>=!]+ \S|\w+(\.\w+)+$|\.\w+\(|print )/;
 const CODE_START = [
   /^(>>>( |$|\w)|In \[\d*\]:|\$ \S)/,
   /^(from [\w.]+ import [\w(*]|import ([\w.]+( as \w+)?(, ?[\w.]+)*;?$|.* from ['"]|[("']))/,
@@ -74,7 +75,7 @@ function unfencedAt(lines: readonly string[], at: number): { part: Part; next: n
       (isIndented && indentOf(line) === margin) ||
       startsCode(line) ||
       /^\s*([)\]}]|\.\.\.|\/\/|(else|except|elif|finally)\b.*:$)/.test(line) ||
-      (next === end && (/^\s*#/.test(line) || ((open > 0 || isSession) && !isProse(line) && !/^[\w ]+:$/.test(line))));
+      (next === end && (/^\s*#/.test(line) || (OPERATION.test(line) && !isProse(line)) || ((open > 0 || isSession) && !isProse(line) && !/^[\w ]+:$/.test(line))));
     if (!continues) break;
     [end, open] = [next + 1, Math.max(0, open + depthOf(line))];
   }

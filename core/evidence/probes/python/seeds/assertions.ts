@@ -95,5 +95,6 @@ function printed(argument: string): Step[] {
   if (values !== undefined && !isTelling(format))
     return (call?.before === '' ? itemsOf(call.inside) : [values]).map((code) => ({ code }));
   if (call && /^" *"\.format$/.test(maskOf(call.before))) return itemsOf(call.inside).map((code) => ({ code }));
-  return [{ code: argument }];
+  // A Django query is printed as SQL, and its structure says little.
+  return [{ code: argument.endsWith('.query') ? `str(${argument})` : argument }];
 }

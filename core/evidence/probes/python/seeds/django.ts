@@ -14,7 +14,7 @@ export function modelsIn(steps: readonly Step[]): string[] {
       .some((base) => /^(models\.)?Model$|^Abstract\w*User$/.test(base) || models.includes(base));
     if (name !== undefined && isModel) models.push(name);
   }
-  return models;
+  return [...new Set(models)];
 }
 
 /** A query on empty tables shows little, so they get rows unless the example makes its own. */
@@ -24,14 +24,23 @@ export function djangoSetupFor(steps: readonly Step[]): string[] {
   return needsRows ? DJANGO_APP.with(1, 'django_app(rows=2)') : DJANGO_APP;
 }
 
+function methodsOf(model: string, steps: readonly Step[]): string[] {
+  const body = steps.findLast(({ code }) => code.startsWith(`class ${model}(`))?.code ?? '';
+  return [...body.matchAll(/(?<!property\n)^\s+def ([a-z]\w*)\(self\)/gm)].map(([, name = '']) => name);
+}
+
 /** What anybody does with a model, for an issue that shows little more than its models. */
-export function usesOfModels(steps: readonly Step[]): Step[] {
+export function usesOfModels(steps: readonly Step[], issue: string): Step[] {
   const forms = steps.flatMap(({ code }) => /^class (\w+)\(.*ModelForm\):/.exec(code)?.[1] ?? []);
   return [
+    ...(/migration/i.test(issue) ? ['from django.db.migrations.writer import MigrationWriter'] : []),
     ...modelsIn(steps).flatMap((model) => [
       `${model}.check()`,
       `list(${model}.objects.values())`,
-      `${model}.objects.first()`,
+      `${model}.objects.first().save()`,
+      `${model}.objects.first().full_clean()`,
+      ...methodsOf(model, steps).map((method) => `${model}.objects.first().${method}()`),
+      ...(/migration/i.test(issue) ? [`[MigrationWriter.serialize(field)[0] for field in ${model}._meta.fields]`] : []),
     ]),
     ...forms.flatMap((form) => [`str(${form}())`, `${form}({}).errors`, `${form}({}).save()`]),
     ...modelsIn(steps).map((model) => `${model}.objects.all().delete()`),

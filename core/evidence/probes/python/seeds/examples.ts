@@ -4,7 +4,7 @@ import { isProse } from '../../issue-parts';
 import type { Seed } from '../../language';
 import type { Step } from './assertions';
 import { djangoSetupFor } from './django';
-import type { Importer } from './imports';
+import { STANDARD, type Importer } from './imports';
 import { boundBy, isExpression, isImport, readBy, withValue } from './names';
 import { observationsOf, withAssignmentsShown } from './observations';
 import type { Project } from './project';
@@ -31,7 +31,9 @@ export function examplesIn(snippets: readonly Snippet[]): Example[] {
         (isProse(statement.text.split('\n')[0] ?? '') && !statement.text.includes('\n'))
       )
         return [];
-      const steps = observationsOf([statement], tables);
+      // What is written to a file would otherwise not be seen.
+      const written = /^[\w.]+\.write\((.*\(.*)\)$/.exec(statement.text)?.[1];
+      const steps = written ? [{ code: written }] : observationsOf([statement], tables);
       const { wanted, shown } = resultInComment(statement.comment ?? '');
       const last = steps.at(-1);
       if (last) last.stated ??= wanted ?? shown;
@@ -54,20 +56,28 @@ function withLastValue(example: Example, earlier: readonly Example[]): Example {
   return { ...example, code };
 }
 
+/** Whether a name is another with a letter or two left out or put in. */
+function isSlipFor(name: string, other: string): boolean {
+  const [short = '', long = ''] = [name, other].sort((a, b) => a.length - b.length);
+  const extra = long.length - short.length;
+  return short.length >= 6 && extra > 0 && extra <= 2 && new RegExp(short.split('').join('.?')).test(long);
+}
+
 /** A seed that runs by itself. Statements that need a name which nothing gives are left out. */
-export function selfContained(
-  source: Seed['source'],
-  steps: readonly Step[],
+export function selfContained(source: Seed['source'], written: readonly Step[],,
   project: Project,
   importer: Importer,
   home?: CodeFile,
 ): Seed | undefined {
-  const lost = new Set(
-    importer.preludeFor(
-      steps.map(({ code }) => code),
-      home,
-    ).unknown,
-  );
+  const codes = written.map(({ code }) => code);
+  const lost = new Set(importer.preludeFor(codes, home).unknown);
+  const known = [...new Set([...codes.flatMap(boundBy), ...STANDARD])];
+  const steps = [...lost].reduce((own, name) => {
+    const [meant, ...others] = known.filter((other) => isSlipFor(name, other));
+    if (meant === undefined || others.length > 0) return own;
+    lost.delete(name);
+    return own.map((step) => ({ ...step, code: withValue(step.code, name, meant) }));
+  }, written);
   const kept = steps.filter(({ code }) => {
     // A function may never come to the name that it lacks.
     const isLost = !/^(def|class|@)/.test(code) && readBy(code).some((name) => lost.has(name));

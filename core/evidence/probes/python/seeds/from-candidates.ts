@@ -4,7 +4,7 @@ import type { Seed } from '../../language';
 import type { Step } from './assertions';
 import { DJANGO_APP } from './django';
 import { boundBy, isExpression, isImport, readBy } from './names';
-import { observationsOf } from './observations';
+import { observationsOf, tidied } from './observations';
 import { isTestPath, type Project } from './project';
 import { absolute, scriptOfTest, seedOf, standsAlone, supportFor } from './scripts';
 import { blockOf, type Block } from './statements';
@@ -124,7 +124,7 @@ function topOf(file: TestFile): Step[] {
 
 function withSupport(file: TestFile, body: readonly Step[], project: Project, isTop = false): Seed {
   const isUseful = ({ code }: Step): boolean => !BESIDE_THE_POINT.test(code);
-  const steps = body.filter(isUseful);
+  const steps = tidied(body.filter(isUseful));
   const top = topOf(file)
     .filter(isUseful)
     .map(({ code }) => code);

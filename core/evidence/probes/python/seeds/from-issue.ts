@@ -6,49 +6,65 @@ import { modelsIn, usesOfModels } from './django';
 import { examplesIn, selfContained, type Example } from './examples';
 import type { Importer } from './imports';
 import { boundBy, isExpression, isImport, missingFrom, neededBy, readBy } from './names';
-import { withAssignmentsShown } from './observations';
+import { observationsOf, withAssignmentsShown } from './observations';
 import { isTestPath, type Project } from './project';
 import { insideOf, MOST_STATEMENTS, seedOf } from './scripts';
-import { maskOf } from './statements';
-import { stepsOf, TEST_FILE, TestFile, type Test } from './test-file';
+import { blockOf, maskOf, statementsIn } from './statements';
+import { parametersOf, stepsOf, TEST_FILE, TestFile, type Test } from './test-file';
 import { hostFor, membersOf, sceneryOf } from './transplant';
 
 const OTHER_LANGUAGE = /^(c|cpp|c\+\+|sql|html|xml|json|ya?ml|toml|ini|diff|patch|js|javascript|latex|tex|fortran)$/;
 
 /** The issue's examples: as one script, and inside the project's tests where they use names that only those have. */
 export async function fromIssue(project: Project, importer: Importer): Promise<Seed[]> {
-  const snippets = snippetsIn(project.scene.issue).filter(({ language }) => !OTHER_LANGUAGE.test(language ?? ''));
-  const all = await wellFormed(examplesIn(snippets).slice(0, 2 * MOST_STATEMENTS), project);
-  const tests = new TestFile({ path: '', text: all.map(({ code }) => code).join('\n') }).tests;
+  const { issue } = project.scene;
+  const snippets = snippetsIn(issue).filter(({ language }) => !OTHER_LANGUAGE.test(language ?? ''));
+  const all = (await wellFormed(examplesIn(snippets).slice(0, 2 * MOST_STATEMENTS), project))
+    .filter(({ code }) => !isQuoted(code, project))
+    .map((one) => ({ ...one, code: one.code.replace(/\bapp_label = .*/, "app_label = 'app'") }));
+  const { tests } = new TestFile({ path: '', text: all.map(({ code }) => code).join('\n') });
   const inTests = new Set(tests.map(({ owner, block }) => (owner ?? block).name));
-  const own = all.filter(({ code }) => !isQuoted(code, project) && !boundBy(code).some((name) => inTests.has(name)));
+  const defined = new Set(all.flatMap(({ code }) => (isImport(code) ? [] : boundBy(code))));
+  // An example in several files imports from its own other files.
+  const isOwnImport = (code: string): boolean =>
+    isImport(code) && (code.startsWith('from .') || (!importer.isSure(code) && boundBy(code).some((name) => defined.has(name))));
+  const own = all.filter(({ code }) => !isOwnImport(code) && !boundBy(code).some((name) => inTests.has(name)));
   // A sentence often names a call before the block that sets it up.
-  const steps = withWantedResults([
-    ...own.filter(({ snippet }) => snippet.form !== 'inline'),
-    ...own.filter(({ snippet }) => snippet.form === 'inline'),
-  ]).map((step) => ({ ...step, code: step.code.replace(/\bapp_label = .*/, "app_label = 'app'") }));
+  const isMention = ({ snippet }: Example): boolean => snippet.form === 'inline';
+  const isRepeat = (one: Example): boolean => own.find(({ code }) => code === one.code) !== one && one.stated === undefined;
+  const steps = withWantedResults([...own.filter((one) => !isMention(one)), ...own.filter((one) => isMention(one) && !isRepeat(one))]);
   const definitions = steps.filter(({ code }) => !isExpression(code));
-  const uses = project.usesDjango && modelsIn(steps).length > 0 ? usesOfModels(steps) : [];
+
+  const seedFor = (inner: readonly Step[], test?: Test): Seed | undefined => {
+    const codes = inner.map(({ code }) => code);
+    const needed = neededBy(codes, definitions.map(({ code }) => code), (code) => modelsIn([{ code }]).length > 0);
+    const body = [...needed.map((code) => ({ code })), ...inner];
+    const self = codes.some((code) => readBy(code).includes('self')) ? ['import unittest', 'self = unittest.TestCase()'] : [];
+    return atHome(body, project, importer, test) ?? selfContained('issue', [...self.map((code) => ({ code })), ...body], project, importer);
+  };
+  const declarations = neededBy([], definitions.map(({ code }) => code), (code) => /^(class|@)/.test(code)).map((code) => ({ code }));
+  const hasModels = project.usesDjango && modelsIn(steps).length > 0;
   return [
     selfContained('issue', steps, project, importer),
     atHome(steps, project, importer),
-    ...tests.map((test) => {
-      const inner = [...sceneryOf(test), ...membersOf(test), ...stepsOf(test).steps];
-      const needed = neededBy(
-        inner.map(({ code }) => code),
-        definitions.map(({ code }) => code),
-      );
-      const body = [...needed.map((code) => ({ code })), ...inner];
-      const self = body.some(({ code }) => readBy(code).includes('self'))
-        ? ['import unittest', 'self = unittest.TestCase()']
-        : [];
-      return (
-        atHome(body, project, importer, test) ??
-        selfContained('issue', [...self.map((code) => ({ code })), ...body], project, importer)
-      );
-    }),
-    uses.length > 0 ? selfContained('call', [...definitions, ...uses], project, importer) : undefined,
+    ...tests.map((test) => seedFor([...sceneryOf(test), ...membersOf(test), ...stepsOf(test).steps], test)),
+    ...uncalledIn(steps).map((body) => seedFor(body)),
+    hasModels ? selfContained('call', [...declarations, ...usesOfModels(steps, issue)], project, importer) : undefined,
   ].filter((seed) => seed !== undefined);
+}
+
+/** The bodies of functions and methods that need no argument and that the example leaves to a framework to call. */
+function uncalledIn(steps: readonly Step[]): Step[][] {
+  const blocks = steps.flatMap(({ code }) => statementsIn(code).flatMap((statement) => blockOf(statement) ?? []));
+  return blocks
+    .flatMap((block) => (block.keyword === 'class' ? block.body.flatMap((member) => blockOf(member) ?? []) : block))
+    .filter(({ keyword, name = '' }) => keyword === 'def' && !name.startsWith('_') && !steps.some(({ code }) => readBy(code).includes(name)))
+    .flatMap((block) => {
+      const body = observationsOf(block.body);
+      const parameters = parametersOf(block).flatMap((parameter) => /\w+/.exec(parameter) ?? []);
+      const needsThem = body.some(({ code }) => readBy(code).some((name) => name === 'super' || parameters.includes(name)));
+      return needsThem || !body.some(({ code }) => code.includes('(')) ? [] : [body];
+    });
 }
 
 /** A block may as well be output, a log or another language. */
@@ -100,7 +116,8 @@ function withWantedResults(examples: readonly Example[]): Step[] {
 function atHome(steps: readonly Step[], project: Project, importer: Importer, test?: Test): Seed | undefined {
   const codes = steps.map(({ code }) => code);
   const { unknown } = importer.preludeFor(codes);
-  const names = unknown.filter((name) => /^[A-Z]/.test(name));
+  const used = new Set(codes.flatMap((code) => (/^(def|class|@)/.test(code) ? [] : readBy(code))));
+  const names = unknown.filter((name) => /^[A-Z]/.test(name) && used.has(name));
   const members = test ? [...new Set(test.text.match(/\bself\.(?!assert)\w+/g))] : [];
   if (names.length === 0 && (members.length === 0 || test?.owner)) return undefined;
   const mentioned = [...new Set(codes.flatMap((code) => maskOf(code).match(/\w{4,}/g) ?? []))];

@@ -1,12 +1,14 @@
 import type { CodeFile } from '../../../../repo/code-file';
 import { importsOf, type Import } from '../../../../repo/imports';
+import { hasWord } from '../../../../repo/words';
 import { boundBy, isImport, missingFrom, readBy } from './names';
 import { isTestPath, type Project } from './project';
 import { maskOf } from './statements';
 
 const MOST_VOTERS = 150;
 const DEEPEST = 3;
-const STANDARD = new Set(
+const CUSTOMARY = new Map([['np', 'numpy'], ['pd', 'pandas']]);
+export const STANDARD = new Set(
   `abc asyncio collections copy dataclasses datetime decimal enum fractions functools inspect io itertools json math
   operator os pathlib pickle random re string sys tempfile textwrap time types typing uuid warnings`.split(/\s+/),
 );
@@ -61,7 +63,7 @@ export class Importer {
     return importsOf('a.py', code).every(({ from, imported }) => {
       const module = this.project.fileOf(from);
       if (!module) return STANDARD.has(from);
-      return imported === '*' || !!this.project.fileOf(`${from}.${imported}`) || !!this.exports(module, imported);
+      return imported === '*' || !!this.project.fileOf(`${from}.${imported}`) || !!this.exports(module, imported) || hasWord(module.text, imported);
     });
   }
 
@@ -101,12 +103,18 @@ export class Importer {
     const { project } = this;
     if (project.fileOf(name)?.path.endsWith('__init__.py') && !isTestPath(project.fileOf(name)?.path ?? ''))
       return `import ${name}`;
+    const customary = CUSTOMARY.get(name);
+    if (customary) return `import ${customary} as ${name}`;
     const tops = project.changed.flatMap((path) => project.moduleOf(path).split('.', 1));
     const top = tops.find((module) => this.exports(project.fileOf(module), name));
     if (top !== undefined) return written({ from: top, imported: name, local: name });
     const holders = project.filesWith(name);
     const votes = new Map<string, number>();
-    const vote = (line: string, weight: number): void => void votes.set(line, (votes.get(line) ?? 0) + weight);
+    const voters = new Map<string, number>();
+    const vote = (line: string, weight: number): void => {
+      votes.set(line, (votes.get(line) ?? 0) + weight);
+      voters.set(line, (voters.get(line) ?? 0) + 1);
+    };
     for (const file of holders.slice(0, MOST_VOTERS)) {
       const isTest = isTestPath(file.path);
       const weight = (isTest ? 1 : 0.5) * (0.2 + project.nearness(file.path)) ** 2;
@@ -122,7 +130,9 @@ export class Importer {
       const declaration = isTest ? declarationOf(name, file.text) : undefined;
       if (declaration) vote(declaration, weight / 2);
     }
-    const [best] = [...votes].sort(([, a], [, b]) => b - a)[0] ?? [];
+    // A letter or two means what it means here only where many files agree.
+    const isPlain = (line: string): boolean => name.length > 2 || (voters.get(line) ?? 0) >= Math.min(3, holders.length / 4);
+    const [best] = [...votes].filter(([line]) => isPlain(line)).sort(([, a], [, b]) => b - a)[0] ?? [];
     return best ?? (STANDARD.has(name) ? `import ${name}` : undefined);
   }
 }

@@ -136,8 +136,26 @@ export function withCase(targets: string, values: string, steps: readonly Step[]
 export function withAssignmentsShown(steps: readonly Step[]): Step[] {
   return steps.flatMap((step, index) => {
     const [name, ...others] = /^\w+ *=[^=].*\(/s.test(step.code) ? boundBy(step.code) : [];
-    const isRead = (later: Step): boolean => name !== undefined && readBy(later.code).includes(name);
-    if (name === undefined || others.length > 0 || steps.slice(index + 1).some(isRead)) return [step];
+    if (name === undefined || others.length > 0) return [step];
+    const next = steps.slice(index + 1).find(({ code }) => [...readBy(code), ...boundBy(code)].includes(name));
+    if (next && readBy(next.code).includes(name)) return [step];
     return [{ code: step.code }, { code: name, stated: step.stated }];
   });
+}
+
+/** Without a look that was just taken, and without a table of cases that has been written out. */
+export function tidied(steps: readonly Step[]): Step[] {
+  const read = new Set(steps.flatMap(({ code }) => readBy(code)));
+  const kept: Step[] = [];
+  let looks = new Map<string, Step>();
+  for (const step of steps.map((one) => ({ ...one }))) {
+    const [, table] = /^(\w+) = [([{]/.exec(step.code) ?? [];
+    const twin = step.isLook ? looks.get(step.code) : undefined;
+    // Two assertions on one call are there to see whether it repeats itself.
+    if (twin && (twin.stated === undefined || step.stated === undefined)) twin.stated ??= step.stated;
+    else if (table === undefined || read.has(table)) kept.push(step);
+    if (!step.isLook) looks = new Map();
+    else if (!twin) looks.set(step.code, step);
+  }
+  return kept;
 }

@@ -1,6 +1,6 @@
 import type { CodeFile } from '../../../../repo/code-file';
 import type { Step } from './assertions';
-import { casesIn, observationsOf, withCase } from './observations';
+import { casesIn, observationsOf, tidied, withCase } from './observations';
 import { ASSIGNS } from './names';
 import {
   blockOf,
@@ -96,5 +96,5 @@ export function stepsOf({ block, file, older }: Test): { steps: Step[]; fixtures
     });
     fixtures = fixtures.filter((name) => !targets.includes(name));
   }
-  return { steps: steps.filter(({ code, isLook }) => !isLook || !seenBefore.has(code)), fixtures };
+  return { steps: tidied(steps.filter(({ code, isLook }) => !isLook || !seenBefore.has(code))), fixtures };
 }
