@@ -1,6 +1,15 @@
 import type { Language } from './language';
 import type { Input, Origin } from './input';
-import { CALL_NOT_MADE, OUT_OF_TIME, PROBE_LIMITS, textOf, type Outcome, type Run, type RunLimits, type Script } from './script';
+import {
+  CALL_NOT_MADE,
+  OUT_OF_TIME,
+  PROBE_LIMITS,
+  textOf,
+  type Outcome,
+  type Run,
+  type RunLimits,
+  type Script,
+} from './script';
 import { onEach, type Actor } from './stage';
 
 /** A script to run, with where it came from. */
@@ -98,7 +107,10 @@ export class Comparer {
     const inputs = script.statements.flatMap((_, index): Input | [] => {
       const all = runs.map((run) => run?.outcomes[index] ?? { notRun: OUT_OF_TIME });
       const [base = {}, ...outcomes] = all;
-      if (all.some(({ notRun }) => notRun === OUT_OF_TIME || notRun === CALL_NOT_MADE) || all.every((one) => Object.keys(one).length === 0))
+      if (
+        all.some(({ notRun }) => notRun === OUT_OF_TIME || notRun === CALL_NOT_MADE) ||
+        all.every((one) => Object.keys(one).length === 0)
+      )
         return [];
       // What follows from a failure is no difference of its own.
       const notRun = outcomes.filter((one) => one.notRun !== undefined).length;

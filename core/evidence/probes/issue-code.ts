@@ -144,7 +144,8 @@ function inlineCalls(sentence: string): { code: string; at: number }[] {
   for (let match = start.exec(sentence); match; match = start.exec(sentence)) {
     const span = (match[2] ?? match[3])?.trim().replace(/\)$/, depthOf(match[0]) === -1 ? '' : ')');
     if (span !== undefined) {
-      if (/[\w$)\]][([]|\w \(.*\)$|^[\w$.]+ = \S/.test(span) && depthOf(span) === 0) found.push({ code: span, at: match.index });
+      if (/[\w$)\]][([]|\w \(.*\)$|^[\w$.]+ = \S/.test(span) && depthOf(span) === 0)
+        found.push({ code: span, at: match.index });
       continue;
     }
     const rest = sentence.slice(match.index);

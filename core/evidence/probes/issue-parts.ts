@@ -75,7 +75,10 @@ function unfencedAt(lines: readonly string[], at: number): { part: Part; next: n
       (isIndented && indentOf(line) === margin) ||
       startsCode(line) ||
       /^\s*([)\]}]|\.\.\.|\/\/|(else|except|elif|finally)\b.*:$)/.test(line) ||
-      (next === end && (/^\s*#/.test(line) || (OPERATION.test(line) && !isProse(line)) || ((open > 0 || isSession) && !isProse(line) && !/^[\w ]+:$/.test(line))));
+      (next === end &&
+        (/^\s*#/.test(line) ||
+          (OPERATION.test(line) && !isProse(line)) ||
+          ((open > 0 || isSession) && !isProse(line) && !/^[\w ]+:$/.test(line))));
     if (!continues) break;
     [end, open] = [next + 1, Math.max(0, open + depthOf(line))];
   }

@@ -27,7 +27,7 @@ DEFAULTS = {
 
 
 def django_app(rows: int = 0) -> None:
-    """Sets Django up with a database in memory. Tables come with the first query, and `rows` rows for each new model."""
+    """Sets Django up in memory. Tables come with the first query, with `rows` rows for each new model."""
     set_up().rows = rows
 
 
@@ -55,7 +55,11 @@ def project_settings() -> dict[str, Any] | None:
     with contextlib.suppress(OSError), open("manage.py", encoding="utf-8") as file:
         name = re.search(r"DJANGO_SETTINGS_MODULE['\"]\s*,\s*['\"]([\w.]+)", file.read())
     module = os.environ.get("DJANGO_SETTINGS_MODULE") or (name and name[1])
-    return {key: value for key, value in vars(importlib.import_module(module)).items() if key.isupper()} if module else None
+    return (
+        {key: value for key, value in vars(importlib.import_module(module)).items() if key.isupper()}
+        if module
+        else None
+    )
 
 
 class Tables:
@@ -73,7 +77,11 @@ class Tables:
         fresh = [model for model in apps.get_models() if model not in self.made]
         if is_own:
             self.made.update(model for model in fresh if f'"{model._meta.db_table}"' in sql.partition("(")[0])
-        elif fresh and re.match(r"\(?(SELECT|INSERT|UPDATE|DELETE|WITH|EXPLAIN)\b", sql) and re.search(r"\b(FROM|INTO|SET) (?!\s*sqlite_)", sql):
+        elif (
+            fresh
+            and re.match(r"\(?(SELECT|INSERT|UPDATE|DELETE|WITH|EXPLAIN)\b", sql)
+            and re.search(r"\b(FROM|INTO|SET) (?!\s*sqlite_)", sql)
+        ):
             self.made.update(fresh)
             self.make([model for model in fresh if model._meta.managed and not model._meta.proxy])
         return execute(sql, *rest)
@@ -97,7 +105,9 @@ class Tables:
 
 
 def add_row(model: Any, number: int) -> Any:
-    values = {field.name: value_for(field, number) for field in model._meta.concrete_fields if needs_value(field)}
+    values = {
+        field.name: value_for(field, number) for field in model._meta.concrete_fields if needs_value(field)
+    }
     row = model._base_manager.create(**values)
     for field in model._meta.many_to_many:
         with contextlib.suppress(Exception):
@@ -127,4 +137,10 @@ def value_for(field: Any, number: int) -> Any:
         "Binary": bytes(number),
     }
     known = next((value for word, value in values.items() if word in kind), None)
-    return known if known is not None else number if re.search("Integer|Float|Decimal", kind) else chr(96 + number)
+    return (
+        known
+        if known is not None
+        else number
+        if re.search("Integer|Float|Decimal", kind)
+        else chr(96 + number)
+    )

@@ -1,4 +1,4 @@
-"""Notes the real arguments of changed functions while a test runs, and gets back to them in a later script."""
+"""Notes the real arguments of changed functions while a test runs, and gets them back in a later script."""
 
 from __future__ import annotations
 
@@ -28,7 +28,7 @@ class Arrived(BaseException):
 
 
 class Missed(Exception):
-    """A patch may rightly do without a call, so this is no outcome. The text is `CALL_NOT_MADE` in script.ts."""
+    """A patch may do without a call, so this is no outcome. The text is `CALL_NOT_MADE` in script.ts."""
 
     def __str__(self) -> str:
         return "the call that it stops at is not made"
@@ -165,18 +165,28 @@ def written_call(frame: FrameType, is_member: bool, writer: Writer) -> dict[str,
         callee = f"{callee if callee.replace('.', '').isidentifier() else f'({callee})'}.{name}"
     is_property = receiver and not callable(member) and not isinstance(member, (classmethod, staticmethod))
     written = callee if is_property else f"{callee}({', '.join(arguments)})"
-    return {"code": written, "imports": sorted(writer.imports), "isLive": writer.is_live, "isBound": writer.is_bound}
+    return {
+        "code": written,
+        "imports": sorted(writer.imports),
+        "isLive": writer.is_live,
+        "isBound": writer.is_bound,
+    }
 
 
 def print_note() -> None:
-    """The best that is left: one with a way through the code that is new, then one that is direct, then a short one."""
+    """The best that is left: one that takes a new way through the code, then one that is direct."""
     fresh = [one for one in notes if not one.get("shown") and len(json.dumps(one)) < LONGEST_NOTE]
     shown = [one for one in notes if one.get("shown")]
 
     def cost(one: dict[str, Any]) -> tuple[int, int, bool, int]:
         twins = [other for other in shown if other["target"] == one["target"]]
         same = sum(other["code"] == one["code"] for other in twins)
-        return sum(other["lines"] == one["lines"] for other in twins) + 2 * same, len(twins), one["isLive"], one["call"]
+        return (
+            sum(other["lines"] == one["lines"] for other in twins) + 2 * same,
+            len(twins),
+            one["isLive"],
+            one["call"],
+        )
 
     if fresh:
         best = min(fresh, key=cost)

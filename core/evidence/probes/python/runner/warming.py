@@ -36,7 +36,11 @@ def target_of(node: ast.AST | None) -> str | None:
 
 def is_loading(code: str) -> bool:
     """These have a set-up's time wherever they stand."""
-    return isinstance(parsed(code), IMPORTS) or target_of(parsed(code)) is not None or code.startswith("django_app(")
+    return (
+        isinstance(parsed(code), IMPORTS)
+        or target_of(parsed(code)) is not None
+        or code.startswith("django_app(")
+    )
 
 
 @functools.lru_cache(maxsize=None)

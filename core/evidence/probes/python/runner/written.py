@@ -59,7 +59,9 @@ class Writer:
             if kind is dict:
                 pairs = (f"{key}: {self.code_for(one, depth + 1)}" for key, one in zip(items, value.values()))
                 return "{" + ", ".join(pairs) + "}"
-            return f"[{', '.join(items)}]" if kind is list else f"({', '.join(items)}{',' * (len(items) == 1)})"
+            return (
+                f"[{', '.join(items)}]" if kind is list else f"({', '.join(items)}{',' * (len(items) == 1)})"
+            )
         if isinstance(value, type):
             return self.imported(value.__module__, value.__qualname__)
         # Showing what is lazy, such as a query, would run it.
@@ -73,11 +75,15 @@ class Writer:
         tree = ast.parse(code if len(code) <= LONGEST else "", mode="eval")
         scope: dict[str, Any] = {}
         for name in {node.id for node in ast.walk(tree) if isinstance(node, ast.Name)}:
-            module = next((one for one in (home, home.partition(".")[0]) if hasattr(sys.modules[one], name)), None)
+            module = next(
+                (one for one in (home, home.partition(".")[0]) if hasattr(sys.modules[one], name)), None
+            )
             if name == home and name not in self.names:
                 scope[name] = sys.modules[home]
                 self.imports.add(f"import {name}")
-            elif module and self.names.get(name, getattr(sys.modules[module], name)) is getattr(sys.modules[module], name):
+            elif module and self.names.get(name, getattr(sys.modules[module], name)) is getattr(
+                sys.modules[module], name
+            ):
                 scope[name] = getattr(sys.modules[module], self.imported(module, name))
             elif name in self.names:
                 scope[name], self.is_bound = self.names[name], True

@@ -20,7 +20,7 @@ export function modelsIn(steps: readonly Step[]): string[] {
 /** A query on empty tables shows little, so they get rows unless the example makes its own. */
 export function djangoSetupFor(steps: readonly Step[]): string[] {
   const needsRows =
-    modelsIn(steps).length > 0 && !steps.some(({ code }) => /^(?!class|def).*(create|save)\(/.test(code));
+    modelsIn(steps).length > 0 && !steps.some(({ code }) => /^(?!class|def).*create\(|^\w+(\(\w.*\))?\.save\(/.test(code));
   return needsRows ? DJANGO_APP.with(1, 'django_app(rows=2)') : DJANGO_APP;
 }
 
@@ -65,5 +65,7 @@ export function withQueriesCounted(steps: readonly Step[]): Step[] {
 /** Where an issue is about the SQL itself, equal rows do not settle it. */
 export function sqlOf(code: string, { value }: Outcome, issue: string): Step[] {
   const isAboutSql = /\b(SQL|SELECT|JOIN|(GROUP|ORDER) BY)\b/.test(issue);
-  return isAboutSql && /^\[.*\] <QuerySet>$/s.test(value ?? '') ? [{ code: withValue('str(rows.query)', 'rows', code), isLook: true }] : [];
+  return isAboutSql && /^\[.*\] <QuerySet>$/s.test(value ?? '')
+    ? [{ code: withValue('str(rows.query)', 'rows', code), isLook: true }]
+    : [];
 }

@@ -15,6 +15,7 @@ export interface Example extends Step {
   snippet: Snippet;
 }
 
+const MOST_EXAMPLES = 240;
 const TRACEBACK = /^(Traceback \(most|\s*File ".*", line \d|-{20,}$|diff --git|@@ )/m;
 const NOT_CODE = /^([\w.]+(Error|Exception|Warning)\b(?!\()|[%!$<]|(pip|python3?|git|cd) )/;
 
@@ -22,10 +23,10 @@ const NOT_CODE = /^([\w.]+(Error|Exception|Warning)\b(?!\()|[%!$<]|(pip|python3?
 export function examplesIn(snippets: readonly Snippet[]): Example[] {
   const examples: Example[] = [];
   for (const snippet of snippets) {
-    if (snippet.language === 'shell') continue;
+    if (snippet.language === 'shell' || examples.length >= MOST_EXAMPLES) continue;
     const statements = statementsIn(snippet.code.slice(0, TRACEBACK.exec(snippet.code)?.index));
     const tables = new Map<string, string>();
-    const own = statements.flatMap((statement) => {
+    const own = statements.slice(0, MOST_EXAMPLES).flatMap((statement) => {
       if (
         NOT_CODE.test(statement.text) ||
         (isProse(statement.text.split('\n')[0] ?? '') && !statement.text.includes('\n'))
@@ -41,7 +42,7 @@ export function examplesIn(snippets: readonly Snippet[]): Example[] {
     });
     const last = own.at(-1);
     if (last) last.stated = snippet.wanted ?? last.stated ?? snippet.shown;
-    for (const step of own) examples.push(withLastValue({ ...step, snippet }, examples));
+    for (const step of own.slice(0, MOST_EXAMPLES - examples.length)) examples.push(withLastValue({ ...step, snippet }, examples));
   }
   return examples;
 }
@@ -60,11 +61,13 @@ function withLastValue(example: Example, earlier: readonly Example[]): Example {
 function isSlipFor(name: string, other: string): boolean {
   const [short = '', long = ''] = [name, other].sort((a, b) => a.length - b.length);
   const extra = long.length - short.length;
-  return short.length >= 6 && extra > 0 && extra <= 2 && new RegExp(short.split('').join('.?')).test(long);
+  return short.length >= 6 && long.length < 30 && extra > 0 && extra <= 2 && new RegExp(short.split('').join('.{0,2}')).test(long);
 }
 
 /** A seed that runs by itself. Statements that need a name which nothing gives are left out. */
-export function selfContained(source: Seed['source'], written: readonly Step[],,
+export function selfContained(
+  source: Seed['source'],
+  written: readonly Step[],
   project: Project,
   importer: Importer,
   home?: CodeFile,

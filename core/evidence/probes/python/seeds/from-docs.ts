@@ -10,7 +10,7 @@ import type { Importer } from './imports';
 import { filesAt, isTestPath, type Project } from './project';
 
 const MOST = { pages: 60, files: 25, sessions: 14, authored: 4 };
-const DOCSTRING = /^[ \t]*(?:(?:async )?def|class) (\w+)[^"'#]*?:\s*(r?)("""|''')([^]*?)\3|^(r?)("""|''')([^]*?)\6/gm;
+const DOCSTRING = /^[ \t]*(?:(?:async )?def|class) (\w+)|(r?)("""|''')([^]*?)\3/gm;
 
 interface Passage {
   file: CodeFile;
@@ -77,9 +77,10 @@ export async function fromDocs(project: Project, importer: Importer): Promise<{ 
 }
 
 function docstringsOf(file: CodeFile): Passage[] {
-  return [...file.text.matchAll(DOCSTRING)].flatMap(([, name, raw, , inner, moduleRaw, , outer]) => {
-    const text = inner ?? outer ?? '';
-    const meant = raw || moduleRaw ? text : text.replaceAll('\\\\', '\\');
+  let name: string | undefined;
+  return [...file.text.matchAll(DOCSTRING)].flatMap(([, defined, raw, , text = '']) => {
+    name = defined ?? name;
+    const meant = raw ? text : text.replaceAll('\\\\', '\\');
     return text.includes('>>>') ? { file, name, text: dedent(meant.split('\n')) } : [];
   });
 }

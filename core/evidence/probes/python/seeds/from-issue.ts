@@ -8,7 +8,7 @@ import type { Importer } from './imports';
 import { boundBy, isExpression, isImport, missingFrom, neededBy, readBy } from './names';
 import { observationsOf, withAssignmentsShown } from './observations';
 import { isTestPath, type Project } from './project';
-import { insideOf, MOST_STATEMENTS, seedOf } from './scripts';
+import { insideOf, seedOf } from './scripts';
 import { blockOf, maskOf, statementsIn } from './statements';
 import { parametersOf, stepsOf, TEST_FILE, TestFile, type Test } from './test-file';
 import { hostFor, membersOf, sceneryOf } from './transplant';
@@ -19,7 +19,7 @@ const OTHER_LANGUAGE = /^(c|cpp|c\+\+|sql|html|xml|json|ya?ml|toml|ini|diff|patc
 export async function fromIssue(project: Project, importer: Importer): Promise<Seed[]> {
   const { issue } = project.scene;
   const snippets = snippetsIn(issue).filter(({ language }) => !OTHER_LANGUAGE.test(language ?? ''));
-  const all = (await wellFormed(examplesIn(snippets).slice(0, 2 * MOST_STATEMENTS), project))
+  const all = (await wellFormed(examplesIn(snippets), project))
     .filter(({ code }) => !isQuoted(code, project))
     .map((one) => ({ ...one, code: one.code.replace(/\bapp_label = .*/, "app_label = 'app'") }));
   const { tests } = new TestFile({ path: '', text: all.map(({ code }) => code).join('\n') });
@@ -27,22 +27,40 @@ export async function fromIssue(project: Project, importer: Importer): Promise<S
   const defined = new Set(all.flatMap(({ code }) => (isImport(code) ? [] : boundBy(code))));
   // An example in several files imports from its own other files.
   const isOwnImport = (code: string): boolean =>
-    isImport(code) && (code.startsWith('from .') || (!importer.isSure(code) && boundBy(code).some((name) => defined.has(name))));
+    isImport(code) &&
+    (code.startsWith('from .') || (!importer.isSure(code) && boundBy(code).some((name) => defined.has(name))));
   const own = all.filter(({ code }) => !isOwnImport(code) && !boundBy(code).some((name) => inTests.has(name)));
   // A sentence often names a call before the block that sets it up.
   const isMention = ({ snippet }: Example): boolean => snippet.form === 'inline';
-  const isRepeat = (one: Example): boolean => own.find(({ code }) => code === one.code) !== one && one.stated === undefined;
-  const steps = withWantedResults([...own.filter((one) => !isMention(one)), ...own.filter((one) => isMention(one) && !isRepeat(one))]);
+  const isRepeat = (one: Example): boolean =>
+    own.find(({ code }) => code === one.code) !== one && one.stated === undefined;
+  const steps = withWantedResults([
+    ...own.filter((one) => !isMention(one)),
+    ...own.filter((one) => isMention(one) && !isRepeat(one)),
+  ]);
   const definitions = steps.filter(({ code }) => !isExpression(code));
 
   const seedFor = (inner: readonly Step[], test?: Test): Seed | undefined => {
     const codes = inner.map(({ code }) => code);
-    const needed = neededBy(codes, definitions.map(({ code }) => code), (code) => modelsIn([{ code }]).length > 0);
+    const needed = neededBy(
+      codes,
+      definitions.map(({ code }) => code),
+      (code) => modelsIn([{ code }]).length > 0,
+    );
     const body = [...needed.map((code) => ({ code })), ...inner];
-    const self = codes.some((code) => readBy(code).includes('self')) ? ['import unittest', 'self = unittest.TestCase()'] : [];
-    return atHome(body, project, importer, test) ?? selfContained('issue', [...self.map((code) => ({ code })), ...body], project, importer);
+    const self = codes.some((code) => readBy(code).includes('self'))
+      ? ['import unittest', 'self = unittest.TestCase()']
+      : [];
+    return (
+      atHome(body, project, importer, test) ??
+      selfContained('issue', [...self.map((code) => ({ code })), ...body], project, importer)
+    );
   };
-  const declarations = neededBy([], definitions.map(({ code }) => code), (code) => /^(class|@)/.test(code)).map((code) => ({ code }));
+  const declarations = neededBy(
+    [],
+    definitions.map(({ code }) => code),
+    (code) => /^(class|@)/.test(code),
+  ).map((code) => ({ code }));
   const hasModels = project.usesDjango && modelsIn(steps).length > 0;
   return [
     selfContained('issue', steps, project, importer),
@@ -58,11 +76,16 @@ function uncalledIn(steps: readonly Step[]): Step[][] {
   const blocks = steps.flatMap(({ code }) => statementsIn(code).flatMap((statement) => blockOf(statement) ?? []));
   return blocks
     .flatMap((block) => (block.keyword === 'class' ? block.body.flatMap((member) => blockOf(member) ?? []) : block))
-    .filter(({ keyword, name = '' }) => keyword === 'def' && !name.startsWith('_') && !steps.some(({ code }) => readBy(code).includes(name)))
+    .filter(
+      ({ keyword, name = '' }) =>
+        keyword === 'def' && !name.startsWith('_') && !steps.some(({ code }) => readBy(code).includes(name)),
+    )
     .flatMap((block) => {
       const body = observationsOf(block.body);
       const parameters = parametersOf(block).flatMap((parameter) => /\w+/.exec(parameter) ?? []);
-      const needsThem = body.some(({ code }) => readBy(code).some((name) => name === 'super' || parameters.includes(name)));
+      const needsThem = body.some(({ code }) =>
+        readBy(code).some((name) => name === 'super' || parameters.includes(name)),
+      );
       return needsThem || !body.some(({ code }) => code.includes('(')) ? [] : [body];
     });
 }
@@ -137,7 +160,9 @@ function atHome(steps: readonly Step[], project: Project, importer: Importer, te
         fit:
           2 * has.length +
           2 * share(members, file.text) +
-          2 * share(mentioned, file.text) + project.nearness(file.path) - Math.log10(file.text.length) / 2,
+          2 * share(mentioned, file.text) +
+          project.nearness(file.path) -
+          Math.log10(file.text.length) / 2,
       };
     })
     .filter(({ has }) => has.length * 2 >= names.length)

@@ -60,7 +60,8 @@ export async function* fromTests(project: Project): AsyncGenerator<Seed[]> {
     // Every candidate has to load each file, so one that reaches nothing is worth it only if no other does.
     const fruitful = tried.filter(({ lines }) => lines.length > 0);
     const files = new Set((fruitful.length > 0 ? fruitful : fresh.slice(0, ON_TRUST)).map(({ test }) => test.file));
-    const trusted = fresh.filter(({ lines, test }) => lines.length === 0 && files.has(test.file))
+    const trusted = fresh
+      .filter(({ lines, test }) => lines.length === 0 && files.has(test.file))
       .slice(0, reaching.length > 0 ? ON_TRUST : round.kept);
     for (const one of [...reaching, ...trusted]) given.add(one);
     const calls = await recordedCalls(project, reaching.slice(0, round.recorded), limits());
@@ -114,7 +115,12 @@ function widestOf(tests: readonly Tried[], given: readonly Tried[], count: numbe
 }
 
 /** Leaves out what hangs, and looks that have nothing to do with the changed lines. Shows what those lines make. */
-function trimmed(setup: readonly string[], all: readonly Step[], { outcomes, reachedBy }: Run, issue: string): Reaching {
+function trimmed(
+  setup: readonly string[],
+  all: readonly Step[],
+  { outcomes, reachedBy }: Run,
+  issue: string,
+): Reaching {
   const reaches = all.map((_, index) => (reachedBy?.[index]?.length ?? 0) > 0);
   const isBlind = !reaches.includes(true);
   const [steps, at]: [Step[], number[]] = [[], []];

@@ -7,7 +7,10 @@ import { maskOf } from './statements';
 
 const MOST_VOTERS = 150;
 const DEEPEST = 3;
-const CUSTOMARY = new Map([['np', 'numpy'], ['pd', 'pandas']]);
+const CUSTOMARY = new Map([
+  ['np', 'numpy'],
+  ['pd', 'pandas'],
+]);
 export const STANDARD = new Set(
   `abc asyncio collections copy dataclasses datetime decimal enum fractions functools inspect io itertools json math
   operator os pathlib pickle random re string sys tempfile textwrap time types typing uuid warnings`.split(/\s+/),
@@ -63,7 +66,12 @@ export class Importer {
     return importsOf('a.py', code).every(({ from, imported }) => {
       const module = this.project.fileOf(from);
       if (!module) return STANDARD.has(from);
-      return imported === '*' || !!this.project.fileOf(`${from}.${imported}`) || !!this.exports(module, imported) || hasWord(module.text, imported);
+      return (
+        imported === '*' ||
+        !!this.project.fileOf(`${from}.${imported}`) ||
+        !!this.exports(module, imported) ||
+        hasWord(module.text, imported)
+      );
     });
   }
 
@@ -131,7 +139,8 @@ export class Importer {
       if (declaration) vote(declaration, weight / 2);
     }
     // A letter or two means what it means here only where many files agree.
-    const isPlain = (line: string): boolean => name.length > 2 || (voters.get(line) ?? 0) >= Math.min(3, holders.length / 4);
+    const isPlain = (line: string): boolean =>
+      name.length > 2 || (voters.get(line) ?? 0) >= Math.min(3, holders.length / 4);
     const [best] = [...votes].filter(([line]) => isPlain(line)).sort(([, a], [, b]) => b - a)[0] ?? [];
     return best ?? (STANDARD.has(name) ? `import ${name}` : undefined);
   }

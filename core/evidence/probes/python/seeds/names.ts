@@ -7,6 +7,7 @@ const KEYWORDS = new Set(
   import in is lambda nonlocal not or pass raise return try while with yield`.split(/\s+/),
 );
 const NAME = /(?<![\p{L}\d_]|\.\s*)[\p{L}_][\p{L}\d_]*(?![\p{L}\d_"])/gu;
+const LONGEST_FILLED = 4000;
 export const ASSIGNS = /(?<![=!<>+\-*/%&|^:@])=(?!=)/;
 
 export function isImport(code: string): boolean {
@@ -118,11 +119,12 @@ export function neededBy(
   return facts.filter(({ isNeeded }) => isNeeded).map(({ code }) => code);
 }
 
+/** The code as it is where it would grow too long, as it does when values are put into each other again and again. */
 export function withValue(code: string, variable: string, value: string): string {
   const isAtom = splitOutside(value, /[\s+*/%|&^~<>@,-]/).length === 1;
-  return variablesIn(code)
-    .filter(({ name }) => name === variable)
-    .reduceRight((text, { at }) => {
+  const uses = variablesIn(code).filter(({ name }) => name === variable);
+  if (code.length + uses.length * value.length > LONGEST_FILLED) return code;
+  return uses.reduceRight((text, { at }) => {
       const [before, after] = [text.slice(0, at), text.slice(at + variable.length)];
       const standsAlone = /(^|[(,=[]) *$/.test(before) && /^ *([),\]]|$)/.test(after);
       return before + (standsAlone || (isAtom && !/^\d/.test(value)) ? value : `(${value})`) + after;

@@ -27,7 +27,7 @@ export function observationsOf(statements: readonly Statement[], known = new Map
     if (block) steps.push(...ofBlock(statement, block, known));
     else for (const code of splitOutside(statement.text, /;/)) steps.push(...ofSimple(code, known));
   }
-  return steps;
+  return steps.slice(0, MOST_STEPS);
 }
 
 function ofSimple(code: string, known: Map<string, string>): Step[] {
@@ -121,7 +121,7 @@ export function withCase(targets: string, values: string, steps: readonly Step[]
     const isPlain = users.every(
       ({ code }) => readBy(code).includes(name) && !boundBy(code).includes(name) && !/\bf"/.test(maskOf(code)),
     );
-    const fits = isPlain && (users.length <= 1 || !/[([{]/.test(maskOf(value)));
+    const fits = isPlain && users.every(({ code }) => withValue(code, name, value) !== code) && (users.length <= 1 || !/[([{]/.test(maskOf(value)));
     if (!fits) assignments.push({ code: `${name} = ${value}` });
     result = result.map(({ code, stated, isLook }) => ({
       isLook,

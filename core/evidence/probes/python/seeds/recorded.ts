@@ -9,7 +9,8 @@ import type { Project } from './project';
 import { indented } from './statements';
 
 const MOST = { targets: 6, notes: 4, statements: 6, writes: 4 };
-const WRITE = /^\s*self((?:\.[a-z]\w*|\[(?:'\w+'|"\w+"|\d+)\])+?)(?: [+|]?= |\.(?:append|add|update|extend|setdefault)\()/;
+const WRITE =
+  /^\s*self((?:\.[a-z]\w*|\[(?:'\w+'|"\w+"|\d+)\])+?)(?: [+|]?= |\.(?:append|add|update|extend|setdefault)\()/;
 
 const Note = z.object({
   target: z.string(),
@@ -96,13 +97,23 @@ function seedFor(note: Note, { setup, statements }: Script, project: Project): S
   const origin = statements[statement] ?? '';
   const calls = withWritesShown(note, project);
   // The test itself is then the plainer way to say it.
-  const name = target.replace(/\.__(init|new)__$/, '').split(/[.:]/).at(-1) ?? '';
+  const name =
+    target
+      .replace(/\.__(init|new)__$/, '')
+      .split(/[.:]/)
+      .at(-1) ?? '';
   if (calls.length === 1 && hasWord(origin, name)) return [];
   if (!isLive && !isBound)
-    return { source: 'call', script: { setup: [...(project.usesDjango ? DJANGO_APP : []), ...imports], statements: calls } };
+    return {
+      source: 'call',
+      script: { setup: [...(project.usesDjango ? DJANGO_APP : []), ...imports], statements: calls },
+    };
   const stop = `stop_at(${JSON.stringify(target)}${call > 1 ? `, ${call}` : ''}) as call`;
   const arrival = isLive ? ['from patchjury_probe import stop_at', within(stop, origin)] : [];
-  return { source: 'call', script: { setup, statements: [...statements.slice(0, statement), ...imports, ...arrival, ...calls] } };
+  return {
+    source: 'call',
+    script: { setup, statements: [...statements.slice(0, statement), ...imports, ...arrival, ...calls] },
+  };
 }
 
 /** A method may return nothing, so after it come the public attributes that the candidates set in it. */
@@ -110,10 +121,14 @@ function withWritesShown({ target, code }: Note, { scene }: Project): string[] {
   const [path, symbol = ''] = target.split('::');
   const written = scene.candidates
     .flatMap(({ files }) => files.filter((file) => file.path === path))
-    .flatMap(({ added, after }) => added.filter(({ number }) => after?.tree && definitionAround(after.tree, number)?.fullName === symbol))
+    .flatMap(({ added, after }) =>
+      added.filter(({ number }) => after?.tree && definitionAround(after.tree, number)?.fullName === symbol),
+    )
     .flatMap(({ text }) => WRITE.exec(text)?.[1] ?? []);
   const isConstructor = symbol.endsWith('.__init__');
   if (written.length === 0 || !(isConstructor || code.startsWith('call.self.'))) return [code];
-  const shown = [...new Set(written)].slice(0, MOST.writes).map((chain) => `${isConstructor ? 'made' : 'call.self'}${chain}`);
+  const shown = [...new Set(written)]
+    .slice(0, MOST.writes)
+    .map((chain) => `${isConstructor ? 'made' : 'call.self'}${chain}`);
   return [isConstructor ? `made = ${code}` : code, ...shown];
 }

@@ -6,7 +6,7 @@ import { isImport, neededBy, readBy } from './names';
 import type { Project } from './project';
 import { stepsOf, type Test } from './test-file';
 
-export const MOST_STATEMENTS = 120;
+const MOST_STATEMENTS = 120;
 /** Of a test, before those that do not reach the changed code are left out. */
 const MOST_STEPS = 300;
 

@@ -148,15 +148,18 @@ export function indented(code: string): string {
 export function oneLine(code: string): string {
   const mask = maskOf(code);
   const joined: string[] = [];
+  /** For each open `(`, whether it begins a call. Only there can the last comma go: `(a,)` is a tuple. */
+  const open: boolean[] = [];
   let start = 0;
-  for (const { index, 0: gap } of mask.matchAll(/(?:,(?=\n\s*[)\]}])| *\\)?\n\s*/g)) {
-    // Only in a call can a comma before `)` go: `(a,)` is a tuple.
-    const group = gap.startsWith(',') ? lastBrackets(`${code.slice(0, index)})`) : undefined;
-    const isSpare =
-      gap.startsWith(',') && (mask.charAt(index + gap.length) !== ')' || /[\w)\]]$/.test(group?.before ?? ''));
-    const isTight = '([{'.includes(mask.charAt(index - 1)) || ')]}.'.includes(mask.charAt(index + gap.length));
-    joined.push(code.slice(start, index), gap.startsWith(',') && !isSpare ? ',' : isTight ? '' : ' ');
-    start = index + gap.length;
+  for (const { index, 0: gap } of mask.matchAll(/[()]|(?:,(?=\n\s*[)\]}])| ?\\)?\n\s*/g)) {
+    const [before, after] = [mask.charAt(index - 1), mask.charAt(index + gap.length)];
+    if (gap === '(') open.push(/[\w)\]]/.test(before));
+    else if (gap === ')') open.pop();
+    else {
+      const comma = gap.startsWith(',') && after === ')' && !open.at(-1) ? ',' : '';
+      joined.push(code.slice(start, index), '([{'.includes(before) || ')]}.'.includes(after) ? comma : ' ');
+      start = index + gap.length;
+    }
   }
   return [...joined, code.slice(start)].join('').trim();
 }
