@@ -27,7 +27,7 @@ export function observationsOf(statements: readonly Statement[], known = new Map
     if (block) steps.push(...ofBlock(statement, block, known));
     else for (const code of splitOutside(statement.text, /;/)) steps.push(...ofSimple(code, known));
   }
-  return steps;
+  return steps.slice(0, MOST_STEPS);
 }
 
 function ofSimple(code: string, known: Map<string, string>): Step[] {
@@ -121,7 +121,7 @@ export function withCase(targets: string, values: string, steps: readonly Step[]
     const isPlain = users.every(
       ({ code }) => readBy(code).includes(name) && !boundBy(code).includes(name) && !/\bf"/.test(maskOf(code)),
     );
-    const fits = isPlain && (users.length <= 1 || !/[([{]/.test(maskOf(value)));
+    const fits = isPlain && users.every(({ code }) => withValue(code, name, value) !== code) && (users.length <= 1 || !/[([{]/.test(maskOf(value)));
     if (!fits) assignments.push({ code: `${name} = ${value}` });
     result = result.map(({ code, stated, isLook }) => ({
       isLook,
@@ -136,8 +136,26 @@ export function withCase(targets: string, values: string, steps: readonly Step[]
 export function withAssignmentsShown(steps: readonly Step[]): Step[] {
   return steps.flatMap((step, index) => {
     const [name, ...others] = /^\w+ *=[^=].*\(/s.test(step.code) ? boundBy(step.code) : [];
-    const isRead = (later: Step): boolean => name !== undefined && readBy(later.code).includes(name);
-    if (name === undefined || others.length > 0 || steps.slice(index + 1).some(isRead)) return [step];
+    if (name === undefined || others.length > 0) return [step];
+    const next = steps.slice(index + 1).find(({ code }) => [...readBy(code), ...boundBy(code)].includes(name));
+    if (next && readBy(next.code).includes(name)) return [step];
     return [{ code: step.code }, { code: name, stated: step.stated }];
   });
+}
+
+/** Without a look that was just taken, and without a table of cases that has been written out. */
+export function tidied(steps: readonly Step[]): Step[] {
+  const read = new Set(steps.flatMap(({ code }) => readBy(code)));
+  const kept: Step[] = [];
+  let looks = new Map<string, Step>();
+  for (const step of steps.map((one) => ({ ...one }))) {
+    const [, table] = /^(\w+) = [([{]/.exec(step.code) ?? [];
+    const twin = step.isLook ? looks.get(step.code) : undefined;
+    // Two assertions on one call are there to see whether it repeats itself.
+    if (twin && (twin.stated === undefined || step.stated === undefined)) twin.stated ??= step.stated;
+    else if (table === undefined || read.has(table)) kept.push(step);
+    if (!step.isLook) looks = new Map();
+    else if (!twin) looks.set(step.code, step);
+  }
+  return kept;
 }
