@@ -71,9 +71,9 @@ export class Plan {
   resolve(packages: Packages, module: Module): void {
     const home = this.home && packages.get(module, this.home.path);
     if (home && 'problem' in home) {
-this.fail(home.problem);
-return;
-}
+      this.fail(home.problem);
+      return;
+    }
     for (const step of this.steps) {
       for (const one of step.imports) {
         const listed = packages.get(module, one.path);

@@ -145,9 +145,9 @@ function settle(plan: Plan, { steps, ends }: z.infer<typeof report>): void {
     const outcome: Outcome = steps.find((one) => plan.steps[one.step] === step)?.outcome ?? { ends };
     step.outcome ??= outcome;
     if (outcome.ends !== undefined || (outcome.raises && step.kind === 'var')) {
-plan.exclude(step, outcome);
-return;
-}
+      plan.exclude(step, outcome);
+      return;
+    }
   }
 }
 
@@ -158,8 +158,8 @@ function isOver({ deadline }: RunLimits): boolean {
 function grouped(plans: readonly Plan[], keyOf: (plan: Plan) => string): Plan[][] {
   const groups = new Map<string, Plan[]>();
   for (const plan of plans) {
-const key = keyOf(plan);
-if (!groups.get(key)?.push(plan)) groups.set(key, [plan]);
-}
+    const key = keyOf(plan);
+    if (!groups.get(key)?.push(plan)) groups.set(key, [plan]);
+  }
   return [...groups.values()];
 }

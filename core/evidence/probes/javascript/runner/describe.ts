@@ -24,7 +24,7 @@ const PLACES = [
 export function errorOf(error: unknown): { type: string; message: string } {
   if (!types.isNativeError(error) && !(error instanceof Error)) return { type: cut(describe(error)), message: '' };
   const { name, message }: { name: unknown; message: unknown } = error;
-const type = classOf(error);
+  const type = classOf(error);
   return {
     type: type === 'Error' || !type ? String(name) : type,
     message: cut(String(message)),

@@ -108,9 +108,9 @@ export class Realm {
   /** False if something is left that only a new process is free of. */
   restore(): boolean {
     let failures = 0;
-this.originals.forEach((properties, object) => {
-if (!restoreProperties(object, properties)) failures++;
-});
+    this.originals.forEach((properties, object) => {
+      if (!restoreProperties(object, properties)) failures++;
+    });
     for (const timer of this.timers) stopTimer(timer);
     this.timers.clear();
     for (const name of process.eventNames()) {

@@ -20,7 +20,8 @@ export function modelsIn(steps: readonly Step[]): string[] {
 /** A query on empty tables shows little, so they get rows unless the example makes its own. */
 export function djangoSetupFor(steps: readonly Step[]): string[] {
   const needsRows =
-    modelsIn(steps).length > 0 && !steps.some(({ code }) => /^(?!class|def).*create\(|^\w+(\(\w.*\))?\.save\(/.test(code));
+    modelsIn(steps).length > 0 &&
+    !steps.some(({ code }) => /^(?!class|def).*create\(|^\w+(\(\w.*\))?\.save\(/.test(code));
   return needsRows ? DJANGO_APP.with(1, 'django_app(rows=2)') : DJANGO_APP;
 }
 

@@ -42,7 +42,8 @@ export function examplesIn(snippets: readonly Snippet[]): Example[] {
     });
     const last = own.at(-1);
     if (last) last.stated = snippet.wanted ?? last.stated ?? snippet.shown;
-    for (const step of own.slice(0, MOST_EXAMPLES - examples.length)) examples.push(withLastValue({ ...step, snippet }, examples));
+    for (const step of own.slice(0, MOST_EXAMPLES - examples.length))
+      examples.push(withLastValue({ ...step, snippet }, examples));
   }
   return examples;
 }
@@ -61,7 +62,13 @@ function withLastValue(example: Example, earlier: readonly Example[]): Example {
 function isSlipFor(name: string, other: string): boolean {
   const [short = '', long = ''] = [name, other].sort((a, b) => a.length - b.length);
   const extra = long.length - short.length;
-  return short.length >= 6 && long.length < 30 && extra > 0 && extra <= 2 && new RegExp(short.split('').join('.{0,2}')).test(long);
+  return (
+    short.length >= 6 &&
+    long.length < 30 &&
+    extra > 0 &&
+    extra <= 2 &&
+    new RegExp(short.split('').join('.{0,2}')).test(long)
+  );
 }
 
 /** A seed that runs by itself. Statements that need a name which nothing gives are left out. */

@@ -125,8 +125,8 @@ export function withValue(code: string, variable: string, value: string): string
   const uses = variablesIn(code).filter(({ name }) => name === variable);
   if (code.length + uses.length * value.length > LONGEST_FILLED) return code;
   return uses.reduceRight((text, { at }) => {
-      const [before, after] = [text.slice(0, at), text.slice(at + variable.length)];
-      const standsAlone = /(^|[(,=[]) *$/.test(before) && /^ *([),\]]|$)/.test(after);
-      return before + (standsAlone || (isAtom && !/^\d/.test(value)) ? value : `(${value})`) + after;
-    }, code);
+    const [before, after] = [text.slice(0, at), text.slice(at + variable.length)];
+    const standsAlone = /(^|[(,=[]) *$/.test(before) && /^ *([),\]]|$)/.test(after);
+    return before + (standsAlone || (isAtom && !/^\d/.test(value)) ? value : `(${value})`) + after;
+  }, code);
 }

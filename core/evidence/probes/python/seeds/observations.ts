@@ -121,7 +121,10 @@ export function withCase(targets: string, values: string, steps: readonly Step[]
     const isPlain = users.every(
       ({ code }) => readBy(code).includes(name) && !boundBy(code).includes(name) && !/\bf"/.test(maskOf(code)),
     );
-    const fits = isPlain && users.every(({ code }) => withValue(code, name, value) !== code) && (users.length <= 1 || !/[([{]/.test(maskOf(value)));
+    const fits =
+      isPlain &&
+      users.every(({ code }) => withValue(code, name, value) !== code) &&
+      (users.length <= 1 || !/[([{]/.test(maskOf(value)));
     if (!fits) assignments.push({ code: `${name} = ${value}` });
     result = result.map(({ code, stated, isLook }) => ({
       isLook,
