@@ -37,16 +37,13 @@ export interface Probed {
   problem?: string;
 }
 
-/** Of the time, what is left for confirming and shrinking what was found. */
-const RESERVED = 0.15;
-
 /** Runs the user's files, the inputs that were kept or answered before, and a search if it is asked for. */
 export async function gatherProbes(
   { issue, candidates, tools: { syntax, sources }, request }: Group,
   options: ProbeOptions,
   { order, earlier }: { order: readonly ShownCandidate[]; earlier: readonly KeptInput[] },
 ): Promise<Observed<ProbedGroup, Probed>> {
-  const deadline = Date.now() + 1000 * searchSeconds(options);
+  const ms = 1000 * searchSeconds(options);
   const files = await Promise.all((options.files ?? []).map((file) => splitProbe(file, syntax)));
   const usable = candidates.filter(({ status }) => status === 'ranked');
   const players = playersOf(usable);
@@ -92,11 +89,9 @@ export async function gatherProbes(
     const findings = new Findings();
     const searches: Search[] = [];
     for (const language of able.length > 0 ? LANGUAGES.filter(isUsed) : []) {
-      // Languages share the time that is left.
-      const share = (deadline - Date.now()) / Math.max(1, searched.length - searched.indexOf(language));
       const own: Scene = {
         ...scene,
-        deadline: Date.now() + share,
+        deadline: Infinity,
         runOnBase: (scripts, limits) => stage.base.run(language, scripts, limits),
       };
       const search = await Search.create(
@@ -114,7 +109,7 @@ export async function gatherProbes(
         known.flatMap((one) => (one.language === language.name ? { ...one, base: {}, outcomes: [] } : [])),
       );
       for (const file of files) if (file.language === language) await search.runFile(file.statements, file.extension);
-      if (searched.includes(language)) await search.explore(own.deadline - RESERVED * share);
+      if (searched.includes(language)) await search.explore(ms / searched.length);
     }
 
     const inputs = numbered(findings.all, earlier);

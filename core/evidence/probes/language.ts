@@ -44,7 +44,7 @@ export interface Scene {
   /** For seeds that are found by running the project's own tests. */
   base: Subject;
   runOnBase: (scripts: readonly Script[], limits: RunLimits) => Promise<Run[]>;
-  /** As `Date.now()`: when the search ends. */
+  /** As `Date.now()`: when the search ends. The search sets it. */
   deadline: number;
   signal?: AbortSignal;
 }

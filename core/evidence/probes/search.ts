@@ -15,6 +15,8 @@ const ROUND = { parents: 10, variants: 16, pool: 40 };
 const CONFIRMED_OF_A_SPLIT = 3;
 const SHRINKING = { rounds: 2, tries: 10, inputs: 8 };
 const EASY = 0.45;
+/** Of the time, what is left for confirming and shrinking what was found. */
+const RESERVED = 0.15;
 
 /** Looks for inputs of one language on which the candidates differ. */
 export class Search {
@@ -62,19 +64,31 @@ export class Search {
     for (const input of await this.confirmed(differing)) this.keep(input, true);
   }
 
-  /** `until` is when to stop looking. What was found is then made simpler, up to the scene's deadline. */
-  async explore(until: number): Promise<void> {
+  /** The time starts once the first seeds have run, so that a slow import or a first build does not use it up. */
+  async explore(ms: number): Promise<void> {
+    const { scene } = this;
     const seeds = this.seeds();
+    const nextSeeds = async (): Promise<Seed[] | undefined> => {
+      for (let next = await seeds.next(); !next.done; next = await seeds.next())
+        if (next.value.length > 0) return next.value;
+      return undefined;
+    };
+    scene.deadline = Date.now() + ms;
+    await this.trySeeds((await nextSeeds()) ?? [], Date.now() + PROBE_LIMITS.setupMs, () => {
+      scene.deadline = Date.now() + ms;
+    });
+    const until = scene.deadline - RESERVED * ms;
     let [hasSeeds, barren] = [true, 0];
-    for (let round = 0; round < MOST_ROUNDS && Date.now() < until;) {
+    for (let round = 0; round < MOST_ROUNDS && Date.now() < until; ) {
       this.control.signal?.throwIfAborted();
-      const next: IteratorResult<Seed[], void> | undefined = hasSeeds ? await seeds.next() : undefined;
-      hasSeeds = next?.done === false;
-      if (next?.value) await this.trySeeds(next.value, until);
       // A library's own tests can fill all the time, so they take turns with the variations.
-      if (Date.now() >= until || (hasSeeds && this.relevant === 0)) continue;
-      const isFruitful = await this.tryVariants(until);
-      if (hasSeeds) continue;
+      const isFruitful = (!hasSeeds || this.relevant > 0) && (await this.tryVariants(until));
+      if (hasSeeds) {
+        const next: Seed[] | undefined = Date.now() < until ? await nextSeeds() : undefined;
+        if (next) await this.trySeeds(next, until);
+        hasSeeds = next !== undefined;
+        continue;
+      }
       [round, barren] = [round + 1, isFruitful ? 0 : barren + 1];
       if (barren >= (this.pairsAlike().length > 0 ? BARREN_ROUNDS.someAlike : BARREN_ROUNDS.allApart)) break;
     }
@@ -88,11 +102,13 @@ export class Search {
     yield (await this.varier?.fromSignatures()) ?? [];
   }
 
-  private async trySeeds(seeds: readonly Seed[], deadline: number): Promise<void> {
+  private async trySeeds(seeds: readonly Seed[], deadline: number, onceRun?: () => void): Promise<void> {
     const [extension = ''] = this.comparer.language.extensions;
     const trials = seeds.map((seed): Trial => ({ ...seed, extension, distance: Number(seed.source === 'signature') }));
     const statementMs = seeds.some(({ source }) => source === 'issue') ? PROBE_LIMITS.statementMs : VARIANT_MS;
-    await this.digest(await this.comparer.compare(this.unseen(trials), { statementMs, deadline }));
+    const compared = await this.comparer.compare(this.unseen(trials), { statementMs, deadline });
+    onceRun?.();
+    await this.digest(compared);
   }
 
   private async tryVariants(deadline: number): Promise<boolean> {
