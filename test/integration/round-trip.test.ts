@@ -118,7 +118,7 @@ test('what git diffs, apply writes exactly as git apply does, and undo takes bac
       if (spawnSync('git', ['apply', outer.path('change.patch')], { cwd: repo.root }).status === 0) comparedWithGit++;
       else repo.git('reset', '-q', '--hard', intended);
       expect(ours).toEqual(repo.snapshot());
-      expect(notes).toEqual([]);
+      expect(notes).toEqual(['No decision was recorded, as no ranking holds change.']);
       repo.remove();
     }),
     // Each run starts a dozen processes, so shrinking would take minutes.

@@ -202,7 +202,8 @@ describe('commands', () => {
       'test/new.test.js': nodeTests({ clamps: 'cart.total(1, 2) === 0' }),
     };
     const options = { setup: 'rm -rf out && mkdir out && cp -r cart.js test out', test: `cd out && ${NODE_TEST}` };
-    expect((await tryEdits(repo, { author, ...EDIT }, options)).of.edit.failsRivals).toEqual(['clamps']);
+    const { report } = await tryEdits(repo, { author, ...EDIT }, options);
+    expect(report.crossExamination).toMatchObject([{ test: 'clamps', verdict: 'author-only' }]);
   });
 
   it('do not trip over what an earlier run left', async () => {

@@ -1,6 +1,7 @@
 import { describe, expect, it } from 'vitest';
 import type { Files } from '../support/folder';
-import { stampOfUncommittedTests } from '../../core/evidence/tests/uncommitted';
+import { Suites } from '../../core/evidence/tests/suites';
+import { testsOfUser } from '../../core/evidence/tests/uncommitted';
 import { weightOfTrial } from '../../core/evidence/tests/weights';
 import {
   candidatesOf,
@@ -200,13 +201,17 @@ describe("the user's uncommitted tests", () => {
     expect(of.applied.broken).toEqual(['subtracts']);
   });
 
-  it('have a stamp that follows them and nothing else', async () => {
+  it('are told from other uncommitted files', async () => {
     const { repo } = trialProject(SHOP);
-    const stamps = [await stampOfUncommittedTests(repo.root)];
+    const candidates = await candidatesOf(repo, { idle: IDLE });
+    const stamp = async () => JSON.stringify(await testsOfUser(candidates, new Suites(test)));
+    const stamps = [await stamp()];
     const unrelated = { ...SHOP, ...CLAMP, 'test/.env': 'TOKEN=1' };
-    for (const files of [unrelated, MINE, { 'test/mine.test.js': '' }, { 'test/cart.test.js': null }])
-      stamps.push(await stampOfUncommittedTests(repo.write(files).root));
-    expect(stamps.map((stamp) => stamps.indexOf(stamp))).toEqual([0, 0, 2, 3, 4]);
+    for (const files of [unrelated, MINE, { 'test/mine.test.js': '' }, { 'test/cart.test.js': null }]) {
+      repo.write(files);
+      stamps.push(await stamp());
+}
+    expect(stamps.map((one) => stamps.indexOf(one))).toEqual([0, 0, 2, 3, 4]);
   });
 });
 
