@@ -188,8 +188,11 @@ export class Jury {
     return openCase.edit(change, control);
   }
 
-  async rankCase({ trial, judge }: Pick<Ask.RankQuestion, 'trial' | 'judge'>, control?: Control): Promise<void> {
-    await (await this.openCase()).rank(control, trial, await this.engine.withModel(judge, control));
+  async rankCase(
+    { trial, judge, probe }: Pick<Ask.RankQuestion, 'trial' | 'judge' | 'probe'>,
+    control?: Control,
+  ): Promise<void> {
+    await (await this.openCase()).rank(control, trial, await this.engine.withModel(judge, control), probe);
   }
 
   /** A candidate's patch and files. With a path, that file as it is where the candidate starts, or null. */

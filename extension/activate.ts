@@ -28,6 +28,7 @@ import { ModelSettings } from './solve/model-settings';
 import { inEditorWords } from './solve/model-words';
 import { forNotification, messageOf } from './ui/plain-text';
 import { isCancellation } from './ui/progress';
+import { Probing } from './probes/probing';
 import { recordCommands } from './decisions/record-commands';
 import { dismiss, dropClutter, dropFile, revertEdits, runServerCommand } from './case/revise-commands';
 import { SERVER_SETTINGS, ServerConnection } from './server-connection';
@@ -65,7 +66,8 @@ export function activate(context: vscode.ExtensionContext): void {
   const skills = new SkillsTree(model);
   const traces = new TraceDocuments(model);
   const decisions = new Decisions(model, log);
-  const comparePage = new ComparePage(model, locations, decisions, context.extensionUri, log);
+  const probing = new Probing(model, context.workspaceState);
+  const comparePage = new ComparePage(model, locations, decisions, probing, context.extensionUri, log);
   const worktrees = new WorktreeWatch(model, log);
   // Findings last only as long as their server, and their absence would pass for a clean review.
   const resume = (): void => void model.refresh().catch((error: unknown) => log.error(String(error)));
@@ -115,6 +117,8 @@ export function activate(context: vscode.ExtensionContext): void {
     reviewChanges: () => review.start(),
     stopReviewing: () => review.stop(),
     runTests: () => runTests(model, context.workspaceState),
+    runProbes: () => probing.search(() => comparePage.show('probes')),
+    showQuestion: () => comparePage.show('probes'),
     // Tests end at any moment, and must not take the keyboard away.
     showTrial: () => comparePage.show('tests', true),
     rank: () => model.rank(),

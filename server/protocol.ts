@@ -6,6 +6,7 @@ export * from './protocol/decisions';
 export * from './protocol/documents';
 export * from './protocol/evidence';
 export * from './protocol/locations';
+export * from './protocol/probes';
 export * from './protocol/short-name';
 export * from './protocol/solving';
 export type * from '../core';

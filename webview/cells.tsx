@@ -9,7 +9,7 @@ const SCORES = [1, 2, 3, 4, 5];
 
 export function OfferButton({ offer }: { offer: Offer }): JSX.Element {
   return (
-    <button class="button" onClick={() => send(offer.action)}>
+    <button class={offer.isPrimary ? 'button primary' : 'button'} onClick={() => send(offer.action)}>
       {offer.label}
     </button>
   );

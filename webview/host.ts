@@ -4,6 +4,8 @@ import type { FromPage } from '../extension/compare/sheet';
 /** What the user has done on the page. VS Code keeps it through a reload. */
 interface Kept {
   chosen: string[];
+  /** What is typed in the box. */
+  expression: string;
   /** Sections and rows that the user has opened or closed. */
   unfolded: Record<string, boolean>;
 }

@@ -1,6 +1,7 @@
 import { render, type JSX } from 'preact';
 import { useEffect, useMemo, useState } from 'preact/hooks';
-import type { Sheet, ToPage } from '../extension/compare/sheet';
+import { PROBES, type Progress, type Sheet, type ToPage } from '../extension/compare/sheet';
+import { Behaviour, focusBehaviour } from './behaviour';
 import { OfferButton } from './cells';
 import { Tray } from './choice';
 import { send, useKept } from './host';
@@ -11,18 +12,24 @@ function Page(): JSX.Element {
   const [wanted, setWanted] = useState<{ reveal?: string }>();
   const [ticked, setTicked] = useKept('chosen', []);
   const [checked, setChecked] = useState<{ hunks: string[]; warnings: string[] }>();
+  const [progress, setProgress] = useState<Progress>();
+  const [problem, setProblem] = useState<string>();
   useEffect(() => {
     addEventListener('message', ({ data }: MessageEvent<ToPage>) => {
       if (data.kind === 'sheet') {
         setSheet(data.sheet);
         setWanted(data);
-      } else if (data.kind === 'warnings') setChecked(data);
+        setProgress(data.progress);
+      } else if (data.kind === 'progress') setProgress(data.progress);
+      else if (data.kind === 'tried') setProblem(data.problem);
+      else if (data.kind === 'warnings') setChecked(data);
       else setTicked([]);
     });
     send({ kind: 'ready' });
   }, []);
   useEffect(() => {
-    if (wanted?.reveal) document.querySelector(`[data-section="${CSS.escape(wanted.reveal)}"]`)?.scrollIntoView();
+    if (wanted?.reveal === PROBES) focusBehaviour();
+    else if (wanted?.reveal) document.querySelector(`[data-section="${CSS.escape(wanted.reveal)}"]`)?.scrollIntoView();
   }, [wanted]);
 
   const all = useMemo(() => new Map(sheet?.hunks.map((hunk) => [hunk.key, hunk])), [sheet]);
@@ -40,6 +47,7 @@ function Page(): JSX.Element {
       <main style={{ '--columns': sheet.columns.length }}>
         <div class="sheet">
           <Intro sheet={sheet} />
+          {sheet.behaviour && <Behaviour panel={sheet.behaviour} progress={progress} problem={problem} />}
           {sheet.columns.length > 0 && <Table sheet={sheet} choice={choice} />}
         </div>
       </main>

@@ -24,6 +24,8 @@ export interface Distinction {
   ease: number;
   /** The text of the outcome that the issue asks for. It is then not asked about. */
   wanted?: string;
+  /** The user has just tried it, so it is asked about first if the contenders differ on it. */
+  isTyped?: boolean;
 }
 
 /** What the user said of a distinction. */

@@ -64,7 +64,11 @@ export function openQuestions(
     .map((one) => ({ one, split: splitOf(one, standing), worth: one.ease * informationIn(one, standing) }))
     .filter(({ split }) => split.some((side) => side > 0))
     .sort((a, b) => b.worth - a.worth || compareText(a.one.key, b.one.key));
-  const questions: Question[] = [];
+  const typed = distinctions.filter(
+    (one) => one.isTyped && !isSettled(one) && splitOf(one, contenders).some((side) => side > 0),
+  );
+  for (const one of typed) asked.add(splitOf(one, standing).join());
+  const questions = typed.map((one) => questionOf(one, candidates));
   for (const { one, split } of scored) {
     if (asked.has(split.join())) continue;
     asked.add(split.join());

@@ -6,14 +6,15 @@ import { renamePatiently } from '../store/atomic-file';
 import { assetPath } from '../support/assets';
 import type { Source } from '../sources/source';
 
-const EXAMPLE = join('examples', 'cart');
+const EXAMPLE = join('examples', 'links');
+const FILES = ['links.mjs', 'links.test.mjs'];
 // The user may have no name in git, or may sign every commit.
 const CONFIG = { 'user.name': 'Patchjury', 'user.email': 'example@patchjury.invalid', 'commit.gpgSign': 'false' };
 
 /** Makes the repository of the built-in example at `folder`, unless it is there. Returns its issue and patches. */
 export async function prepareExample(folder: string): Promise<{ issue: string; sources: Source[] }> {
   const read = (...path: string[]): Promise<string> => readFile(join(assetPath(EXAMPLE), ...path), 'utf8');
-  if (!existsSync(folder)) await makeRepository(folder, await read('cart.py'));
+  if (!existsSync(folder)) await makeRepository(folder);
   const names = (await readdir(join(assetPath(EXAMPLE), 'patches'))).sort();
   return {
     issue: await read('issue.md'),
@@ -22,15 +23,15 @@ export async function prepareExample(folder: string): Promise<{ issue: string; s
 }
 
 /** It is made beside its place and moved there whole, as two windows may be at it. */
-async function makeRepository(folder: string, code: string): Promise<void> {
+async function makeRepository(folder: string): Promise<void> {
   await mkdir(dirname(folder), { recursive: true });
   const draft = await mkdtemp(`${folder}-`);
   try {
     await mkdir(join(draft, EXAMPLE), { recursive: true });
-    await writeFile(join(draft, EXAMPLE, 'cart.py'), code);
+    for (const name of FILES) await writeFile(join(draft, EXAMPLE, name), await readFile(assetPath(EXAMPLE, name)));
     await git(draft, ['init', '--quiet', '--template=']);
     await git(draft, ['add', '--force', '.']);
-    await git(draft, ['commit', '--quiet', '--message', 'Add the cart'], { config: CONFIG });
+    await git(draft, ['commit', '--quiet', '--message', 'Add the links'], { config: CONFIG });
     await renamePatiently(draft, folder);
   } catch (error) {
     await rm(draft, { recursive: true, force: true });

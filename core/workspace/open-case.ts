@@ -1,4 +1,5 @@
 import type { JudgeRequest } from '../evidence/judges/judgement';
+import type { ProbeOptions } from '../evidence/probes/request';
 import { changeFocus, NO_FOCUS, type Focus, type FocusChange } from '../locate/focus';
 import { whyUnsafe } from '../patch/safe-path';
 import { writePatch } from '../patch/write';
@@ -167,15 +168,17 @@ export class OpenCase {
   }
 
   /** Reads every source afresh and ranks. Test results and judgements are kept where they still hold. */
-  async rank(control: Control = {}, trial?: TrialOptions, judge?: JudgeRequest): Promise<void> {
+  async rank(control: Control = {}, trial?: TrialOptions, judge?: JudgeRequest, probe?: ProbeOptions): Promise<void> {
     const record = await this.read();
     if (judge && record.sources.length === 0) throw new InputError('There are no candidates to judge.');
-    const next = await this.rankedAs(record, control, { trial, judge });
+    if (probe && record.sources.length === 0) throw new InputError('There are no candidates to probe.');
+    const next = await this.rankedAs(record, control, { trial, judge, probe });
     const report = next.result?.ranking.judge;
     if (judge && report) await this.addRun(judgeRun(report));
     const isStored = await this.keep(record, next, control);
     if (!isStored && judge) throw new InputError('The case changed while it was being judged. Please ask again.');
     if (!isStored && trial) throw new InputError('The case changed while the tests ran. Please run them again.');
+    if (!isStored && probe) throw new InputError('The case changed while the probes ran. Please run them again.');
   }
 
   /** Changes a candidate, and those identical to it, and ranks again. Their sources are left alone. */
@@ -280,7 +283,7 @@ export class OpenCase {
   private async rankedAs(
     record: CaseRecord,
     control: Control,
-    evidence: Pick<RankRequest, 'trial' | 'judge'> = {},
+    evidence: Pick<RankRequest, 'trial' | 'judge' | 'probe'> = {},
   ): Promise<CaseRecord> {
     if (record.sources.length === 0) return record;
     const sources = await Promise.all(record.sources.map((source) => restoreSource(this.store, source)));

@@ -15,7 +15,7 @@ import { answerTo } from '../verdict/questions';
 import type { Ranking } from '../verdict/ranking';
 import type { Workspace } from './workspace';
 
-export interface ProbeRun extends Omit<ProbeOptions, 'search' | 'seconds' | 'files'> {
+export interface ProbeRun extends Omit<ProbeOptions, 'search' | 'seconds' | 'files' | 'expression'> {
   file: ProbeFile;
   sources: readonly Source[];
   base?: string;

@@ -1,17 +1,23 @@
+import { join } from 'node:path';
 import { isDeepStrictEqual } from 'node:util';
 import * as vscode from 'vscode';
-import { ApplyRequest, SkipUndoRequest, UndoRequest, type WriteResult } from '../../server/protocol';
+import { ApplySelectionRequest, SkipUndoRequest, UndoRequest, type WriteResult } from '../../server/protocol';
 import { candidatesOf } from './candidate-commands';
 import type { CaseModel } from './case-model';
+import { withTestsIfWanted } from '../probes/offer-tests';
 import { countOf, forNotification } from '../ui/plain-text';
 import { saveCandidatesFirst, saveFilesFirst } from './save-first';
+
+const [UNDO, OPEN_TESTS] = ['Undo', 'Open Tests'];
 
 export async function applyCandidate(model: CaseModel, target?: unknown): Promise<WriteResult | undefined> {
   const ids = await candidatesOf(model, target, 'Apply a candidate');
   const [id] = ids;
   if (id === undefined || !(await saveCandidatesFirst('Apply', ids))) return undefined;
   if (!(await savePathsFirst(model, [id]))) return undefined;
-  const result = await model.ask(ApplyRequest, { id });
+  const selection = await withTestsIfWanted(model, { picks: [{ candidate: id }] });
+  if (!selection) return undefined;
+  const result = await model.ask(ApplySelectionRequest, { selection });
   await announceApplied(model, result);
   return result;
 }
@@ -25,11 +31,13 @@ export async function savePathsFirst(model: CaseModel, ids: readonly string[]): 
 }
 
 export async function announceApplied(model: CaseModel, result: WriteResult): Promise<void> {
-  await model.refresh();
-  void announce('Applied', result, 'Undo').then(async (choice) => {
+  const { root } = await model.refresh();
+  const [tests] = result.branch ? [] : (result.tests ?? []);
+  void announce('Applied', result, ...(tests ? [OPEN_TESTS] : []), UNDO).then(async (choice) => {
     // A notification can outlive the apply that it was for.
-    if (choice && (await model.view()).lastApplied?.candidate === result.candidate)
-      await vscode.commands.executeCommand('patchjury.undo');
+    if (!choice || (await model.view()).lastApplied?.candidate !== result.candidate) return;
+    if (choice === UNDO) await vscode.commands.executeCommand('patchjury.undo');
+    else if (tests) await vscode.commands.executeCommand('vscode.open', vscode.Uri.file(join(root, tests.path)));
   });
 }
 
@@ -59,12 +67,13 @@ async function offerToSkip(model: CaseModel, blocking: unknown, reason: string):
 
 function announce(
   verb: 'Applied' | 'Undid',
-  { candidate, files, notes, branch }: WriteResult,
+  { candidate, files, notes, branch, tests = [] }: WriteResult,
   ...actions: string[]
 ): Thenable<string | undefined> {
   const outcome = branch
     ? `the branch ${branch.name} was ${verb === 'Applied' ? 'made' : 'deleted'}`
     : `${countOf(files.length, 'file')} changed`;
-  const message = [`${verb} ${candidate}: ${outcome}.`, ...notes].join(' ');
+  const written = tests.map(({ path, count }) => `Wrote ${countOf(count, 'test')} to ${path}.`);
+  const message = [`${verb} ${candidate}: ${outcome}.`, ...written, ...notes].join(' ');
   return vscode.window.showInformationMessage(forNotification(message), ...actions);
 }

@@ -5,6 +5,7 @@ import { RequestType, type ExecuteCommandParams } from 'vscode-languageclient';
 import {
   CaseRequest,
   EditCaseRequest,
+  ProbeRequest,
   RankRequest,
   ReopenCaseRequest,
   TrialRequest,
@@ -12,6 +13,7 @@ import {
   type CaseView,
   type Commands,
   type FolderParams,
+  type ProbeChoices,
   type RevisionRequest,
   type TrialOptions,
 } from '../../server/protocol';
@@ -24,10 +26,19 @@ const FOLDER_KEY = 'folder';
 
 export type Command = (model: CaseModel, ...args: unknown[]) => unknown;
 
+export interface ProbeRun {
+  isSearch: boolean;
+  /** All that the server has said of its progress. */
+  messages: string[];
+  cancel: () => void;
+}
+
 /** The case of the chosen workspace folder or of the example, as the server last described it. */
 export class CaseModel {
   /** What a language model is doing for the case just now. */
   activity?: string;
+  /** Present while probes run. */
+  probing?: ProbeRun;
   readonly example: vscode.WorkspaceFolder;
   /** Undefined until the server has been asked. */
   current?: CaseView;
@@ -38,6 +49,9 @@ export class CaseModel {
   private running?: vscode.CancellationTokenSource;
   private readonly changed = new vscode.EventEmitter<CaseView>();
   readonly onDidShow = this.changed.event;
+  private readonly progressed = new vscode.EventEmitter<void>();
+  /** Probes have started, said something or ended. */
+  readonly onDidProbe = this.progressed.event;
   private readonly closed = new vscode.EventEmitter<void>();
   /** No folder is left to have a case. */
   readonly onDidClose = this.closed.event;
@@ -47,7 +61,7 @@ export class CaseModel {
     private readonly memory: vscode.Memento,
     storage: vscode.Uri,
   ) {
-    this.example = { uri: vscode.Uri.file(join(storage.fsPath, 'example')), name: 'Example', index: -1 };
+    this.example = { uri: vscode.Uri.file(join(storage.fsPath, 'example-links')), name: 'Example', index: -1 };
   }
 
   get folder(): vscode.WorkspaceFolder | undefined {
@@ -65,10 +79,10 @@ export class CaseModel {
     return this.jobs > 0 || this.activity !== undefined;
   }
 
-  /** Ranking again ends work under way, and a candidate that has changed loses its test results and judgement. */
+  /** Ranking again ends work under way, and a candidate that has changed loses what was run on it, and its judgement. */
   get canRankUnasked(): boolean {
     const ranking = this.current?.ranking;
-    return !this.isWorking && !ranking?.trial && !ranking?.judge?.ran;
+    return !this.isWorking && !ranking?.trial && !ranking?.behaviour && !ranking?.judge?.ran;
   }
 
   /** Says which folder a view is of, where there are several. */
@@ -149,6 +163,28 @@ export class CaseModel {
     return cancellation.token.isCancellationRequested ? this.view() : this.show(view);
   }
 
+  /** Runs the code of the candidates and the issue. */
+  async probe(probe: ProbeChoices): Promise<CaseView> {
+    const cancellation = this.takeOver();
+    const isSearch = probe.expression === undefined;
+    const run: ProbeRun = (this.probing = { isSearch, messages: [], cancel: () => cancellation.cancel() });
+    this.progressed.fire();
+    try {
+      const view = await this.work('Running probes', cancellation, ({ token, onProgress }) => {
+        const report = (message: string): void => {
+          onProgress?.(message);
+          run.messages.push(message);
+          this.progressed.fire();
+        };
+        return this.ask(ProbeRequest, { probe }, { token, onProgress: report });
+      });
+      return cancellation.token.isCancellationRequested ? await this.view() : this.show(view);
+    } finally {
+      if (this.probing === run) this.probing = undefined;
+      this.progressed.fire();
+    }
+  }
+
   revise(request: RevisionRequest): Promise<CaseView> {
     return this.change('patchjury.server.revise', { ...request, folder: this.folderPath });
   }
@@ -198,6 +234,7 @@ export class CaseModel {
     const contexts = {
       canUndo: this.current?.lastApplied !== undefined,
       hasCandidates: !!this.current?.candidateIds.length,
+      hasQuestion: !!this.current?.ranking?.questions?.length,
       isExample: this.isExample,
     };
     for (const [name, value] of Object.entries(contexts))

@@ -17,6 +17,7 @@ import {
 } from '../../server/protocol';
 import { hasClutter, issueTitleOf } from './case-words';
 import { activityRows, authorOf, authorRows, failureRows, judgeRows, solveRow, usageRows } from '../solve/model-rows';
+import { probeRows } from '../probes/probe-rows';
 import { reviewRows } from '../review/review-rows';
 import { countOf } from '../ui/plain-text';
 import { icon, opening, Row } from '../ui/row';
@@ -26,12 +27,13 @@ import { evidenceRows, glancesAt, sectionRows } from './evidence-rows';
 export interface Circumstances {
   activity?: string;
   isExample: boolean;
+  isProbing: boolean;
   outcomes: Standing['outcomes'];
   /** The candidates whose worktrees have changed since the ranking. */
   outdated: readonly string[];
 }
 
-export function rowsOf(view: CaseView, { activity, isExample, outcomes, outdated }: Circumstances): Row[] {
+export function rowsOf(view: CaseView, { activity, isExample, isProbing, outcomes, outdated }: Circumstances): Row[] {
   if (view.issue === '' && view.candidateIds.length === 0 && !isExample) return [];
   const { ranking } = view;
   const base =
@@ -66,6 +68,7 @@ export function rowsOf(view: CaseView, { activity, isExample, outcomes, outdated
   }
   return [
     ...head,
+    ...probeRows(view, ranking, isProbing),
     ...distinctCandidates(view).map((candidate) => candidateRow(candidate, ranking, view, outcomes)),
     ...failureRows(view),
     ...sectionRows(ranking),
@@ -103,7 +106,7 @@ function runTestsRows({ trial, candidates }: Ranking): Row[] {
 function outdatedRow(id: string): Row {
   return new Row(`${id} has changed`, icon('sync', 'list.warningForeground'), {
     description: 'click to rank again',
-    tooltip: "Ranking again leaves behind this candidate's test results and judgement, and your edits to it.",
+    tooltip: "Ranking again leaves behind this candidate's test results, probes and judgement, and your edits to it.",
     command: { command: 'patchjury.rank', title: 'Rank Again' },
   });
 }

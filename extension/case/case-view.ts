@@ -3,16 +3,22 @@ import type { CaseView } from '../../server/protocol';
 import { VIEW_ID, type CaseModel } from './case-model';
 import { rowsOf, type Circumstances } from './case-rows';
 import type { Decisions } from '../decisions/decisions';
-import { messageOf } from '../ui/plain-text';
+import { countOf, messageOf } from '../ui/plain-text';
 import type { Row } from '../ui/row';
 import type { WorktreeWatch } from './worktree-watch';
 
 /** The server is first asked for the case when the view is first shown. */
 export function createCaseView(model: CaseModel, decisions: Decisions, worktrees: WorktreeWatch): vscode.Disposable {
-  const events = [model.onDidShow, model.onDidClose, decisions.onDidChange, worktrees.onDidChange];
+  const events = [model.onDidShow, model.onDidClose, model.onDidProbe, decisions.onDidChange, worktrees.onDidChange];
   const circumstances = (): Circumstances => {
     const { activity, isExample } = model;
-    return { activity, isExample, outcomes: decisions.outcomes, outdated: worktrees.outdated };
+    return {
+      activity,
+      isExample,
+      isProbing: !!model.probing,
+      outcomes: decisions.outcomes,
+      outdated: worktrees.outdated,
+    };
   };
   // A redraw takes a row's buttons from under the pointer and voids a click on its way, so none is made for nothing.
   let drawn: string | undefined;
@@ -32,12 +38,14 @@ export function createCaseView(model: CaseModel, decisions: Decisions, worktrees
         if (parent) return parent.children;
         tree.description = model.folderLabel;
         if (!model.folder) {
-          tree.message = undefined;
+          tree.message = tree.badge = undefined;
           return [];
         }
         try {
           const view = await model.view();
           tree.message = view.ranking?.summary;
+          const open = view.ranking?.questions?.length ?? 0;
+          tree.badge = open > 0 ? { value: open, tooltip: countOf(open, 'open question') } : undefined;
           drawn = stateOf(view);
           return rowsOf(view, circumstances());
         } catch (error) {

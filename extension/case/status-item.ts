@@ -32,6 +32,8 @@ function wordsFor(view: CaseView): string {
   const count = view.candidateIds.length === 0 ? 'No candidates' : countOf(view.candidateIds.length, 'candidate');
   const [best] = distinctCandidates(view);
   if (!best) return count;
+  const open = view.ranking?.questions?.length;
+  if (open) return `${count}, ${countOf(open, 'open question')}`;
   if (!view.ranking || !isRecommended(best, view.ranking)) return `${count}, none convincing`;
   const name = best.calibrated ? 'best' : `${shortNameOf(best.id, view.candidateIds)}:`;
   return `${count}, ${name} ${standingOf(best)}`;

@@ -13,10 +13,11 @@ import {
 } from '../../server/protocol';
 import { issueTitleOf } from '../case/case-words';
 import { messageOf } from '../ui/plain-text';
+import { behaviourPanel } from './behaviour-panel';
 import { evidenceSections } from './evidence-sections';
 import { hunkKey, mapSection } from './map-section';
 import { conflictRows, overviewRows, remarkRows } from './own-rows';
-import type { CASE_COMMANDS, Column, Offer, Sheet, ShownHunk } from './sheet';
+import { PROBES, type CASE_COMMANDS, type Column, type Offer, type Sheet, type ShownHunk } from './sheet';
 
 export interface Evidence {
   view: CaseView;
@@ -80,12 +81,14 @@ export function buildSheet({ view, comparison, places, outcomes }: Evidence): Sh
     ...head,
     summary: ranking.summary,
     notes: footnotesOf(ranking),
+    behaviour: behaviourPanel(view, ranking, comparison),
     columns: candidates.map((candidate) => columnOf(candidate, view, outcomes)),
     sections: [
+      ...sections.filter(({ key }) => key === PROBES),
       { title: 'At a glance', rows: overview },
       mapSection(comparison, candidates, places),
       { title: 'Findings and notes', rows: remarkRows(candidates, view) },
-      ...sections,
+      ...sections.filter(({ key }) => key !== PROBES),
     ],
     hunks: comparison.hunks.map((hunk) => shownHunk(hunk, canApply)),
   };

@@ -1,23 +1,36 @@
 import * as vscode from 'vscode';
 import { CompareRequest, type CaseView, type Comparison } from '../../server/protocol';
-import type { CaseModel } from '../case/case-model';
+import type { CaseModel, ProbeRun } from '../case/case-model';
 import type { Decisions } from '../decisions/decisions';
 import type { LocationsModel } from '../locate/locations-model';
+import type { Probing } from '../probes/probing';
+import { inEditorWords } from '../solve/model-words';
 import { forNotification, messageOf } from '../ui/plain-text';
+import { isCancellation } from '../ui/progress';
 import { buildSheet, failureSheet } from './build-sheet';
 import { picksOf } from './map-section';
 import { pageHtml } from './page-html';
 import { readMessage } from './page-messages';
 import { previewOf } from './partial-apply';
-import type { FromPage, Sheet, ToPage } from './sheet';
+import type { FromPage, Progress, Sheet, ToPage } from './sheet';
 
 const VIEW_TYPE = 'patchjury.compare';
+/** How the search starts a message about a difference. */
+const FOUND = 'They differ on ';
+const MOST_FOUND = 6;
 
 function showFailure(error: unknown): void {
   void vscode.window.showErrorMessage(forNotification(messageOf(error)));
 }
 
-/** The comparison page. It follows the case while it is in sight, and does all else through commands. */
+function progressOf(run: ProbeRun | undefined): Progress | undefined {
+  if (!run) return undefined;
+  const status = run.messages.findLast((message) => !message.startsWith(FOUND)) ?? '';
+  const found = run.messages.flatMap((message) => (message.startsWith(FOUND) ? message.slice(FOUND.length) : []));
+  return { isSearch: run.isSearch, status, found: [...new Set(found)].slice(0, MOST_FOUND) };
+}
+
+/** The comparison page. It follows the case while it is in sight, and does all but probing through commands. */
 export class ComparePage implements vscode.Disposable {
   private panel?: vscode.WebviewPanel;
   private sheet?: Sheet;
@@ -33,6 +46,7 @@ export class ComparePage implements vscode.Disposable {
     private readonly model: CaseModel,
     private readonly locations: LocationsModel,
     private readonly decisions: Decisions,
+    private readonly probing: Probing,
     private readonly home: vscode.Uri,
     private readonly log: vscode.LogOutputChannel,
   ) {
@@ -45,6 +59,7 @@ export class ComparePage implements vscode.Disposable {
         },
       }),
       model.onDidShow(() => void this.update()),
+      model.onDidProbe(() => this.showProgress()),
       locations.onDidChange(() => void this.update()),
       decisions.onDidChange(() => void this.update()),
       vscode.workspace.onDidSaveTextDocument(({ uri }) => uri.scheme === 'file' && this.reread()),
@@ -119,8 +134,22 @@ export class ComparePage implements vscode.Disposable {
 
   private showSheet(sheet: Sheet): void {
     this.sheet = sheet;
-    this.post({ kind: 'sheet', sheet, reveal: this.wanted });
+    this.post({ kind: 'sheet', sheet, reveal: this.wanted, progress: progressOf(this.model.probing) });
     if (this.isListening) this.wanted = undefined;
+  }
+
+  /** The end comes with the next sheet, so that the last results are not shown for a moment before the new ones. */
+  private showProgress(): void {
+    const progress = progressOf(this.model.probing);
+    if (progress) this.post({ kind: 'progress', progress });
+    else void this.update();
+  }
+
+  private async tryExpression(expression: string): Promise<void> {
+    this.post({ kind: 'tried' });
+    await this.probing.tryExpression(expression).catch((error: unknown) => {
+      if (!isCancellation(error)) this.post({ kind: 'tried', problem: inEditorWords(messageOf(error)) });
+    });
   }
 
   private async answer(message: FromPage): Promise<unknown> {
@@ -141,6 +170,16 @@ export class ComparePage implements vscode.Disposable {
         return run('rejectCandidate', { id: message.id });
       case 'more':
         return run('candidateActions', message.id);
+      case 'refine':
+        return run('refine', message.id);
+      case 'edit':
+        return run('editCandidate', message.id);
+      case 'answer':
+        return this.probing.answer(message.question, message.option);
+      case 'try':
+        return this.tryExpression(message.expression);
+      case 'cancel-probes':
+        return this.model.probing?.cancel();
       case 'chose': {
         const { hunks } = message;
         const own = ++this.choices;

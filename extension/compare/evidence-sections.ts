@@ -12,7 +12,7 @@ import {
 import { inEditorWords } from '../solve/model-words';
 import { countOf } from '../ui/plain-text';
 import { opening, shortened } from './own-rows';
-import type { Action, Entry, Section, SheetRow } from './sheet';
+import { PROBES, type Action, type Entry, type Section, type SheetRow } from './sheet';
 
 const SPOKEN = { good: 'Good:', bad: 'Bad:', warning: 'Warning:', missing: 'Missing:' };
 const MOST_CELLS = 10;
@@ -74,7 +74,15 @@ export function evidenceSections(
     };
   };
   const sections = ranking.evidence.map((section): Section => {
-    const { kind, title, summary, facts = [], table, notes } = section;
+    // The panel above the table has the probes' summary and notes.
+    const {
+      kind,
+      title,
+      summary,
+      facts = [],
+      table,
+      notes,
+    } = section.kind === PROBES ? { ...section, title: 'Inputs', summary: undefined, notes: [] } : section;
     const across = table?.rows.slice(0, MOST_ROWS) ?? [];
     const more = (table?.rows.length ?? 0) - across.length;
     const hints = [summary, table && `${table.caption}.`, more && `Not shown: ${countOf(more, 'more row')}.`];
@@ -99,7 +107,7 @@ export function evidenceSections(
 }
 
 /** Where its author wrote it. A runner's name for a test ends with that of its function, or with its title. */
-function sourceOf(subject: string, id: string, { files, hunks }: Comparison): Action | undefined {
+export function sourceOf(subject: string, id: string, { files, hunks }: Comparison): Action | undefined {
   const last =
     subject
       .replace(/\[.*\]$/, '')

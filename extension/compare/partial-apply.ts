@@ -10,6 +10,7 @@ import {
 import { announceApplied, savePathsFirst } from '../case/apply-commands';
 import { candidatesOf } from '../case/candidate-commands';
 import type { CaseModel } from '../case/case-model';
+import { withTestsIfWanted } from '../probes/offer-tests';
 import { countOf, forPicker } from '../ui/plain-text';
 import { Row } from '../ui/row';
 import { saveCandidatesFirst } from '../case/save-first';
@@ -70,7 +71,9 @@ async function applySelection(model: CaseModel, selection: Selection): Promise<W
     const question = 'Hunks from different candidates lie close together. Apply them?';
     if (!(await vscode.window.showWarningMessage(question, options, 'Apply Anyway'))) return undefined;
   }
-  const result = await model.ask(ApplySelectionRequest, { selection });
+  const agreed = await withTestsIfWanted(model, selection);
+  if (!agreed) return undefined;
+  const result = await model.ask(ApplySelectionRequest, { selection: agreed });
   const warned = result.overlaps?.map(({ message }) => message) ?? [];
   await announceApplied(model, { ...result, notes: result.notes.filter((note) => !warned.includes(note)) });
   return result;

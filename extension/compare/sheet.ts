@@ -8,6 +8,8 @@ export interface Sheet {
   notes: string[];
   /** What can be done for the case as a whole. */
   offers: Offer[];
+  /** Absent where probes cannot run. */
+  behaviour?: BehaviourPanel;
   columns: Column[];
   sections: Section[];
   /** The lines behind the map, which its rows refer to by key. */
@@ -17,6 +19,58 @@ export interface Sheet {
 export interface Offer {
   label: string;
   action: Action;
+  isPrimary?: boolean;
+}
+
+export interface BehaviourPanel {
+  summary: string;
+  run: Offer;
+  /** The candidates that behave alike, best first. */
+  groups: { names: string[]; verdict?: Entry }[];
+  notRun: { names: string[]; cause: string }[];
+  notes: string[];
+  /** Those still open, the most telling first. */
+  questions: ShownQuestion[];
+  answers: GivenAnswer[];
+  /** Present if no candidate satisfies all the answers. */
+  mend?: Offer[];
+  /** For trying an expression, once probes have run. */
+  box?: {
+    example?: string;
+    /** The last expression, if all did the same. `base` is absent if it did so too. */
+    tried?: { id: string; code: string; outcome: string; message?: string; base?: string };
+  };
+}
+
+export interface ShownQuestion {
+  id: string;
+  prompt: string;
+  /** The statements that come before `code`. */
+  given: string[];
+  code: string;
+  base: string;
+  options: { id: string; outcome: string; message?: string; names: string[]; isAsBefore: boolean }[];
+  allowsNone: boolean;
+  script?: string;
+  /** The outcomes, if any had to be cut. */
+  inFull?: string;
+  /** For a candidate's test. */
+  open?: Offer;
+}
+
+export interface GivenAnswer {
+  id: string;
+  given: string[];
+  code: string;
+  said: Pick<Entry, 'text' | 'isCode'>;
+}
+
+/** Of probes that are running. */
+export interface Progress {
+  isSearch: boolean;
+  status: string;
+  /** The differences so far. */
+  found: string[];
 }
 
 /** A candidate, and those identical to it. */
@@ -95,21 +149,35 @@ export const CASE_COMMANDS = [
   'addCandidates',
   'rank',
   'runTests',
+  'runProbes',
   'judge',
   'showJudgement',
   'undo',
 ] as const;
 
+/** The kind of evidence that the Behaviour panel is about. */
+export const PROBES = 'probes';
+export const LONGEST_EXPRESSION = 20_000;
+
 export type Action =
   | { kind: 'command'; name: (typeof CASE_COMMANDS)[number] }
   | { kind: 'open'; id: string; path?: string; line?: number }
-  | { kind: 'apply' | 'reject' | 'more'; id: string }
+  | { kind: 'apply' | 'reject' | 'more' | 'refine' | 'edit'; id: string }
   | { kind: 'apply-chosen' | 'branch-chosen'; hunks: string[] };
 
-export type FromPage = Action | { kind: 'ready' } | { kind: 'chose'; hunks: string[] };
+export type FromPage =
+  | Action
+  | { kind: 'ready' | 'cancel-probes' }
+  | { kind: 'chose'; hunks: string[] }
+  /** `null` takes the answer back. */
+  | { kind: 'answer'; question: string; option: string | null }
+  | { kind: 'try'; expression: string };
 
 export type ToPage =
-  | { kind: 'sheet'; sheet: Sheet; reveal?: string }
+  | { kind: 'sheet'; sheet: Sheet; reveal?: string; progress?: Progress }
+  | { kind: 'progress'; progress: Progress }
+  /** Why the last expression gave no result. Without `problem`, a new one is under way. */
+  | { kind: 'tried'; problem?: string }
   /** What stands in the way of applying these hunks together. */
   | { kind: 'warnings'; hunks: string[]; warnings: string[] }
   | { kind: 'applied' };

@@ -72,7 +72,8 @@ export class Solving implements vscode.Disposable {
     if (!models) return undefined;
     const instruction = await vscode.window.showInputBox({
       title: `Refine ${id}`,
-      prompt: 'What should change? Leave it empty to mend its findings and failing tests.',
+      prompt:
+        'What should change? Leave it empty to mend its findings, its failing tests and what goes against your answers.',
       ignoreFocusOut: true,
     });
     if (instruction === undefined) return undefined;

@@ -1,8 +1,12 @@
 import type { TrialAdvice, TrialOptions } from '../../server/protocol';
 
-/** What the user is told before they agree to a trial. */
-export function consentText({ sandbox, wrapper, allowNetwork }: TrialOptions, advice: TrialAdvice): string {
-  const opening = 'This runs code that a model wrote';
+/** What the user is told before they agree to tests or probes. */
+export function consentText(
+  { sandbox, wrapper, allowNetwork }: TrialOptions,
+  advice: TrialAdvice,
+  code = 'code that a model wrote',
+): string {
+  const opening = `This runs ${code}`;
   if (wrapper) return `${opening}, inside your wrapper. Nothing else confines it.`;
   if (sandbox === false)
     return `${opening}, without a sandbox. It can read, change and delete your files, and use the network.`;

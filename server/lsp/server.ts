@@ -20,6 +20,7 @@ import { COMMANDS } from './commands';
 import { serveDecisions } from './deciding';
 import { Locating } from './locating';
 import { latestTraces } from './model-text';
+import { serveProbes } from './probing';
 import { Requests, type Handle } from './requests';
 import { Session } from './session';
 import { solve } from './solving';
@@ -80,6 +81,7 @@ export function serve(connection: Connection): void {
 
   serveCases(handle, () => session().review.soon());
   serveDecisions(handle);
+  serveProbes(handle);
   handlePlain(protocol.ExampleRequest, ({ folder }) => {
     if (typeof folder !== 'string' || !isAbsolute(folder)) throw new InputError('The request names no folder.');
     return prepareExample(folder);

@@ -1,7 +1,5 @@
 // The comparison page as its user meets it: by eye, by keyboard, by screen reader, and after a reload.
 import assert from 'node:assert/strict';
-import axe from 'axe-core';
-import type { Locator } from 'playwright-core';
 import { Engine } from '../../core/engine';
 import type { Folder } from '../support/folder';
 import {
@@ -15,18 +13,8 @@ import {
   rankAttempts,
   shopWithAttempts,
 } from './compare-case';
+import { accessibilityFaults, inEachTheme, sheetIn } from './compare-page';
 import type { Workbench } from './workbench';
-
-const THEMES = { contrast: 'Dark High Contrast', dark: 'Dark Modern', light: 'Light Modern' };
-
-async function accessibilityFaults(body: Locator) {
-  // The page's policy lets no script in, so axe goes through the debugger.
-  const frame = (await (await body.elementHandle())!.ownerFrame())!;
-  await frame.evaluate(axe.source);
-  const { violations, passes } = await frame.evaluate<axe.AxeResults>('axe.run()');
-  assert.ok(passes.some(({ id }) => id === 'color-contrast'));
-  return violations.flatMap(({ id, nodes }) => nodes.map(({ html, failureSummary }) => [id, html, failureSummary]));
-}
 
 export async function compareWalkThrough(workbench: Workbench, outer: Folder) {
   const patchjury = new Engine({ device: 'cpu' });
@@ -38,7 +26,7 @@ export async function compareWalkThrough(workbench: Workbench, outer: Folder) {
 
 async function decide(workbench: Workbench, outer: Folder, patchjury: Engine) {
   const { page, choice, shoot, answer } = workbench;
-  const sheet = page.frameLocator('iframe.webview.ready').frameLocator('#active-frame');
+  const sheet = sheetIn(workbench);
   const rowOf = (label: string | RegExp) =>
     sheet.getByRole('row').filter({ has: sheet.locator('th .label', { hasText: label }) });
   const said = (label: string | RegExp) =>
@@ -66,15 +54,7 @@ async function decide(workbench: Workbench, outer: Folder, patchjury: Engine) {
   assert.deepEqual(await said('Cart.total'), edits);
   assert.deepEqual(await said(/test_cart\.CartTest\.test_large_voucher/), ['passed', 'passed', 'failed', 'failed']);
 
-  for (const [name, theme] of Object.entries(THEMES)) {
-    await workbench.palette('Preferences: Color Theme');
-    await page.getByPlaceholder('Select Color Theme').fill(theme);
-    await choice(theme).click();
-    await sheet.locator(`body[data-vscode-theme-name="${theme}"]`).waitFor();
-    await page.mouse.move(700, 10);
-    await shoot(`compare-${name}`);
-    assert.deepEqual(await accessibilityFaults(sheet.locator('body')), []);
-  }
+  await inEachTheme(workbench, 'compare');
 
   await sheet
     .getByRole('button', { name: /cart\.py:13/ })
@@ -160,5 +140,5 @@ async function decide(workbench: Workbench, outer: Folder, patchjury: Engine) {
   const last = (await sheet.locator(':focus').boundingBox())!;
   assert.ok(last.x + last.width <= page.viewportSize()!.width + 1, 'The last column is not in sight.');
   await shoot('compare-broken');
-  assert.deepEqual(await accessibilityFaults(sheet.locator('body')), []);
+  assert.deepEqual(await accessibilityFaults(sheet), []);
 }

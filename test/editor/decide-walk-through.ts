@@ -16,9 +16,9 @@ export async function decideWalkThrough(workbench: Workbench, outer: Folder) {
   await start.waitFor();
   const clicked = Date.now();
   await start.click();
-  await row(/^\d+%\s+agent-/).waitFor({ timeout: 60_000 });
+  await row(/^agent-\d.*likeliest/).waitFor({ timeout: 60_000 });
   console.log(`        the example was ranked ${Date.now() - clicked} ms after the click`);
-  await page.locator('.statusbar', { hasText: /5 candidates, best \d+%/ }).waitFor();
+  await page.locator('.statusbar', { hasText: /5 candidates, agent-\d.*likeliest/ }).waitFor();
   await toast('Patchjury records which patches');
   await workbench.widen();
   await workbench.expand('Locations', false);
@@ -50,8 +50,8 @@ export async function decideWalkThrough(workbench: Workbench, outer: Folder) {
     .trim()
     .split('\n')
     .map((line) => JSON.parse(line));
-  assert.ok(pairs.length > 0 && pairs.every(({ chosen }) => chosen.includes('max(')));
-  assert.ok(pairs.every(({ prompt }) => prompt.includes('Cart.total is negative')));
+  assert.ok(pairs.length > 0 && pairs.every(({ chosen }) => chosen.includes('link === base')));
+  assert.ok(pairs.every(({ prompt }) => prompt.includes('withBase leaves out the base')));
 
   await palette('Patchjury: Adapt to My Decisions');
   const dialog = page.locator('.monaco-dialog-box');

@@ -13,6 +13,7 @@ import { compareWalkThrough } from './compare-walk-through';
 import { decideWalkThrough } from './decide-walk-through';
 import { followWalkThrough } from './follow-walk-through';
 import { locateWalkThrough } from './locate-walk-through';
+import { probeWalkThrough } from './probe-walk-through';
 import { reviewWalkThrough } from './review-walk-through';
 import { skillsWalkThrough } from './skills-walk-through';
 import { solveWalkThrough } from './solve-walk-through';
@@ -56,6 +57,7 @@ const WALK_THROUGHS: Record<string, (workbench: Workbench, outer: Folder) => Pro
     return walkThrough(workbench, shop);
   },
   review: reviewWalkThrough,
+  probe: probeWalkThrough,
   locate: locateWalkThrough,
   solve: solveWalkThrough,
   decide: decideWalkThrough,

@@ -25,7 +25,19 @@ export function installedToolchains(env: NodeJS.ProcessEnv): string[] {
     ...entriesOf(folder).flatMap((entry) => (entry.isSymbolicLink() ? programAt(join(folder, entry.name)) : [])),
   ]);
   const inHome = homeFolders().flatMap((home) => IN_HOME.map((place) => join(home, place)));
-  return withWhatTheyNeed([...inHome, ...PATH_VARIABLES.flatMap(listed), ...onPath]);
+  // Electron needs the files beside it.
+  const ownNode = hasNode(env)
+    ? []
+    : process.versions.electron
+      ? [dirname(process.execPath)]
+      : programAt(process.execPath);
+  return withWhatTheyNeed([...inHome, ...PATH_VARIABLES.flatMap(listed), ...onPath, ...ownNode]);
+}
+
+/** Without one, JavaScript is probed with the Node that runs us, which may be an editor's. */
+export function hasNode(env: NodeJS.ProcessEnv): boolean {
+  const name = process.platform === 'win32' ? 'node.exe' : 'node';
+  return (env.PATH ?? '').split(delimiter).some((folder) => isAbsolute(folder) && statOf(join(folder, name)));
 }
 
 /** The programs and scripts that commands name by their path. Other paths in a command may be anything, and stay hidden. */

@@ -15,7 +15,7 @@ const SIGNS: Record<Sign, string> = {
   crashes: 'fails where the base and its rivals work',
 };
 
-export function describeProbes({ behaviour, candidates }: Shown, observed: Probing): Section | undefined {
+export function describeProbes({ behaviour, candidates, answered }: Shown, observed: Probing): Section | undefined {
   if (!behaviour) return undefined;
   const { rows, alike, notRun, notes } = behaviour;
   const company = (id: string): Cell => {
@@ -39,7 +39,9 @@ export function describeProbes({ behaviour, candidates }: Shown, observed: Probi
     ];
   };
   const ids = candidates.map(({ id }) => id);
-  const table = rows.slice(0, MOST_ROWS).map((row) => tableRow(row, ids));
+  const table = rows
+    .slice(0, MOST_ROWS)
+    .map((row) => tableRow(row, ids, answered?.find(({ id }) => id === row.id)?.wanted));
   return {
     kind: 'probes',
     title: 'Behaviour',
@@ -65,8 +67,9 @@ function summaryOf({ alike, tried, relevant }: Behaviour): string {
   return `${alike[0]?.length === 1 ? 'Run' : 'Alike'} on ${inputs}${reach}.`;
 }
 
-function tableRow(row: Behaviour['rows'][number], ids: readonly string[]): TableRow {
-  const { code, script, base, baseMessage, outcomes, messages, wanted, source } = row;
+function tableRow(row: Behaviour['rows'][number], ids: readonly string[], chosen?: string): TableRow {
+  const { code, script, base, baseMessage, outcomes, messages, source, isTyped } = row;
+  const wanted = chosen ?? row.wanted;
   const texts = [base, ...Object.values(outcomes)];
   const short = abridged(texts);
   const valueOf = (text: string): Cell => {
@@ -80,15 +83,16 @@ function tableRow(row: Behaviour['rows'][number], ids: readonly string[]): Table
     return { ...valueOf(text), tone, aside: messages && Object.hasOwn(messages, id) ? messages[id] : undefined };
   };
   const isAlike = new Set(Object.values(outcomes)).size === 1;
+  const notes = [
+    chosen !== undefined && 'you answered this',
+    wanted !== undefined && 'the issue says what it wants',
+    isTyped && 'you tried this',
+    isAlike && source === 'issue' && "the issue's example: all do the same",
+  ];
   return {
     subject: { text: code, isCode: true, detail: script },
     base: { ...valueOf(base), aside: baseMessage },
     cells: ids.map(cellOf),
-    note:
-      wanted !== undefined
-        ? 'the issue says what it wants'
-        : isAlike && source === 'issue'
-          ? "the issue's example: all do the same"
-          : undefined,
+    note: notes.find(Boolean) || undefined,
   };
 }

@@ -15,12 +15,15 @@ import { languageOfFile, splitProbe, searchSeconds, type ProbeOptions } from './
 import type { Outcome } from './script';
 import { Search } from './search';
 import { withStage } from './stage';
+import { languageTypedFor, typedTrial } from './typed';
 
 /** An input that was kept, without the candidates' outcomes. */
 export interface KeptInput extends Probe, Origin {
   /** It stays the same from one run to the next. */
   number: number;
   base: Outcome;
+  /** It is the expression that the user has just tried. */
+  isTyped?: boolean;
 }
 
 export interface ProbedGroup {
@@ -63,7 +66,10 @@ export async function gatherProbes(
   const searched = LANGUAGES.filter(
     (one) => options.search && one.seeds && changed.some((path) => languageOfFile(path) === one),
   );
+  const { expression } = options;
+  const typedIn = expression === undefined ? undefined : languageTypedFor(changed);
   const isUsed = (language: Language): boolean =>
+    language === typedIn ||
     searched.includes(language) ||
     files.some((file) => file.language === language) ||
     known.some((one) => one.language === language.name);
@@ -91,6 +97,8 @@ export async function gatherProbes(
     };
     const findings = new Findings();
     const searches: Search[] = [];
+    let typed: string | undefined;
+    if (typedIn && able.length === 0) throw new InputError(`It could not run: ${cast[0]?.actor.problem ?? ''}`);
     for (const language of able.length > 0 ? LANGUAGES.filter(isUsed) : []) {
       // Languages share the time that is left.
       const share = (deadline - Date.now()) / Math.max(1, searched.length - searched.indexOf(language));
@@ -113,11 +121,21 @@ export async function gatherProbes(
       await search.repeat(
         known.flatMap((one) => (one.language === language.name ? { ...one, base: {}, outcomes: [] } : [])),
       );
+      if (language === typedIn) typed = keyOf(await search.runTyped(await typedTrial(expression ?? '', language, own)));
       for (const file of files) if (file.language === language) await search.runFile(file.statements, file.extension);
       if (searched.includes(language)) await search.explore(own.deadline - RESERVED * share);
     }
 
-    const inputs = numbered(findings.all, earlier);
+    // An expression that told nothing apart has been seen, and need not be run ever after.
+    const isSpent = (input: Input): boolean =>
+      keyOf(input) !== typed &&
+      !splits(input) &&
+      earlier.some((one) => one.isTyped && keyOf(one) === keyOf(input)) &&
+      !answered.some((one) => keyOf(one) === keyOf(input));
+    const inputs = numbered(
+      findings.all.filter((input) => !isSpent(input)),
+      earlier,
+    );
     const of = new Map<string, Probed>();
     for (const player of cast) {
       const outcomes = inputs.flatMap(({ number, outcomes: all }) => {
@@ -134,7 +152,12 @@ export async function gatherProbes(
       ...[stage.base, ...stage.candidates].flatMap(({ checkout }) => [...checkout.advice]),
       ...(options.sandbox === false && options.wrapper === undefined ? ['The probes ran without a sandbox.'] : []),
     ];
-    const kept = inputs.map(({ outcomes, ...input }): KeptInput => (void outcomes, input));
+    const kept = inputs.map(
+      ({ outcomes, ...input }): KeptInput => (
+        void outcomes,
+        { ...input, isTyped: keyOf(input) === typed || undefined }
+      ),
+    );
     return {
       ofGroup: {
         inputs: kept,

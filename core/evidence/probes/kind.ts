@@ -12,11 +12,22 @@ export const probes: EvidenceKind<ProbedGroup, Probed> = {
 
   isAskedFor: ({ probe }) => probe !== undefined,
 
-  gather: (group, { soFar, earlier }) =>
-    gatherProbes(group, group.request.probe ?? {}, {
+  async gather(group, { soFar, earlier }) {
+    const options = group.request.probe ?? {};
+    const now = await gatherProbes(group, options, {
       order: soFar(),
       earlier: earlier?.of.size ? earlier.ofGroup.inputs : [],
-    }),
+    });
+    // An expression adds to the last search, if that ran on all these candidates.
+    const adds = options.expression !== undefined && [...now.of.keys()].every((id) => earlier?.of.has(id));
+    if (!earlier || !adds) return now;
+    const [before, { tried, relevant }] = [earlier.ofGroup, now.ofGroup];
+    const notes = [...new Set([...before.notes, ...now.ofGroup.notes])];
+    return {
+      ...now,
+      ofGroup: { ...now.ofGroup, tried: before.tried + tried, relevant: before.relevant + relevant, notes },
+    };
+  },
 
   restsOn: ({ issue }) => Promise.resolve(sha256(issue)),
 
@@ -43,6 +54,7 @@ export const probes: EvidenceKind<ProbedGroup, Probed> = {
         outcomes: byId,
         ease: easeOf(input),
         wanted: wantedOf(input),
+        isTyped: input.isTyped,
       };
     }),
 

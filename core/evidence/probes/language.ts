@@ -66,6 +66,8 @@ export interface Language {
   open(subject: Subject): Session;
   /** In batches, the most promising first, so that the search can begin with the first. */
   seeds?(scene: Scene): AsyncIterable<Seed[]>;
+  /** Statements that the user typed, with the imports that they leave out. */
+  withImports?(statements: string[], scene: Scene): Promise<Script | undefined>;
   /** A new test file in the project's own framework, with a test for each expectation that can be written as one. */
   regressionTests?(
     expectations: readonly Expectation[],

@@ -41,7 +41,8 @@ export function behaviourOf(observed: Probing, candidates: readonly ShownCandida
   const leads = ({ input }: (typeof all)[number]): boolean =>
     differing.find((other) => splitOf(other.input.outcomes) === splitOf(input.outcomes))?.input === input;
   const examples = all.filter(({ input }) => !splits(input) && isExample(input));
-  const rows = [...differing.filter(leads), ...examples, ...differing.filter((one) => !leads(one))].map(
+  const typed = all.filter(({ input }) => input.isTyped);
+  const rows = [...new Set([...typed, ...differing.filter(leads), ...examples, ...differing])].map(
     ({ input, byId }) => ({
       id: `q${input.number}`,
       ...rowOf(
@@ -52,6 +53,7 @@ export function behaviourOf(observed: Probing, candidates: readonly ShownCandida
       script: sourceOf(input.script),
       source: input.source,
       wanted: wantedOf(input),
+      isTyped: input.isTyped,
     }),
   );
 

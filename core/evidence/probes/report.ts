@@ -15,7 +15,7 @@ export interface BehaviourRow {
 
 export interface Behaviour {
   /** The inputs that tell candidates apart, the easiest of each split first, and then the examples. */
-  rows: (BehaviourRow & { id: string; script: string; source: string; wanted?: string })[];
+  rows: (BehaviourRow & { id: string; script: string; source: string; wanted?: string; isTyped?: boolean })[];
   /** The candidates that ran, grouped by their behaviour on all the inputs tried. */
   alike: string[][];
   /** How many inputs ran on every candidate, and how many of those are known to reach changed code. */

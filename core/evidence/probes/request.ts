@@ -22,6 +22,8 @@ export interface ProbeOptions extends Omit<TrialOptions, 'test' | 'checks'> {
   seconds?: number;
   /** Each is run as it is given. */
   files?: readonly ProbeFile[];
+  /** Code in the language of the patches, which may leave out its imports. Its last result is kept, whatever it shows. */
+  expression?: string;
 }
 
 export const DEFAULT_SEARCH_SECONDS = 45;

@@ -1,3 +1,4 @@
+import { InputError } from '../../support/errors';
 import type { Control } from '../../support/progress';
 import { excerpt, plural } from '../../support/text';
 import { Comparer, VARIANT_MS, type Compared, type Trial } from './compare';
@@ -60,6 +61,17 @@ export class Search {
     const compared = await this.comparer.compare([trial], { statementMs: PROBE_LIMITS.statementMs });
     const differing = this.record(compared).filter(splits);
     for (const input of await this.confirmed(differing)) this.keep(input, true);
+  }
+
+  /** Runs what the user typed, and keeps the last statement that did something. */
+  async runTyped(trial: Trial): Promise<Input> {
+    const compared = await this.comparer.compare([trial], { statementMs: PROBE_LIMITS.statementMs });
+    const [last, problem] = [this.record(compared).at(-1), compared[0]?.problem];
+    if (!last) throw new InputError(problem ? `It could not run: ${problem}` : 'It has no value, and prints nothing.');
+    const [input] = await this.comparer.confirm([last]);
+    if (!input) throw new InputError('Its result changes from one run to the next, so it cannot be compared.');
+    this.findings.add(input, true);
+    return input;
   }
 
   /** `until` is when to stop looking. What was found is then made simpler, up to the scene's deadline. */

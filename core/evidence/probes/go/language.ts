@@ -1,6 +1,7 @@
 import type { Language } from '../language';
 import { regressionTests } from './regression';
 import { seeds } from './seeds';
+import { withImports } from './seeds/typed';
 import { GoSession } from './session';
 import { splitProbe } from './split';
 
@@ -10,5 +11,6 @@ export const go: Language = {
   split: splitProbe,
   open: ({ checkout }) => new GoSession(checkout),
   seeds,
+  withImports,
   regressionTests,
 };

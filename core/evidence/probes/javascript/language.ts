@@ -1,6 +1,7 @@
 import type { Language } from '../language';
 import { regressionTests } from './regression';
 import { seeds } from './seeds';
+import { withImports } from './seeds/typed';
 import { openSession } from './session';
 import { splitProbe } from './split';
 import { EXTENSIONS } from './syntax';
@@ -11,5 +12,6 @@ export const javascript: Language = {
   split: (text, name) => Promise.resolve().then(() => splitProbe(text, name)),
   open: openSession,
   seeds,
+  withImports,
   regressionTests,
 };

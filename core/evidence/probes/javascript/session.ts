@@ -2,6 +2,7 @@ import { readFile } from 'node:fs/promises';
 import { join } from 'node:path';
 import type { Dialogue } from '../../../checkout/dialogue';
 import { quoted } from '../../../checkout/processes';
+import { hasNode } from '../../../checkout/sandbox/toolchains';
 import { assetPath } from '../../../support/assets';
 import type { Session, Subject } from '../language';
 import { Supervised } from './supervised';
@@ -36,5 +37,13 @@ async function start({ checkout, watched }: Subject): Promise<Dialogue> {
     'child.cjs': await readFile(assetPath('dist', 'probes', 'child.js')),
     [MARKED_FILES]: JSON.stringify(marked),
   });
-  return checkout.converse(`node ${quoted(join(folder, 'supervisor.cjs'))}`);
+  return checkout.converse(nodeCommand(quoted(join(folder, 'supervisor.cjs'))));
+}
+
+/** The project's own Node comes first: a wrapper or a setup command may bring one that this machine lacks. */
+function nodeCommand(script: string): string {
+  if (hasNode(process.env)) return `node ${script}`;
+  const own = `${quoted(process.execPath)} ${script}`;
+  if (process.platform === 'win32') return `set ELECTRON_RUN_AS_NODE=1&& ${own}`;
+  return `if command -v node >/dev/null; then node ${script}; else ELECTRON_RUN_AS_NODE=1 ${own}; fi`;
 }

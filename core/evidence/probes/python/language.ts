@@ -1,5 +1,6 @@
 import type { Language } from '../language';
 import { pythonSeeds } from './seeds';
+import { withImports } from './seeds/typed';
 import { pythonRegressionTests } from './regression';
 import { PythonSession } from './session';
 import { splitPython } from './split';
@@ -10,5 +11,6 @@ export const python: Language = {
   split: splitPython,
   open: (subject) => new PythonSession(subject),
   seeds: pythonSeeds,
+  withImports,
   regressionTests: pythonRegressionTests,
 };
