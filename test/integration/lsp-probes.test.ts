@@ -95,8 +95,14 @@ test('an expression gets its imports, and one that gives no result leaves the ca
   const { ranking } = await probe({ expression: 'withBase("/a#b", "/a")' });
   expect(ranking!.questions!.map(({ code }) => code)).toEqual(['withBase("/a#b", "/a")']);
 
-  const refusals = { ' ': 'no expression', 'withBase(': 'line 1', 'let a': 'no value', 'process.pid + performance.now()': 'changes from' };
-  for (const [expression, cause] of Object.entries(refusals)) await expect(probe({ expression })).rejects.toThrow(cause);
+  const refusals = {
+    ' ': 'no expression',
+    'withBase(': 'line 1',
+    'let a': 'no value',
+    'process.pid + performance.now()': 'changes from',
+  };
+  for (const [expression, cause] of Object.entries(refusals))
+    await expect(probe({ expression })).rejects.toThrow(cause);
   await expect(probe({ expression: '1', setup: 'echo no compiler; exit 1' })).rejects.toThrow('failed: no compiler');
   await expect(probe({ seconds: 0 })).rejects.toThrow('must be above 0');
   const malformed = server.sendRequest(protocol.ProbeRequest.method, { folder, probe: { setup: 1 } });
