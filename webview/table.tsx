@@ -93,6 +93,12 @@ function RowView({ row, context }: { row: SheetRow; context: Context }): JSX.Ele
         {row.details?.map((entry, index) => (
           <EntryView key={index} entry={entry} />
         ))}
+        {row.script && (
+          <details>
+            <summary>The whole script</summary>
+            <pre>{row.script}</pre>
+          </details>
+        )}
       </th>
       {row.shared && (
         <td colSpan={columns.length}>

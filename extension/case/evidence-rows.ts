@@ -39,9 +39,12 @@ function factRows({ label, cells }: Fact, kind: string, id?: string): Row[] {
 
 /** A few words for the candidate's own row, such as "tests passed". */
 export function glancesAt(ranking: Ranking, candidate: RankedCandidate): string[] {
-  return factsOn(ranking, candidate).flatMap(({ label, level, cells: [cell] }) =>
-    level === 'glance' && cell ? `${label.toLowerCase()} ${cell.text}` : [],
-  );
+  return factsOn(ranking, candidate).flatMap(({ label, level, cells: [cell] }) => {
+    if (level !== 'glance' || !cell) return [];
+    const name = label.toLowerCase();
+    // "fits 1 answer" needs no "answers" before it.
+    return cell.text.replace(/s$/, '').endsWith(` ${name.replace(/s$/, '')}`) ? cell.text : `${name} ${cell.text}`;
+  });
 }
 
 /** What the evidence says of one candidate. A section's facts fold under its first, if that is read at a glance. */

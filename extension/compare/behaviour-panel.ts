@@ -77,7 +77,7 @@ function shownQuestion(
   const isCut = baseShown !== base || options.some(({ outcome, shown }) => outcome !== shown);
   return {
     id,
-    prompt: isTest ? 'Only its author passes this test. Should it pass?' : 'What should this do?',
+    prompt: isTest ? 'Only its author passes this test. What should it do?' : 'What should this do?',
     given,
     code,
     base: baseShown,

@@ -59,6 +59,12 @@ export function evidenceSections(
         cells: candidates.map((candidate) => ({ entries: entriesOf(ownOf(cells, candidate) ?? [], candidate) })),
       }))
       .filter((_, index) => (rows[index]?.level === 'glance') === isGlance);
+  const cellOf = (row: TableRow, candidate: RankedCandidate): Cell => {
+    const cell = ownOf(row.cells, candidate) ?? { text: 'not run', tone: 'missing' };
+    // Why nothing at all could run is said once, above the table.
+    const cause = ranking.behaviour?.notRun.find(({ id }) => id === candidate.id)?.cause;
+    return cause !== undefined && cell.detail?.endsWith(cause) ? { ...cell, detail: undefined } : cell;
+  };
   const acrossRow = (row: TableRow, key: string): SheetRow => {
     const author = candidates.find(({ id, identicalTo }) => [id, ...identicalTo].some((one) => one === row.author));
     const action = author && sourceOf(row.subject.text, author.id, comparison);
@@ -68,9 +74,8 @@ export function evidenceSections(
       label: shortened(row.subject.text, true),
       kind: row.subject.isCode ? 'code' : undefined,
       details: [base, ...(rowRemark(row) ? [{ text: rowRemark(row), tone: 'quiet' as const, action }] : [])],
-      cells: candidates.map((candidate) => ({
-        entries: [entryOf(ownOf(row.cells, candidate) ?? { text: 'not run', tone: 'missing' }, action)],
-      })),
+      script: row.subject.detail?.trimEnd(),
+      cells: candidates.map((candidate) => ({ entries: [entryOf(cellOf(row, candidate), action)] })),
     };
   };
   const sections = ranking.evidence.map((section): Section => {

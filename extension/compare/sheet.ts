@@ -103,6 +103,8 @@ export interface SheetRow {
   /** Of a function that is the only one of its file in the map. */
   file?: string;
   details?: Entry[];
+  /** Of an input: all the code that ran. */
+  script?: string;
   /** One for each column. */
   cells: Cell[];
   /** In place of cells, for what holds of them all. */

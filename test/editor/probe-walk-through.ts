@@ -90,6 +90,9 @@ async function inOwnFolder(workbench: Workbench, outer: Folder) {
   await panel.locator('.option', { hasText: `${MARKUP}-5` }).waitFor(SEARCH);
   assert.equal(await sheet.locator('img').count(), 0);
   await shoot('probe-python');
+  await sheet.getByRole('button', { name: 'Reject agent-3' }).click();
+  await choice('Give no reason').click();
+  await sheet.getByRole('columnheader', { name: /agent-3.*rejected/ }).waitFor();
   await press('None of These');
   await panel.getByText('No candidate satisfies all your answers.').waitFor();
   await shoot('probe-none');
