@@ -64,7 +64,7 @@ export function Behaviour({ panel, progress, problem }: Props): JSX.Element {
             <div class="facts">
               <ul class="groups" aria-label="The candidates, grouped by behaviour">
                 {groups.map(({ names, verdict }) => (
-                  <li key={names.join()} class={verdict?.tone}>
+                  <li key={names.join()} class={verdict?.sign && verdict.tone}>
                     <span class="names">{names.join(', ')}</span>
                     {verdict && <EntryView entry={verdict} />}
                   </li>

@@ -1,5 +1,6 @@
 import {
   shortNameOf,
+  standingOf,
   type AnsweredQuestion,
   type CaseView,
   type Comparison,
@@ -10,7 +11,7 @@ import { candidateToMend, unprobedIn } from '../probes/probe-facts';
 import { inEditorWords } from '../solve/model-words';
 import { countOf } from '../ui/plain-text';
 import { sourceOf } from './evidence-sections';
-import type { BehaviourPanel, GivenAnswer, Offer, ShownQuestion } from './sheet';
+import type { BehaviourPanel, Entry, GivenAnswer, Offer, ShownQuestion } from './sheet';
 
 const INVITATION = 'Run the candidates on the same inputs, to see where they differ. It needs no tests and no model.';
 
@@ -21,7 +22,11 @@ export function behaviourPanel(view: CaseView, ranking: Ranking, comparison: Com
   if (!view.canApply || (!behaviour && unprobed.length === 0)) return undefined;
   const ids = candidates.map(({ id }) => id);
   const namesOf = (some: readonly string[]): string[] => some.map((id) => shortNameOf(id, ids));
-  const causes = [...new Set(behaviour?.notRun.map(({ cause }) => cause))];
+  const notRun = (behaviour?.notRun ?? []).map(({ id, cause }) => {
+    const unusable = candidates.find((one) => one.id === id && one.status !== 'ranked');
+    return { id, cause: unusable ? `it ${standingOf(unusable)}` : cause };
+  });
+  const causes = [...new Set(notRun.map(({ cause }) => cause))];
   const nearest = candidateToMend(ranking);
   return {
     summary: summaryOf(ranking),
@@ -32,10 +37,11 @@ export function behaviourPanel(view: CaseView, ranking: Ranking, comparison: Com
     },
     groups: (behaviour?.alike ?? []).map((group) => ({
       names: namesOf(group),
-      verdict: verdictOn(candidates.find(({ id }) => id === group[0])?.answers),
+      verdict:
+        verdictOn(candidates.find(({ id }) => id === group[0])?.answers) ?? companyOf(group, behaviour?.alike.length),
     })),
     notRun: causes.map((cause) => ({
-      names: namesOf(behaviour?.notRun.flatMap((one) => (one.cause === cause ? one.id : [])) ?? []),
+      names: namesOf(notRun.flatMap((one) => (one.cause === cause ? one.id : []))),
       cause: inEditorWords(cause),
     })),
     notes: behaviour?.notes.map(inEditorWords) ?? [],
@@ -63,9 +69,14 @@ function summaryOf({ behaviour }: Ranking): string {
   return `${alike[0]?.length === 1 ? 'Run' : 'Alike'} on ${inputs}${reach}.`;
 }
 
-function verdictOn({ fits = 0, fails = 0 } = {}): BehaviourPanel['groups'][number]['verdict'] {
+function verdictOn({ fits = 0, fails = 0 } = {}): Entry | undefined {
   if (fails > 0) return { text: `against ${countOf(fails, 'answer')}`, sign: '✗', tone: 'bad' };
   return fits > 0 ? { text: `fits ${countOf(fits, 'answer')}`, sign: '✓', tone: 'good' } : undefined;
+}
+
+function companyOf({ length }: readonly string[], groups = 0): Entry | undefined {
+  if (length > 1) return { text: `${length} alike`, tone: 'quiet' };
+  return groups > 1 ? { text: 'unlike any rival', tone: 'quiet' } : undefined;
 }
 
 function shownQuestion(

@@ -38,6 +38,8 @@ export class ComparePage implements vscode.Disposable {
   private isListening = false;
   /** The section to scroll to, once the page has it. */
   private wanted?: string;
+  /** From the moment that an expression is sent, which is before anything runs. */
+  private isTrying = false;
   private updates = 0;
   private choices = 0;
   private readonly listeners: vscode.Disposable;
@@ -132,24 +134,33 @@ export class ComparePage implements vscode.Disposable {
     return comparison;
   }
 
+  private get progress(): Progress | undefined {
+    return progressOf(this.model.probing) ?? (this.isTrying ? { isSearch: false, status: '', found: [] } : undefined);
+  }
+
   private showSheet(sheet: Sheet): void {
     this.sheet = sheet;
-    this.post({ kind: 'sheet', sheet, reveal: this.wanted, progress: progressOf(this.model.probing) });
+    this.post({ kind: 'sheet', sheet, reveal: this.wanted, progress: this.progress });
     if (this.isListening) this.wanted = undefined;
   }
 
   /** The end comes with the next sheet, so that the last results are not shown for a moment before the new ones. */
   private showProgress(): void {
-    const progress = progressOf(this.model.probing);
+    const progress = this.progress;
     if (progress) this.post({ kind: 'progress', progress });
     else void this.update();
   }
 
   private async tryExpression(expression: string): Promise<void> {
+    if (this.isTrying) return;
+    this.isTrying = true;
     this.post({ kind: 'tried' });
+    this.showProgress();
     await this.probing.tryExpression(expression).catch((error: unknown) => {
       if (!isCancellation(error)) this.post({ kind: 'tried', problem: inEditorWords(messageOf(error)) });
     });
+    this.isTrying = false;
+    this.showProgress();
   }
 
   private async answer(message: FromPage): Promise<unknown> {

@@ -11,6 +11,7 @@ import {
 } from '../../server/protocol';
 import { inEditorWords } from '../solve/model-words';
 import { countOf } from '../ui/plain-text';
+import { SHAPES } from './map-section';
 import { opening, shortened } from './own-rows';
 import { PROBES, type Action, type Entry, type Section, type SheetRow } from './sheet';
 
@@ -68,14 +69,15 @@ export function evidenceSections(
   const acrossRow = (row: TableRow, key: string): SheetRow => {
     const author = candidates.find(({ id, identicalTo }) => [id, ...identicalTo].some((one) => one === row.author));
     const action = author && sourceOf(row.subject.text, author.id, comparison);
+    const cells = candidates.map((candidate) => cellOf(row, candidate));
     const base = entryOf({ ...row.base, text: `base: ${row.base.text}` });
     return {
       key,
       label: shortened(row.subject.text, true),
       kind: row.subject.isCode ? 'code' : undefined,
       details: [base, ...(rowRemark(row) ? [{ text: rowRemark(row), tone: 'quiet' as const, action }] : [])],
-      script: row.subject.detail?.trimEnd(),
-      cells: candidates.map((candidate) => ({ entries: [entryOf(cellOf(row, candidate), action)] })),
+      script: scriptOf(row),
+      cells: cells.map((cell) => ({ entries: [{ ...entryOf(cell, action), ...shapeOf(cell, cells) }] })),
     };
   };
   const sections = ranking.evidence.map((section): Section => {
@@ -109,6 +111,20 @@ export function evidenceSections(
     glance: ranking.evidence.flatMap((section) => rowsOf(section, true)),
     sections: sections.filter(({ hint, rows }) => !!hint || rows.length > 0),
   };
+}
+
+/** Values that differ by a character are hard to tell apart, so each gets a shape while none is known to be right. */
+function shapeOf({ text, tone }: Cell, row: readonly Cell[]): Partial<Entry> {
+  const values = [...new Set(row.flatMap((cell) => (cell.isCode && !cell.tone ? cell.text : [])))];
+  const at = values.indexOf(text);
+  if (tone || at === -1 || values.length < 2) return {};
+  return { sign: SHAPES[at] ?? String(at + 1), tone: `alike-${at % SHAPES.length}` };
+}
+
+/** Unless it is only the input and its imports. */
+function scriptOf({ subject: { text, detail = '' } }: TableRow): string | undefined {
+  const rest = detail.replace(text, '').replace(/^(import|from|package) .*|^const .* = require\(.*/gm, '');
+  return rest.trim() ? detail.trimEnd() : undefined;
 }
 
 /** Where its author wrote it. A runner's name for a test ends with that of its function, or with its title. */

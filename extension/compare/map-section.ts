@@ -11,7 +11,7 @@ import {
 import { countOf } from '../ui/plain-text';
 import type { Cell, Entry, Section, SheetRow } from './sheet';
 
-const SHAPES = ['●', '■', '▲', '◆'];
+export const SHAPES = ['●', '■', '▲', '◆'];
 const MOST_UNCHANGED_SUSPECTS = 3;
 
 export function hunkKey(candidate: string, hunk: string): string {

@@ -1,8 +1,8 @@
 import type { RankedCandidate, Ranking } from '../../server/protocol';
 
-/** The usable candidates that have no behaviour to show: the probes have not run, ran before them, or could not run. */
+/** The contenders that have no behaviour to show: the probes have not run, ran before them, or could not run. */
 export function unprobedIn({ candidates, behaviour }: Ranking): RankedCandidate[] {
-  return candidates.filter(({ id, status }) => status === 'ranked' && !behaviour?.alike.flat().includes(id));
+  return candidates.filter(({ id, contends }) => contends && !behaviour?.alike.flat().includes(id));
 }
 
 /** If every contender goes against an answer, the one that comes nearest. */

@@ -222,7 +222,7 @@ export class Search {
   private keep(input: Input, isPinned = false): boolean {
     const isNew = this.findings.add(input, isPinned);
     const outcomes = [...new Set(input.outcomes.map((outcome) => excerpt(textOf(outcome), 30)))].join(' or ');
-    if (isNew) this.control.onProgress?.(`They differ on ${excerpt(codeOf(input), 60)}: ${outcomes}`);
+    if (isNew) this.control.onProgress?.(`They differ on ${excerpt(codeOf(input).replace(/;$/, ''), 60)}: ${outcomes}`);
     return isNew;
   }
 
