@@ -11,8 +11,9 @@ import {
 } from '../../server/protocol';
 import { inEditorWords } from '../solve/model-words';
 import { countOf } from '../ui/plain-text';
+import { SHAPES } from './map-section';
 import { opening, shortened } from './own-rows';
-import type { Action, Entry, Section, SheetRow } from './sheet';
+import { PROBES, type Action, type Entry, type Section, type SheetRow } from './sheet';
 
 const SPOKEN = { good: 'Good:', bad: 'Bad:', warning: 'Warning:', missing: 'Missing:' };
 const MOST_CELLS = 10;
@@ -59,22 +60,36 @@ export function evidenceSections(
         cells: candidates.map((candidate) => ({ entries: entriesOf(ownOf(cells, candidate) ?? [], candidate) })),
       }))
       .filter((_, index) => (rows[index]?.level === 'glance') === isGlance);
+  const cellOf = (row: TableRow, candidate: RankedCandidate): Cell => {
+    const cell = ownOf(row.cells, candidate) ?? { text: 'not run', tone: 'missing' };
+    // Why nothing at all could run is said once, above the table.
+    const cause = ranking.behaviour?.notRun.find(({ id }) => id === candidate.id)?.cause;
+    return cause !== undefined && cell.detail?.endsWith(cause) ? { ...cell, detail: undefined } : cell;
+  };
   const acrossRow = (row: TableRow, key: string): SheetRow => {
     const author = candidates.find(({ id, identicalTo }) => [id, ...identicalTo].some((one) => one === row.author));
     const action = author && sourceOf(row.subject.text, author.id, comparison);
+    const cells = candidates.map((candidate) => cellOf(row, candidate));
     const base = entryOf({ ...row.base, text: `base: ${row.base.text}` });
     return {
       key,
       label: shortened(row.subject.text, true),
       kind: row.subject.isCode ? 'code' : undefined,
       details: [base, ...(rowRemark(row) ? [{ text: rowRemark(row), tone: 'quiet' as const, action }] : [])],
-      cells: candidates.map((candidate) => ({
-        entries: [entryOf(ownOf(row.cells, candidate) ?? { text: 'not run', tone: 'missing' }, action)],
-      })),
+      script: scriptOf(row),
+      cells: cells.map((cell) => ({ entries: [{ ...entryOf(cell, action), ...shapeOf(cell, cells) }] })),
     };
   };
   const sections = ranking.evidence.map((section): Section => {
-    const { kind, title, summary, facts = [], table, notes } = section;
+    // The panel above the table has the probes' summary and notes.
+    const {
+      kind,
+      title,
+      summary,
+      facts = [],
+      table,
+      notes,
+    } = section.kind === PROBES ? { ...section, title: 'Inputs', summary: undefined, notes: [] } : section;
     const across = table?.rows.slice(0, MOST_ROWS) ?? [];
     const more = (table?.rows.length ?? 0) - across.length;
     const hints = [summary, table && `${table.caption}.`, more && `Not shown: ${countOf(more, 'more row')}.`];
@@ -98,8 +113,22 @@ export function evidenceSections(
   };
 }
 
+/** Values that differ by a character are hard to tell apart, so each gets a shape while none is known to be right. */
+function shapeOf({ text, tone }: Cell, row: readonly Cell[]): Partial<Entry> {
+  const values = [...new Set(row.flatMap((cell) => (cell.isCode && !cell.tone ? cell.text : [])))];
+  const at = values.indexOf(text);
+  if (tone || at === -1 || values.length < 2) return {};
+  return { sign: SHAPES[at] ?? String(at + 1), tone: `alike-${at % SHAPES.length}` };
+}
+
+/** Unless it is only the input and its imports. */
+function scriptOf({ subject: { text, detail = '' } }: TableRow): string | undefined {
+  const rest = detail.replace(text, '').replace(/^(import|from|package) .*|^const .* = require\(.*/gm, '');
+  return rest.trim() ? detail.trimEnd() : undefined;
+}
+
 /** Where its author wrote it. A runner's name for a test ends with that of its function, or with its title. */
-function sourceOf(subject: string, id: string, { files, hunks }: Comparison): Action | undefined {
+export function sourceOf(subject: string, id: string, { files, hunks }: Comparison): Action | undefined {
   const last =
     subject
       .replace(/\[.*\]$/, '')

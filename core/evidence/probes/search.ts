@@ -1,3 +1,4 @@
+import { InputError } from '../../support/errors';
 import type { Control } from '../../support/progress';
 import { excerpt, plural } from '../../support/text';
 import { Comparer, VARIANT_MS, type Compared, type Trial } from './compare';
@@ -62,6 +63,17 @@ export class Search {
     const compared = await this.comparer.compare([trial], { statementMs: PROBE_LIMITS.statementMs });
     const differing = this.record(compared).filter(splits);
     for (const input of await this.confirmed(differing)) this.keep(input, true);
+  }
+
+  /** Runs what the user typed, and keeps the last statement that did something. */
+  async runTyped(trial: Trial): Promise<Input> {
+    const compared = await this.comparer.compare([trial], { statementMs: PROBE_LIMITS.statementMs });
+    const [last, problem] = [this.record(compared).at(-1), compared[0]?.problem];
+    if (!last) throw new InputError(problem ? `It could not run: ${problem}` : 'It has no value, and prints nothing.');
+    const [input] = await this.comparer.confirm([last]);
+    if (!input) throw new InputError('Its result changes from one run to the next, so it cannot be compared.');
+    this.findings.add(input, true);
+    return input;
   }
 
   /** The time starts once the first seeds have run, so that a slow import or a first build does not use it up. */
@@ -226,7 +238,7 @@ export class Search {
   private keep(input: Input, isPinned = false): boolean {
     const isNew = this.findings.add(input, isPinned);
     const outcomes = [...new Set(input.outcomes.map((outcome) => excerpt(textOf(outcome), 30)))].join(' or ');
-    if (isNew) this.control.onProgress?.(`They differ on ${excerpt(codeOf(input), 60)}: ${outcomes}`);
+    if (isNew) this.control.onProgress?.(`They differ on ${excerpt(codeOf(input).replace(/;$/, ''), 60)}: ${outcomes}`);
     return isNew;
   }
 
