@@ -26,12 +26,14 @@ export { prepareExample } from './workspace/example';
 export { problemNotes, type StoredSkill } from './authors/skills/registry';
 export { onPatchLines, type CandidateContent } from './case/candidate-content';
 export { clutterOf, cutsOf } from './case/fixes';
+export { abridged } from './evidence/probes/abridge';
 export { CHECK_RULE, MODEL_RULE, RULES } from './evidence/review/rules';
 export { totalUsage } from './llm/chat';
 export { partsOf, TRACE_FORMAT, traceMarkdown } from './llm/trace-reading';
 export { placeTree, type Place } from './locate/place-tree';
 export { decodeProse, decodeSource, excerpt, listOf, plural } from './support/text';
 export { percent } from './support/odds';
+export { redact } from './support/redact';
 
 // The plain data that crosses
 export type { WriteResult } from './apply/journal';

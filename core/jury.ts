@@ -101,7 +101,7 @@ export class Jury {
   }
 
   /** Ranks and reviews, best first. A candidate that cannot be read stays in the ranking, last. */
-  async rank({ candidates, judge, keep, ...question }: Ask.RankQuestion, control?: Control): Promise<Ranking> {
+  async rank({ candidates, judge, keep, recall, ...question }: Ask.RankQuestion, control?: Control): Promise<Ranking> {
     const workspace = await this.workspace();
     const sourceOf = async (one: Ask.Candidate): Promise<Source> => {
       const isNumber = question.numbersArePullRequests && typeof one === 'string' && /^\d{1,6}$/.test(one);
@@ -110,7 +110,9 @@ export class Jury {
     };
     const sources = await Promise.all(candidates.map(sourceOf));
     const request = { ...question, sources, judge: await this.engine.withModel(judge, control) };
-    return keep ? workspace.rank(request, control) : (await workspace.assess(request, control)).ranking;
+    if (keep) return workspace.rank(request, control);
+    const earlier = recall ? await workspace.evidenceOn(question.issue ?? '') : undefined;
+    return (await workspace.assess({ ...request, earlier }, control)).ranking;
   }
 
   /** Runs one probe file on the base and on each candidate, and stores nothing. */

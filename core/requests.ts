@@ -25,6 +25,8 @@ export interface RankQuestion extends Pick<RankRequest, 'issue' | 'issueFile' | 
   judge?: JudgeChoice;
   /** Keeps the result as the last ranking, which `apply` and `decide` refer to. */
   keep?: boolean;
+  /** Takes in what the kept rankings of the issue gathered, as `keep` does, and stores nothing. */
+  recall?: boolean;
   /** A bare number that names no file or branch is a pull request. */
   numbersArePullRequests?: boolean;
 }

@@ -1,26 +1,18 @@
 import * as z from 'zod/mini';
 import type { Answer } from '../evidence/distinction';
+import { outcomeSchema } from '../evidence/probes/outcome-schema';
 import { LANGUAGE_NAMES } from '../evidence/probes/script';
 import type { RecordedAnswer } from '../feedback/answered';
 import { append, decisionStore, readDecisions, withLogLock } from '../feedback/log';
 import { issueKey } from '../feedback/shown';
 import type { Collection, Store } from '../store/store';
 
-const text = z.optional(z.string());
-const outcome = z.object({
-  value: text,
-  printed: text,
-  raises: z.optional(z.object({ type: z.string(), message: z.string() })),
-  changes: text,
-  ends: text,
-  notRun: text,
-});
 const script = z.object({ setup: z.array(z.string()), statements: z.array(z.string()) });
 const answer = z.object({
   key: z.string(),
   code: z.string(),
   probe: z.optional(z.object({ language: z.enum(LANGUAGE_NAMES), extension: z.string(), script })),
-  wanted: z.union([z.enum(['none', 'any']), outcome]),
+  wanted: z.union([z.enum(['none', 'any']), outcomeSchema]),
   offered: z.array(z.string()),
   time: z.string(),
 });

@@ -20,7 +20,7 @@ export function expectedOf(
   const expected: Expected = { outcomes: [], notes: [] };
   for (const { key, code, probe, wanted } of [...stated, ...answers]) {
     if (typeof wanted === 'string') continue;
-    const name = excerpt(code.replace(/\s+/g, ' '), 80);
+    const name = excerpt(code.replace(/\s*\n\s*/g, ' '), 80);
     const given = distinctions.find((one) => one.key === key)?.outcomes;
     const results = ids.map((id) => ({ id, outcome: id === undefined ? undefined : given?.get(id) }));
     const against = results.flatMap(({ id = '', outcome }) =>

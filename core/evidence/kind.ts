@@ -23,6 +23,8 @@ export interface EvidenceRequest extends Control {
   probe?: ProbeOptions;
   /** Their inputs are run again whenever probes are. */
   answers?: readonly Answer[];
+  /** The ids of other issues' questions. None is given again, so that an answer cannot reach the wrong issue. */
+  takenQuestions?: ReadonlySet<string>;
   /** Where the judge keeps its traces, and finds the generator's. */
   store?: Store;
   /** Where the layers fitted to the user's decisions are kept. */

@@ -66,4 +66,6 @@ export interface ShownCandidate extends CandidateReports {
 export interface Shown extends GroupReports {
   /** Best first. */
   candidates: ShownCandidate[];
+  /** The questions that the user has answered, each with the outcome that was chosen, if one was. */
+  answered?: { id: string; wanted?: string }[];
 }

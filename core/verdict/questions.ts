@@ -26,6 +26,7 @@ export function weightOfAnswers(id: string, distinctions: readonly Distinction[]
   if (telling.length === 0) return {};
   const outcomes = telling.map(({ key }) => distinctions.find((one) => one.key === key)?.outcomes.get(id));
   if (outcomes.every((outcome) => !outcome)) return { notes: [NOT_RUN] };
+  const unrun = outcomes.filter((outcome) => !outcome).length;
   const results = telling.map((answer, at) => satisfies(answer, outcomes[at]));
   const [fits, fails] = [true, false].map((result) => results.filter((one) => one === result).length) as [
     number,
@@ -37,6 +38,7 @@ export function weightOfAnswers(id: string, distinctions: readonly Distinction[]
     refutes: fails > 0,
     uncalibratedBecause: 'the weight of your answers is a choice',
     reports: { answers: { fits, fails } },
+    notes: unrun > 0 ? [`It has not been run on ${unrun} of the inputs that you answered for.`] : undefined,
   };
 }
 

@@ -4,6 +4,7 @@ import { examineAll } from '../evidence/examine';
 import type { BehaviourRow } from '../evidence/probes/report';
 import type { ProbeFile, ProbeOptions } from '../evidence/probes/request';
 import { runProbeFile } from '../evidence/probes/run-file';
+import { issueKey } from '../feedback/shown';
 import type { SyntaxReader } from '../repo/syntax';
 import type { Source } from '../sources/source';
 import { InputError } from '../support/errors';
@@ -37,7 +38,7 @@ export async function probeOnce(
   return runProbeFile(file, { base: origin, candidates, syntax }, options, control);
 }
 
-/** Answers a question of the newest ranking that has any, or with no option takes the answer back. Nothing runs. */
+/** Answers a question of any issue's newest ranking, or with no option takes the answer back. Nothing runs. */
 export async function answerIn(
   workspace: Workspace,
   via: 'editor' | 'command-line',
@@ -45,7 +46,10 @@ export async function answerIn(
   option: string | undefined,
 ): Promise<Ranking> {
   const { store } = workspace;
-  const record = (await workspace.rankings(via)).find(({ result }) => distinctionsIn(result.testimony).length > 0);
+  const asking = (await workspace.rankings(via)).filter(({ result }) => distinctionsIn(result.testimony).length > 0);
+  const latest = asking.filter((one) => asking.find(({ issue }) => issueKey(issue) === issueKey(one.issue)) === one);
+  const record =
+    latest.find(({ result }) => distinctionsIn(result.testimony).some(({ id }) => id === question)) ?? latest[0];
   if (!store || !record) throw new InputError('No ranking has a question. Rank with probes first.');
   const { testimony } = record.result;
   const matter = { issue: record.issue, base: baseOf(record) };

@@ -1,6 +1,7 @@
 import { Adapter } from '../feedback/adapt';
 import { decisionStore } from '../feedback/log';
-import { decide } from '../verdict/decide';
+import { issueKey } from '../feedback/shown';
+import { decide, distinctionsIn } from '../verdict/decide';
 import { gatherEvidence } from '../verdict/gather';
 import type { Testimony } from '../verdict/testimony';
 import { RecentRankings } from '../case/recent-rankings';
@@ -39,7 +40,7 @@ export interface WorkspaceOptions {
   fallbackStorage?: string;
 }
 
-export interface RankRequest extends Pick<EvidenceRequest, 'trial' | 'judge' | 'probe'> {
+export interface RankRequest extends Pick<EvidenceRequest, 'trial' | 'judge' | 'probe' | 'takenQuestions'> {
   issue?: string;
   /** The file that the issue came from, so that it is not taken for part of a candidate. */
   issueFile?: string;
@@ -58,6 +59,11 @@ export interface Assessed {
 }
 
 const NO_REPOSITORY = 'No git repository was found, so whether the patches apply and parse was not checked.';
+
+function questionIdsBeside(issue: string, rankings: readonly RankedCase[]): Set<string> {
+  const others = rankings.filter((one) => issueKey(one.issue) !== issueKey(issue));
+  return new Set(others.flatMap(({ result }) => distinctionsIn(result.testimony).map(({ id }) => id)));
+}
 
 /** A folder that candidates are ranked against and applied to. */
 export class Workspace {
@@ -96,14 +102,14 @@ export class Workspace {
   async assess(request: RankRequest, control: Control = {}): Promise<Assessed> {
     checkIssueSize(request.issue ?? '');
     const { loaded, baseline } = await this.load(request, control);
-    const { trial, judge, probe, earlier } = request;
+    const { trial, judge, probe, earlier, takenQuestions } = request;
     if (trial && !this.repository)
       throw new InputError('Tests and checks need a git repository to make checkouts from.');
     const issue = request.issue ?? loaded.find(({ description }) => description)?.description ?? '';
     const word = await usersWordOn(this.store, request.issue ?? '', baseline.git?.target);
     const testimony = await gatherEvidence(issue, baseline.toCandidates(loaded), await this.tools(), {
       ...control,
-      ...{ trial, judge, probe, earlier, word },
+      ...{ trial, judge, probe, earlier, takenQuestions, word },
       store: this.repository?.isBare ? undefined : this.store,
       adaptations: this.store && decisionStore(this.store),
       notes: this.repository ? [] : [NO_REPOSITORY],
@@ -117,8 +123,8 @@ export class Workspace {
     if (!store || this.repository?.isBare) return (await this.assess(request, control)).ranking;
     const { issue = '', base } = request;
     const recent = new RecentRankings(store, this.recordId('last'));
-    const earlier = (await recent.latestFor(issue).catch(() => undefined))?.result.testimony;
-    const assessed = await this.assess({ ...request, earlier }, control);
+    const takenQuestions = request.probe && questionIdsBeside(issue, await recent.all().catch(() => []));
+    const assessed = await this.assess({ ...request, earlier: await this.evidenceOn(issue), takenQuestions }, control);
     const { loaded, ranking } = assessed;
     try {
       const sources = await Promise.all(loaded.map(({ source }) => storeSource(store, source)));
@@ -130,6 +136,12 @@ export class Workspace {
     }
     await this.prune();
     return ranking;
+  }
+
+  /** That of the command line's newest ranking for this issue. */
+  async evidenceOn(issue: string): Promise<Testimony | undefined> {
+    const recent = this.store && new RecentRankings(this.store, this.recordId('last'));
+    return (await recent?.latestFor(issue).catch(() => undefined))?.result.testimony;
   }
 
   /** Removes from the store what nothing refers to. */

@@ -1,9 +1,11 @@
+import { tellsTheTime } from './clock';
 import type { Language } from './language';
 import type { Input, Origin } from './input';
 import {
   CALL_NOT_MADE,
   OUT_OF_TIME,
   PROBE_LIMITS,
+  sourceOf,
   textOf,
   type Outcome,
   type Run,
@@ -98,7 +100,8 @@ export class Comparer {
         return isSteady ? seen[0] : undefined;
       };
       const [base, outcomes] = [stable(first, again), others.flatMap((own) => stable(own) ?? [])];
-      return base && outcomes.length === others.length ? { ...input, base, outcomes } : undefined;
+      const isTimeless = !outcomes.some((one) => tellsTheTime(textOf(one), sourceOf(input.script)));
+      return base && outcomes.length === others.length && isTimeless ? { ...input, base, outcomes } : undefined;
     });
   }
 

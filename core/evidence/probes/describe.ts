@@ -1,3 +1,4 @@
+import { redact } from '../../support/redact';
 import { excerpt, listOf, plural } from '../../support/text';
 import type { Shown } from '../reports';
 import { rowOver, type Cell, type Section, type TableRow } from '../section';
@@ -6,8 +7,7 @@ import { codeOf } from './input';
 import { signsOn, type Probing } from './reading';
 import type { Behaviour } from './report';
 import type { Sign } from './signs';
-
-const MOST_ROWS = 6;
+import { tellingRows } from './telling-rows';
 
 const SIGNS: Record<Sign, string> = {
   'misses-wanted': 'does not give what the issue asks for',
@@ -15,9 +15,9 @@ const SIGNS: Record<Sign, string> = {
   crashes: 'fails where the base and its rivals work',
 };
 
-export function describeProbes({ behaviour, candidates }: Shown, observed: Probing): Section | undefined {
+export function describeProbes({ behaviour, candidates, answered }: Shown, observed: Probing): Section | undefined {
   if (!behaviour) return undefined;
-  const { rows, alike, notRun, notes } = behaviour;
+  const { alike, notRun, notes } = behaviour;
   const company = (id: string): Cell => {
     const cause = notRun.find((one) => one.id === id)?.cause;
     const others = alike.find((group) => group.includes(id))?.filter((one) => one !== id) ?? [];
@@ -28,7 +28,7 @@ export function describeProbes({ behaviour, candidates }: Shown, observed: Probi
     [...signsOn(observed.of.get(id), observed)].map(([sign, input]) => ({
       text: SIGNS[sign],
       tone: 'bad',
-      aside: excerpt(codeOf(input), 80),
+      aside: excerpt(redact(codeOf(input)), 80),
     }));
   const answers = ({ answers: own }: Shown['candidates'][number]): Cell[] => {
     if (!own || own.fits + own.fails === 0) return [];
@@ -39,7 +39,7 @@ export function describeProbes({ behaviour, candidates }: Shown, observed: Probi
     ];
   };
   const ids = candidates.map(({ id }) => id);
-  const table = rows.slice(0, MOST_ROWS).map((row) => tableRow(row, ids));
+  const table = tellingRows(behaviour, answered?.map(({ id }) => id) ?? []).map((row) => tableRow(row, ids));
   return {
     kind: 'probes',
     title: 'Behaviour',
@@ -61,7 +61,9 @@ function summaryOf({ alike, tried, relevant }: Behaviour): string {
   if (alike.length > 1)
     return `${alike.length} behaviours on ${inputs}: ${alike.map((ids) => ids.join(', ')).join(' | ')}.`;
   const reach =
-    relevant === 0 ? ', but none is known to reach the changed code' : `, of which ${relevant} reach the changed code`;
+    relevant === 0
+      ? ', but none is known to reach the changed code'
+      : `, of which ${relevant} ${relevant === 1 ? 'reaches' : 'reach'} the changed code`;
   return `${alike[0]?.length === 1 ? 'Run' : 'Alike'} on ${inputs}${reach}.`;
 }
 
@@ -81,7 +83,7 @@ function tableRow(row: Behaviour['rows'][number], ids: readonly string[]): Table
   };
   const isAlike = new Set(Object.values(outcomes)).size === 1;
   return {
-    subject: { text: code, isCode: true, detail: script },
+    subject: { text: redact(code), isCode: true, detail: redact(script) },
     base: { ...valueOf(base), aside: baseMessage },
     cells: ids.map(cellOf),
     note:

@@ -58,7 +58,13 @@ export async function gatherProbes(
   const answered = (request.answers ?? []).flatMap(({ probe }) =>
     probe ? { ...probe, source: 'file' as const, distance: 0 } : [],
   );
-  const known = [...new Map([...answered, ...earlier].map((one) => [keyOf(one), one])).values()];
+  // A new search takes the place of the last, and new files that of the old, so that a command gives the same each time.
+  const standing = earlier.filter(
+    (one) =>
+      answered.some((other) => keyOf(other) === keyOf(one)) ||
+      !(one.source === 'file' ? files.length > 0 : options.search),
+  );
+  const known = [...new Map([...answered, ...standing].map((one) => [keyOf(one), one])).values()];
   const changed = players.flatMap((one) => one.files.flatMap(({ path, role }) => (role === 'source' ? path : [])));
   const searched = LANGUAGES.filter(
     (one) => options.search && one.seeds && changed.some((path) => languageOfFile(path) === one),
@@ -113,11 +119,12 @@ export async function gatherProbes(
       await search.repeat(
         known.flatMap((one) => (one.language === language.name ? { ...one, base: {}, outcomes: [] } : [])),
       );
+      await search.insistOn(answered.filter((one) => one.language === language.name));
       for (const file of files) if (file.language === language) await search.runFile(file.statements, file.extension);
       if (searched.includes(language)) await search.explore(own.deadline - RESERVED * share);
     }
 
-    const inputs = numbered(findings.all, earlier);
+    const inputs = numbered(findings.all, earlier, request.takenQuestions);
     const of = new Map<string, Probed>();
     for (const player of cast) {
       const outcomes = inputs.flatMap(({ number, outcomes: all }) => {
@@ -138,8 +145,8 @@ export async function gatherProbes(
     return {
       ofGroup: {
         inputs: kept,
-        tried: total(({ tried }) => tried),
-        relevant: total(({ relevant }) => relevant),
+        tried: total(({ tried, unstable }) => tried - unstable),
+        relevant: total(({ relevant, unstable }) => Math.max(0, relevant - unstable)),
         notes: [...new Set(notes)],
       },
       of,
@@ -148,12 +155,21 @@ export async function gatherProbes(
 }
 
 /** The first question is then most often `q1`. */
-function numbered(inputs: readonly Input[], earlier: readonly KeptInput[]): (Input & KeptInput)[] {
+function numbered(
+  inputs: readonly Input[],
+  earlier: readonly KeptInput[],
+  taken?: ReadonlySet<string>,
+): (Input & KeptInput)[] {
   let last = Math.max(0, ...earlier.map(({ number }) => number));
+  const next = (): number => {
+    do last++;
+    while (taken?.has(`q${last}`));
+    return last;
+  };
   const worth = (input: Input): number => Number(splits(input)) * easeOf(input);
   return inputs
     .toSorted((a, b) => worth(b) - worth(a))
-    .map((input) => ({ ...input, number: earlier.find((one) => keyOf(one) === keyOf(input))?.number ?? ++last }));
+    .map((input) => ({ ...input, number: earlier.find((one) => keyOf(one) === keyOf(input))?.number ?? next() }));
 }
 
 function notesOn(searches: readonly Search[]): string[] {

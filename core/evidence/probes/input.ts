@@ -45,8 +45,9 @@ export function splitOf(outcomes: readonly Outcome[]): string {
   return texts.map((text) => texts.indexOf(text)).join();
 }
 
-export function splits({ outcomes }: Pick<Input, 'outcomes'>): boolean {
-  return new Set(outcomes.map(textOf)).size > 1;
+/** A lone candidate, as in a review, has the base for its rival. */
+export function splits({ base, outcomes }: Pick<Input, 'base' | 'outcomes'>): boolean {
+  return new Set([...outcomes, ...(outcomes.length === 1 ? [base] : [])].map(textOf)).size > 1;
 }
 
 export function differsFromBase({ base, outcomes }: Input): boolean {

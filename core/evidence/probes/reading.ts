@@ -1,7 +1,7 @@
 import type { Observed } from '../kind';
 import type { ShownCandidate } from '../reports';
 import type { KeptInput, Probed, ProbedGroup } from './gather';
-import { codeOf, easeOf, isExample, splitOf, splits, type Input } from './input';
+import { codeOf, differsFromBase, easeOf, isExample, splitOf, splits, type Input } from './input';
 import { rowOf, type Behaviour } from './report';
 import { sourceOf, textOf, type Outcome } from './script';
 import { signOf, wantedOf, type Sign } from './signs';
@@ -40,7 +40,7 @@ export function behaviourOf(observed: Probing, candidates: readonly ShownCandida
   const differing = all.filter(({ input }) => splits(input));
   const leads = ({ input }: (typeof all)[number]): boolean =>
     differing.find((other) => splitOf(other.input.outcomes) === splitOf(input.outcomes))?.input === input;
-  const examples = all.filter(({ input }) => !splits(input) && isExample(input));
+  const examples = all.filter(({ input }) => !splits(input) && (isExample(input) || differsFromBase(input)));
   const rows = [...differing.filter(leads), ...examples, ...differing.filter((one) => !leads(one))].map(
     ({ input, byId }) => ({
       id: `q${input.number}`,

@@ -11,6 +11,8 @@ export interface BehaviourRow {
   /** The messages of exceptions, which are shown and not compared. */
   baseMessage?: string;
   messages?: Record<string, string>;
+  /** It changes from one run to the next, so the differences may mean nothing. A ranking has no such row. */
+  unstable?: boolean;
 }
 
 export interface Behaviour {

@@ -1,8 +1,9 @@
 import type { Control } from '../../support/progress';
 import { excerpt, plural } from '../../support/text';
+import type { Probe } from '../distinction';
 import { Comparer, VARIANT_MS, type Compared, type Trial } from './compare';
 import type { Findings } from './findings';
-import { codeOf, differsFromBase, easeOf, isExample, splitOf, splits, type Input } from './input';
+import { codeOf, differsFromBase, easeOf, isExample, keyOf, splitOf, splits, type Input, type Origin } from './input';
 import type { Scene, Seed } from './language';
 import { Parents } from './parents';
 import { PROBE_LIMITS, sourceOf, textOf, type Script } from './script';
@@ -13,6 +14,8 @@ const MOST_ROUNDS = 14;
 const BARREN_ROUNDS = { someAlike: 6, allApart: 2 };
 const ROUND = { parents: 10, variants: 16, pool: 40 };
 const CONFIRMED_OF_A_SPLIT = 3;
+/** Statements that all the candidates change alike. They can all be wrong together. */
+const SHARED_OF_A_FILE = 3;
 const SHRINKING = { rounds: 2, tries: 10, inputs: 8 };
 const EASY = 0.45;
 
@@ -54,12 +57,21 @@ export class Search {
     for (const input of await this.comparer.confirm(inputs)) if (input) this.findings.add(input, true);
   }
 
+  /** An answer still judges the others when a newcomer's outcome is unstable, so these are kept from a single run. */
+  async insistOn(probes: readonly (Probe & Origin)[]): Promise<void> {
+    const lost = probes.filter((one) => !this.findings.all.some((kept) => keyOf(kept) === keyOf(one)));
+    const trials = lost.map((one) => ({ ...one, stated: undefined }));
+    for (const { inputs } of await this.comparer.compare(trials, { statementMs: PROBE_LIMITS.statementMs }))
+      for (const input of inputs) if (lost.some((one) => keyOf(one) === keyOf(input))) this.findings.add(input, true);
+  }
+
   /** Runs a file of the user's to its end, and keeps every statement on which the candidates differ. */
   async runFile(statements: string[], extension: string): Promise<void> {
     const trial: Trial = { script: { setup: [], statements }, extension, source: 'file', distance: 0 };
     const compared = await this.comparer.compare([trial], { statementMs: PROBE_LIMITS.statementMs });
-    const differing = this.record(compared).filter(splits);
-    for (const input of await this.confirmed(differing)) this.keep(input, true);
+    const inputs = this.record(compared);
+    const shared = inputs.filter((input) => !splits(input) && differsFromBase(input)).slice(0, SHARED_OF_A_FILE);
+    for (const input of await this.confirmed([...inputs.filter(splits), ...shared])) this.keep(input, true);
   }
 
   /** `until` is when to stop looking. What was found is then made simpler, up to the scene's deadline. */
@@ -219,7 +231,9 @@ export class Search {
   }
 
   private async sliced(script: Script, isTight = false): Promise<Script> {
-    return (await this.varier?.slice(script, script.statements.length - 1, isTight)) ?? script;
+    // What a shell command needs cannot be read from it, so it is first tried alone.
+    if (!this.varier) return { ...script, statements: script.statements.slice(-1) };
+    return this.varier.slice(script, script.statements.length - 1, isTight);
   }
 
   private unseen(trials: readonly Trial[]): Trial[] {

@@ -1,4 +1,5 @@
 import { availableParallelism } from 'node:os';
+import pLimit, { type LimitFunction } from 'p-limit';
 import type { Checkout } from '../../checkout/checkout';
 import { withCheckouts, type Checkouts } from '../../checkout/checkouts';
 import type { TrialBase, TrialOptions } from '../../checkout/options';
@@ -30,6 +31,8 @@ export class Actor implements Subject {
     readonly watched: ReadonlyMap<string, readonly number[]>,
     /** Why nothing can run here. */
     readonly problem?: string,
+    /** Shared by those that may not run at the same time. */
+    private readonly turn: LimitFunction = pLimit(Infinity),
   ) {}
 
   async run(language: Language, scripts: readonly Script[], limits: RunLimits): Promise<Run[]> {
@@ -39,13 +42,13 @@ export class Actor implements Subject {
     if (scripts.length === 0) return [];
     const session = this.sessions.get(language) ?? language.open(this);
     this.sessions.set(language, session);
-    const runs = await session.run(scripts, limits);
+    const runs = await this.turn(() => session.run(scripts, limits));
     return runs.map((run) => ({ ...run, outcomes: run.outcomes.map((outcome) => this.presentable(outcome)) }));
   }
 
   /** The same checkout in processes of its own. */
   understudy(): Actor {
-    return (this.second ??= new Actor(this.checkout, new Map(), this.problem));
+    return (this.second ??= new Actor(this.checkout, new Map(), this.problem, this.turn));
   }
 
   async close(): Promise<void> {
@@ -86,6 +89,7 @@ export function withStage<T>(
   const starts = [...new Map([base, ...players.map((one) => one.base)].map((one) => [keyOf(one), one])).values()];
   const opened = new Map<string, Checkouts>();
   const actors: Actor[] = [];
+  const turn = pLimit(options.serial ? 1 : Infinity);
 
   const cast = async (
     { base: start, changes }: Pick<Player, 'base' | 'changes'>,
@@ -100,6 +104,7 @@ export function withStage<T>(
       checkout,
       watched,
       failure && `${unwritten ? 'writing it' : 'the setup command'} failed: ${cause ?? ''}`,
+      turn,
     );
     actors.push(actor);
     return actor;

@@ -5,6 +5,7 @@ import type { Checkout } from '../../../checkout/checkout';
 import { quoted } from '../../../checkout/processes';
 import { assetPath } from '../../../support/assets';
 import type { Session } from '../language';
+import { outcomeSchema } from '../outcome-schema';
 import { OUT_OF_TIME, PROBE_LIMITS, type Outcome, type Run, type RunLimits, type Script } from '../script';
 import { blame } from './blame';
 import { importPathOf, Packages, problemIn, type Module } from './packages';
@@ -13,14 +14,10 @@ import { buildKeyOf, fileKeyOf, programOf, RUNNER_FOLDER } from './program';
 
 const SILENCE_MS = 60_000;
 
-const text = z.optional(z.string());
-const raises = z.optional(z.object({ type: z.string(), message: z.string() }));
 const report = z.object({
   script: z.number(),
   ends: z.string(),
-  steps: z.array(
-    z.object({ step: z.number(), outcome: z.object({ value: text, printed: text, changes: text, raises }) }),
-  ),
+  steps: z.array(z.object({ step: z.number(), outcome: outcomeSchema })),
 });
 
 /** Compiles a batch of scripts into one program. Files reach the compiler as an overlay, so the checkout stays as it is. */

@@ -1,20 +1,16 @@
 import * as z from 'zod/mini';
 import type { Dialogue } from '../../../checkout/dialogue';
 import { excerpt } from '../../../support/text';
+import { outcomeSchema } from '../outcome-schema';
 import { OUT_OF_TIME, type Run, type RunLimits, type Script } from '../script';
 
 /** A supervisor speaks every second while it works, so this much silence means that a script has stopped it. */
 const SILENCE_MS = 60_000;
 
-const text = z.optional(z.string());
-const outcome = z.object({
-  ...{ value: text, printed: text, changes: text, ends: text, notRun: text },
-  raises: z.optional(z.object({ type: z.string(), message: z.string() })),
-});
 const report = z.object({
   started: z.optional(z.number()),
   finished: z.optional(z.number()),
-  run: z.optional(z.object({ outcomes: z.array(outcome), reached: z.optional(z.array(z.string())) })),
+  run: z.optional(z.object({ outcomes: z.array(outcomeSchema), reached: z.optional(z.array(z.string())) })),
 });
 
 function notRun({ statements }: Script, cause: string): Run {

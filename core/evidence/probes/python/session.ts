@@ -7,24 +7,15 @@ import type { Dialogue, Silence } from '../../../checkout/dialogue';
 import { quoted } from '../../../checkout/processes';
 import { assetPath } from '../../../support/assets';
 import type { Session, Subject } from '../language';
+import { outcomeSchema } from '../outcome-schema';
 import { OUT_OF_TIME, PROBE_LIMITS, type Outcome, type Run, type RunLimits, type Script } from '../script';
 
-const text = z.optional(z.string());
 const Reply = z.object({
   ready: z.optional(z.enum(['forks', 'once'])),
   begins: z.optional(z.int()),
   waitMs: z.optional(z.number()),
   step: z.optional(z.int()),
-  outcome: z.optional(
-    z.object({
-      value: text,
-      printed: text,
-      raises: z.optional(z.object({ type: z.string(), message: z.string() })),
-      changes: text,
-      ends: text,
-      notRun: text,
-    }),
-  ),
+  outcome: z.optional(outcomeSchema),
   /** Null where a watched file cannot be followed. */
   reached: z.optional(z.nullable(z.array(z.string()))),
   done: z.optional(z.boolean()),
@@ -58,7 +49,11 @@ export class PythonSession implements Session {
   run(scripts: readonly Script[], limits: RunLimits): Promise<Run[]> {
     const runs = this.queue.then(async () => {
       const done: Run[] = [];
-      for (const script of scripts) done.push(await this.runOne(script, limits));
+      for (const [at, script] of scripts.entries()) {
+        // A script is repeated to see whether it is stable, so it must not draw the same random numbers again.
+        const seed = scripts.slice(0, at).filter((one) => one === script).length;
+        done.push(await this.runOne(script, limits, seed));
+      }
       return done;
     });
     this.queue = runs.catch(() => undefined);
@@ -71,7 +66,7 @@ export class PythonSession implements Session {
     await server?.dialogue.close();
   }
 
-  private async runOne(script: Script, limits: RunLimits): Promise<Run> {
+  private async runOne(script: Script, limits: RunLimits, seed: number): Promise<Run> {
     const { setup, statements } = script;
     const key = JSON.stringify(setup);
     const progress: Progress = { outcomes: new Map(), ended: new Map(this.endedInSetup.get(key)), reached: new Map() };
@@ -79,7 +74,7 @@ export class PythonSession implements Session {
     let notRun = Date.now() > (limits.deadline ?? Infinity) ? OUT_OF_TIME : undefined;
     for (let fruitless = 0; notRun === undefined && isOpen();) {
       const known = progress.ended.size;
-      await this.attempt(script, limits, progress);
+      await this.attempt(script, limits, progress, seed);
       if (progress.ended.size === known) fruitless++;
       notRun = this.problem ?? (fruitless > 1 ? 'Python ended before the script began' : undefined);
     }
@@ -91,10 +86,19 @@ export class PythonSession implements Session {
     return { outcomes, reached: [...new Set(reachedBy.flat())], reachedBy };
   }
 
-  private async attempt({ setup, statements }: Script, limits: RunLimits, progress: Progress): Promise<void> {
+  private async attempt(
+    { setup, statements }: Script,
+    limits: RunLimits,
+    progress: Progress,
+    seed: number,
+  ): Promise<void> {
     const server = (this.server ??= await this.start());
     if (!server) return;
-    const steps = [...setup, ...statements].map((code, step) => ({ code, ended: progress.ended.get(step) }));
+    const steps = [...setup, ...statements].map((code, step) => ({
+      code,
+      ended: progress.ended.get(step),
+      seed: (step === setup.length && seed) || undefined,
+    }));
     // Imports have a set-up's whole time. The rest of one may not hold up a search for long after its end.
     const left = Math.max((limits.deadline ?? Infinity) - Date.now(), limits.statementMs, PROBE_LIMITS.statementMs);
     const setupMs = Math.min(left, PROBE_LIMITS.setupMs);

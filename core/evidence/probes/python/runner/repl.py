@@ -37,8 +37,7 @@ class Repl:
         self.unbound: dict[str, str] = {}
         self.flags = ast.PyCF_ALLOW_TOP_LEVEL_AWAIT
         self.warned: set[str] = set()
-        self.has_seeded_numpy = False
-        random.seed(0)
+        self.use_seed(0)
         sys.stdout, sys.stderr = unbuffered(1), unbuffered(2)
         warnings.simplefilter("always")
         warnings.showwarning = self.note_warning
@@ -47,6 +46,8 @@ class Repl:
         reply: Message = {"outcome": {}}
         modules = len(sys.modules)
         self.warned.clear()
+        if "seed" in step:
+            self.use_seed(step["seed"])
         reach.take()
         tree = ast.Module([], [])
         try:
@@ -141,11 +142,16 @@ class Repl:
         if frame is None and not issubclass(category, (ResourceWarning, SyntaxWarning)):
             self.warned.add(category.__name__)
 
+    def use_seed(self, seed: int) -> None:
+        self.seed, self.has_seeded_numpy = seed, False
+        random.seed(seed)
+        self.seed_numpy()
+
     def seed_numpy(self) -> None:
         if not self.has_seeded_numpy and "numpy" in sys.modules:
             self.has_seeded_numpy = True
             with contextlib.suppress(AttributeError):
-                sys.modules["numpy"].random.seed(0)
+                sys.modules["numpy"].random.seed(self.seed)
 
 
 def heading(step: Message) -> str:
