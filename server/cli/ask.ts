@@ -1,5 +1,6 @@
 import { createInterface } from 'node:readline';
 import type { Jury, Ranking } from '../../core';
+import { terminalWidth, wrapped } from './render/columns';
 import { questionText } from './render/questions-text';
 import { interruption } from './shared';
 import { printLines } from './terminal';
@@ -12,7 +13,8 @@ export function canAsk({ format }: { format: string }): boolean {
 export async function ask(jury: Jury, first: Ranking): Promise<Ranking> {
   let ranking = first;
   if (!ranking.questions?.length) return ranking;
-  await printLines([ranking.evidence.find(({ leads }) => leads)?.summary ?? ranking.summary, '']);
+  const summary = ranking.evidence.find(({ leads }) => leads)?.summary ?? ranking.summary;
+  await printLines([...wrapped(summary, terminalWidth()), '']);
   // The terminal does the editing, and so Ctrl+C stays a signal.
   const reader = createInterface({ input: process.stdin, terminal: false, signal: interruption.signal });
   const replies = reader[Symbol.asyncIterator]();
@@ -20,7 +22,7 @@ export async function ask(jury: Jury, first: Ranking): Promise<Ranking> {
   try {
     for (let question = ranking.questions[0]; question; question = ranking.questions?.[0]) {
       const choices = [...question.options.map(({ id }) => id), 'none', 'any', ...(given.length > 0 ? ['back'] : [])];
-      await printLines([...questionText(question, ranking)]);
+      await printLines(questionText(question, ranking));
       let reply: string;
       do {
         process.stdout.write(`Which do you want? ${choices.join(', ')}, or Enter to stop: `);

@@ -1,15 +1,17 @@
 import {
-  InputError,
-  LIMITS,
+  redact,
   type Fact,
+  type ProbeOptions,
+  type Question,
   type RankedCandidate,
   type Ranking,
   type Section,
-  type Source,
 } from '../../core';
 import { cellWords, factsOn, firstCells, grouped, outcomesOf, rowRemark, standingOf } from '../protocol/evidence';
+import { candidateFields, sourcesOf } from './candidates';
 import { briefFinding, briefOf, requireReadable, status, tier } from './findings';
 import { z } from './mcp-sdk';
+import { probeFile } from './probe-tool';
 import { base, clipped, repo, rounded, some, tool } from './tool';
 
 const MOST_DETAILED = 10;
@@ -38,6 +40,22 @@ const section = z.object({
   says: z.array(z.string()),
   table: z.array(z.object({ subject: z.string(), outcomes: z.array(z.string()) })).optional(),
 });
+
+const question = z.object({
+  code: z.string(),
+  given: z.array(z.string()).optional().describe('The statements before it.'),
+  before: z.string().describe('What the unpatched code does.'),
+  options: z.array(z.object({ outcome: z.string(), candidates: z.array(z.string()) })),
+});
+
+function questionOf({ code, given = [], baseShown, options }: Question): z.infer<typeof question> {
+  return {
+    code: clipped(redact(code)),
+    given: some(given.slice(-MOST_ROWS).map(redact).map(clipped)),
+    before: baseShown,
+    options: options.map(({ shown, candidates }) => ({ outcome: shown, candidates })),
+  };
+}
 
 function factLines(facts: readonly Fact[]): string[] {
   return facts.flatMap(({ label, level, cells }) =>
@@ -87,6 +105,12 @@ const answer = z.object({
   noneLooksRight: z.boolean(),
   candidates: z.array(candidate),
   evidence: z.array(section).optional().describe('What each kind of evidence says of the group.'),
+  questions: z
+    .array(question)
+    .optional()
+    .describe(
+      'Inputs on which they differ, most telling first. Ask the user which outcome they want, and take a candidate that gives it.',
+    ),
   notes: z.array(z.string()).optional(),
 });
 
@@ -94,51 +118,41 @@ export function answerOf(ranking: Ranking): z.infer<typeof answer> {
   const { summary, tossUp, noneLooksRight, notes } = ranking;
   const candidates = ranking.candidates.map((one, index) => candidateOf(one, index, ranking));
   const evidence = some(ranking.evidence.flatMap((one) => sectionOf(one, ranking)));
-  return { summary, tossUp, noneLooksRight, candidates, evidence, notes: some(notes) };
+  const questions = some((ranking.questions ?? []).slice(0, MOST_OF_EACH).map(questionOf));
+  return { summary, tossUp, noneLooksRight, candidates, evidence, questions, notes: some(notes) };
 }
 
-export const rankTool = tool({
-  name: 'rank',
-  title: 'Rank candidate patches',
-  description:
-    'Order several attempts at the same issue, best first, with the probability that each is right, the reasons and its gravest findings. ' +
-    'Call it when you have two or more patches, branches or worktrees and must pick one. For a single change, call review. ' +
-    'It compares the attempts with each other and checks that they apply and parse. It runs no tests and cannot spot a mistake that all share, so test the winner. It applies nothing.',
-  input: z.strictObject({
-    issue: z.string().optional().describe('The text of the issue that they all try to fix. It improves the order.'),
-    candidates: z
-      .array(z.string().min(1))
-      .max(LIMITS.candidates)
-      .optional()
-      .describe(
-        'Patch files, folders of them, worktrees, branches, commits, ranges or stashes. Paths are relative to the repository, and "." is its uncommitted work. No URLs.',
-      ),
-    patches: z
-      .array(z.strictObject({ id: z.string().min(1).max(200), patch: z.string() }))
-      .max(LIMITS.candidates)
-      .optional()
-      .describe(
-        'Patches as text, each with a name of your choice: unified diffs, "*** Begin Patch" envelopes or SEARCH/REPLACE blocks.',
-      ),
-    worktrees: z.boolean().optional().describe("Also take each of the repository's other worktrees as a candidate."),
-    repo,
-    base,
-  }),
-  output: answer,
-  async run({ issue, candidates = [], patches = [], worktrees, base }, { jury, sourceOf, control }) {
-    const others = worktrees ? await jury.worktrees() : [];
-    if (worktrees && others.length === 0) throw new InputError('This folder has no other git worktree.');
-    const sources: Source[] = [
-      ...(await Promise.all([...new Set([...candidates, ...others.map(({ id }) => id)])].map(sourceOf))),
-      ...patches.map(({ id, patch }) => ({ id, text: patch })),
-    ];
-    if (sources.length === 0) throw new InputError('Give "candidates", "patches" or "worktrees".');
-    const repeated = sources.find(({ id }, index) => sources.findIndex((other) => other.id === id) < index);
-    if (repeated) throw new InputError(`Two candidates have the id ${repeated.id}.`);
-
-    // This leaves alone the user's last ranking, which their next apply and choice refer to.
-    const ranking = await jury.rank({ issue, candidates: sources, base }, control);
-    requireReadable(ranking);
-    return answerOf(ranking);
-  },
+const input = z.strictObject({
+  issue: z.string().optional().describe('The text of the issue that they all try to fix. It improves the order.'),
+  ...candidateFields,
+  repo,
+  base,
 });
+const probingInput = input.extend({
+  probe: z
+    .boolean()
+    .optional()
+    .describe('Find inputs on which they behave differently, by running them. It takes up to a minute.'),
+  probeFiles: z.array(probeFile).max(MOST_ROWS).optional().describe('Scripts of your own to run on each.'),
+});
+
+/** Only with `running`, the user's choices of how code may run, can a call ask for probes. */
+export const rankTool = (running?: ProbeOptions) =>
+  tool<z.infer<typeof probingInput>, z.infer<typeof answer>>({
+    name: 'rank',
+    title: 'Rank candidate patches',
+    description:
+      'Order several attempts at the same issue, best first, with the probability that each is right, the reasons and its gravest findings. ' +
+      'Call it when you have two or more patches, branches or worktrees and must pick one. For a single change, call review. ' +
+      'It compares the attempts with each other and checks that they apply and parse. It runs no tests and cannot spot a mistake that all share, so test the winner. It applies nothing.',
+    input: running ? probingInput : input,
+    output: answer,
+    async run({ issue, base, probe: search, probeFiles: files = [], ...given }, visit) {
+      const candidates = await sourcesOf(given, visit);
+      const probe = running && (search === true || files.length > 0) ? { ...running, search, files } : undefined;
+      // This leaves alone the user's last ranking, which their next apply and choice refer to.
+      const ranking = await visit.jury.rank({ issue, candidates, base, probe, recall: true }, visit.control);
+      requireReadable(ranking);
+      return answerOf(ranking);
+    },
+  });

@@ -187,7 +187,7 @@ test('solve probes and asks, and the library and the Markdown report go on from 
     const solve = (file: string) =>
       runCli(repo, ['solve', '--issue', '../issue.md', '-n', '2', '--probe-file', file, ...flags]);
     expect([(await solve('../bad.cjs')).status, requests.length]).toEqual([2, 0]);
-    expect((await solve('../probe.cjs')).stdout).toContain('patchjury answer q1 1|2|none|any');
+    expect((await solve('../probe.cjs')).stdout).toContain('patchjury answer q1 OPTION');
   });
 
   const jury = await openJury(repo.root, { device: 'cpu' });

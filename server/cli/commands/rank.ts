@@ -77,7 +77,7 @@ async function rankGroup(jury: Jury, candidates: string[], settings: RankOptions
   warnOfFallback(ranking.device);
   await printReport(settings, ranking, () => [
     ...rankingText(ranking),
-    ...questionsText(ranking, canApply),
+    ...questionsText(ranking, canApply, settings.repo),
     ...(canApply ? nextStepText(ranking, settings.repo) : []),
   ]);
   requireReadable(ranking);

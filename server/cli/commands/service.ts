@@ -1,7 +1,9 @@
 import { Command } from 'commander';
-import type { ModelCheck, PatchjuryOptions } from '../../../core';
+import { InputError, type ModelCheck, type PatchjuryOptions } from '../../../core';
 import { doctorReport, modelReport } from '../../doctor-report';
 import { addModelOptions, specsFor, withConsent, type ModelFlags } from '../options/model-options';
+import { probeOptionsOf, probeTimeOption, type ProbeFlags } from '../options/probe-options';
+import { addSandboxOptions } from '../options/trial-options';
 import { collect, control, EXIT, interruption, print, Subcommand, withJury, type SharedFlags } from '../shared';
 
 export function doctorCommand(): Command {
@@ -36,11 +38,20 @@ export function lspCommand(): Command {
 }
 
 export function mcpCommand(): Command {
-  return new Subcommand('mcp')
-    .description('offer locate, rank and review to coding agents, as a read-only MCP server on stdio')
+  const command = new Subcommand('mcp')
+    .description(
+      'offer locate, rank and review to coding agents, as an MCP server on stdio. It only reads, without --probe',
+    )
     .option('--repo <dir>', 'a folder that the tools may read (repeatable; default: the current folder)', collect)
     .shared('device', 'verifier')
-    .action(({ repo = [process.cwd()], ...settings }: PatchjuryOptions & { repo?: string[] }) =>
-      import('../../mcp/server').then(({ serve }) => serve(settings, repo, interruption.signal)),
-    );
+    .option('--probe', "let the agent run probes. They run its own code and the candidates', in a sandbox")
+    .addOption(probeTimeOption())
+    .option('--setup <command>', 'run this first in each checkout, to build or install. It has the network');
+  return addSandboxOptions(command).action(async (flags: PatchjuryOptions & ProbeFlags & { repo?: string[] }) => {
+    const { repo = [process.cwd()], device, verifier, probe, setup, wrapper, allowNetwork, allowRead, sandbox } = flags;
+    if (!probe && (sandbox === false || (setup ?? wrapper ?? allowNetwork ?? allowRead) !== undefined))
+      throw new InputError('The server runs no code without --probe, so the options for running it have no effect.');
+    const [probing, { serve }] = await Promise.all([probeOptionsOf(flags), import('../../mcp/server')]);
+    await serve({ device, verifier }, repo, interruption.signal, probing);
+  });
 }

@@ -112,7 +112,7 @@ function printSolution(
     ...rankingText(solved),
     '',
     ...diagnosesText(ranking, generation),
-    ...questionsText(ranking, canAnswer),
+    ...questionsText(ranking, canAnswer, flags.repo),
     ...(ranking.behaviour ? nextStepText(ranking, flags.repo) : takingText(ranking)),
   ]);
 }

@@ -1,4 +1,4 @@
-import type { Command } from 'commander';
+import { Option, type Command } from 'commander';
 import { confinementOf, DEFAULT_SEARCH_SECONDS, InputError, readProbe, type ProbeOptions } from '../../../core';
 import { collect } from '../shared';
 import { wholeNumber } from './numbers';
@@ -12,11 +12,12 @@ export function addProbeOptions<C extends Command>(command: C): C {
   return command
     .option('--probe', "find inputs on which the candidates differ. This runs their code and the issue's, in a sandbox")
     .option('--probe-file <file>', 'run this script on the base and on each candidate (repeatable)', collect)
-    .option(
-      '--probe-time <seconds>',
-      `the most that --probe may take (default: ${DEFAULT_SEARCH_SECONDS})`,
-      wholeNumber(1),
-    );
+    .addOption(probeTimeOption());
+}
+
+export function probeTimeOption(): Option {
+  const meaning = `the most that a search may take (default: ${DEFAULT_SEARCH_SECONDS})`;
+  return new Option('--probe-time <seconds>', meaning).argParser(wholeNumber(1));
 }
 
 /** Undefined if no probe was asked for. */

@@ -1,6 +1,6 @@
 import { plural, type Cell, type Fact, type Ranking, type Section, type TableRow } from '../../../core';
 import { cellWords, firstCells, grouped, outcomesOf, quoteLines, rowRemark, signed } from '../../protocol/evidence';
-import { code, list, paragraph, plain, sentence, table } from './markdown-text';
+import { code, codeAsText, list, paragraph, plain, sentence, table } from './markdown-text';
 
 const MOST_CELLS = 10;
 const MOST_ROWS = 30;
@@ -9,7 +9,7 @@ const WIDEST_COLUMN = 24;
 export function cellMarkdown(cell: Cell, isInTable = false): string {
   const { text, isCode, aside } = cell;
   // In a table, a bar ends the cell even inside code.
-  const write = isInTable && text.includes('|') ? plain : isCode ? code : sentence;
+  const write = isInTable && text.includes('|') ? (isCode ? codeAsText : plain) : isCode ? code : sentence;
   return signed(cell, write(text)) + (aside ? ` (${plain(aside)})` : '');
 }
 

@@ -1,31 +1,16 @@
-import stringWidth from 'string-width';
-import wrapAnsi from 'wrap-ansi';
 import { plural, type Cell, type Fact, type Ranking, type Section, type TableRow } from '../../../core';
 import { cellWords, firstCells, grouped, outcomesOf, quoteLines, rowRemark, signed } from '../../protocol/evidence';
 import { shortNameOf } from '../../protocol/short-name';
-import { escaped, indented, type Line, type Style } from '../terminal';
+import { indented, type Line, type Style } from '../terminal';
+import { padded, terminalWidth, widest, widthOf, wrapped } from './columns';
 
 const STYLES = { good: 'green', bad: 'red', warning: 'yellow', missing: 'yellow' } as const;
 const WIDEST_LABEL = 18;
 const MOST_CELLS = 3;
 const MOST_ROWS = 20;
-const LONGEST_VALUE = 400;
 const GAP = 2;
 
-function terminalWidth(): number {
-  return Math.max(process.stdout.isTTY ? process.stdout.columns || 100 : 100, 40);
-}
-
-const widthOf = (text: string): number => stringWidth(escaped(text));
-const widest = (texts: readonly string[]): number => Math.max(0, ...texts.map(widthOf));
-const padded = (text: string, width: number): string => text + ' '.repeat(Math.max(0, width - widthOf(text)));
 const toned = ({ tone }: Cell, text: string): string | [Style, string] => (tone ? [STYLES[tone], text] : text);
-
-/** A value keeps all its spaces, as they may be what tells it from another. */
-function wrapped(text: string, width: number, isCode = false): string[] {
-  const shown = isCode && text.length > LONGEST_VALUE ? `${text.slice(0, LONGEST_VALUE).toWellFormed()}…` : text;
-  return wrapAnsi(escaped(shown), width, { hard: true, trim: !isCode }).split('\n');
-}
 
 /** Labels in one column and cells in the next. Every line of a quote has a mark, so that none can pass for ours. */
 export function factsText(facts: readonly Fact[], aligned: readonly Fact[] = facts): Line[] {
@@ -46,7 +31,7 @@ export function factsText(facts: readonly Fact[], aligned: readonly Fact[] = fac
 export function sectionsText(ranking: Ranking, width = terminalWidth()): Line[][] {
   return ranking.evidence.flatMap(({ title, summary, facts = [], table, notes }) => {
     const lines: Line[] = [
-      ...(summary ? [summary] : []),
+      ...(summary ? (table ? wrapped(summary, width - GAP) : [summary]) : []),
       ...factsText(facts.filter(({ level, cells }) => level !== 'detail' && cells.length > 0)),
       ...(table?.rows.length ? tableText(table, ranking, width - GAP) : []),
       ...notes.map((note): Line => [['dim', note]]),

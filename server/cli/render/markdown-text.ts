@@ -8,8 +8,8 @@ const MOST_BYTES = 60_000;
 const SMALLEST_SHARE = 4000;
 const NOTICE_BYTES = 120;
 
-function oneLine(text: string, most: number): string {
-  const line = text.replace(/\s+/g, ' ');
+function oneLine(text: string, most: number, keepsSpaces = false): string {
+  const line = text.replace(/\s+/g, (gap) => (keepsSpaces && !/[^ ]/.test(gap) ? gap : ' '));
   return escaped(line.length > most ? `${line.slice(0, most)}…` : line).toWellFormed();
 }
 
@@ -26,13 +26,22 @@ export function paragraph(text: string): string {
   return plain(text.trim()).replace(/^(\d+(?=[.)](?: |$))|(?=[-+=#/]))/, '&#8203;$1');
 }
 
+/** It keeps its spaces, as they may be all that tells one value from another. */
 export function code(text: string): string {
-  const line = oneLine(text, LONGEST_CODE);
+  const line = oneLine(text, LONGEST_CODE, true);
   const longest = (line.match(/`+/g) ?? []).reduce((most, run) => Math.max(most, run.length), 0);
   const fence = '`'.repeat(longest + 1);
   const padding = longest ? ' ' : '';
   // Were blank code to vanish, the text on either side could join into a link.
   return line.trim() ? `${fence}${padding}${line}${padding}${fence}` : ' ';
+}
+
+/** Code for a table's cell, which a bar would end even inside code. */
+export function codeAsText(text: string): string {
+  return text
+    .split(/(?<= ) /)
+    .map(plain)
+    .join('&nbsp;');
 }
 
 /** Our own sentences mark names with backticks. */

@@ -1,6 +1,6 @@
-import { plural, type Question, type Ranking } from '../../../core';
+import { plural, redact, type Question, type Ranking } from '../../../core';
 import { code, list, plain } from './markdown-text';
-import { answerWords } from './questions-text';
+import { answerWords, codeLines } from './questions-text';
 
 const MOST_QUESTIONS = 3;
 const MOST_LINES = 12;
@@ -10,7 +10,8 @@ export function questionsMarkdown({ questions = [], answered = [] }: Ranking): s
   const [first] = questions;
   const more = questions.length - MOST_QUESTIONS;
   const given = answered.map(
-    (one) => `- **${plain(one.id)}** ${code(one.code)}: ${(one.wanted === undefined ? plain : code)(answerWords(one))}`,
+    (one) =>
+      `- **${plain(one.id)}** ${code(redact(one.code))}: ${(one.wanted === undefined ? plain : code)(answerWords(one))}`,
   );
   return [
     ...(given.length > 0 ? ['### Your answers', '', ...list(given)] : []),
@@ -29,9 +30,9 @@ export function questionsMarkdown({ questions = [], answered = [] }: Ranking): s
 
 /** Code is quoted line by line, as a report may be cut between any two. */
 function questionMarkdown({ id, code: last, given = [], base, baseShown, options }: Question): string[] {
-  const lines = [...given, last].flatMap((statement) => statement.split('\n')).filter((line) => line.trim() !== '');
+  const lines = [...given, last].flatMap(codeLines).filter((line) => line.trim() !== '');
   const quoted = lines.slice(-MOST_LINES).map((line) => {
-    const depth = Math.min(40, line.replaceAll('\t', '    ').search(/\S/));
+    const depth = Math.min(40, line.search(/\S/));
     return `> ${'&nbsp;'.repeat(depth)}${code(line.trim())}  `;
   });
   return [

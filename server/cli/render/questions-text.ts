@@ -1,35 +1,41 @@
-import { plural, type AnsweredQuestion, type BehaviourRow, type Question, type Ranking } from '../../../core';
+import { excerpt, redact, type AnsweredQuestion, type Question, type Ranking } from '../../../core';
 import { shortNameOf } from '../../protocol/short-name';
 import type { Line } from '../terminal';
+import { padded, terminalWidth, widest, widthOf, wrapped } from './columns';
+import { commandFor } from './ranking-text';
 
 const MOST_GIVEN = 12;
+const LONGEST = { message: 120, answer: 80 };
 
-function codeText(statements: readonly string[], indent: string): Line[] {
-  return statements.flatMap((code) => code.split('\n')).map((line): Line => [indent, line.replaceAll('\t', '    ')]);
+export function codeLines(code: string): string[] {
+  return redact(code).replaceAll('\t', '    ').split(/\r?\n/);
 }
 
 /** One input, with its outcomes as options. */
-export function questionText(
-  { id, code, given = [], baseShown, base, options }: Question,
-  { candidates }: Ranking,
-): Line[] {
+export function questionText(question: Question, { candidates }: Ranking, width = terminalWidth()): Line[] {
+  const { id, code, given = [], baseShown, base, options } = question;
   const ids = candidates.map((one) => one.id);
-  const context = codeText(given, '    ');
-  const width = Math.min(40, Math.max(...options.map(({ shown }) => shown.length)));
+  const fitting = (text: string): string[] => codeLines(text).flatMap((line) => wrapped(line, width - 5, true));
+  const context = given.flatMap(fitting);
+  const rows = options.map(({ id: option, shown, outcome, message, candidates: own }) => {
+    const remarks = [outcome === base && 'as before', message && excerpt(message, LONGEST.message)].filter(Boolean);
+    const names = own.map((one) => shortNameOf(one, ids)).join(', ');
+    return { option: padded(option, 2), shown, aside: names + (remarks.length ? `  (${remarks.join('; ')})` : '') };
+  });
+  const column = widest(rows.map(({ shown }) => shown));
+  const isNarrow = rows.every(({ aside }) => 5 + column + 2 + widthOf(aside) <= width);
+  const dim = (line: string): Line => [['dim', `     ${line}`]];
   return [
     [['bold', `Question ${id}`]],
-    ...(context.length > MOST_GIVEN ? [[['dim', '    …']] satisfies Line] : []),
-    ...context.slice(-MOST_GIVEN).map((line): Line => [['dim', [line].flat().join('')]]),
-    ...codeText([code], '    '),
-    [['dim', `    before: ${baseShown}`]],
-    ...options.map((option): Line => {
-      const remarks = [option.outcome === base && 'as before', option.message].filter(Boolean).join('; ');
-      const names = option.candidates.map((one) => shortNameOf(one, ids)).join(', ');
+    ...[...(context.length > MOST_GIVEN ? ['…'] : []), ...context.slice(-MOST_GIVEN)].map(dim),
+    ...fitting(code).map((line, at): Line => [at === 0 ? '  >  ' : '     ', ['bold', line]]),
+    ...wrapped(`before: ${baseShown}`, width - 5, true).map(dim),
+    ...rows.flatMap(({ option, shown, aside }): Line[] => {
+      const lead = (at: number): ['bold', string] => ['bold', at === 0 ? `  ${option} ` : '     '];
+      if (isNarrow) return [[lead(0), padded(shown, column), ['dim', `  ${aside}`]]];
       return [
-        ['bold', `  ${option.id}  `],
-        option.shown.padEnd(width),
-        `  ${names}`,
-        ['dim', remarks && `  (${remarks})`],
+        ...wrapped(shown, width - 5, true).map((line, at): Line => [lead(at), line]),
+        ...wrapped(aside, width - 7).map((line) => dim(`  ${line}`)),
       ];
     }),
   ];
@@ -40,47 +46,23 @@ export function answerWords({ answer, wanted }: AnsweredQuestion): string {
 }
 
 /** What was answered, and the first open question with the command that answers it. */
-export function questionsText(ranking: Ranking, canAnswer: boolean): Line[] {
-  const { questions: [first, ...rest] = [], answered = [] } = ranking;
-  const given = answered.map((one): Line => `  ${one.id}  ${one.code.replace(/\s+/g, ' ')}: ${answerWords(one)}`);
-  const choices = [...(first?.options.map(({ id }) => id) ?? []), 'none', 'any'].join('|');
-  const more = rest.length > 0 ? ` ${plural(rest.length, 'more question')} may follow.` : '';
+export function questionsText(ranking: Ranking, canAnswer: boolean, repo?: string): Line[] {
+  const { questions: [first] = [], answered = [] } = ranking;
+  const brief = (text: string): string => excerpt(redact(text).replace(/\s*\n\s*/g, ' '), LONGEST.answer);
+  const given = answered.map((one): Line => `  ${one.id}  ${brief(one.code)}: ${brief(answerWords(one))}`);
+  const asking = (question: Question): Line[] => [
+    '',
+    ...questionText(question, ranking),
+    `Which do you want? Run "${commandFor('answer', repo)} ${question.id} OPTION".`,
+    [
+      [
+        'dim',
+        `OPTION is ${question.options.map(({ id }) => id).join(', ')}, none (of these) or any (it does not matter).`,
+      ],
+    ],
+  ];
   return [
     ...(given.length > 0 ? ['', [['bold', 'Your answers']] satisfies Line, ...given] : []),
-    ...(first && canAnswer
-      ? [
-          '',
-          ...questionText(first, ranking),
-          `Which do you want? Run "patchjury answer ${first.id} ${choices}", with one of those.${more}`,
-        ]
-      : []),
+    ...(first && canAnswer ? asking(first) : []),
   ];
-}
-
-/** Each outcome once, with all who gave it. */
-export function probeText({ rows }: { rows: readonly BehaviourRow[] }): Line[] {
-  if (rows.length === 0) return ['No statement had a value, printed anything or failed.'];
-  return rows.flatMap(({ code, base, baseMessage, outcomes, messages = {} }, index) => {
-    const all = [
-      { id: 'base', text: base, message: baseMessage },
-      ...Object.entries(outcomes).map(([id, text]) => ({
-        id,
-        text,
-        message: Object.hasOwn(messages, id) ? messages[id] : undefined,
-      })),
-    ];
-    const firsts = all.filter((one) => all.find(({ text }) => text === one.text) === one);
-    const namesOf = (text: string): string => all.flatMap((one) => (one.text === text ? one.id : [])).join(', ');
-    const names = firsts.map(({ text }) => (firsts.length === 1 && all.length > 1 ? 'all' : namesOf(text)));
-    const width = Math.min(40, Math.max(...names.map(({ length }) => length)));
-    return [
-      ...(index > 0 ? [''] : []),
-      ...code.split('\n').map((line): Line => [['bold', line.replaceAll('\t', '    ')]]),
-      ...firsts.map(({ text, message }, at): Line => [
-        ['dim', `  ${(names[at] ?? '').padEnd(width)}  `],
-        text,
-        ['dim', message ? `  (${message})` : ''],
-      ]),
-    ];
-  });
 }

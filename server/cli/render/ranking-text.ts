@@ -6,6 +6,8 @@ import { findingLine } from './review-text';
 
 const INDENT = ' '.repeat(5);
 const MOST_FINDINGS = 4;
+// No quoting suits every shell, and what came from standard input has no name.
+const PLAIN_WORD = /^[\w./][\w./#:+-]*$/;
 
 export function rankingText(ranking: Ranking): Line[] {
   const blocks = [
@@ -16,12 +18,15 @@ export function rankingText(ranking: Ranking): Line[] {
   return [[['bold', ranking.summary]], ...blocks.flatMap((lines) => (lines.length ? ['', ...lines] : []))];
 }
 
+export function commandFor(name: string, repo: string | undefined): string {
+  return `patchjury ${name}${repo === undefined ? '' : ` --repo ${PLAIN_WORD.test(repo) ? repo : 'DIR'}`}`;
+}
+
 /** The commands that go on from a ranking, safe to paste into a shell. */
 export function nextStepText(ranking: Ranking, repo: string | undefined): Line[] {
   const [best] = ranking.candidates;
   const words = [...(repo === undefined ? [] : ['--repo', repo]), best?.id ?? '-'];
-  // No quoting suits every shell, and what came from standard input has no name.
-  const isPlain = words.every((word) => word === '--repo' || /^[\w./][\w./#:+-]*$/.test(word));
+  const isPlain = words.every((word) => word === '--repo' || PLAIN_WORD.test(word));
   if (!best || !isRecommended(best, ranking) || ranking.questions?.length || !isPlain) return [];
   const rest = words.join(' ');
   const hasTests =
