@@ -1,4 +1,4 @@
-import type { Want } from '../feedback/answered';
+import type { Want } from '../evidence/distinction';
 import type { AgentOptions } from '../llm/agent';
 import type { Usage } from '../llm/chat';
 import type { ModelSpec } from '../llm/model-spec';

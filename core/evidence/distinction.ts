@@ -36,3 +36,10 @@ export interface Answer extends Pick<Distinction, 'key' | 'code' | 'probe'> {
   offered: string[];
   time: string;
 }
+
+/** An answer with outcomes as their texts. With neither field, it does not matter. */
+export interface Want {
+  wanted?: string;
+  /** For "none of these": the outcomes that were offered. */
+  unwanted?: string[];
+}

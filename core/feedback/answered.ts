@@ -1,5 +1,5 @@
 import * as z from 'zod/mini';
-import type { Answer } from '../evidence/distinction';
+import type { Answer, Want } from '../evidence/distinction';
 import { LANGUAGE_NAMES, sourceOf, textOf } from '../evidence/probes/script';
 import { redact } from '../support/redact';
 
@@ -27,7 +27,6 @@ export const answeredProbe = z.object({ ...probe, ...want });
 
 export type RecordedAnswer = z.infer<typeof recordedAnswer>;
 export type AnsweredProbe = z.infer<typeof answeredProbe>;
-export type Want = Pick<AnsweredProbe, 'wanted' | 'unwanted'>;
 
 export function wantOf({ wanted, offered }: Answer): Want {
   return wanted === 'any' ? {} : wanted === 'none' ? { unwanted: offered } : { wanted: textOf(wanted) };

@@ -41,7 +41,9 @@ export function serveDecisions(handle: Handle): void {
     if (typeof on !== 'boolean') throw new InputError('The request must say whether recording is on.');
     await jury.editDecisions({ recording: on });
   });
-  handle(protocol.WithdrawRequest, async ({ jury }, { id }) => void (await jury.editDecisions({ withdraw: id })));
+  handle(protocol.WithdrawRequest, async ({ jury }, { id }) => {
+    await jury.editDecisions({ withdraw: id });
+  });
   handle(protocol.DeleteDecisionsRequest, ({ jury }) => jury.editDecisions({ deleteAll: true }));
   handle(protocol.ExportRequest, async ({ jury, control }, params) => {
     const { data } = exportRequest.safeParse(params);

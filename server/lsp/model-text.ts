@@ -1,12 +1,4 @@
-import {
-  InputError,
-  type CaseView,
-  type GroupVerdict,
-  type Judgement,
-  type Jury,
-  type RankedCandidate,
-  type Verdict,
-} from '../../core';
+import { InputError, type CaseView, type GroupVerdict, type Jury, type RankedCandidate } from '../../core';
 import { distinctCandidates, type TraceSummary } from '../protocol';
 import { fenced } from './finding-text';
 

@@ -8,6 +8,7 @@ const choices = z.object({
   ...{ expression: text, setup: text, wrapper: text, seconds: number, timeoutSeconds: number },
   ...{ sandbox: flag, allowNetwork: flag, serial: flag, allowRead: z.optional(z.array(z.string())) },
 });
+const answer = z.object({ question: z.string(), option: z.nullable(z.string()) });
 
 /** The requests that run probes on a case, and answer its questions. */
 export function serveProbes(handle: Handle): void {
@@ -17,10 +18,10 @@ export function serveProbes(handle: Handle): void {
       throw new InputError(`The request has no usable ${['probe', ...(error.issues[0]?.path ?? [])].join('.')}.`);
     return jury.rankCase({ probe: { ...data, search: data.expression === undefined } }, control).then(show);
   });
-  handle(protocol.AnswerRequest, async ({ jury }, { question, option }) => {
-    if (typeof question !== 'string' || (typeof option !== 'string' && option !== null))
-      throw new InputError('The request needs a question, and an option or null.');
-    const { notes } = await jury.answer(question, option, { inCase: true });
+  handle(protocol.AnswerRequest, async ({ jury }, params) => {
+    const { data } = answer.safeParse(params);
+    if (!data) throw new InputError('The request needs a question, and an option or null.');
+    const { notes } = await jury.answer(data.question, data.option, { inCase: true });
     const { ranking } = await jury.viewCase();
     return { notes: notes.filter((note) => !ranking?.notes.includes(note)) };
   });

@@ -12,7 +12,7 @@ import { candidateFields, sourcesOf } from './candidates';
 import { briefFinding, briefOf, requireReadable, status, tier } from './findings';
 import { z } from './mcp-sdk';
 import { probeFile } from './probe-tool';
-import { base, clipped, repo, rounded, some, tool } from './tool';
+import { base, clipped, repo, rounded, some, tool, type Tool } from './tool';
 
 const MOST_DETAILED = 10;
 const MOST_OF_EACH = 3;
@@ -137,7 +137,7 @@ const probingInput = input.extend({
 });
 
 /** Only with `running`, the user's choices of how code may run, can a call ask for probes. */
-export const rankTool = (running?: ProbeOptions) =>
+export const rankTool = (running?: ProbeOptions): Tool<z.infer<typeof probingInput>, z.infer<typeof answer>> =>
   tool<z.infer<typeof probingInput>, z.infer<typeof answer>>({
     name: 'rank',
     title: 'Rank candidate patches',

@@ -8,7 +8,6 @@ import { adaptedLogOdds, logOddsOf, mean, type Layer, type Traits } from '../../
 import { SHIPPED_CALIBRATION } from '../../core/evidence/verifier/calibration';
 import { inOrder } from '../../core/verdict/order';
 import { NO_WORD } from '../../core/verdict/testimony';
-import { probabilityOf } from '../../core/support/odds';
 import { scoredGroups, type ScoredGroup } from './scored-groups';
 
 const options = new Command('tsx test/benchmarks/adapt.ts')

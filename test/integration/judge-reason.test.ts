@@ -141,7 +141,10 @@ test.each([
   [['--judge', 'reason'], 'needs a language model'],
   [['--model', 'openai:x'], '--model has no effect without --judge'],
   [['--judge', 'reason', '--judge-samples', '0'], 'a whole number from 1 to 32'],
-  [['--batch', '-', '--repos', '.', '--traces', 'a/b', '--judge', 'reason', '--model', 'ollama:x'], 'nothing is written among the repositories'],
+  [
+    ['--batch', '-', '--repos', '.', '--traces', 'a/b', '--judge', 'reason', '--model', 'ollama:x'],
+    'nothing is written among the repositories',
+  ],
 ])('rank refuses %j', (flags, message) => {
   const { status, stderr } = scratch().run(['rank', ...flags, ...(flags[0] === '--batch' ? [] : ['a.patch'])]);
   expect([status, stderr]).toEqual([2, expect.stringContaining(message)]);

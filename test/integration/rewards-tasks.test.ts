@@ -121,13 +121,18 @@ async function withJudge(
 }
 
 describe('verify', () => {
-  test('gives the verifier\'s probabilities in a ranking, and 0 to what cannot be used', async () => {
+  test("gives the verifier's probabilities in a ranking, and 0 to what cannot be used", async () => {
     const { repo, task, patch, options } = shopTask();
     const [a, b] = [patch(RIGHT), patch('price')];
     const rewards = await (await openBridge(options))('verify', { task, patches: [a, null, b, 'no diff'] });
     repo.write({ '.git/a.patch': a, '.git/b.patch': b });
     const ranked = byId(repo.json('rank', ['--issue', '-', '.git/a.patch', '.git/b.patch'], { input: task.issue }));
-    expect(rewards).toEqual([ranked['.git/a.patch']?.verifierProbability, 0, ranked['.git/b.patch']?.verifierProbability, 0]);
+    expect(rewards).toEqual([
+      ranked['.git/a.patch']?.verifierProbability,
+      0,
+      ranked['.git/b.patch']?.verifierProbability,
+      0,
+    ]);
   });
 
   test('by reasoning gives the votes, 0 without a verdict, and an error if the model is out of reach', async () => {

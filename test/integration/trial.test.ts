@@ -210,7 +210,7 @@ describe("the user's uncommitted tests", () => {
     for (const files of [unrelated, MINE, { 'test/mine.test.js': '' }, { 'test/cart.test.js': null }]) {
       repo.write(files);
       stamps.push(await stamp());
-}
+    }
     expect(stamps.map((one) => stamps.indexOf(one))).toEqual([0, 0, 2, 3, 4]);
   });
 });

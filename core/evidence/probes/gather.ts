@@ -155,12 +155,11 @@ export async function gatherProbes(
       ...[stage.base, ...stage.candidates].flatMap(({ checkout }) => [...checkout.advice]),
       ...(options.sandbox === false && options.wrapper === undefined ? ['The probes ran without a sandbox.'] : []),
     ];
-    const kept = inputs.map(
-      ({ outcomes, ...input }): KeptInput => (
-        void outcomes,
-        { ...input, isTyped: keyOf(input) === typed || undefined }
-      ),
-    );
+    const kept = inputs.map((input): KeptInput => {
+      const { number, language, extension, script, source, author, distance, stated, base } = input;
+      const isTyped = keyOf(input) === typed || undefined;
+      return { number, language, extension, script, source, author, distance, stated, base, isTyped };
+    });
     return {
       ofGroup: {
         inputs: kept,

@@ -72,7 +72,9 @@ export function easeOf(input: Input, isSliced = true): number {
     outcomes.every(isFailure) ? 0.25 : 1,
     outcomes.some(({ notRun }) => notRun !== undefined) ? 0.3 : 1,
     // They differ only in how they write it.
-    new Set(outcomes.map((outcome) => [...textOf(outcome).replace(/\s/g, '')].sort().join(''))).size === 1 ? 0.6 : 1,
+    new Set(outcomes.map((outcome) => Array.from(textOf(outcome).replace(/\s/g, '')).sort().join(''))).size === 1
+      ? 0.6
+      : 1,
   ];
   return factors.reduce((product, factor) => product * factor);
 }

@@ -103,7 +103,7 @@ export class Search {
     });
     const until = scene.deadline - RESERVED * ms;
     let [hasSeeds, barren] = [true, 0];
-    for (let round = 0; round < MOST_ROUNDS && Date.now() < until; ) {
+    for (let round = 0; round < MOST_ROUNDS && Date.now() < until;) {
       this.control.signal?.throwIfAborted();
       // A library's own tests can fill all the time, so they take turns with the variations.
       const isFruitful = (!hasSeeds || this.relevant > 0) && (await this.tryVariants(until));

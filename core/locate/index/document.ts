@@ -1,5 +1,4 @@
 import { getBOMEncoding } from '@exodus/bytes/encoding-lite.js';
-import { LARGEST_FILE } from '../../support/limits';
 import { decodeProse } from '../../support/text';
 import { headingsOf } from './headings';
 import { LOW_BITS, scanTerms, termOfName, type Depth } from './terms';

@@ -4,21 +4,7 @@ import { isConstructor } from '../../../repo/references';
 import { decoratorsOf, parametersOf, type Parameter } from '../../../repo/signatures';
 import { fieldOf, statementsOf, type SyntaxNode, type SyntaxTree } from '../../../repo/syntax-tree';
 import { filled } from './literals';
-import { cutOutside } from './types';
-
-/** A parameter, or a key of an object of options. */
-export interface Slot {
-  name: string;
-  /** As it is declared, with the file's aliases written out. Empty if it is not. */
-  type: string;
-  defaultValue?: string;
-  /** The literals that the body compares it with. */
-  choices: string[];
-  /** For one with no declared type: that which the body's use of it suggests. */
-  usedAs?: string;
-  /** The options that it holds. */
-  keys?: Slot[];
-}
+import { cutOutside, type Slot } from './types';
 
 export interface Callable {
   path: string;

@@ -2,8 +2,8 @@ import { shuffled } from '../../../support/shuffle';
 import type { Dialect } from './dialects';
 import { liveSites, neededBy } from './slice';
 import type { Specimen } from './specimen';
-import { boundValue, type Program, type Statement } from './statements';
-import type { Offer, Site } from './steps';
+import { boundValue, type Program, type Statement, type Site } from './statements';
+import type { Offer } from './steps';
 import { argumentsOf, calledName, isLiteral, isScope, isVariable, keyOf, passedTo, within, type Term } from './terms';
 
 /** A term of another script. */

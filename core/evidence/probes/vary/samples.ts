@@ -1,7 +1,6 @@
-import type { Slot } from './callables';
 import type { Dialect } from './dialects';
 import type { Offer } from './steps';
-import { likelyType, shapesOf, type Shape } from './types';
+import { likelyType, shapesOf, type Shape, type Slot } from './types';
 
 /** Values of the standard library's types, after the package that they need. */
 const GO_LIBRARY: Record<string, readonly [string, ...string[]]> = {

@@ -1,7 +1,7 @@
 import type { Dialect } from './dialects';
 import { isFraction, isWord, numberLiteral, numberValue, piecesOf, stringLiteral, stringValue } from './literals';
-import { expressionOf, sitesOf, type Program } from './statements';
-import { removing, replacing, type Edit, type Site } from './steps';
+import { expressionOf, sitesOf, type Program, type Site } from './statements';
+import { removing, replacing, type Edit } from './steps';
 import { argumentListOf, argumentsOf, isLiteral, isVariable, operandText, valueOf, type Term } from './terms';
 
 const MOST_ITEMS = 12;

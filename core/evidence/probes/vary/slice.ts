@@ -1,8 +1,7 @@
 import type { Script } from '../script';
 import type { Dialect } from './dialects';
 import { withOnly } from './imported-names';
-import { boundValue, expressionOf, sitesOf, type Program, type Statement } from './statements';
-import type { Site } from './steps';
+import { boundValue, expressionOf, sitesOf, type Program, type Statement, type Site } from './statements';
 import {
   argumentsOf,
   calledName,

@@ -1,12 +1,11 @@
-import type { Callable, Slot } from './callables';
+import type { Callable } from './callables';
 import type { Dialect } from './dialects';
 import type { Hint } from './hints';
 import type { Library, Target } from './library';
 import { liveSites } from './slice';
-import { boundValue, expressionOf, type Program, type Statement } from './statements';
-import type { Site } from './steps';
+import { boundValue, expressionOf, type Program, type Statement, type Site } from './statements';
 import { argumentsOf, calledName, calleeOf, isVariable, keyOf, passedTo, type Term } from './terms';
-import { shapesOf } from './types';
+import { shapesOf, type Slot } from './types';
 
 const MOST_LOOKED_UP = 12;
 

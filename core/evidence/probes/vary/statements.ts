@@ -3,7 +3,6 @@ import { LinedText, statementsOf } from '../../../repo/syntax-tree';
 import type { Script } from '../script';
 import type { Dialect } from './dialects';
 import { importedNames } from './imported-names';
-import type { Site } from './steps';
 import { calledName, isScope, isVariable, partOf, termOf, within, type Term } from './terms';
 
 export interface Statement {
@@ -23,6 +22,12 @@ export interface Program {
   all: Statement[];
   /** How many of them are set-up. */
   setupLength: number;
+}
+
+/** A term, and the index of its statement. */
+export interface Site {
+  at: number;
+  term: Term;
 }
 
 const MOST_KEPT = 20_000;

@@ -1,12 +1,6 @@
 import type { Script } from '../script';
-import type { Program } from './statements';
+import type { Program, Site } from './statements';
 import type { Term } from './terms';
-
-/** A term, and the index of its statement. */
-export interface Site {
-  at: number;
-  term: Term;
-}
 
 export interface Edit {
   at: number;

@@ -1,4 +1,16 @@
-import type { Slot } from './callables';
+/** A parameter, or a key of an object of options. */
+export interface Slot {
+  name: string;
+  /** As it is declared, with the file's aliases written out. Empty if it is not. */
+  type: string;
+  defaultValue?: string;
+  /** The literals that the body compares it with. */
+  choices: string[];
+  /** For one with no declared type: that which the body's use of it suggests. */
+  usedAs?: string;
+  /** The options that it holds. */
+  keys?: Slot[];
+}
 
 /** What a declared type asks for. `item` is the type of a list's items, and `literal` the one value of a literal type. */
 export interface Shape {

@@ -1,6 +1,7 @@
 import { distinct, lent, placeOf, type Gift } from './donors';
 import type { Specimen } from './specimen';
-import { adding, offered, replacing, type Offer, type Site, type Step } from './steps';
+import type { Site } from './statements';
+import { adding, offered, replacing, type Offer, type Step } from './steps';
 import { argumentListOf, argumentsOf, calledName, isLiteral, keyOf, operandText } from './terms';
 
 const MOST_GIFTS = 10;

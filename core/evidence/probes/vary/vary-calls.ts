@@ -1,9 +1,10 @@
 import { posix } from 'node:path';
-import type { Callable, Slot } from './callables';
+import type { Callable } from './callables';
 import type { Naming } from './naming';
 import { samplesOf } from './samples';
 import type { Specimen } from './specimen';
-import { adding, removing, replacing, swapping, type Edit, type Offer, type Site, type Step } from './steps';
+import type { Site } from './statements';
+import { adding, removing, replacing, swapping, type Edit, type Offer, type Step } from './steps';
 import {
   argumentListOf,
   argumentsOf,
@@ -15,7 +16,7 @@ import {
   valueOf,
   type Term,
 } from './terms';
-import { shapesOf } from './types';
+import { shapesOf, type Slot } from './types';
 
 const MOST_VALUES = 5;
 const MOST_SIBLINGS = 8;

@@ -1,6 +1,7 @@
 import { filled, numberLiteral, numberValue, stringLiteral, stringValue } from './literals';
 import type { Specimen } from './specimen';
-import { adding, removing, replacing, swapping, wrapping, type Edit, type Site, type Step } from './steps';
+import type { Site } from './statements';
+import { adding, removing, replacing, swapping, wrapping, type Edit, type Step } from './steps';
 import { argumentsOf, calledName, isLiteral, passedTo, valueOf, within, type Term } from './terms';
 import { otherTexts } from './texts';
 import { shapesOf } from './types';

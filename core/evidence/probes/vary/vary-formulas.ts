@@ -2,8 +2,8 @@ import { distinct, isInScope, lent, originOf, placeOf, type Gift } from './donor
 import { filled } from './literals';
 import type { Naming } from './naming';
 import type { Specimen } from './specimen';
-import type { Program } from './statements';
-import { offered, swapping, wrapping, type Offer, type Site, type Step } from './steps';
+import type { Program, Site } from './statements';
+import { offered, swapping, wrapping, type Offer, type Step } from './steps';
 import { argumentsOf, calleeOf, isLiteral, isVariable, operandText, type Term } from './terms';
 
 const FORMS = ['-$', '2*$', '$**2', '1/$', '$ + 1', '$/2', '$**-2', '-2*$'];

@@ -1,7 +1,8 @@
 import type { Target } from './library';
 import { samplesOf } from './samples';
 import type { Specimen } from './specimen';
-import { replacing, type Site, type Step } from './steps';
+import type { Site } from './statements';
+import { replacing, type Step } from './steps';
 import { argumentsOf, calledName, calleeOf, isLiteral, isVariable, operandText, valueOf, type Term } from './terms';
 
 /** How Python's special methods are called. */

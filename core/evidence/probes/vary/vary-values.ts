@@ -1,16 +1,8 @@
-import {
-  filled,
-  isFraction,
-  isWord,
-  numberLiteral,
-  numberValue,
-  piecesOf,
-  stringLiteral,
-  stringValue,
-} from './literals';
+import { filled, isFraction, numberLiteral, numberValue, piecesOf, stringLiteral, stringValue } from './literals';
 import { samplesOf } from './samples';
 import type { Specimen } from './specimen';
-import { offered, replacing, type Offer, type Site, type Step } from './steps';
+import type { Site } from './statements';
+import { offered, replacing, type Offer, type Step } from './steps';
 import { isLiteral, passedTo, type Term } from './terms';
 import { breakage, otherPieces, otherTexts } from './texts';
 import { shapesOf, type Shape } from './types';

@@ -35,7 +35,7 @@ export async function recordTests(
 
   /** Any member and any call of it works. Functions that it is given run at once, and no assertion fails. */
   function anything(name = '', subject?: unknown[]): Callable {
-    return new Proxy(function () {} as Callable, {
+    return new Proxy(function () {}, {
       get: (_, key) => {
         if (key === Symbol.toPrimitive) return () => '';
         if (key === 'call') return (_self: unknown, ...values: unknown[]) => anything(name, subject)(...values);

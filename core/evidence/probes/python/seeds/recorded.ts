@@ -93,7 +93,7 @@ function noteIn(printed = ''): Note | undefined {
 }
 
 function seedFor(note: Note, { setup, statements }: Script, project: Project): Seed | [] {
-  const { target, statement, call, code, imports, isLive, isBound } = note;
+  const { target, statement, call, imports, isLive, isBound } = note;
   const origin = statements[statement] ?? '';
   const calls = withWritesShown(note, project);
   // The test itself is then the plainer way to say it.
