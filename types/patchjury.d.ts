@@ -437,6 +437,8 @@ export interface ProbeOptions extends Omit<TrialOptions, "test" | "checks"> {
 	seconds?: number;
 	/** Each is run as it is given. */
 	files?: readonly ProbeFile[];
+	/** Code in the language of the patches, which may leave out its imports. Its last result is kept, whatever it shows. */
+	expression?: string;
 }
 /** What one statement did. Equal outcomes have equal text. */
 export interface BehaviourRow {
@@ -447,6 +449,8 @@ export interface BehaviourRow {
 	/** The messages of exceptions, which are shown and not compared. */
 	baseMessage?: string;
 	messages?: Record<string, string>;
+	/** It changes from one run to the next, so the differences may mean nothing. A ranking has no such row. */
+	unstable?: boolean;
 }
 interface Behaviour {
 	/** The inputs that tell candidates apart, the easiest of each split first, and then the examples. */
@@ -455,6 +459,7 @@ interface Behaviour {
 		script: string;
 		source: string;
 		wanted?: string;
+		isTyped?: boolean;
 	})[];
 	/** The candidates that ran, grouped by their behaviour on all the inputs tried. */
 	alike: string[][];

@@ -98,9 +98,10 @@ export class Search {
       return undefined;
     };
     scene.deadline = Date.now() + ms;
-    await this.trySeeds((await nextSeeds()) ?? [], Date.now() + PROBE_LIMITS.setupMs, () => {
-      scene.deadline = Date.now() + ms;
-    });
+    const first = (await nextSeeds()) ?? [];
+    scene.deadline = Date.now() + PROBE_LIMITS.setupMs;
+    await this.trySeeds(first, scene.deadline);
+    scene.deadline = Date.now() + ms;
     const until = scene.deadline - RESERVED * ms;
     let [hasSeeds, barren] = [true, 0];
     for (let round = 0; round < MOST_ROUNDS && Date.now() < until;) {
@@ -126,13 +127,11 @@ export class Search {
     yield (await this.varier?.fromSignatures()) ?? [];
   }
 
-  private async trySeeds(seeds: readonly Seed[], deadline: number, onceRun?: () => void): Promise<void> {
+  private async trySeeds(seeds: readonly Seed[], deadline: number): Promise<void> {
     const [extension = ''] = this.comparer.language.extensions;
     const trials = seeds.map((seed): Trial => ({ ...seed, extension, distance: Number(seed.source === 'signature') }));
     const statementMs = seeds.some(({ source }) => source === 'issue') ? PROBE_LIMITS.statementMs : VARIANT_MS;
-    const compared = await this.comparer.compare(this.unseen(trials), { statementMs, deadline });
-    onceRun?.();
-    await this.digest(compared);
+    await this.digest(await this.comparer.compare(this.unseen(trials), { statementMs, deadline }));
   }
 
   private async tryVariants(deadline: number): Promise<boolean> {
