@@ -1,7 +1,7 @@
 import { spawnSync } from 'node:child_process';
 import { afterAll, beforeAll, expect, test } from 'vitest';
 import { ROWS } from '../../core/feedback/rows';
-import { readLabelledData } from '../../core/index';
+import { readLabelledData } from '../../lab/data/labelled-data';
 import { planRepositories } from '../../scripts/example-data/bugs';
 import { writeExampleData } from '../../scripts/example-data/write';
 import { jsonLines, parseLines } from '../support/fixtures';

@@ -49,7 +49,10 @@ test('results are shown for the candidates that ran, and for no others', async (
   const uri = protocol.candidateUri({ id: 'right', side: 'after', path: 'total.js' });
   await server.choose(uri, 2, /Dismiss/);
   expect(server.findings(uri)).not.toContain('debug-output 2');
-  expect((await view()).ranking!.trial).toEqual(tried.ranking!.trial);
+  expect((await view()).ranking!.trial).toEqual({
+    ...tried.ranking!.trial,
+    notes: [...tried.ranking!.trial!.notes, 'The test results are kept from an earlier run.'],
+  });
 
   const { id, hash } = tried.ranking!.candidates[0];
   const revision = { file: 'total.js', text: total('return -1;') };

@@ -55,7 +55,7 @@ describe('the trial on the command line', () => {
     [['--test', ' '], '--test needs a command'],
     [['--test', 'true', '--timeout', 'soon'], '--timeout must be a number of seconds above 0, not "soon"'],
     [['--test', 'true', '--timeout', '1e9'], 'at most 604800 seconds'],
-    [['--serial'], '--serial has no effect without --test or --check'],
+    [['--serial'], '--serial has no effect without --test, --check or a probe'],
   ])('refuses %j', (flags, message) => {
     const { status, stderr } = shop().repo.run(['rank', ...flags, '../good.patch']);
     expect([status, stderr]).toEqual([2, expect.stringContaining(message)]);
