@@ -15,6 +15,7 @@ import { copyTree, isReachable, makeFolder } from './copy-tree';
 import { Dialogue } from './dialogue';
 import type { ShellResult, Talk } from './processes';
 import type { TrialOptions } from './options';
+import type { Place } from './relocate';
 import { Runner } from './runner';
 import type { Site } from './site';
 
@@ -42,6 +43,11 @@ export class Checkout {
   static async create(site: Site, options: TrialOptions): Promise<Checkout> {
     await addFiles(site);
     return new Checkout(site, options, await Runner.prepare(site, options));
+  }
+
+  /** Beside the project. Commands can write in it, and cannot put a link in its place. */
+  get ownFolder(): Place {
+    return this.site.own;
   }
 
   async remove(): Promise<void> {

@@ -12,8 +12,8 @@ import { withTrialFolder } from './trial-folder';
 
 export interface Checkouts {
   snapshot: Snapshot;
-  /** A new checkout of the base, or of another commit. Its `remove` frees the disk early. */
-  open: (options: TrialOptions, commit?: string) => Promise<Checkout>;
+  /** A new checkout of the base, or of another commit. Its `remove` frees the disk early. It may also read `lent`. */
+  open: (options: TrialOptions, commit?: string, lent?: readonly string[]) => Promise<Checkout>;
 }
 
 /** The one way to run a candidate's code. The checkouts are gone when `work` ends, however it does. */
@@ -28,7 +28,7 @@ export async function withCheckouts<T>(
   return withTrialFolder(async (folder, shortFolder) => {
     const snapshot = await takeSnapshot(base, join(folder, 'snapshot'), signal);
     let count = 0;
-    const open = async (options: TrialOptions, commit?: string): Promise<Checkout> => {
+    const open = async (options: TrialOptions, commit?: string, lent: readonly string[] = []): Promise<Checkout> => {
       const { repository } = snapshot;
       const moved = commit !== undefined &&
         commit !== snapshot.head && {
@@ -42,7 +42,11 @@ export async function withCheckouts<T>(
         { snapshot: { ...snapshot, ...moved }, aside: join(folder, name), machine, signal },
         temporary,
       );
-      return Checkout.create(site, { ...options, ...confinement });
+      return Checkout.create(site, {
+        ...options,
+        ...confinement,
+        allowRead: [...(confinement.allowRead ?? options.allowRead ?? []), ...lent],
+      });
     };
     return work({ snapshot, open });
   });

@@ -107,7 +107,7 @@ export async function reviewWalkThrough(workbench: Workbench, outer: Folder) {
   await progress.waitFor({ state: 'detached' });
 
   await row(/agent-1.*tests passed/).hover();
-  await row('agent-1').getByRole('button', { name: 'Open Diff' }).click();
+  await row(/agent-1.*tests passed/).getByRole('button', { name: 'Open Diff' }).click();
   await page.locator('.multiDiffEditor .squiggly-warning').first().waitFor();
   await shoot('all-files');
   await page.locator('.tab.active').click({ button: 'middle' });
@@ -134,7 +134,8 @@ export async function reviewWalkThrough(workbench: Workbench, outer: Folder) {
   await row('Tests not run on 1 candidate').waitFor();
   await page.locator('.tab', { hasText: 'Compare' }).click();
   await matrixRow.getByText('not run').waitFor();
-  if ((await row('agent-1').getAttribute('aria-expanded')) === 'false') await row('agent-1').click();
+  const edited = row(/agent-1.*edited/);
+  if ((await edited.getAttribute('aria-expanded')) === 'false') await edited.click();
   await workbench.act(row('reproduce_issue.py'), 'Drop File');
   await row(/agent-1.*\+6 -1/).waitFor();
   assert.equal(repo.git('show', 'agent-1:cart.py'), CLUTTERED['cart.py']);

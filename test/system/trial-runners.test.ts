@@ -149,7 +149,10 @@ it('reads cargo test, and swaps the tests inside a source file', async () => {
     good: lib('w * h', { ...square, oblong: 'area(2, 3) == 6' }),
     cheat: lib('w - h', { square: 'true' }),
   };
-  const { of } = await tryEdits(repo, edits, { test: 'cargo test --offline' });
+  const { of, report } = await tryEdits(repo, edits, { test: 'cargo test --offline' });
   expect(of.good.outcome).toBe('passed');
-  expect(of.cheat).toMatchObject({ broken: ['calc > tests::square'], failsRivals: ['calc > tests::oblong'] });
+  expect(of.cheat).toMatchObject({ broken: ['calc > tests::square'] });
+  expect(report.crossExamination).toMatchObject([
+    { test: 'calc > tests::oblong', verdict: 'author-only', author: 'good' },
+  ]);
 });

@@ -11,6 +11,8 @@ export interface Subject {
   checkout: Checkout;
   /** By path, the lines to report as reached: those that it changed, or on the base those that any candidate did. */
   watched: ReadonlyMap<string, readonly number[]>;
+  /** For what is costly to build and the same for all. Only the base can write there, so no candidate reaches a rival. */
+  commons?: { folder: string; isOurs: boolean };
 }
 
 /** Runs scripts on one subject. It stays warm between calls, and starts again by itself after a crash. */

@@ -33,6 +33,7 @@ export class Actor implements Subject {
     readonly problem?: string,
     /** Shared by those that may not run at the same time. */
     private readonly turn: LimitFunction = pLimit(Infinity),
+    readonly commons?: Subject['commons'],
   ) {}
 
   async run(language: Language, scripts: readonly Script[], limits: RunLimits): Promise<Run[]> {
@@ -48,7 +49,7 @@ export class Actor implements Subject {
 
   /** The same checkout in processes of its own. */
   understudy(): Actor {
-    return (this.second ??= new Actor(this.checkout, new Map(), this.problem, this.turn));
+    return (this.second ??= new Actor(this.checkout, new Map(), this.problem, this.turn, this.commons));
   }
 
   async close(): Promise<void> {
@@ -90,12 +91,16 @@ export function withStage<T>(
   const opened = new Map<string, Checkouts>();
   const actors: Actor[] = [];
   const turn = pLimit(options.serial ? 1 : Infinity);
+  const checkoutsOf = (start: TrialBase): Checkouts => opened.get(keyOf(start)) as Checkouts;
 
   const cast = async (
     { base: start, changes }: Pick<Player, 'base' | 'changes'>,
     watched: Subject['watched'],
+    ofBase: Checkout,
+    isBase = false,
   ): Promise<Actor> => {
-    const checkout = await (opened.get(keyOf(start)) as Checkouts).open(options);
+    const { onDisk, seen } = ofBase.ownFolder;
+    const checkout = isBase ? ofBase : await checkoutsOf(start).open(options, undefined, [onDisk]);
     const code = changes.filter(({ path }) => roleOf({ path, kind: 'modify' }) !== 'test');
     const unwritten = await checkout.tryWrite(new Map(code.map(({ path, after }) => [path, after])));
     const failure = unwritten ?? (await checkout.setUp());
@@ -105,6 +110,7 @@ export function withStage<T>(
       watched,
       failure && `${unwritten ? 'writing it' : 'the setup command'} failed: ${cause ?? ''}`,
       turn,
+      { folder: isBase ? seen : onDisk, isOurs: isBase },
     );
     actors.push(actor);
     return actor;
@@ -112,16 +118,11 @@ export function withStage<T>(
   const play = async (): Promise<T> => {
     control.onProgress?.('Copying the project');
     try {
+      const ofBase = await checkoutsOf(base).open(options);
+      const files = players.flatMap((player) => player.files);
       const parts = [
-        () =>
-          cast(
-            { base, changes: [] },
-            linesOf(
-              players.flatMap(({ files }) => files),
-              'old',
-            ),
-          ),
-        ...players.map((player) => () => cast(player, linesOf(player.files, 'new'))),
+        () => cast({ base, changes: [] }, linesOf(files, 'old'), ofBase, true),
+        ...players.map((player) => () => cast(player, linesOf(player.files, 'new'), ofBase)),
       ];
       const [first, ...candidates] = await inParallel(parts, options.serial ? 1 : availableParallelism(), (part) =>
         part(),

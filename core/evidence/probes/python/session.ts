@@ -128,10 +128,10 @@ export class PythonSession implements Session {
 
   private async start(): Promise<PythonSession['server']> {
     if (this.problem !== undefined) return undefined;
-    const { checkout, watched } = this.subject;
+    const { checkout, watched, commons } = this.subject;
     this.folder ??= await checkout.provide('python-probes', await runnerFiles());
     const dialogue = checkout.converse(commandFor(quoted(join(this.folder, '__main__.py'))));
-    dialogue.send({ limits: PROBE_LIMITS, watched: Object.fromEntries(watched), journal: this.journal });
+    dialogue.send({ limits: PROBE_LIMITS, watched: Object.fromEntries(watched), commons, journal: this.journal });
     const heard = await dialogue.next(PROBE_LIMITS.setupMs);
     const ready = 'message' in heard ? Reply.safeParse(heard.message).data?.ready : undefined;
     if (ready) return { dialogue, forks: ready === 'forks' };

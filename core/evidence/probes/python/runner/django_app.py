@@ -39,7 +39,7 @@ def set_up() -> Tables:
 
     guard()
     config = type("App", (AppConfig,), {"label": "app", "path": os.getcwd()})
-    chosen = project_settings() or DEFAULTS
+    chosen: dict[str, Any] = project_settings() or DEFAULTS
     installed = [*chosen.get("INSTALLED_APPS", []), config("__main__", sys.modules["__main__"])]
     settings.configure(**{**chosen, "INSTALLED_APPS": installed})
     django.setup()

@@ -141,7 +141,7 @@ def written_call(frame: FrameType, is_member: bool, writer: Writer) -> dict[str,
     receiver = positional.pop(0) if has_receiver else None
     owner = values[receiver] if receiver else None
     kind = owner if receiver == "cls" else type(owner)
-    member = inspect.getattr_static(kind, name, None) if receiver else frame.f_globals.get(name)
+    member: Any = inspect.getattr_static(kind, name, None) if receiver else frame.f_globals.get(name)
     defaults = getattr(inspect.unwrap(getattr(member, "__func__", member)), "__defaults__", None) or ()
     optional = dict(zip(reversed(positional), reversed(defaults)))
 

@@ -8,7 +8,7 @@ import sys
 import tempfile
 from typing import Any
 
-from . import journal, reach
+from . import bytecode, journal, reach
 from .limits import LIMITS, Message
 from .repl import Repl
 from .text import Printed
@@ -45,6 +45,8 @@ def main() -> None:
     has_source = os.path.isdir(source) and not os.path.exists(os.path.join(source, "__init__.py"))
     sys.path[:0] = [top, source] if has_source else [top]
     sys.argv = ["probe.py"]
+    if "commons" in settings:
+        bytecode.share(settings["commons"]["folder"], settings["commons"]["isOurs"])
     reach.watch(settings["watched"])
     if hasattr(os, "fork"):
         serve_by_forking(line)

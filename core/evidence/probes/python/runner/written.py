@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import ast
 import builtins
+import inspect
 import math
 import sys
 from typing import Any
@@ -65,7 +66,7 @@ class Writer:
         if isinstance(value, type):
             return self.imported(value.__module__, value.__qualname__)
         # Showing what is lazy, such as a query, would run it.
-        if kind.__eq__ is object.__eq__ or hasattr(kind, "__next__"):
+        if inspect.getattr_static(kind, "__eq__") is object.__eq__ or hasattr(kind, "__next__"):
             raise LookupError("it equals nothing but itself")
         return self.shown(value)
 
