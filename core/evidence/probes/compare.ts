@@ -1,3 +1,5 @@
+import { availableParallelism } from 'node:os';
+import { inParallel } from '../../support/parallel';
 import { tellsTheTime } from './clock';
 import type { Language } from './language';
 import type { Input, Origin } from './input';
@@ -33,6 +35,7 @@ export interface Compared {
 /** An input that was made up is not worth a long wait. */
 export const VARIANT_MS = 1500;
 const REPEATS = 2;
+const LARGEST_BATCH = 12;
 
 /** Runs scripts of one language on the base and on every candidate. */
 export class Comparer {
@@ -46,30 +49,42 @@ export class Comparer {
     this.understudy = base.understudy();
   }
 
-  async compare(trials: readonly Trial[], limits: RunLimits): Promise<Compared[]> {
-    const scripts = trials.map(({ script }) => script);
-    const runs = await onEach([this.base, ...this.candidates], (actor) => actor.run(this.language, scripts, limits));
-    return trials.map((trial, at) =>
-      this.compared(
-        trial,
-        runs.map((own) => own[at]),
-      ),
+  /**
+   * Small batches go past the subjects one behind the other, which keeps every core busy and loses little at the
+   * deadline. With `isWorthIt`, the base's run of a script decides whether the candidates get it.
+   */
+  async compare<T extends Trial>(
+    trials: readonly T[],
+    limits: RunLimits,
+    isWorthIt?: (trial: T, onBase: Run) => boolean,
+  ): Promise<Compared[]> {
+    const cores = availableParallelism();
+    const size = Math.min(LARGEST_BATCH, Math.floor(trials.length / cores));
+    const isOneBatch = this.language.compiles === true || size < 2;
+    const compareBatch = async (batch: readonly T[]): Promise<Compared[]> => {
+      const run = (actor: Actor, some: readonly T[]): Promise<Run[]> =>
+        actor.run(
+          this.language,
+          some.map(({ script }) => script),
+          limits,
+        );
+      const onBase = isWorthIt && (await run(this.base, batch));
+      const kept = batch.filter((trial, at) => !onBase?.[at] || isWorthIt?.(trial, onBase[at]));
+      const runs = await inParallel([this.base, ...this.candidates], isOneBatch ? cores : 1, async (actor) =>
+        actor === this.base && onBase ? onBase.filter((_, at) => kept.includes(batch[at] as T)) : run(actor, kept),
+      );
+      return kept.map((trial, at) =>
+        this.compared(
+          trial,
+          runs.map((own) => own[at]),
+        ),
+      );
+    };
+    if (isOneBatch) return compareBatch(trials);
+    const batches = Array.from({ length: Math.ceil(trials.length / size) }, (_, at) =>
+      trials.slice(at * size, (at + 1) * size),
     );
-  }
-
-  /** Most of the time would go on inputs that hang everywhere, so the base tries them first. */
-  async compareUnlessTheyHang(trials: readonly Trial[], limits: RunLimits): Promise<Compared[]> {
-    const onBase = await this.base.run(
-      this.language,
-      trials.map(({ script }) => script),
-      limits,
-    );
-    const isWorthRunning = (at: number): boolean =>
-      !!onBase[at]?.outcomes.every(({ ends, notRun }) => ends === undefined && notRun === undefined);
-    const kept = trials.flatMap((trial, at) => (isWorthRunning(at) ? { trial, onBase: onBase[at] } : []));
-    const scripts = kept.map(({ trial }) => trial.script);
-    const runs = await onEach(this.candidates, (actor) => actor.run(this.language, scripts, limits));
-    return kept.map(({ trial, onBase: own }, at) => this.compared(trial, [own, ...runs.map((each) => each[at])]));
+    return (await inParallel(batches, cores, compareBatch)).flat();
   }
 
   /**
@@ -105,7 +120,11 @@ export class Comparer {
     });
   }
 
-  private compared({ script, stated, ...origin }: Trial, runs: readonly (Run | undefined)[]): Compared {
+  private compared(
+    { script, stated, extension, source, author, distance }: Trial,
+    runs: readonly (Run | undefined)[],
+  ): Compared {
+    const origin = { extension, source, author, distance };
     let hasFailed = false;
     const inputs = script.statements.flatMap((_, index): Input | [] => {
       const all = runs.map((run) => run?.outcomes[index] ?? { notRun: OUT_OF_TIME });

@@ -15,7 +15,7 @@ export interface Subject {
   commons?: { folder: string; isOurs: boolean };
 }
 
-/** Runs scripts on one subject. It stays warm between calls, and starts again by itself after a crash. */
+/** Runs scripts on one subject, one call at a time. It stays warm between calls, and starts again by itself after a crash. */
 export interface Session {
   /** A run for each script. Whatever a script does costs that statement only, and is never thrown. */
   run(scripts: readonly Script[], limits: RunLimits): Promise<Run[]>;
@@ -64,6 +64,8 @@ export interface Language {
   extensions: readonly string[];
   /** A probe file's top-level statements, as they are written. Throws an `InputError` that names a line that is wrong. */
   split(text: string, name: string, syntax: SyntaxReader): Promise<string[]>;
+  /** Each call of a session has a price, so scripts are best given all at once. */
+  compiles?: boolean;
   /** Starts nothing yet. */
   open(subject: Subject): Session;
   /** In batches, the most promising first, so that the search can begin with the first. */

@@ -38,6 +38,8 @@ export interface RunLimits {
   statementMs: number;
   /** As `Date.now()`. No script starts after it, and those that did not are `notRun`. */
   deadline?: number;
+  /** For speed, a script may see a little of what those before it did. What it shows must then be confirmed. */
+  isRough?: boolean;
 }
 
 export const PROBE_LIMITS = {

@@ -6,7 +6,7 @@ import { Comparer, VARIANT_MS, type Compared, type Trial } from './compare';
 import type { Findings } from './findings';
 import { codeOf, differsFromBase, easeOf, isExample, keyOf, splitOf, splits, type Input, type Origin } from './input';
 import type { Scene, Seed } from './language';
-import { Parents } from './parents';
+import { Parents, type Parent } from './parents';
 import { PROBE_LIMITS, sourceOf, textOf, type Script } from './script';
 import { Varier } from './vary';
 
@@ -14,6 +14,8 @@ import { Varier } from './vary';
 const MOST_ROUNDS = 14;
 const BARREN_ROUNDS = { someAlike: 6, allApart: 2 };
 const ROUND = { parents: 10, variants: 16, pool: 40 };
+/** Real inputs tell more than made-up ones, so the rounds are this much smaller until those have all run. */
+const WHILE_SEEDS_WAIT = 0.3;
 const CONFIRMED_OF_A_SPLIT = 3;
 /** Statements that all the candidates change alike. They can all be wrong together. */
 const SHARED_OF_A_FILE = 3;
@@ -41,7 +43,8 @@ export class Search {
     private readonly control: Control,
   ) {
     const symbols = scene.candidates.flatMap(({ impact }) => impact.map(({ symbol }) => symbol));
-    this.parents = new Parents([...new Set(symbols.flatMap((symbol) => symbol.split('.')))]);
+    const added = scene.candidates.flatMap(({ files }) => files.flatMap((file) => file.added.map(({ text }) => text)));
+    this.parents = new Parents([...new Set(symbols.flatMap((symbol) => symbol.split('.')))], added.join('\n'));
   }
 
   static async create(comparer: Comparer, scene: Scene, findings: Findings, control: Control): Promise<Search> {
@@ -107,15 +110,15 @@ export class Search {
     for (let round = 0; round < MOST_ROUNDS && Date.now() < until;) {
       this.control.signal?.throwIfAborted();
       // A library's own tests can fill all the time, so they take turns with the variations.
-      const isFruitful = (!hasSeeds || this.relevant > 0) && (await this.tryVariants(until));
-      if (hasSeeds) {
-        const next: Seed[] | undefined = Date.now() < until ? await nextSeeds() : undefined;
-        if (next) await this.trySeeds(next, until);
-        hasSeeds = next !== undefined;
-        continue;
-      }
-      [round, barren] = [round + 1, isFruitful ? 0 : barren + 1];
-      if (barren >= (this.pairsAlike().length > 0 ? BARREN_ROUNDS.someAlike : BARREN_ROUNDS.allApart)) break;
+      const isFruitful =
+        (!hasSeeds || this.relevant > 0) && (await this.tryVariants(until, hasSeeds ? WHILE_SEEDS_WAIT : 1));
+      const isAllApart = this.pairsAlike().length === 0;
+      if (!hasSeeds) round++;
+      if (!hasSeeds || isAllApart) barren = isFruitful ? 0 : barren + 1;
+      if (barren >= (isAllApart ? BARREN_ROUNDS.allApart : BARREN_ROUNDS.someAlike)) break;
+      const next: Seed[] | undefined = hasSeeds && Date.now() < until ? await nextSeeds() : undefined;
+      if (next) await this.trySeeds(next, until);
+      hasSeeds = next !== undefined;
     }
     await seeds.return();
     for (let round = 0; round < SHRINKING.rounds && Date.now() < this.scene.deadline; round++)
@@ -131,18 +134,18 @@ export class Search {
     const [extension = ''] = this.comparer.language.extensions;
     const trials = seeds.map((seed): Trial => ({ ...seed, extension, distance: Number(seed.source === 'signature') }));
     const statementMs = seeds.some(({ source }) => source === 'issue') ? PROBE_LIMITS.statementMs : VARIANT_MS;
-    await this.digest(await this.comparer.compare(this.unseen(trials), { statementMs, deadline }));
+    await this.digest(await this.comparer.compare(this.unseen(trials), { statementMs, deadline, isRough: true }));
   }
 
-  private async tryVariants(deadline: number): Promise<boolean> {
+  private async tryVariants(deadline: number, share: number): Promise<boolean> {
     const { varier } = this;
     if (!varier) return false;
     const ids = this.scene.candidates.map(({ id }) => id);
     const apart = this.pairsAlike().map(([first, second]): [string, string] => [ids[first] ?? '', ids[second] ?? '']);
     const pool = await Promise.all(this.parents.best(ROUND.pool).map(({ input }) => this.sliced(input.script)));
-    const parents = this.parents.best(ROUND.parents);
-    const count = Math.floor((ROUND.variants * ROUND.parents) / Math.max(4, parents.length));
-    const trials: Trial[] = [];
+    const parents = this.parents.best(Math.ceil(share * ROUND.parents));
+    const count = Math.floor((share * ROUND.variants * ROUND.parents) / Math.max(3, parents.length));
+    const trials: (Trial & { parent: Parent })[] = [];
     for (const [at, parent] of parents.entries()) {
       const { source, author, extension, distance: from } = parent.input;
       const variants = await varier.vary(pool[at] ?? parent.input.script, {
@@ -152,12 +155,13 @@ export class Search {
         pool,
       });
       for (const { script, distance } of variants)
-        trials.push({ script, extension, source, author, distance: from + distance });
+        trials.push({ script, extension, source, author, distance: from + distance, parent });
     }
-    const compared = await this.comparer.compareUnlessTheyHang(this.unseen(trials), {
-      statementMs: VARIANT_MS,
-      deadline,
-    });
+    const compared = await this.comparer.compare(
+      this.unseen(trials),
+      { statementMs: VARIANT_MS, deadline, isRough: true },
+      ({ parent }, onBase) => this.parents.isWorthRunning(parent, onBase),
+    );
     return this.digest(compared);
   }
 
@@ -198,16 +202,15 @@ export class Search {
       inputs.map(async (one) => ({ ...one, script: await this.sliced(one.script, true) })),
     );
     const first = await this.comparer.confirm(short, deadline);
-    const isSame = (input: Input, found: Input | undefined): found is Input =>
+    const isSame = (input: Input, found: Input | undefined): boolean =>
       !!found &&
       [input.base, ...input.outcomes].map(textOf).join('\n') === [found.base, ...found.outcomes].map(textOf).join('\n');
     const again = inputs.filter(
       (one, at) => !isSame(one, first[at]) && sourceOf(one.script) !== sourceOf(short[at]?.script ?? one.script),
     );
     const second = await this.comparer.confirm(again, deadline);
-    const found = inputs.flatMap(
-      (one, at) => [first[at], second[again.indexOf(one)]].find((own) => isSame(one, own)) ?? [],
-    );
+    // A rough run may have been misled, and then the last word is that of the whole script by itself.
+    const found = inputs.flatMap((one, at) => (again.includes(one) ? second[again.indexOf(one)] : first[at]) ?? []);
     if (Date.now() < (deadline ?? Infinity)) this.unstable += inputs.length - found.length;
     return found;
   }
@@ -226,7 +229,7 @@ export class Search {
     }
     const compared = await comparer.compare(
       tries.map(({ trial }) => trial),
-      { statementMs: VARIANT_MS, deadline: scene.deadline },
+      { statementMs: VARIANT_MS, deadline: scene.deadline, isRough: true },
     );
     const simpler = new Map<Input, Input>();
     tries.forEach(({ from, trial }, at) => {
@@ -263,7 +266,7 @@ export class Search {
     return this.varier.slice(script, script.statements.length - 1, isTight);
   }
 
-  private unseen(trials: readonly Trial[]): Trial[] {
+  private unseen<T extends Trial>(trials: readonly T[]): T[] {
     return trials.filter(({ script }) => this.seen.size < this.seen.add(sourceOf(script)).size);
   }
 }

@@ -24,6 +24,7 @@ export interface Player {
 /** The base, or a candidate. */
 export class Actor implements Subject {
   private readonly sessions = new Map<Language, Session>();
+  private readonly queue = pLimit(1);
   private second?: Actor;
 
   constructor(
@@ -43,7 +44,7 @@ export class Actor implements Subject {
     if (scripts.length === 0) return [];
     const session = this.sessions.get(language) ?? language.open(this);
     this.sessions.set(language, session);
-    const runs = await this.turn(() => session.run(scripts, limits));
+    const runs = await this.queue(() => this.turn(() => session.run(scripts, limits)));
     return runs.map((run) => ({ ...run, outcomes: run.outcomes.map((outcome) => this.presentable(outcome)) }));
   }
 

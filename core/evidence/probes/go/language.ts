@@ -8,6 +8,7 @@ import { splitProbe } from './split';
 export const go: Language = {
   name: 'go',
   extensions: ['go'],
+  compiles: true,
   split: splitProbe,
   open: ({ checkout }) => new GoSession(checkout),
   seeds,

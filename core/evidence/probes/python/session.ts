@@ -42,21 +42,16 @@ export class PythonSession implements Session {
   private folder?: string;
   private server?: { dialogue: Dialogue; forks: boolean };
   private problem?: string;
-  private queue: Promise<unknown> = Promise.resolve();
 
   constructor(private readonly subject: Subject) {}
 
-  run(scripts: readonly Script[], limits: RunLimits): Promise<Run[]> {
-    const runs = this.queue.then(async () => {
-      const done: Run[] = [];
-      for (const [at, script] of scripts.entries()) {
-        // A script is repeated to see whether it is stable, so it must not draw the same random numbers again.
-        const seed = scripts.slice(0, at).filter((one) => one === script).length;
-        done.push(await this.runOne(script, limits, seed));
-      }
-      return done;
-    });
-    this.queue = runs.catch(() => undefined);
+  async run(scripts: readonly Script[], limits: RunLimits): Promise<Run[]> {
+    const runs: Run[] = [];
+    for (const [at, script] of scripts.entries()) {
+      // A script is repeated to see whether it is stable, so it must not draw the same random numbers again.
+      const seed = scripts.slice(0, at).filter((one) => one === script).length;
+      runs.push(await this.runOne(script, limits, seed));
+    }
     return runs;
   }
 
@@ -102,7 +97,8 @@ export class PythonSession implements Session {
     // Imports have a set-up's whole time. The rest of one may not hold up a search for long after its end.
     const left = Math.max((limits.deadline ?? Infinity) - Date.now(), limits.statementMs, PROBE_LIMITS.statementMs);
     const setupMs = Math.min(left, PROBE_LIMITS.setupMs);
-    server.dialogue.send({ steps, shared: setup.length, statementMs: limits.statementMs, setupMs });
+    const { statementMs, isRough } = limits;
+    server.dialogue.send({ steps, shared: setup.length, statementMs, setupMs, isRough });
     const record = (step: number, outcome: Outcome): void => {
       if (outcome.ends !== undefined) progress.ended.set(step, outcome.ends);
       if (!progress.outcomes.has(step)) progress.outcomes.set(step, outcome);

@@ -12,6 +12,7 @@ from .limits import LIMITS, Message
 from .worker import Worker
 
 MOST_WARM = 24
+MOST_REUSED = 6
 Play = Callable[[Worker, List[Message]], bool]
 
 
@@ -19,6 +20,8 @@ class Pool:
     def __init__(self, private: list[int]) -> None:
         self.root = Worker.first(private, start_guardian(private))
         self.warm: OrderedDict[Hashable, Worker] = OrderedDict()
+        # By set-up: the worker that runs a search's scripts one after another.
+        self.reused: OrderedDict[Hashable, Worker] = OrderedDict()
         self.unshared: set[Hashable] = set()
         # Imports that load nothing new.
         self.idle: set[Hashable] = set()
@@ -38,20 +41,36 @@ class Pool:
             worker = child
         return worker
 
-    def run(self, layer: Worker, setup: list[Message], statements: list[Message], play: Play) -> None:
+    def run(
+        self, layer: Worker, setup: list[Message], statements: list[Message], play: Play, is_rough: bool
+    ) -> None:
         key = (layer.key, tuple((step["code"], step.get("ended")) for step in setup))
+        worker = (self.reused.pop(key, None) if is_rough else None) or self.set_up(layer, key, setup, play)
+        if worker is None:
+            return
+        if not play(worker, statements) or worker.is_soiled or worker.has_written:
+            worker.end()
+            return
+        self.reused[key] = worker
+        if len(self.reused) > MOST_REUSED:
+            self.reused.popitem(last=False)[1].end()
+
+    def set_up(self, layer: Worker, key: Hashable, setup: list[Message], play: Play) -> Worker | None:
+        """A new worker that is past the set-up. None if a step of that did not come back."""
         parent = self.find(key) if setup else layer
         worker = (parent or layer).fork(key)
-        if parent is None:
-            if not play(worker, setup):
-                worker.end()
-                return
-            state = worker.ask({"do": "settle"})
-            if state.get("forkable") and not state["wrote"]:
-                self.keep(worker)
-                worker = worker.fork(key)
-        play(worker, statements)
-        worker.end()
+        if parent is not None:
+            return worker
+        if not play(worker, setup):
+            worker.end()
+            return None
+        state = worker.ask({"do": "settle"})
+        if not state.get("forkable") or state["wrote"]:
+            # It holds a thread or a socket that the next set-up may need.
+            worker.is_soiled = True
+            return worker
+        self.keep(worker)
+        return worker.fork(key)
 
     def load(self, parent: Worker, code: str) -> Worker | None:
         worker = parent.fork((parent.key, code))

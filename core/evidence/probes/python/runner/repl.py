@@ -22,6 +22,7 @@ from .describe import describe, settled
 from .limits import LIMITS, Message
 from .names import ANY_NAME, bound_by, needed_by
 from .record import Missed
+from .reuse import database_state, may_leave_marks
 from .text import steady
 
 FUTURE_FLAGS = __future__.annotations.compiler_flag
@@ -37,6 +38,7 @@ class Repl:
         self.unbound: dict[str, str] = {}
         self.flags = ast.PyCF_ALLOW_TOP_LEVEL_AWAIT
         self.warned: set[str] = set()
+        self.start: tuple[dict[str, Any], dict[str, str], int, Any] | None = None
         self.use_seed(0)
         sys.stdout, sys.stderr = unbuffered(1), unbuffered(2)
         warnings.simplefilter("always")
@@ -46,6 +48,9 @@ class Repl:
         reply: Message = {"outcome": {}}
         modules = len(sys.modules)
         self.warned.clear()
+        if step.get("isFirst"):
+            self.go_to_start()
+        database = database_state() if step.get("isRough") else None
         if "seed" in step:
             self.use_seed(step["seed"])
         reach.take()
@@ -76,7 +81,19 @@ class Repl:
         except BaseException as error:
             self.explain(error, tree, step, reply["outcome"])
         flush()
-        return {**reply, "reached": reach.take(), "loaded": len(sys.modules) != modules}
+        reply.update(reached=reach.take(), loaded=len(sys.modules) != modules)
+        if step.get("isRough"):
+            reply["soils"] = may_leave_marks(tree, reply) or database_state() != database
+        return reply
+
+    def go_to_start(self) -> None:
+        """Forgets the names of the scripts that ran here before."""
+        self.start = self.start or (dict(self.names), dict(self.unbound), self.flags, random.getstate())
+        names, unbound, self.flags, chance = self.start
+        self.names.clear()
+        self.names.update(names)
+        self.unbound = dict(unbound)
+        random.setstate(chance)
 
     def execute(self, tree: ast.Module, name: str, is_observed: bool, reply: Message) -> None:
         last = tree.body[-1] if tree.body else None

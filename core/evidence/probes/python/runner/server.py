@@ -61,6 +61,8 @@ def steps_of(request: Message) -> list[Message]:
         usual = request["setupMs"] if index < request["shared"] else request["statementMs"]
         step.update(index=index, limitMs=LIMITS["setupMs"] if is_loading(step["code"]) else usual)
         step["observed"] = index >= request["shared"]
+        if request.get("isRough") and step["observed"]:
+            step.update(isRough=True, isFirst=index == request["shared"])
     return steps
 
 
@@ -73,6 +75,7 @@ def serve_by_forking(line: Line) -> None:
             line.send({"begins": step["index"], "waitMs": step["limitMs"] * 20})
             reply = worker.run(step)
             line.send({"step": step["index"], **reply})
+            worker.is_soiled |= reply.get("soils", True) and step["observed"]
             if "ends" in reply["outcome"]:
                 return False
         return True
@@ -84,7 +87,7 @@ def serve_by_forking(line: Line) -> None:
         warming = warming_steps([step["code"] for step in steps])
         line.send({"waitMs": LIMITS["setupMs"] * 20})
         layer = pool.layer([(code, index < shared) for code, index in warming])
-        pool.run(layer, steps[:shared], steps[shared:], play)
+        pool.run(layer, steps[:shared], steps[shared:], play, bool(request.get("isRough")))
         line.send({"done": True})
 
 

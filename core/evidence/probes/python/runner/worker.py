@@ -31,6 +31,8 @@ class Worker:
         self.key: Hashable = ()
         self.journal = ""
         self.has_printed = False
+        # A script may have changed what the next one would find.
+        self.is_soiled = False
         self.ended_children: list[int] = []
         os.set_blocking(output, False)
         os.write(guardian, b"%d\n" % pid)
@@ -121,6 +123,10 @@ class Worker:
             return f"exits with {os.WEXITSTATUS(status)}"
         return "hangs" if status is not None and os.WTERMSIG(status) == signal.SIGPROF else "crashes"
 
+    @property
+    def has_written(self) -> bool:
+        return os.path.exists(self.journal)
+
     def keep_files(self) -> None:
         journal.forget(self.journal)
 
@@ -135,7 +141,7 @@ class Worker:
         os.write(self.guardian, b"%d\n" % self.pid)
         self.channel.close()
         os.close(self.output)
-        if self.parent and os.path.exists(self.journal):
+        if self.parent and self.has_written:
             self.parent.ask({"do": "wait", "pid": self.pid})
             journal.undo(self.journal)
         elif self.parent:

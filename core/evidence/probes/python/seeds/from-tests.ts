@@ -16,7 +16,7 @@ const ROUNDS = [
   { tried: 100, files: 9, kept: 30, recorded: 0 },
 ];
 /** Of the time that is left when a round begins. */
-const SHARE = 0.15;
+const SHARE = 0.2;
 const STATEMENT_MS = 1000;
 /** Kept though they reach nothing: a changed constant or a new method has no line to reach. */
 const ON_TRUST = 4;
