@@ -1,8 +1,8 @@
 import { execFileSync } from 'node:child_process';
-import { cpSync, existsSync, readdirSync, readFileSync, statSync } from 'node:fs';
+import { cpSync, existsSync, readdirSync, readFileSync, renameSync, statSync } from 'node:fs';
 import { join } from 'node:path';
 import { pathToFileURL } from 'node:url';
-import { expect, test } from 'vitest';
+import { afterAll, beforeAll, expect, onTestFinished, test } from 'vitest';
 import { cart, scratch } from '../support/fixtures';
 import { Folder, PROJECT } from '../support/folder';
 
@@ -38,14 +38,25 @@ function freshCopy(outer: Folder) {
   return copy.init({});
 }
 
+// Installing it is slow, so two tests share it.
+const clone = Folder.temporary();
+let started: { copy: Folder; output: string };
+beforeAll(() => {
+  const copy = freshCopy(clone);
+  started = { copy, output: run(copy, 'npm', 'start') };
+}, 10 * MINUTES);
+afterAll(() => clone.remove());
+
 test('a fresh clone starts, and its tarball installs and ranks elsewhere', { timeout: 10 * MINUTES }, () => {
   const { outer, repo } = cart();
-  const copy = freshCopy(outer);
-  expect(run(copy, 'npm', 'start')).toContain('change `Cart.total` in similar ways');
+  const { copy, output } = started;
+  expect(output).toContain('change `Cart.total` in similar ways');
   expect(copy.git('status', '--porcelain')).toBe('');
   const tarball = run(copy, 'npm', 'pack', '--pack-destination', outer.root).trim().split('\n').at(-1)!;
-  copy.remove();
   run(outer, 'npm', 'install', '--global', '--prefix', outer.path('global'), outer.path(tarball));
+  // The installed command must need nothing of the clone.
+  renameSync(copy.root, `${copy.root}-away`);
+  onTestFinished(() => renameSync(`${copy.root}-away`, copy.root));
   expectToRank(repo, outer.path('global/bin/patchjury'));
   expect(run(repo, outer.path('global/lib/node_modules/patchjury/dist/ripgrep/rg'), '--version')).toContain('ripgrep');
 });
@@ -95,8 +106,7 @@ function platformOf(bytes: Buffer) {
 
 test('the types are current, and each of six packages has its own binaries alone', { timeout: 15 * MINUTES }, () => {
   const outer = scratch();
-  const copy = freshCopy(outer);
-  run(copy, 'npm', 'install', '--no-save');
+  const { copy } = started;
   run(copy, 'npm', 'run', 'types');
   expect(copy.git('diff')).toBe('');
 
