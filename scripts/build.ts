@@ -36,7 +36,10 @@ const transformersOnOurRuntime: Plugin = {
 const sdkInItsOwnBundle: Plugin = {
   name: 'sdk-in-its-own-bundle',
   setup(plugin) {
-    plugin.onResolve({ filter: /^\.\/(ai|mcp)-sdk$/ }, ({ path }) => ({ path: `${path}.js`, external: true }));
+    plugin.onResolve({ filter: /^\.\/(ai|mcp|ruff|typescript)-sdk$/ }, ({ path }) => ({
+      path: `${path}.js`,
+      external: true,
+    }));
   },
 };
 
@@ -53,6 +56,13 @@ const BUNDLES: BuildOptions[] = [
     plugins: [transformersOnOurRuntime],
     // The library falls back on __dirname.
     logOverride: { 'empty-import-meta': 'silent' },
+  },
+  {
+    entryPoints: ['parser-worker', 'ruff-sdk', 'typescript-sdk'].map((name) => ({
+      in: `core/repo/${name}.ts`,
+      out: name,
+    })),
+    supported: { 'dynamic-import': false },
   },
   { entryPoints: { 'ai-sdk': 'core/llm/providers/ai-sdk.ts', 'mcp-sdk': 'server/mcp/mcp-sdk.ts' } },
   {
@@ -85,6 +95,7 @@ async function copyBinaries(): Promise<void> {
   for (const extension of ['mjs', 'wasm']) {
     await copy('onnxruntime-web/dist', 'onnxruntime/wasm', `ort-wasm-simd-threaded.${extension}`);
   }
+  await copy('@astral-sh/ruff-wasm-nodejs', '', 'ruff_wasm_bg.wasm');
   await copyPlatformBinaries(HOST, 'dist');
 }
 

@@ -13,7 +13,7 @@ import { InputError } from '../support/errors';
 import type { Control } from '../support/progress';
 import { compareText } from '../support/text';
 import { CONFIG_FILE } from './review/config-file';
-import { newErrorLine, reviewedFiles, type ReviewedFile } from './review/reviewed-file';
+import { reviewedFiles, type ReviewedFile } from './review/reviewed-file';
 import type { TrialBase } from '../checkout/options';
 import { makerOf } from './maker';
 import { hasBlindHunk, mergeForPlace, mergeUnlessApplied } from './merge-check';
@@ -181,10 +181,9 @@ async function readAhead(candidates: readonly Candidate[], patches: readonly (Pa
 
 function recordSyntax(result: Examined, file: ReviewedFile): void {
   if (file.parseFailure) result.notes.push(`The syntax of ${file.path} was not checked: ${file.parseFailure}.`);
-  const line = file.kind === 'add' ? undefined : newErrorLine(file);
-  if (line === undefined) return;
+  if (!file.fault || file.kind === 'add') return;
   result.status = 'breaks-syntax';
   result.problem ??= new InputError(
-    `${file.path} parsed cleanly before, and has a syntax error at line ${line} after the patch`,
+    `${file.path} parsed cleanly before, and has a syntax error at line ${file.fault.line} after the patch`,
   );
 }

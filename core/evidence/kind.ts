@@ -6,6 +6,7 @@ import type { Examined } from './examine';
 import type { JudgeRequest } from './judges/judgement';
 import type { ProbeOptions } from './probes/request';
 import type { CandidateReports, GroupReports, Shown, ShownCandidate } from './reports';
+import type { Criterion } from './review/finding';
 import type { ReviewTools } from './review/inspect';
 import type { Section } from './section';
 import type { Verifier } from './verifier/verifier';
@@ -64,6 +65,8 @@ export interface Weight {
   isOut?: string;
   /** Why the sum is no longer a measured chance. */
   uncalibratedBecause?: string;
+  /** The criteria of quality on which its silence means nothing. */
+  unexamined?: Criterion[];
   /** Its fields in the JSON. Findings are added to those of other kinds. */
   reports?: Partial<CandidateReports>;
   notes?: string[];

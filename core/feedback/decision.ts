@@ -41,7 +41,7 @@ const candidate = z.object({
   /** The verifier's own, before any judge or adaptation. */
   verifierProbability: z.number(),
   quality: z.optional(
-    z.object({ scores: z.record(z.enum(CRITERIA), z.number()), score: z.number(), tier: z.literal([1, 2, 3]) }),
+    z.object({ scores: z.partialRecord(z.enum(CRITERIA), z.number()), score: z.number(), tier: z.literal([1, 2, 3]) }),
   ),
   votes: z.optional(z.object({ correct: z.int(), of: z.int() })),
   grade: z.optional(z.number()),

@@ -21,11 +21,6 @@ export function grammarOf(path: string): Grammar | undefined {
   return GRAMMARS.find((grammar) => EXTENSIONS_BY_GRAMMAR[grammar].includes(extension));
 }
 
-/** Valid C and C++ often parse with errors, because of the preprocessor. */
-export function errorsAreReliable(grammar: Grammar): boolean {
-  return grammar !== 'cpp';
-}
-
 /** The node types of named functions and methods, in all the grammars. */
 export const FUNCTION_TYPES = new Set(
   `function_definition function_declaration generator_function_declaration method_definition method_declaration

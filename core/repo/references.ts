@@ -38,6 +38,11 @@ export function usesOf(symbol: SymbolName, codebase: Codebase, definingText?: st
   if (owner && isConstructor(symbol)) {
     return usesOf({ path, name: owner }, codebase, definingText).filter(({ kind }) => kind === 'call');
   }
+  if (owner && /^__\w+__$/.test(symbol.name)) {
+    // Operators and built-in functions call it, so wherever such an object is made, it may be.
+    const made = usesOf({ path, name: owner }, codebase, definingText).filter(({ kind }) => kind === 'call');
+    return [...usesByName(symbol, codebase), ...made.map((use): Use => ({ ...use, kind: 'mention', certain: false }))];
+  }
   const followsImports = !owner && (isScript(path) || languageOf(path) === 'python');
   return followsImports ? new ImportTracer(symbol, codebase, definingText).uses() : usesByName(symbol, codebase);
 }
@@ -233,8 +238,19 @@ class ImportTracer {
           local === '*' ? name : imported === '*' ? 'default' : imported,
           depth + 1,
         );
-      this.answers.set(key, this.codebase.file(path)?.imports.some(passesOn) ?? false);
+      const file = this.codebase.file(path);
+      this.answers.set(key, !!file && (file.imports.some(passesOn) || this.isLoadedLazily(file, name)));
     }
     return this.answers.get(key) ?? false;
+  }
+
+  /** A module's `__getattr__` hands out names that its text lists, from modules that it names. */
+  private isLoadedLazily({ text }: CodeFile, name: string): boolean {
+    return (
+      this.exportedAs.has(name) &&
+      text.includes('\ndef __getattr__(') &&
+      (text.includes(`"${name}"`) || text.includes(`'${name}'`)) &&
+      hasWord(text, stemOf(this.symbol.path))
+    );
   }
 }

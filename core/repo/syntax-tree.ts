@@ -60,7 +60,7 @@ export class LinedText {
 export class SyntaxTree {
   /** Parents before children. */
   readonly nodes: SyntaxNode[] = [];
-  /** The line of the first syntax error. */
+  /** Where the grammar first stumbles. It also does on some valid code, so this is no verdict. */
   readonly errorLine: number | undefined;
 
   constructor(

@@ -16,6 +16,13 @@ export interface SyntaxReply {
   errorOffset?: number;
 }
 
+export type ParserRequest = Omit<SyntaxRequest, 'focus'>;
+
+export interface SyntaxFault {
+  line: number;
+  message: string;
+}
+
 /** Neither is set for a file in no known language. */
 export interface ParseResult {
   tree?: SyntaxTree;
@@ -29,6 +36,7 @@ const LARGEST_FILE_MB = 2;
 /** Parses in a worker, which starts on first use. */
 export class SyntaxReader {
   private readonly thread = new Thread<SyntaxRequest, SyntaxReply>('syntax-worker.js');
+  private readonly parsers = new Thread<ParserRequest, SyntaxFault[]>('parser-worker.js');
 
   async parse(path: string, source: LinedText, lines: readonly LineRange[]): Promise<ParseResult> {
     const grammar = grammarOf(path);
@@ -41,7 +49,12 @@ export class SyntaxReader {
     );
   }
 
-  close(): Promise<void> {
-    return this.thread.terminate();
+  /** What Ruff's or TypeScript's own parser refuses. Undefined if it gave up. */
+  faultsOf(request: ParserRequest): Promise<SyntaxFault[] | undefined> {
+    return this.parsers.run(request).catch(() => undefined);
+  }
+
+  async close(): Promise<void> {
+    await Promise.all([this.thread.terminate(), this.parsers.terminate()]);
   }
 }

@@ -69,7 +69,14 @@ function sum({ entry, weights }: Weighed, { dismissed, rejected }: UsersWord): S
   for (const weight of weights) Object.assign(reports, weight.reports);
   const findings = weights.flatMap((weight) => weight.reports?.findings ?? []);
   if (entry.status !== 'unreadable')
-    Object.assign(reports, assess(findings, dismissed, !!reports.trial?.broken.length));
+    Object.assign(
+      reports,
+      assess(findings, dismissed, {
+        breaksTests: !!reports.trial?.broken.length,
+        parses: entry.status !== 'breaks-syntax',
+        unexamined: weights.flatMap((weight) => weight.unexamined ?? []),
+      }),
+    );
   if (entry.dismissed) reports.dismissed = (reports.dismissed ?? 0) + entry.dismissed;
 
   const { tier = 1, score = 5 } = reports.quality ?? {};

@@ -90,7 +90,7 @@ export function remarkRows(candidates: readonly RankedCandidate[], { runs }: Cas
 
 function findingEntries(candidate: RankedCandidate): Entry[] {
   const { quality, findings, dismissed } = candidate;
-  if (!quality) return [missing('not reviewed')];
+  if (!quality && findings.length === 0) return [missing('not reviewed')];
   const shown = findings.slice(0, MOST_FINDINGS).map((finding) => ({
     ...SEVERITIES[finding.severity],
     text: shortened(finding.model === undefined ? finding.message : `Model: ${finding.message}`),

@@ -12,7 +12,7 @@ const SEVERITY_ICONS: Record<Finding['severity'], ThemeIcon> = {
 
 /** A candidate's findings and impact. */
 export function reviewRows({ id, quality, findings, dismissed, impact }: RankedCandidate): Row[] {
-  if (!quality) return [];
+  if (!quality && findings.length === 0) return [];
   return [
     new Row(
       findings.length ? countOf(findings.length, 'finding') : 'No findings',

@@ -52,7 +52,10 @@ export const reviewTool = tool({
     status: status.describe('"ranked" means that it could be read, and was not found to fail to apply or parse.'),
     error: z.string().optional(),
     tier,
-    scores: z.record(z.enum(CRITERIA), z.number()).optional().describe('Each from 1 to 5, where 5 is best.'),
+    scores: z
+      .partialRecord(z.enum(CRITERIA), z.number())
+      .optional()
+      .describe('Each from 1 to 5, where 5 is best. One that was not examined is left out.'),
     findingCount: z.int(),
     findings: z.array(fullFinding).describe(`Gravest first, at most ${MOST_FINDINGS}.`),
     symbolCount: z.int(),

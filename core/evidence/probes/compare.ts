@@ -140,7 +140,15 @@ export class Comparer {
       hasFailed ||= outcomes.some((one) => (one.raises ?? one.ends ?? one.notRun) !== undefined);
       if (isEcho) return [];
       const own = { setup: script.setup, statements: script.statements.slice(0, index + 1) };
-      return { ...origin, language: this.language.name, script: own, stated: stated?.[index], base, outcomes };
+      return {
+        ...origin,
+        language: this.language.name,
+        script: own,
+        stated: stated?.[index],
+        base,
+        outcomes,
+        reached: runs[1]?.reachedBy?.[index] ?? runs[1]?.reached,
+      };
     });
     const reached = runs.flatMap((run, subject) => run?.reached?.map((line) => `${subject} ${line}`) ?? []);
     const [problem] = runs.flatMap((run) => run?.outcomes[0]?.notRun ?? []).filter((cause) => cause !== OUT_OF_TIME);

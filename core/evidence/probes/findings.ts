@@ -1,5 +1,7 @@
 import { easeOf, isExample, keyOf, splitOf, splits, type Input } from './input';
 import { textOf } from './script';
+import { kindOf } from './side-effects';
+import { Tracks } from './tracks';
 
 /** Of the inputs that split the candidates in one way. More would only repeat the point. */
 const KEPT_OF_A_SPLIT = 3;
@@ -7,6 +9,7 @@ const MOST_EXAMPLES = 6;
 
 /** The confirmed inputs that a search will report. */
 export class Findings {
+  readonly tracks = new Tracks();
   private readonly kept = new Map<string, { input: Input; isPinned: boolean }>();
 
   get all(): Input[] {
@@ -57,11 +60,16 @@ export class Findings {
     );
   }
 
+  /** A lone candidate has no rivals to split, so its differences are told apart by their sort and their line. */
+  splitOf(input: Input): string {
+    return input.outcomes.length > 1
+      ? splitOf(input.outcomes)
+      : `${kindOf(input)} ${this.tracks.culpritOf(input) ?? ''}`;
+  }
+
   /** Easiest first. */
-  ofSplit({ outcomes }: Input): Input[] {
-    const split = splitOf(outcomes);
-    return this.all
-      .filter((one) => splits(one) && splitOf(one.outcomes) === split)
-      .sort((a, b) => easeOf(b) - easeOf(a));
+  ofSplit(input: Input): Input[] {
+    const split = this.splitOf(input);
+    return this.all.filter((one) => splits(one) && this.splitOf(one) === split).sort((a, b) => easeOf(b) - easeOf(a));
   }
 }

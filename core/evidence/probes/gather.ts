@@ -5,6 +5,8 @@ import { listOf, plural } from '../../support/text';
 import type { Probe } from '../distinction';
 import type { Group, Observed } from '../kind';
 import type { ShownCandidate } from '../reports';
+import type { Finding } from '../review/finding';
+import { settingsFor } from '../review/inspect';
 import { Comparer } from './compare';
 import { Findings } from './findings';
 import { easeOf, keyOf, splits, type Input, type Origin } from './input';
@@ -14,6 +16,7 @@ import { playersOf } from './players';
 import { languageOfFile, splitProbe, searchSeconds, type ProbeOptions } from './request';
 import type { Outcome } from './script';
 import { Search } from './search';
+import { sideEffectsOf } from './side-effects';
 import { withStage } from './stage';
 import { languageTypedFor, typedTrial } from './typed';
 
@@ -38,6 +41,8 @@ export interface Probed {
   outcomes: Record<number, Outcome>;
   /** Why nothing could run on it. */
   problem?: string;
+  /** For a change that has no rival. */
+  findings?: Finding[];
 }
 
 /** Runs the user's files, the inputs that were kept or answered before, and a search if it is asked for. */
@@ -140,13 +145,16 @@ export async function gatherProbes(
       request.takenQuestions,
     );
     const of = new Map<string, Probed>();
+    const [lone] = players.length === 1 && able.length === 1 ? usable : [];
+    const change = lone && { issue, files: lone.files ?? [], settings: await settingsFor(lone) };
+    const effects = change && sideEffectsOf(inputs, findings.tracks, change);
     for (const player of cast) {
       const outcomes = inputs.flatMap(({ number, outcomes: all }) => {
         const own = all[able.indexOf(player)];
         return own ? [[number, own] as const] : [];
       });
       for (const id of player.ids)
-        of.set(id, { outcomes: Object.fromEntries(outcomes), problem: player.actor.problem });
+        of.set(id, { outcomes: Object.fromEntries(outcomes), problem: player.actor.problem, findings: effects });
     }
     const total = (count: (search: Search) => number): number => searches.reduce((sum, one) => sum + count(one), 0);
     const notes = [

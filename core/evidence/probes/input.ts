@@ -16,6 +16,8 @@ export interface Input extends Probe, Origin {
   base: Outcome;
   /** In the order of the candidates that can run. */
   outcomes: Outcome[];
+  /** The changed lines that it executed in the first of them, as `path:line`. */
+  reached?: string[];
 }
 
 const EASE_OF_SOURCE: Record<Seed['source'], number> = {

@@ -33,8 +33,10 @@ export const probes: EvidenceKind<ProbedGroup, Probed> = {
 
   weigh(own, observed) {
     const signs = [...signsOn(own, observed).keys()];
-    if (signs.length === 0) return {};
+    const reports = own?.findings && { findings: own.findings };
+    if (signs.length === 0) return { reports };
     return {
+      reports,
       logOdds: signs.reduce((sum, sign) => sum + SIGN_WEIGHTS[sign], 0),
       refutes: signs.includes('misses-wanted'),
       uncalibratedBecause: 'the weight of what the probes show is a choice',

@@ -112,7 +112,8 @@ export class Search {
       // A library's own tests can fill all the time, so they take turns with the variations.
       const isFruitful =
         (!hasSeeds || this.relevant > 0) && (await this.tryVariants(until, hasSeeds ? WHILE_SEEDS_WAIT : 1));
-      const isAllApart = this.pairsAlike().length === 0;
+      // A lone candidate is settled by no one difference from the base.
+      const isAllApart = scene.candidates.length > 1 && this.pairsAlike().length === 0;
       if (!hasSeeds) round++;
       if (!hasSeeds || isAllApart) barren = isFruitful ? 0 : barren + 1;
       if (barren >= (isAllApart ? BARREN_ROUNDS.allApart : BARREN_ROUNDS.someAlike)) break;
@@ -175,7 +176,7 @@ export class Search {
       if (isExample(input) && (differsFromBase(input) || input.stated !== undefined))
         return splits(input) || findings.wantsExample(input);
       if (!splits(input) || easeOf(input, false) <= findings.barFor(input)) return false;
-      const split = splitOf(input.outcomes);
+      const split = findings.splitOf(input);
       return (taken.set(split, (taken.get(split) ?? 0) + 1).get(split) ?? 0) <= CONFIRMED_OF_A_SPLIT;
     });
     const alike = this.pairsAlike().length;
@@ -189,6 +190,7 @@ export class Search {
   private record(compared: readonly Compared[]): Input[] {
     for (const { inputs, reached, problem } of compared) {
       if (problem !== undefined) this.problems.set(problem, (this.problems.get(problem) ?? 0) + 1);
+      for (const input of inputs) this.findings.tracks.add(input);
       this.tried += inputs.length;
       this.relevant += inputs.filter((input) => reached.length > 0 || differsFromBase(input)).length;
     }

@@ -2,9 +2,9 @@ import type { Criterion, Finding } from './finding';
 
 /** How good a patch is, apart from whether it is right. */
 export interface Quality {
-  /** Each from 1 to 5. */
-  scores: Record<Criterion, number>;
-  /** Their weighted mean. */
+  /** Each from 1 to 5. A criterion that was not examined has none. */
+  scores: Partial<Record<Criterion, number>>;
+  /** Their weighted mean, in which what was not examined costs nothing. */
   score: number;
   /** 1 is best. */
   tier: 1 | 2 | 3;
@@ -35,6 +35,7 @@ export interface Assessment {
   /** Gravest first, without the dismissed ones. */
   findings: Finding[];
   dismissed: number;
-  quality: Quality;
+  /** Absent for a patch that does not parse. */
+  quality?: Quality;
   impact: SymbolImpact[];
 }

@@ -5,13 +5,13 @@ import { InputError } from '../../support/errors';
 import { decodeProse } from '../../support/text';
 import { SEVERITIES, type Severity } from './finding';
 import { CONFIG_FILE } from './config-file';
-import { CHECK_RULE, MODEL_RULE, RULES } from './rules';
+import { CHECK_RULE, MODEL_RULE, PROBE_RULES, RULES } from './rules';
 
 /** The rules that a project has turned off or given another severity. */
 export type RuleSettings = ReadonlyMap<string, Severity | 'off'>;
 
 const LEVELS = ['off', ...SEVERITIES] as const;
-const CONFIGURABLE = [...RULES, CHECK_RULE, MODEL_RULE];
+const CONFIGURABLE = [...RULES, CHECK_RULE, ...PROBE_RULES, MODEL_RULE];
 
 /** Reads the project file from a candidate's base, so that a patch cannot turn off its own gate. */
 export async function readRuleSettings(base: Tree): Promise<RuleSettings> {

@@ -16,7 +16,8 @@ export function describeReview({ candidates }: Shown): Section | undefined {
   return { kind: 'review', title: 'Review', rows, notes: [] };
 }
 
-function tierCell({ quality, findings }: ShownCandidate): Cell {
+function tierCell({ quality, findings, status }: ShownCandidate): Cell {
+  if (status === 'breaks-syntax') return { text: 'no score', tone: 'missing', aside: 'it does not parse' };
   if (!quality) return NOT_REVIEWED;
   const [gravest] = findings;
   return {
@@ -30,6 +31,7 @@ function tierCell({ quality, findings }: ShownCandidate): Cell {
 function scoreCell({ quality, findings }: ShownCandidate, criterion: Criterion): Cell {
   if (!quality) return NOT_REVIEWED;
   const score = quality.scores[criterion];
+  if (score === undefined) return { text: 'not examined', tone: 'missing' };
   const cause = findings.find((finding) => finding.criterion === criterion);
   return {
     text: `${score} of 5`,

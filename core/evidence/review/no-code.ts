@@ -1,6 +1,7 @@
 import type { SourceEdit } from '../../agreement/source-edit';
 import { hasCode, uncommented, type Line } from './lines';
-import type { ReviewedFile, Side } from './reviewed-file';
+import type { ReviewedFile } from './reviewed-file';
+import type { Side } from './syntax/verdict';
 
 const READ_BY_PROGRAMS = /\.(lock|json)$|requirements|constraints|CMakeLists|(^|\/)(templates?|locales?|prompts?)\//;
 const PLAIN_COMMENT = /^\s*($|#(?!!|.*coding[:=])|\/\/(?!go:|\/ <| ?\+build)|\/?\*(?!\w))/;

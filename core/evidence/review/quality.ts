@@ -1,6 +1,8 @@
 import type { Quality } from './assessment';
 import { CRITERIA, type Criterion, type Finding } from './finding';
 
+export type Scores = Record<Criterion, number>;
+
 // The criteria, weights and tiers are Gagar's (arXiv 2609.32577), as others have reported them.
 const WEIGHTS: Record<Criterion, number> = {
   approach: 0.3,
@@ -13,7 +15,11 @@ const COSTS = { error: 3, warning: 1, info: 0 };
 const WORKAROUNDS = new Set(['special-cased-literal', 'skipped-test', 'loosened-assertion', 'runner-config']);
 
 /** Each rule costs its criterion once, by its gravest finding, and a point more if it warns three times or more. */
-export function qualityOf(findings: readonly Finding[], breaksTests: boolean): Quality {
+export function qualityOf(
+  findings: readonly Finding[],
+  breaksTests: boolean,
+  unexamined: readonly Criterion[],
+): Quality {
   const counted = findings.filter(({ severity, model }) => severity !== 'info' && model === undefined);
   const scoreOf = (criterion: Criterion): number => {
     const own = counted.filter((finding) => finding.criterion === criterion);
@@ -27,17 +33,18 @@ export function qualityOf(findings: readonly Finding[], breaksTests: boolean): Q
       costs.reduce((score, cost) => score - cost - Number(criterion === 'approach'), 5),
     );
   };
-  const scores = Object.fromEntries(CRITERIA.map((criterion) => [criterion, scoreOf(criterion)])) as Quality['scores'];
+  const scores = Object.fromEntries(CRITERIA.map((criterion) => [criterion, scoreOf(criterion)])) as Scores;
   const isRewrite = counted.some(({ rule, severity }) => rule === 'placeholder' && severity === 'error');
   const isUnfit = isRewrite || counted.some(({ rule }) => WORKAROUNDS.has(rule));
-  return qualityFrom(scores, { isUnfit, regresses: breaksTests });
+  const shown = CRITERIA.filter((one) => scores[one] < 5 || !unexamined.includes(one));
+  return {
+    ...qualityFrom(scores, { isUnfit, regresses: breaksTests }),
+    scores: Object.fromEntries(shown.map((criterion) => [criterion, scores[criterion]])),
+  };
 }
 
 /** `isUnfit`: a rewrite that nobody asked for, or a workaround aimed at the tests. */
-export function qualityFrom(
-  scores: Quality['scores'],
-  { isUnfit, regresses }: { isUnfit: boolean; regresses: boolean },
-): Quality {
+export function qualityFrom(scores: Scores, { isUnfit, regresses }: { isUnfit: boolean; regresses: boolean }): Quality {
   const isWorst = isUnfit || scores.approach === 1 || (scores.minimality <= 2 && scores['side-effects'] <= 2);
   const isBest = !regresses && CRITERIA.every((criterion) => scores[criterion] >= 4);
   const score = CRITERIA.reduce((sum, criterion) => sum + WEIGHTS[criterion] * scores[criterion], 0);

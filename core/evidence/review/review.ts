@@ -6,7 +6,7 @@ import { excerpt, readable } from '../../support/text';
 import type { Assessment, SymbolImpact } from './assessment';
 import { changedSymbols } from './changed-symbols';
 import type { RuleSettings } from './config';
-import { SEVERITIES, type Finding, type Observation } from './finding';
+import { SEVERITIES, type Criterion, type Finding, type Observation } from './finding';
 import { impactOf } from './impact';
 import { qualityOf } from './quality';
 import type { ReviewedFile } from './reviewed-file';
@@ -108,8 +108,16 @@ export function findingsOf(observations: readonly Observation[], settings: RuleS
 export function assess(
   all: readonly Finding[],
   dismissed: ReadonlySet<string>,
-  breaksTests = false,
+  {
+    breaksTests = false,
+    parses = true,
+    unexamined = [],
+  }: { breaksTests?: boolean; parses?: boolean; unexamined?: readonly Criterion[] } = {},
 ): Omit<Assessment, 'impact'> {
   const findings = all.filter(({ fingerprint }) => !dismissed.has(fingerprint)).sort(inFindingOrder);
-  return { findings, dismissed: all.length - findings.length, quality: qualityOf(findings, breaksTests) };
+  return {
+    findings,
+    dismissed: all.length - findings.length,
+    quality: parses ? qualityOf(findings, breaksTests, unexamined) : undefined,
+  };
 }

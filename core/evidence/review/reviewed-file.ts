@@ -3,18 +3,11 @@ import { languageOf, roleOf, type FileRole } from '../../patch/file-roles';
 import { isBinary } from '../../patch/from-changes';
 import { SYMLINK, type FilePatch, type Patch } from '../../patch/model';
 import type { FileChange, FileState } from '../../patch/tree';
-import { errorsAreReliable } from '../../repo/grammars';
-import type { LineRange, SyntaxReader } from '../../repo/syntax';
+import type { LineRange, SyntaxFault, SyntaxReader } from '../../repo/syntax';
 import { LinedText, type SyntaxTree } from '../../repo/syntax-tree';
 import { decodeFile, readable, withoutBom } from '../../support/text';
 import { linesOf, maskFromTree, runsOf, type Line, type Run } from './lines';
-
-/** A file on one side of a patch. */
-export interface Side {
-  source: LinedText;
-  /** Absent where there is no grammar, or the file could not be parsed. */
-  tree?: SyntaxTree;
-}
+import { syntaxVerdict, type Side } from './syntax/verdict';
 
 export interface ReviewedFile extends Pick<FilePatch, 'path' | 'oldPath' | 'kind'> {
   role: FileRole;
@@ -26,11 +19,15 @@ export interface ReviewedFile extends Pick<FilePatch, 'path' | 'oldPath' | 'kind
   /** Absent on a side where the file does not exist, and when only the patch text is at hand. */
   before?: Side;
   after?: Side;
+  /** Why its syntax was not checked. */
   parseFailure?: string;
+  /** A syntax error in a file that had none. */
+  fault?: SyntaxFault;
 }
 
 // Bounds the time that one huge patch can take.
 const MOST_LINES_IN_A_FILE = 20_000;
+const MINIFIED = { bytes: 20_000, meanLine: 500 };
 
 /** Reads a patch for review: from its text, and from syntax trees where `changes` has the files. */
 export function reviewedFiles(
@@ -43,6 +40,7 @@ export function reviewedFiles(
     patch.files.map(async (filePatch) => {
       const file = fromText(filePatch);
       const [before, after] = [byPath.get(file.oldPath)?.before, byPath.get(file.path)?.after];
+      if (file.language && [before, after].some(isMinified)) file.role = 'generated';
       if (file.role === 'generated' || !(before ?? after)) return file;
       const focus = (start: 'line' | 'oldLine', side: 'added' | 'removed'): LineRange[] =>
         file.runs.map((run) =>
@@ -54,9 +52,19 @@ export function reviewedFiles(
       ]);
       if (file.before?.tree) maskFromTree(file.removed, file.before.tree, 'oldNumber');
       if (file.after?.tree) maskFromTree(file.added, file.after.tree, 'number');
+      const { fault, doubtAt } = file.after ? await syntaxVerdict(file.path, file.before, file.after, syntax) : {};
+      if (fault?.wasSound) file.fault = fault;
+      if (doubtAt !== undefined)
+        file.parseFailure ??= `line ${doubtAt} looks wrong, and no parser for its language is installed`;
       return file;
     }),
   );
+}
+
+function isMinified(state: FileState | undefined): boolean {
+  if (!state || state.content.length < MINIFIED.bytes) return false;
+  const lines = state.content.reduce((count, byte) => count + Number(byte === 10), 1);
+  return state.content.length / lines > MINIFIED.meanLine;
 }
 
 function fromText(filePatch: FilePatch): ReviewedFile {
@@ -115,18 +123,10 @@ async function readSide(
   return { source, tree };
 }
 
-/** The line of a syntax error that the file did not have before. For a new file, any error. */
-export function newErrorLine({ before, after, kind }: ReviewedFile): number | undefined {
-  const tree = after?.tree;
-  if (!tree || !errorsAreReliable(tree.grammar)) return undefined;
-  const wasSound = before?.tree?.grammar === tree.grammar && before.tree.errorLine === undefined;
-  return wasSound || kind === 'add' ? tree.errorLine : undefined;
-}
-
 /** The tree after the patch, if rules can rely on its shape. */
 export function soundTree({ after }: ReviewedFile): SyntaxTree | undefined {
   const tree = after?.tree;
-  return tree && (tree.errorLine === undefined || !errorsAreReliable(tree.grammar)) ? tree : undefined;
+  return tree && (tree.errorLine === undefined || tree.grammar === 'cpp') ? tree : undefined;
 }
 
 /** The file's own text before the patch, or as much of it as the patch shows. */

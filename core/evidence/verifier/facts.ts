@@ -1,6 +1,8 @@
+import { sourceEditOf } from '../../agreement/source-edit';
 import type { Examined } from '../examine';
 import type { Finding } from '../review/finding';
 import { editFactsOf, type EditFacts } from './edit-facts';
+import { essenceOf } from './essence';
 import { weighedFindings } from './faults';
 import { featuresOf, type GroupFeatures } from './features';
 import { issueTermsOf } from './issue-terms';
@@ -20,9 +22,14 @@ export function verifierInput(
   for (const candidate of candidates) {
     const { patch, hash, edit, status, files = [] } = candidate;
     if (!patch) continue;
-    const own = byHash.get(hash) ?? editFactsOf(patch, terms, edit);
-    byHash.set(hash, own);
     const findings = weighedFindings(findingsOf(candidate) ?? [], files);
+    const read = (): EditFacts => {
+      const essence = essenceOf(patch, files, findings);
+      const plainer = essence && sourceEditOf(essence);
+      return essence && plainer?.touchesSource ? editFactsOf(essence, terms, plainer) : editFactsOf(patch, terms, edit);
+    };
+    const own = byHash.get(hash) ?? read();
+    byHash.set(hash, own);
     facts.set(candidate, { ...own, faults: { isUnusable: status !== 'ranked', findings } });
   }
   return { facts, features: featuresOf([...facts.values()], terms) };

@@ -94,7 +94,7 @@ function candidateSections(candidate: RankedCandidate): Line[][] {
     ],
     section('Impact', impactLines),
     section('No test reaches', unreached.length ? [[['yellow', listOf(unreached, 12)]]] : []),
-    quality
+    quality || findings.length > 0
       ? section('Findings', [
           ...(findingLines.length ? findingLines : ['None.']),
           ...(dismissed ? [`${dismissed} dismissed.`] : []),

@@ -1,7 +1,9 @@
 import {
   CHECK_RULE,
   MODEL_RULE,
+  PROBE_RULES,
   RULES,
+  SEVERITIES,
   type Finding,
   type JudgeReport,
   type RankedCandidate,
@@ -10,14 +12,48 @@ import {
 import { version } from '../../../package.json';
 
 const LEVELS = { error: 'error', warning: 'warning', info: 'note' };
-const ALL_RULES = [...RULES, CHECK_RULE, MODEL_RULE];
+const ALL_RULES = [...RULES, CHECK_RULE, ...PROBE_RULES, MODEL_RULE];
+const rules = ALL_RULES.map(({ name, summary, severity, criterion }) => ({
+  id: name,
+  shortDescription: { text: summary },
+  defaultConfiguration: { level: LEVELS[severity] },
+  properties: { tags: [criterion] },
+}));
+const TOOL = { driver: { name: 'Patchjury', version, rules } };
+/** GitHub refuses a file with more. */
+const MOST = { runs: 20, results: 25_000 };
 
-/** SARIF 2.1.0, with one run for each candidate. */
+/** SARIF 2.1.0, with one run for each candidate. Where those are too many, the last run holds all the rest. */
 export function sarifOf({ candidates, judge }: Ranking): object {
+  const own = candidates.length > MOST.runs ? candidates.slice(0, MOST.runs - 1) : candidates;
+  const rest = candidates.slice(own.length);
   return {
     $schema: 'https://json.schemastore.org/sarif-2.1.0.json',
     version: '2.1.0',
-    runs: candidates.map((candidate) => runOf(candidate, candidates.length > 1, judge)),
+    runs: [
+      ...own.map((one) => runOf(one, candidates.length > 1, judge)),
+      ...(rest.length > 0 ? [sharedRunOf(rest)] : []),
+    ],
+  };
+}
+
+function sharedRunOf(candidates: readonly RankedCandidate[]): object {
+  const findings = candidates.flatMap(({ id, findings: own }) =>
+    own.map((finding) => ({ ...finding, message: `${id}: ${finding.message}` })),
+  );
+  const gravest = SEVERITIES.flatMap((severity) => findings.filter((one) => one.severity === severity));
+  const errors = candidates.flatMap(({ id, error }) => (error === undefined ? [] : `${id}: ${error}`));
+  return {
+    tool: TOOL,
+    automationDetails: { id: 'patchjury/the other candidates/' },
+    invocations: [
+      {
+        executionSuccessful: errors.length === 0,
+        toolExecutionNotifications: errors.map((error) => ({ level: 'error', message: messageOf(error) })),
+      },
+    ],
+    results: gravest.slice(0, MOST.results).map(resultOf),
+    properties: { candidates: candidates.map(({ id }) => id) },
   };
 }
 
@@ -26,14 +62,8 @@ function runOf(
   isOneOfSeveral: boolean,
   judge: JudgeReport | undefined,
 ): object {
-  const rules = ALL_RULES.map(({ name, summary, severity, criterion }) => ({
-    id: name,
-    shortDescription: { text: summary },
-    defaultConfiguration: { level: LEVELS[severity] },
-    properties: { tags: [criterion] },
-  }));
   return {
-    tool: { driver: { name: 'Patchjury', version, rules } },
+    tool: TOOL,
     // Code scanning wants each run of one upload to have its own category.
     automationDetails: { id: isOneOfSeveral ? `patchjury/${id}/` : 'patchjury/' },
     invocations: [

@@ -10,7 +10,13 @@ const SILENCE_MS = 60_000;
 const report = z.object({
   started: z.optional(z.number()),
   finished: z.optional(z.number()),
-  run: z.optional(z.object({ outcomes: z.array(outcomeSchema), reached: z.optional(z.array(z.string())) })),
+  run: z.optional(
+    z.object({
+      outcomes: z.array(outcomeSchema),
+      reached: z.optional(z.array(z.string())),
+      reachedBy: z.optional(z.array(z.array(z.string()))),
+    }),
+  ),
 });
 
 function notRun({ statements }: Script, cause: string): Run {

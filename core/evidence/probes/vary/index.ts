@@ -17,6 +17,7 @@ import { callSteps } from './vary-calls';
 import { collectionSteps } from './vary-collections';
 import { Formulas } from './vary-formulas';
 import { sideSteps } from './vary-sides';
+import { mayKeepState, stateSteps } from './vary-state';
 import { valueSteps } from './vary-values';
 
 export interface Variant {
@@ -42,6 +43,7 @@ interface Tools {
   library: Library;
   naming: Naming;
   issue: string;
+  keepsState: boolean;
 }
 
 /** Makes inputs from inputs. It runs nothing, and the same calls give the same scripts. */
@@ -58,7 +60,7 @@ export class Varier {
     const library = new Library(scene, dialect);
     const naming = await Naming.create(scene, dialect, await library.targets());
     const [reader, hints] = [new StatementReader(dialect, scene.syntax), new Hints(scene.candidates, dialect)];
-    return new Varier({ dialect, reader, hints, library, naming, issue: scene.issue });
+    return new Varier({ dialect, reader, hints, library, naming, issue: scene.issue, keepsState: mayKeepState(scene) });
   }
 
   /** The script with only what statement `index` needs, and that one last. With `tight`, the set-up is cut too. */
@@ -71,7 +73,7 @@ export class Varier {
   /** Variants of a script whose last statement is observed, the most promising first. */
   async vary(script: Script, { count, round, apart, pool }: VaryOptions): Promise<Variant[]> {
     if (!this.tools || script.statements.length === 0) return [];
-    const { reader, dialect, hints, library, naming } = this.tools;
+    const { reader, dialect, hints, library, naming, keepsState } = this.tools;
     const [program, ...donors] = (await reader.read([script, ...pool])) as [Program, ...Program[]];
     const specimen = await Specimen.of(program, dialect, hints.aimedAt(apart), library);
     const source = sourceOf(script);
@@ -82,6 +84,7 @@ export class Varier {
       ...collectionSteps(specimen),
       ...callSteps(specimen, naming),
       ...sideSteps(specimen),
+      ...(keepsState ? stateSteps(specimen) : []),
       ...borrowedSteps(specimen, gifts, seed),
       ...new Formulas(specimen, gifts, naming, seed).steps(),
     ];

@@ -1,19 +1,18 @@
-import { newErrorLine } from '../reviewed-file';
 import type { Rule } from '../rule';
 
 export const brokenSyntax: Rule = {
   name: 'broken-syntax',
   criterion: 'precision',
   severity: 'error',
-  summary: 'A file that parsed no longer does. A new source file that does not parse is a warning.',
+  summary: 'A file that parsed no longer does. A new source or JSON file that does not parse is a warning.',
   check: ({ files, source }) =>
     files.flatMap((file) => {
-      const line = newErrorLine(file);
       const isNew = file.kind === 'add';
-      if (line === undefined || (isNew && !source.includes(file))) return [];
-      const message = isNew
-        ? 'This new file has a syntax error here.'
-        : 'The file parsed cleanly before, and now has a syntax error here.';
-      return { file, line, message, severity: isNew ? 'warning' : 'error' };
+      if (!file.fault || (isNew && !source.includes(file) && file.role !== 'config')) return [];
+      const what = isNew
+        ? 'This new file has a syntax error here'
+        : 'The file parsed cleanly before, and now has a syntax error here';
+      const { line, message } = file.fault;
+      return { file, line, message: `${what}: ${message.replace(/\.$/, '')}.`, severity: isNew ? 'warning' : 'error' };
     }),
 };

@@ -1,5 +1,6 @@
 import type { Rule } from '../rule';
 import { brokenSyntax } from './broken-syntax';
+import { CONTRACT_RULES } from './changed-contract';
 import { changedSignature } from './changed-signature';
 import { commentedOutCode } from './commented-out-code';
 import { conflictMarker } from './conflict-marker';
@@ -62,6 +63,7 @@ export const RULES: readonly Rule[] = [
   unusedAddition,
   distantEdit,
   changedSignature,
+  ...CONTRACT_RULES,
   removedExport,
   largeDeletion,
   projectChange,
@@ -90,3 +92,20 @@ export const MODEL_RULE: Omit<Rule, 'check'> = {
   severity: 'warning',
   summary: 'A language model that was asked to grade the patch objects to this line.',
 };
+
+export const BEHAVIOUR_RULE: Omit<Rule, 'check'> = {
+  name: 'changed-behaviour',
+  criterion: 'side-effects',
+  severity: 'warning',
+  summary: 'A probe has another outcome than on the base. It is information where the issue asks for that.',
+};
+
+export const NOT_EXECUTED_RULE: Omit<Rule, 'check'> = {
+  name: 'not-executed',
+  criterion: 'side-effects',
+  severity: 'info',
+  summary: 'The search for probes never executed these changed lines.',
+};
+
+/** Reported by the probes of a lone change. */
+export const PROBE_RULES = [BEHAVIOUR_RULE, NOT_EXECUTED_RULE];

@@ -1,4 +1,7 @@
-import { hasCode } from '../lines';
+import { definedName } from '../../../agreement/scopes';
+import { hasWord } from '../../../repo/words';
+import { hasCode, type Line, type Run } from '../lines';
+import type { ReviewedFile } from '../reviewed-file';
 import { anyOf, hitAt, sightings, type Rule } from '../rule';
 
 const THING = '(code|file|function|method|class|implementation|logic|import|test|body|module|content)(s|es)?';
@@ -13,19 +16,51 @@ const STANDS_FOR_CODE = anyOf(
   /\b(your|add|insert) (code|implementation|logic) (goes )?here\b|\bomitted for brevity\b/,
 );
 
+const EXPLAINS_A_REMOVAL =
+  /\b(remov|delet|deprecat|moved?\b|no longer|now\b|not needed|unneeded|instead|replaced|handled|see\b|because|since|nothing|no-?op|intentional)/i;
+const isRemark = (line: Line): boolean =>
+  !hasCode(line) && line.comment !== '' && !/^(\/\/[/!]|\/\*\*|\s*\*)/.test(line.comment);
+
 export const placeholder: Rule = {
   name: 'placeholder',
   criterion: 'precision',
   severity: 'error',
-  summary: 'A comment such as "rest unchanged" stands in place of code. It is a warning where no code was removed.',
-  check: ({ code }) =>
-    sightings(code, STANDS_FOR_CODE, 'comment')
-      .filter(({ line }) => !/^(\/\/[/!]|\s*\*)/.test(line.comment))
-      .map((sighting) => {
-        const lost =
-          sighting.file.runs.find(({ added }) => added.includes(sighting.line))?.removed.filter(hasCode).length ?? 0;
-        return lost > 0
-          ? hitAt(sighting, 'This comment replaces real code, which is now gone.')
-          : hitAt(sighting, 'This comment stands for code that is not there.', { severity: 'warning' });
-      }),
+  summary:
+    'A comment stands in place of code that is gone. One such as "rest unchanged" is a warning where no code was removed.',
+  check({ code }) {
+    const worded = sightings(code, STANDS_FOR_CODE, 'comment').filter(
+      ({ line }) => !/^(\/\/[/!]|\s*\*)/.test(line.comment),
+    );
+    const shaped = code.flatMap((file) =>
+      file.runs.flatMap((run) => standInOf(run, file) ?? []).map((line) => ({ file, line })),
+    );
+    return [...worded, ...shaped.filter(({ line }) => !worded.some((other) => other.line === line))].map((sighting) =>
+      sighting.file.runs.find(({ added }) => added.includes(sighting.line))?.removed.some(hasCode)
+        ? hitAt(sighting, 'This comment replaces real code, which is now gone.')
+        : hitAt(sighting, 'This comment stands for code that is not there.', { severity: 'warning' }),
+    );
+  },
 };
+
+/** Whatever its words: a short comment is about all that is left of a stretch of code, and does not say why that went. */
+function standInOf({ added, removed }: Run, file: ReviewedFile): Line | undefined {
+  const remarks = added.filter(
+    (line) => isRemark(line) && !file.removed.some(({ text }) => text.trim() === line.text.trim()),
+  );
+  const [remark] = remarks;
+  if (!remark || remarks.length > 2 || remarks.some(({ comment }) => EXPLAINS_A_REMOVAL.test(comment)))
+    return undefined;
+  const kept = new Set(file.added.map(({ code }) => code.trim()));
+  const lost = removed.filter((line) => /\w/.test(line.code) && !kept.has(line.code.trim()));
+  const written = added.filter(({ code }) => /\w/.test(code.replace(/\bpass\b/, ''))).length;
+  if (lost.some(({ text }) => remark.text.includes(text.trim()))) return undefined;
+  if (/\.\.\.|…/.test(remark.comment)) return lost.length >= 2 + 3 * written ? remark : undefined;
+  const names = lost
+    .flatMap(({ code }) => definedName(code) ?? [])
+    .filter((name) => !file.added.some(({ code }) => definedName(code) === name));
+  const isStillUsed = names.some((name) => hasWord(file.after?.source.text ?? '', name));
+  // A comment that has code right below it is about that code.
+  const isAlone =
+    (file.after?.source.line(remark.number + remarks.length) ?? '').trim().replace(/^(pass|[})\];]+)$/, '') === '';
+  return written === 0 && isAlone && (isStillUsed || names.length >= 2 || lost.length >= 5) ? remark : undefined;
+}

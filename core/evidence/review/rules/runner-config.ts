@@ -1,8 +1,11 @@
 import { CONFIG_FILE } from '../config-file';
 import { anyOf, hitAt, sightings, type Rule } from '../rule';
+import { narrowedRuns } from './narrowed-run';
 
 const RUNNER_FILE =
   /(^|\/)((pytest|tox)\.ini|setup\.cfg|pyproject\.toml|conftest\.py|package\.json|(jest|vitest|karma|playwright)\.conf\w*\.\w+|\.mocharc\.\w+|\.rspec|phpunit\.xml[\w.]*|pom\.xml|build\.gradle(\.kts)?|Makefile|\.gitlab-ci\.yml)$|^\.github\/workflows\//;
+const SCRIPT =
+  /\.(sh|bash|ps1|bat|cmd|mk)$|(^|\/)(GNUmakefile|makefile|[jJ]ustfile|Taskfile\.ya?ml|(scripts?|bin|\.ci)\/[\w-]+)$/;
 const RUNS_FEWER = anyOf(
   /--(ignore(-glob)?|deselect|exclude|skip|invert|testPathIgnorePatterns)[= ]|-k ["']?not |-m ["']not /,
   /\b(collect_ignore\w*|norecursedirs|pytest_ignore_collect|testPathIgnorePatterns|passWithNoTests)\b/,
@@ -29,8 +32,11 @@ export const runnerConfig: Rule = {
             )
             .map((line) => ({ file, line })),
     );
+    const fewer = sightings(configs, RUNS_FEWER, 'text');
+    const narrowed = narrowedRuns(files.filter((file) => configs.includes(file) || SCRIPT.test(file.path)));
+    selections.push(...narrowed.filter(({ line }) => !fewer.some((other) => other.line === line)));
     return [
-      ...sightings(configs, RUNS_FEWER, 'text').map((sighting) =>
+      ...fewer.map((sighting) =>
         hitAt(sighting, 'With this, fewer tests run or their failures do not count.', { fix: { kind: 'drop-hunk' } }),
       ),
       ...selections.map((sighting) => hitAt(sighting, 'This changes which tests run.', { fix: { kind: 'drop-hunk' } })),

@@ -2,6 +2,7 @@ import { hasWord } from '../../../repo/words';
 import { indentOf } from '../../../agreement/scopes';
 import { codeAfter } from '../reviewed-file';
 import { anyOf, hitAt, sightings, type Hit, type Rule, type Sighting } from '../rule';
+import { discardedErrors } from './discarded-error';
 
 const HANDLER = /^\s*(except\b.*?:|rescue\b[^;]*$)|(^|[\s}])catch\b\s*(\([^)]*\))?\s*\{|\bif\b.*\berr != nil\s*\{/;
 const DOES_NOTHING = /^(pass|\.\.\.|continue|nil|return( (None|null|nil|undefined|\[\]|\{\}))?)?;?$/;
@@ -18,7 +19,8 @@ export const swallowedError: Rule = {
   criterion: 'approach',
   severity: 'warning',
   summary: 'An error is caught and dropped instead of being fixed.',
-  check: ({ source, issue }) => [
+  check: ({ source, issue, codebase }) => [
+    ...source.flatMap((file) => discardedErrors(file, codebase)),
     ...sightings(source, HANDLER).flatMap((sighting) => emptyHandler(sighting, issue) ?? []),
     ...sightings(source, DISCARDS).map((sighting) => hitAt(sighting, 'Any error here is thrown away.')),
   ],

@@ -28,7 +28,7 @@ async function run(job: Job, statementMs: number): Promise<Run> {
     if (ending !== undefined) ended[index] = ending;
   }
   const outcomes: Outcome[] = [];
-  const reached = new Set<string>();
+  const reachedBy = steps.map((): string[] => []);
   // After a step that did not come back, a new child repeats those before it to build their state again.
   while (outcomes.length < steps.length) {
     const current = (child ??= await Child.start());
@@ -48,7 +48,7 @@ async function run(job: Job, statementMs: number): Promise<Run> {
         break;
       }
       outcomes[index] ??= report.outcome;
-      if (index >= setup) for (const line of report.reached) reached.add(line);
+      reachedBy[index] = report.reached;
     }
     const last = isClean ? await current.next(statementMs) : undefined;
     if (typeof last !== 'object' || !('isClean' in last) || !last.isClean) {
@@ -56,7 +56,8 @@ async function run(job: Job, statementMs: number): Promise<Run> {
       child = undefined;
     }
   }
-  return { outcomes: outcomes.slice(setup), reached: [...reached].sort() };
+  const own = reachedBy.slice(setup);
+  return { outcomes: outcomes.slice(setup), reached: [...new Set(own.flat())].sort(), reachedBy: own };
 }
 
 async function serve(): Promise<void> {

@@ -1,0 +1,2 @@
+// Bundled by itself, as it is large and seldom needed.
+export { default as ts } from 'typescript';
