@@ -27,7 +27,7 @@ export { problemNotes, type StoredSkill } from './authors/skills/registry';
 export { onPatchLines, type CandidateContent } from './case/candidate-content';
 export { clutterOf, cutsOf } from './case/fixes';
 export { abridged } from './evidence/probes/abridge';
-export { CHECK_RULE, MODEL_RULE, PROBE_RULES, RULES } from './evidence/review/rules';
+export { ALL_RULES, RULES } from './evidence/review/rules';
 export { totalUsage } from './llm/chat';
 export { partsOf, TRACE_FORMAT, traceMarkdown } from './llm/trace-reading';
 export { placeTree, type Place } from './locate/place-tree';

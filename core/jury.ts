@@ -191,10 +191,12 @@ export class Jury {
   }
 
   async rankCase(
-    { trial, judge, probe }: Pick<Ask.RankQuestion, 'trial' | 'judge' | 'probe'>,
+    { trial, judge, probe, types }: Pick<Ask.RankQuestion, 'trial' | 'judge' | 'probe'> & { types?: boolean },
     control?: Control,
   ): Promise<void> {
-    await (await this.openCase()).rank(control, trial, await this.engine.withModel(judge, control), probe);
+    const openCase = await this.openCase();
+    if (types) await openCase.checkTypes(control);
+    else await openCase.rank(control, trial, await this.engine.withModel(judge, control), probe);
   }
 
   /** A candidate's patch and files. With a path, that file as it is where the candidate starts, or null. */

@@ -1,5 +1,5 @@
-import { cp, readFile, rm, writeFile } from 'node:fs/promises';
-import { join, resolve } from 'node:path';
+import { cp, readdir, readFile, rm, writeFile } from 'node:fs/promises';
+import { basename, join, resolve } from 'node:path';
 import { build, type BuildOptions, type Plugin } from 'esbuild';
 import { GRAMMARS } from '../core/repo/grammars';
 import { copyPlatformBinaries, HOST } from './binaries';
@@ -36,8 +36,8 @@ const transformersOnOurRuntime: Plugin = {
 const sdkInItsOwnBundle: Plugin = {
   name: 'sdk-in-its-own-bundle',
   setup(plugin) {
-    plugin.onResolve({ filter: /^\.\/(ai|mcp|ruff|typescript)-sdk$/ }, ({ path }) => ({
-      path: `${path}.js`,
+    plugin.onResolve({ filter: /\/(ai|mcp|ruff|typescript)-sdk$/ }, ({ path }) => ({
+      path: `./${basename(path)}.js`,
       external: true,
     }));
   },
@@ -73,6 +73,7 @@ const BUNDLES: BuildOptions[] = [
     // These run in the project's own Node.
     target: 'node18',
   },
+  { entryPoints: { 'types-worker': 'core/evidence/types/types-worker.ts' } },
   { entryPoints: { 'locate-worker': 'core/locate/locate-worker.ts' } },
   { entryPoints: { 'onnxruntime/wasm/index': 'node_modules/onnxruntime-web/dist/ort.node.min.js' } },
   {
@@ -96,6 +97,9 @@ async function copyBinaries(): Promise<void> {
     await copy('onnxruntime-web/dist', 'onnxruntime/wasm', `ort-wasm-simd-threaded.${extension}`);
   }
   await copy('@astral-sh/ruff-wasm-nodejs', '', 'ruff_wasm_bg.wasm');
+  const libraries = await readdir(join('node_modules', 'typescript', 'lib'));
+  for (const name of libraries.filter((one) => /^lib\.(es|decorators)(?!.*full).*\.d\.ts$/.test(one)))
+    await copy('typescript/lib', 'typescript', name);
   await copyPlatformBinaries(HOST, 'dist');
 }
 

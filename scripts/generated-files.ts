@@ -1,6 +1,6 @@
 import { configSchema } from '../core/evidence/review/config';
 import { CRITERIA } from '../core/evidence/review/finding';
-import { CHECK_RULE, MODEL_RULE, PROBE_RULES, RULES } from '../core/evidence/review/rules';
+import { ALL_RULES } from '../core/evidence/review/rules';
 
 export function generatedFiles(): Record<string, string> {
   const sections = CRITERIA.map((criterion) => [
@@ -8,9 +8,9 @@ export function generatedFiles(): Record<string, string> {
     '',
     '| Rule | Severity | Finds |',
     '| --- | --- | --- |',
-    ...[...RULES, CHECK_RULE, ...PROBE_RULES, MODEL_RULE]
-      .filter((rule) => rule.criterion === criterion)
-      .map(({ name, severity, summary }) => `| \`${name}\` | ${severity} | ${summary} |`),
+    ...ALL_RULES.filter((rule) => rule.criterion === criterion).map(
+      ({ name, severity, summary }) => `| \`${name}\` | ${severity} | ${summary} |`,
+    ),
     '',
   ]);
   const heading = [

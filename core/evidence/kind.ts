@@ -30,6 +30,8 @@ export interface EvidenceRequest extends Control {
   store?: Store;
   /** Where the layers fitted to the user's decisions are kept. */
   adaptations?: Store;
+  /** Leaves the slow check of types to a later ranking. */
+  defersTypes?: boolean;
   /** Leaves out the reasons, which cost a run of the verifier each. */
   scoresOnly?: boolean;
   /** The verifier was trained as the shipped one was, so the shipped calibration suits it. */

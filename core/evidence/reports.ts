@@ -14,6 +14,8 @@ import type { VerifierInfo } from './verifier/verifier';
 export interface GroupReports {
   approaches: Approach[];
   trial?: TrialReport;
+  /** In the editor: the check of types is still to come. */
+  awaitsTypes?: boolean;
   /** Absent unless probes ran. */
   behaviour?: Behaviour;
   /** Absent if no language model was asked. Of two judges, the one that was asked last. */
@@ -35,7 +37,7 @@ export interface CandidateReports {
   /** Gravest first, without the dismissed ones. */
   findings: Finding[];
   dismissed?: number;
-  /** Absent for a candidate that could not be read. */
+  /** Absent for a candidate that could not be read, or does not parse. */
   quality?: Quality;
   impact?: SymbolImpact[];
   /** Absent if no tests or checks were run on the group. */

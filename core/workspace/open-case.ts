@@ -227,6 +227,12 @@ export class OpenCase {
       await this.rank(control);
   }
 
+  /** Ranks again with the check of types, which the other rankings of a case leave for later. */
+  async checkTypes(control: Control = {}): Promise<void> {
+    const record = await this.read();
+    await this.keep(record, await this.rankedAs(record, control, { defersTypes: false }), control);
+  }
+
   apply(id: string): Promise<WriteResult> {
     return this.applySelection({ picks: [{ candidate: id }] });
   }
@@ -283,11 +289,18 @@ export class OpenCase {
   private async rankedAs(
     record: CaseRecord,
     control: Control,
-    evidence: Pick<RankRequest, 'trial' | 'judge' | 'probe'> = {},
+    evidence: Pick<RankRequest, 'trial' | 'judge' | 'probe' | 'defersTypes'> = {},
   ): Promise<CaseRecord> {
     if (record.sources.length === 0) return record;
     const sources = await Promise.all(record.sources.map((source) => restoreSource(this.store, source)));
-    const request = { issue: record.issue, base: record.base, sources, earlier: evidenceOf(record), ...evidence };
+    const request = {
+      issue: record.issue,
+      base: record.base,
+      sources,
+      earlier: evidenceOf(record),
+      defersTypes: true,
+      ...evidence,
+    };
     const { standing, ...assessed } = await assessRevised(this.workspace, request, record.revisions ?? [], control);
     return { ...record, revisions: standing, result: await storeResult(this.store, assessed) };
   }

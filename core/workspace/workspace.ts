@@ -40,7 +40,10 @@ export interface WorkspaceOptions {
   fallbackStorage?: string;
 }
 
-export interface RankRequest extends Pick<EvidenceRequest, 'trial' | 'judge' | 'probe' | 'takenQuestions'> {
+export interface RankRequest extends Pick<
+  EvidenceRequest,
+  'trial' | 'judge' | 'probe' | 'takenQuestions' | 'defersTypes'
+> {
   issue?: string;
   /** The file that the issue came from, so that it is not taken for part of a candidate. */
   issueFile?: string;
@@ -102,14 +105,14 @@ export class Workspace {
   async assess(request: RankRequest, control: Control = {}): Promise<Assessed> {
     checkIssueSize(request.issue ?? '');
     const { loaded, baseline } = await this.load(request, control);
-    const { trial, judge, probe, earlier, takenQuestions } = request;
+    const { trial, judge, probe, earlier, takenQuestions, defersTypes } = request;
     if (trial && !this.repository)
       throw new InputError('Tests and checks need a git repository to make checkouts from.');
     const issue = request.issue ?? loaded.find(({ description }) => description)?.description ?? '';
     const word = await usersWordOn(this.store, request.issue ?? '', baseline.git?.target);
     const testimony = await gatherEvidence(issue, baseline.toCandidates(loaded), await this.tools(), {
       ...control,
-      ...{ trial, judge, probe, earlier, takenQuestions, word },
+      ...{ trial, judge, probe, earlier, takenQuestions, defersTypes, word },
       store: this.repository?.isBare ? undefined : this.store,
       adaptations: this.store && decisionStore(this.store),
       notes: this.repository ? [] : [NO_REPOSITORY],

@@ -227,7 +227,17 @@ export class CaseModel {
     this.current = view;
     this.setContexts();
     this.changed.fire(view);
+    // If this fails the ranking still stands, and the next one tries again.
+    if (view.ranking?.awaitsTypes && !this.isWorking) void this.checkTypes().catch(() => undefined);
     return view;
+  }
+
+  private async checkTypes(): Promise<void> {
+    const cancellation = this.takeOver();
+    const view = await this.work('Checking types', cancellation, (control) =>
+      this.ask(RankRequest, { types: true }, control),
+    );
+    if (!cancellation.token.isCancellationRequested) this.show(view);
   }
 
   private setContexts(): void {

@@ -27,7 +27,7 @@ export function serveCases(handle: Handle, written: () => void): void {
     const read = issueFile === undefined ? {} : { issue: await readIssue(issueFile), issueFrom: issueFile };
     return jury.editCase({ reset, issue, issueFrom, base, add, remove, ...read }, control).then(show);
   });
-  handle(protocol.RankRequest, ({ jury, control, show }) => jury.rankCase({}, control).then(show));
+  handle(protocol.RankRequest, ({ jury, control, show }, { types }) => jury.rankCase({ types }, control).then(show));
   handle(protocol.TrialRequest, ({ jury, control, show }, { trial }) => jury.rankCase({ trial }, control).then(show));
   handle(protocol.JudgeRequest, ({ jury, control, show }, { judge, trial }) =>
     jury.rankCase({ trial, judge: checkedJudge(judge) }, control).then(show),

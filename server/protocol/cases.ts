@@ -20,7 +20,8 @@ export const CaseRequest = new RequestType<FolderParams, CaseView, void>('patchj
 export const EditCaseRequest = new RequestType<FolderParams & CaseEdit & { issueFile?: string }, CaseView, void>(
   'patchjury/editCase',
 );
-export const RankRequest = new RequestType<FolderParams, CaseView, void>('patchjury/rank');
+/** If the ranking then has `awaitsTypes`, send it again with `types`, which is slower and adds the compiler's findings. */
+export const RankRequest = new RequestType<FolderParams & { types?: boolean }, CaseView, void>('patchjury/rank');
 /** Runs the candidates' code. A client sends it only with the user's consent, in a workspace that they trust. */
 export const TrialRequest = new RequestType<FolderParams & { trial: TrialOptions }, CaseView, void>('patchjury/trial');
 export const TrialAdviceRequest = new RequestType<FolderParams, TrialAdvice, void>('patchjury/trialAdvice');

@@ -5,13 +5,12 @@ import { InputError } from '../../support/errors';
 import { decodeProse } from '../../support/text';
 import { SEVERITIES, type Severity } from './finding';
 import { CONFIG_FILE } from './config-file';
-import { CHECK_RULE, MODEL_RULE, PROBE_RULES, RULES } from './rules';
+import { ALL_RULES } from './rules';
 
 /** The rules that a project has turned off or given another severity. */
 export type RuleSettings = ReadonlyMap<string, Severity | 'off'>;
 
 const LEVELS = ['off', ...SEVERITIES] as const;
-const CONFIGURABLE = [...RULES, CHECK_RULE, ...PROBE_RULES, MODEL_RULE];
 
 /** Reads the project file from a candidate's base, so that a patch cannot turn off its own gate. */
 export async function readRuleSettings(base: Tree): Promise<RuleSettings> {
@@ -38,7 +37,7 @@ function parseRuleSettings(text: string): RuleSettings {
     if (!['$schema', 'version', 'rules'].includes(key)) throw fail(`"${key}" is not a setting`);
     for (const [rule, given] of key === 'rules' ? entriesOf(value, '"rules"') : []) {
       const level = LEVELS.find((known) => known === given);
-      if (!CONFIGURABLE.some(({ name }) => name === rule)) throw fail(`there is no rule "${rule}"`);
+      if (!ALL_RULES.some(({ name }) => name === rule)) throw fail(`there is no rule "${rule}"`);
       if (!level) throw fail(`"${rule}" must be one of ${LEVELS.join(', ')}`);
       settings.set(rule, level);
     }
@@ -47,7 +46,7 @@ function parseRuleSettings(text: string): RuleSettings {
 }
 
 export function configSchema(): object {
-  const rules = CONFIGURABLE.map(
+  const rules = ALL_RULES.map(
     ({ name, summary, severity }) => [name, { description: summary, enum: LEVELS, default: severity }] as const,
   );
   return {

@@ -1,5 +1,5 @@
 const OPENS_SO =
-  /^\W*(refactor\w*|clean[- ]?up|tidy|speed[- ]?up|perf|performance|optimi[sz]e|chore|style|nfc|dedup\w*|rename|extract|inline|simplify(?= (the|a|how)\b))\b[ :(]/i;
+  /^\W*((refactor\w*|clean[- ]?up|tidy|speed[- ]?up|optimi[sz]e|dedup\w*|simplify (the|a|how))\b|(perf|performance|chore|style|nfc)[:(])/i;
 const SAYS_SO =
   /\b(no (functional|behaviou?r(al)?) changes?|(does not|doesn't|without) chang\w+ (the |any )?behaviou?r|pure refactor\w*)/i;
 

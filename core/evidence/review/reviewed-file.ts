@@ -27,6 +27,7 @@ export interface ReviewedFile extends Pick<FilePatch, 'path' | 'oldPath' | 'kind
 
 // Bounds the time that one huge patch can take.
 const MOST_LINES_IN_A_FILE = 20_000;
+const DECORATORS = 3;
 const MINIFIED = { bytes: 20_000, meanLine: 500 };
 
 /** Reads a patch for review: from its text, and from syntax trees where `changes` has the files. */
@@ -43,9 +44,12 @@ export function reviewedFiles(
       if (file.language && [before, after].some(isMinified)) file.role = 'generated';
       if (file.role === 'generated' || !(before ?? after)) return file;
       const focus = (start: 'line' | 'oldLine', side: 'added' | 'removed'): LineRange[] =>
-        file.runs.map((run) =>
-          run[side].length ? [run[start], run[start] + run[side].length - 1] : [run[start] - 1, run[start]],
-        );
+        file.runs.map((run) => {
+          const { length } = run[side];
+          // A decorator is part of the definition below it.
+          const reach = [...run.added, ...run.removed].some(({ code }) => /^\s*@/.test(code)) ? DECORATORS : 0;
+          return length ? [run[start], run[start] + length - 1 + reach] : [run[start] - 1, run[start] + reach];
+        });
       [file.before, file.after] = await Promise.all([
         readSide(file, file.oldPath, before, focus('oldLine', 'removed'), syntax),
         readSide(file, file.path, after, focus('line', 'added'), syntax),

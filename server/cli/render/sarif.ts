@@ -1,8 +1,5 @@
 import {
-  CHECK_RULE,
-  MODEL_RULE,
-  PROBE_RULES,
-  RULES,
+  ALL_RULES,
   SEVERITIES,
   type Finding,
   type JudgeReport,
@@ -12,7 +9,6 @@ import {
 import { version } from '../../../package.json';
 
 const LEVELS = { error: 'error', warning: 'warning', info: 'note' };
-const ALL_RULES = [...RULES, CHECK_RULE, ...PROBE_RULES, MODEL_RULE];
 const rules = ALL_RULES.map(({ name, summary, severity, criterion }) => ({
   id: name,
   shortDescription: { text: summary },

@@ -107,5 +107,20 @@ export const NOT_EXECUTED_RULE: Omit<Rule, 'check'> = {
   summary: 'The search for probes never executed these changed lines.',
 };
 
-/** Reported by the probes of a lone change. */
-export const PROBE_RULES = [BEHAVIOUR_RULE, NOT_EXECUTED_RULE];
+export const TYPE_RULE: Omit<Rule, 'check'> = {
+  name: 'type-error',
+  criterion: 'side-effects',
+  severity: 'warning',
+  summary:
+    'TypeScript finds new errors in files that the patch leaves alone. It is information if those are all tests.',
+};
+
+/** Those of reading, and then those that other kinds of evidence report. */
+export const ALL_RULES: readonly Omit<Rule, 'check'>[] = [
+  ...RULES,
+  CHECK_RULE,
+  TYPE_RULE,
+  BEHAVIOUR_RULE,
+  NOT_EXECUTED_RULE,
+  MODEL_RULE,
+];

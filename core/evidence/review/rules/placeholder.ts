@@ -1,6 +1,6 @@
 import { definedName } from '../../../agreement/scopes';
 import { hasWord } from '../../../repo/words';
-import { hasCode, type Line, type Run } from '../lines';
+import { hasCode, runsOf, type Line, type Run } from '../lines';
 import type { ReviewedFile } from '../reviewed-file';
 import { anyOf, hitAt, sightings, type Rule } from '../rule';
 
@@ -32,7 +32,9 @@ export const placeholder: Rule = {
       ({ line }) => !/^(\/\/[/!]|\s*\*)/.test(line.comment),
     );
     const shaped = code.flatMap((file) =>
-      file.runs.flatMap((run) => standInOf(run, file) ?? []).map((line) => ({ file, line })),
+      stretchesOf(file)
+        .flatMap((run) => standInOf(run, file) ?? [])
+        .map((line) => ({ file, line })),
     );
     return [...worded, ...shaped.filter(({ line }) => !worded.some((other) => other.line === line))].map((sighting) =>
       sighting.file.runs.find(({ added }) => added.includes(sighting.line))?.removed.some(hasCode)
@@ -41,6 +43,13 @@ export const placeholder: Rule = {
     );
   },
 };
+
+/** Blank lines that a diff happens to keep do not end a stretch. */
+function stretchesOf({ hunks, added }: ReviewedFile): Run[] {
+  return added.some(isRemark)
+    ? runsOf(hunks.map((lines) => lines.filter(({ kind, text }) => kind !== ' ' || text.trim())))
+    : [];
+}
 
 /** Whatever its words: a short comment is about all that is left of a stretch of code, and does not say why that went. */
 function standInOf({ added, removed }: Run, file: ReviewedFile): Line | undefined {
