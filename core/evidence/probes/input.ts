@@ -73,6 +73,9 @@ export function easeOf(input: Input, isSliced = true): number {
     // Which of two errors is wanted is seldom known, and seldom matters.
     outcomes.every(isFailure) ? 0.25 : 1,
     outcomes.some(({ notRun }) => notRun !== undefined) ? 0.3 : 1,
+    // What happens inside is not the user's to say.
+    /\bstop_at\(/.test(code) || /\._[a-z]/.test(codeOf(input)) ? 0.6 : 1,
+    source === 'call' && base.raises?.type === 'AttributeError' ? 0.5 : 1,
     // They differ only in how they write it.
     new Set(outcomes.map((outcome) => Array.from(textOf(outcome).replace(/\s/g, '')).sort().join(''))).size === 1
       ? 0.6

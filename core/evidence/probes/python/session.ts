@@ -10,6 +10,9 @@ import type { Session, Subject } from '../language';
 import { outcomeSchema } from '../outcome-schema';
 import { OUT_OF_TIME, PROBE_LIMITS, type Outcome, type Run, type RunLimits, type Script } from '../script';
 
+/** Each hang costs a whole time limit, and an issue may show a dozen. */
+const MOST_ENDED_IN_A_SEARCH = 2;
+
 const Reply = z.object({
   ready: z.optional(z.enum(['forks', 'once'])),
   begins: z.optional(z.int()),
@@ -71,7 +74,8 @@ export class PythonSession implements Session {
       const known = progress.ended.size;
       await this.attempt(script, limits, progress, seed);
       if (progress.ended.size === known) fruitless++;
-      notRun = this.problem ?? (fruitless > 1 ? 'Python ended before the script began' : undefined);
+      if (limits.isRough && progress.ended.size >= MOST_ENDED_IN_A_SEARCH) notRun = OUT_OF_TIME;
+      notRun ??= this.problem ?? (fruitless > 1 ? 'Python ended before the script began' : undefined);
     }
     const inSetup = [...progress.ended].filter(([step]) => step < setup.length);
     if (inSetup.length > 0) this.endedInSetup.set(key, inSetup);
