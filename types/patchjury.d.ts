@@ -201,9 +201,9 @@ export interface Finding extends Observation {
 	fingerprint: string;
 }
 interface Quality {
-	/** Each from 1 to 5. */
-	scores: Record<Criterion, number>;
-	/** Their weighted mean. */
+	/** Each from 1 to 5. A criterion that was not examined has none. */
+	scores: Partial<Record<Criterion, number>>;
+	/** Their weighted mean, in which what was not examined costs nothing. */
 	score: number;
 	/** 1 is best. */
 	tier: 1 | 2 | 3;
@@ -500,6 +500,8 @@ interface Reason {
 interface GroupReports {
 	approaches: Approach[];
 	trial?: TrialReport;
+	/** In the editor: the check of types is still to come. */
+	awaitsTypes?: boolean;
 	/** Absent unless probes ran. */
 	behaviour?: Behaviour;
 	/** Absent if no language model was asked. Of two judges, the one that was asked last. */
@@ -520,7 +522,7 @@ interface CandidateReports {
 	/** Gravest first, without the dismissed ones. */
 	findings: Finding[];
 	dismissed?: number;
-	/** Absent for a candidate that could not be read. */
+	/** Absent for a candidate that could not be read, or does not parse. */
 	quality?: Quality;
 	impact?: SymbolImpact[];
 	/** Absent if no tests or checks were run on the group. */
