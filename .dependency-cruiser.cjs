@@ -7,6 +7,7 @@ const LAYERS = [
   'inference',
   'llm',
   'checkout',
+  'agents',
   'terminal',
   'agreement',
   'locate',

@@ -1,3 +1,5 @@
+import { AgentModel } from './agents/agent-model';
+import { installedAgents, openAgent, type InstalledAgent } from './agents/open-agent';
 import { describeSandbox, type SandboxReport } from './checkout/sandbox/find-sandbox';
 import { removeAbandoned } from './checkout/trial-folder';
 import type { JudgeRequest } from './evidence/judges/judgement';
@@ -40,6 +42,7 @@ export interface Diagnosis {
   /** Absent if git cannot be run. */
   git?: string;
   sandbox: SandboxReport;
+  agents: InstalledAgent[];
   onnxRuntime: string;
   verifier: VerifierInfo;
   device: DeviceReport;
@@ -57,7 +60,7 @@ export class Engine {
   private readonly recovered = new Set<string>();
 
   constructor(readonly options: EngineOptions = {}) {
-    this.models = new Models(options.device, options.editorModels);
+    this.models = new Models(options.device, options.editorModels, (spec) => new AgentModel(openAgent(spec)));
     this.locator = new Locator(options.device);
     if (options.onRecovered) void removeAbandoned();
   }
@@ -73,7 +76,12 @@ export class Engine {
   }
 
   async tools(file = this.options.verifier): Promise<RankTools> {
-    return { verifier: await this.verifiers.get(file), syntax: this.syntax, sources: this.sources };
+    return {
+      verifier: await this.verifiers.get(file),
+      syntax: this.syntax,
+      sources: this.sources,
+      models: this.models,
+    };
   }
 
   async batchRanker(repositories?: string, verifier?: string): Promise<BatchRanker> {
@@ -110,6 +118,7 @@ export class Engine {
       platform: `${process.platform}-${process.arch}`,
       git: git?.replace('git version ', ''),
       sandbox: await describeSandbox(),
+      agents: installedAgents(),
       onnxRuntime: ONNX_RUNTIME_VERSION,
       verifier: verifier.info,
       device: verifier.device,

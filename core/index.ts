@@ -6,6 +6,7 @@ export { ModelError } from './llm/chat';
 export { codeOf, InputError, messageOf } from './support/errors';
 
 // The choices and bounds of input, and reading it
+export { installedAgents, type InstalledAgent } from './agents/open-agent';
 export { DEFAULT_LEAST_SUPPORT } from './authors/skills/merge';
 export { confinementOf, type Confinement } from './checkout/sandbox/confinement';
 export { MOST_SAMPLES } from './evidence/judges/consult';
@@ -16,7 +17,7 @@ export { CRITERIA, SEVERITIES } from './evidence/review/finding';
 export { SPLITS } from './feedback/export';
 export { EXPORT_FORMATS, type ExportFormat } from './feedback/rows';
 export { DEVICE_CHOICES, type DeviceChoice, type DeviceReport } from './inference/session';
-export { isServed, parseModelName, type ModelSpec } from './llm/model-spec';
+export { isAgent, isServed, parseModelName, type ModelSpec } from './llm/model-spec';
 export { namesPullRequest } from './repo/pull-request';
 export { readIssue, readPatchText } from './sources/file-sources';
 export { LIMITS } from './support/limits';
@@ -28,7 +29,7 @@ export { onPatchLines, type CandidateContent } from './case/candidate-content';
 export { clutterOf, cutsOf } from './case/fixes';
 export { abridged } from './evidence/probes/abridge';
 export { ALL_RULES, RULES } from './evidence/review/rules';
-export { totalUsage } from './llm/chat';
+export { totalUsage, usageWords } from './llm/chat';
 export { partsOf, TRACE_FORMAT, traceMarkdown } from './llm/trace-reading';
 export { placeTree, type Place } from './locate/place-tree';
 export { decodeProse, decodeSource, excerpt, listOf, plural } from './support/text';

@@ -52,4 +52,7 @@ export type Verdict =
 
 export type RecordChange = { recording: boolean } | { withdraw: string } | { deleteAll: true };
 
-export type DistilRequest = Omit<DistilOptions, 'model' | 'keepTrace'> & { model?: ModelSpec; dryRun?: boolean };
+export type DistilRequest = Omit<DistilOptions, 'model' | 'keepTrace' | 'ground'> & {
+  model?: ModelSpec;
+  dryRun?: boolean;
+};

@@ -66,7 +66,7 @@ export function activate(context: vscode.ExtensionContext): void {
   const skills = new SkillsTree(model);
   const traces = new TraceDocuments(model);
   const decisions = new Decisions(model, log);
-  const probing = new Probing(model, context.workspaceState);
+  const probing = new Probing(model, context.workspaceState, models);
   const comparePage = new ComparePage(model, locations, decisions, probing, context.extensionUri, log);
   const worktrees = new WorktreeWatch(model, log);
   // Findings last only as long as their server, and their absence would pass for a clean review.

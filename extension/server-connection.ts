@@ -116,6 +116,7 @@ export class ServerConnection {
     };
     const runtime = this.keepsCrashing() ? 'wasm' : settings.get<string>('onnxRuntime');
     const env = {
+      ...editorsProxy(),
       ...process.env,
       ...serverEnvironment(runtime),
       PATCHJURY_UNTRUSTED: vscode.workspace.isTrusted ? '' : '1',
@@ -181,4 +182,12 @@ function isConnectionLoss(error: unknown): boolean {
     ErrorCodes.ConnectionInactive,
   ];
   return error instanceof ResponseError && codes.includes(error.code);
+}
+
+/** The editor's own proxy, for a server whose environment names none. A workspace cannot set it. */
+function editorsProxy(): Record<string, string> {
+  const settings = vscode.workspace.getConfiguration('http');
+  const proxy = settings.inspect<string>('proxy')?.globalValue;
+  const exempt = settings.inspect<string[]>('noProxy')?.globalValue?.join();
+  return { ...(proxy && { HTTP_PROXY: proxy, HTTPS_PROXY: proxy }), ...(exempt && { NO_PROXY: exempt }) };
 }

@@ -36,7 +36,7 @@ const transformersOnOurRuntime: Plugin = {
 const sdkInItsOwnBundle: Plugin = {
   name: 'sdk-in-its-own-bundle',
   setup(plugin) {
-    plugin.onResolve({ filter: /\/(ai|mcp|ruff|typescript)-sdk$/ }, ({ path }) => ({
+    plugin.onResolve({ filter: /\/(acp|ai|http|mcp|ruff|typescript)-sdk$/ }, ({ path }) => ({
       path: `./${basename(path)}.js`,
       external: true,
     }));
@@ -64,7 +64,14 @@ const BUNDLES: BuildOptions[] = [
     })),
     supported: { 'dynamic-import': false },
   },
-  { entryPoints: { 'ai-sdk': 'core/llm/providers/ai-sdk.ts', 'mcp-sdk': 'server/mcp/mcp-sdk.ts' } },
+  {
+    entryPoints: {
+      'acp-sdk': 'core/agents/acp-sdk.ts',
+      'ai-sdk': 'core/llm/providers/ai-sdk.ts',
+      'http-sdk': 'core/support/http-sdk.ts',
+      'mcp-sdk': 'server/mcp/mcp-sdk.ts',
+    },
+  },
   {
     entryPoints: ['supervisor', 'child'].map((name) => ({
       in: `core/evidence/probes/javascript/runner/${name}.ts`,

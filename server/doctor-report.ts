@@ -1,4 +1,4 @@
-import { listOf, type DeviceReport, type Diagnosis, type ModelCheck } from '../core';
+import { listOf, type DeviceReport, type Diagnosis, type InstalledAgent, type ModelCheck } from '../core';
 
 export function describeDevice({ runtime, provider, reason }: DeviceReport): string {
   const name =
@@ -6,8 +6,12 @@ export function describeDevice({ runtime, provider, reason }: DeviceReport): str
   return `${name} (${reason})`;
 }
 
+function describeAgent({ model, label, program, isTried }: InstalledAgent): string {
+  return `${model} is ${label}, at ${program}${isTried ? '' : ' (its preset is untried)'}`;
+}
+
 export function doctorReport(diagnosis: Diagnosis): string[] {
-  const { node, platform, git, sandbox, onnxRuntime, verifier, device, gpu } = diagnosis;
+  const { node, platform, git, sandbox, agents, onnxRuntime, verifier, device, gpu } = diagnosis;
   const gpuProblems = gpu.problems.filter((problem) => !device.problems.includes(problem));
   const install = [
     `  npm install --prefix FOLDER onnxruntime-node@${onnxRuntime}`,
@@ -26,6 +30,9 @@ export function doctorReport(diagnosis: Diagnosis): string[] {
     `Node       ${node} on ${platform}`,
     `Git        ${git ?? 'not found, so only patch text can be ranked'}`,
     `Sandbox    ${sandbox.name ? '' : 'none, so tests run only with --wrapper or --no-sandbox. '}${sandbox.description}`,
+    ...(agents.length > 0 ? agents.map(describeAgent) : ['none found on the PATH']).map(
+      (line, at) => `${(at === 0 ? 'Agents' : '').padEnd(11)}${line}`,
+    ),
     `Verifier   ${verifier.id}, feature version ${verifier.featureVersion}, measured on ${listOf(verifier.languages, 9) || 'no language'}`,
     `Runtime    ONNX Runtime ${onnxRuntime}, ${device.runtime === 'wasm' ? 'WebAssembly' : 'native'}`,
     `Device     ${describeDevice(device)}`,

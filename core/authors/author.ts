@@ -16,8 +16,16 @@ import type { Skill } from './skills/skill';
 export interface Author {
   /** How many attempts it can work on at a time, where that is bounded. */
   readonly concurrency?: number;
+  /** The coding agent that each attempt is a run of, if it is one. */
+  readonly agent?: string;
   /** A fault, a limit or a cancel is an `ending`, not an exception, so that it costs no other attempt. */
-  write(assignment: Assignment, turn: Turn, options: AgentOptions): Promise<{ facts: AttemptFacts; fix?: Fix }>;
+  write(assignment: Assignment, turn: Turn, options: AgentOptions): Promise<Attempt>;
+}
+
+export interface Attempt {
+  facts: AttemptFacts;
+  fix?: Fix;
+  notes?: string[];
 }
 
 /** Opens the author that a user named with `--model`. Undefined if the name belongs to another kind. */
@@ -51,6 +59,8 @@ export interface Wish extends Want {
 export interface EarlierAttempt {
   patch: string;
   findings: readonly string[];
+  /** What a judge said of it. */
+  judgement?: string;
   failingTests: readonly string[];
   /** They fail without its edits too, and no rival fixes them. */
   failingOnBase?: readonly string[];
@@ -78,11 +88,14 @@ export interface AttemptFacts {
   attempt: number;
   model: string;
   temperature?: number;
-  /** The place that it was shown first. */
+  /** The place that it was offered first. That is a guess, and the patch may be elsewhere. */
   start?: string;
   usage: Usage;
+  milliseconds: number;
   traceId: string;
   ending: Ending;
   /** Why it did not finish. A candidate that has one was stopped by a limit, with the edits made until then. */
   problem?: string;
+  /** The model holds that the code is right as it is. */
+  noChangeNeeded?: boolean;
 }

@@ -10,6 +10,7 @@ import type { Control } from '../support/progress';
 import type { Assignment, AttemptFacts, Author, AuthorKind } from './author';
 import { builtInAuthor } from './built-in/attempts';
 import { keepCandidate } from './kept';
+import { outsideAuthor } from './outside-agent';
 import { addPatch } from './patch-folder';
 import { withProvenance } from '../patch/provenance';
 
@@ -57,7 +58,7 @@ export interface GenerationOptions extends Omit<AgentOptions, 'keepTrace'> {
 }
 
 /** Asked in this order. The built-in author comes last, as it takes any name. */
-const AUTHORS: readonly AuthorKind[] = [builtInAuthor];
+const AUTHORS: readonly AuthorKind[] = [outsideAuthor, builtInAuthor];
 const DEFAULT_JOBS = 4;
 
 export async function openAuthor(spec: ModelSpec, models: Models, control: Control): Promise<Author> {
@@ -66,6 +67,16 @@ export async function openAuthor(spec: ModelSpec, models: Models, control: Contr
     if (author) return author;
   }
   throw new InputError(`${spec.model} cannot write candidates.`);
+}
+
+/** How many runs each coding agent among the authors will get, as they take turns. */
+export function runsOf(authors: readonly Author[], count: number): Map<string, number> {
+  const runs = new Map<string, number>();
+  for (let index = 0; index < count; index++) {
+    const agent = authors[index % authors.length]?.agent;
+    if (agent !== undefined) runs.set(agent, (runs.get(agent) ?? 0) + 1);
+  }
+  return runs;
 }
 
 /** The authors take turns. After a fault or a cancel it still returns what was finished. */
@@ -93,10 +104,11 @@ export async function generateCandidates(
     const author = authors[index % authors.length];
     if (!author || signal?.aborted) return;
     const turn = { attempt: index + 1, round: Math.floor(index / authors.length), seed: seed + index };
-    const { facts, fix } = await author.write(assignment, turn, options);
+    const { facts, fix, notes: own = [] } = await author.write(assignment, turn, options);
+    notes.push(...own.filter((note) => !notes.includes(note)));
     if (fix) {
       const { diff, diagnosis, files } = fix;
-      const patch = withProvenance(diff, { ...facts, diagnosis, base });
+      const patch = withProvenance(diff, { ...facts, cost: facts.usage.cost, diagnosis, base });
       const report = reporting.then(async () => {
         const id = await keepCandidate(repository, { issue: assignment.issue, patch }).catch((error: unknown) => {
           notes.push(`Attempt ${facts.attempt} could not be stored in the repository: ${messageOf(error)}`);

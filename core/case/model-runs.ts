@@ -1,12 +1,14 @@
 import * as z from 'zod/mini';
 import type { FailedAttempt, GeneratedCandidate } from '../authors/generate';
 import type { JudgeReport } from '../evidence/judges/judgement';
+import { usageSchema } from '../llm/trace';
 import type { LocatorRun } from '../locate/localization';
 
 export const modelRunSchema = z.object({
   role: z.enum(['locator', 'generator', 'judge']),
   model: z.string(),
-  usage: z.object({ inputTokens: z.number(), outputTokens: z.number() }),
+  usage: usageSchema,
+  milliseconds: z.optional(z.number()),
   traces: z.array(z.string()),
   /** Shared by the attempts that were asked for together. */
   batch: z.optional(z.string()),
@@ -24,10 +26,21 @@ export const modelRunSchema = z.object({
 export type ModelRun = z.infer<typeof modelRunSchema>;
 
 export function generatorRun(attempt: GeneratedCandidate | FailedAttempt, batch: string, refines?: string): ModelRun {
-  const { model, usage, traceId, problem, ending } = attempt;
+  const { model, usage, milliseconds, traceId, problem, ending } = attempt;
   const written = 'id' in attempt ? { candidate: attempt.id, diagnosis: attempt.diagnosis } : {};
   const isCancelled = ending === 'cancelled' || undefined;
-  return { role: 'generator', model, usage, traces: [traceId], batch, refines, problem, isCancelled, ...written };
+  return {
+    role: 'generator',
+    model,
+    usage,
+    milliseconds,
+    traces: [traceId],
+    batch,
+    refines,
+    problem,
+    isCancelled,
+    ...written,
+  };
 }
 
 export function locatorRun({ model, usage, trace, problem }: LocatorRun): ModelRun {

@@ -50,6 +50,11 @@ export class Checkout {
     return this.site.own;
   }
 
+  /** The variables of its commands, which lead to its own packages and hold no secrets. */
+  get environment(): Record<string, string> {
+    return this.runner.env;
+  }
+
   async remove(): Promise<void> {
     for (const folder of [this.site.aside, this.site.temporary.onDisk]) await removeFolder(folder);
   }

@@ -23,4 +23,6 @@ export interface TrialBase {
   isOtherClone?: boolean;
   /** For another clone, the user's own checkout, whose uncommitted tests run. */
   usersRoot?: string;
+  /** Nothing will run in it, so it gets no installed packages. */
+  isOnlyRead?: boolean;
 }

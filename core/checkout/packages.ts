@@ -15,6 +15,7 @@ export async function placePackages(site: Site, hasSetup: boolean): Promise<() =
   const { dependencies } = snapshot;
   const { canMount = false, canLayer = false } = site.machine?.sandbox ?? {};
   const { large } = dependencies;
+  if (snapshot.isOnlyRead) return () => Promise.resolve([]);
   // An installer may want to remove the folder itself, which a mount does not allow.
   const shared =
     canMount && !hasSetup ? await dependencies.sharedCopy(canLayer ? 'links' : 'whole', relocation) : undefined;

@@ -6,6 +6,8 @@ import type { Readable } from 'node:stream';
 export interface Talk {
   input: Readable;
   onOutput: (chunk: Buffer) => void;
+  /** With it, standard error is kept out of `onOutput`. */
+  onError?: (chunk: Buffer) => void;
   /** Ends it, without that being a cancel. */
   stop: AbortSignal;
 }
@@ -38,8 +40,10 @@ const IS_WINDOWS = process.platform === 'win32';
 const KEPT_AT_EACH_END = 8 * 1024 * 1024;
 const DRAIN_MS = 1000;
 const KILLED = 137;
-// Descriptor 3 closes when we die, however we die. The watcher then ends its whole process group.
-const WATCHED = 'exec 2>&1; (read _ <&3; kill -9 0) >/dev/null 2>&1 & exec 3<&- /bin/sh -c "$1"';
+// Ends its own process group, and on Linux those that left it and still have the mark in $1.
+const END_ALL = 'kill -9 $(grep -lszxF -- "$1" /proc/[0-9]*/environ | cut -d/ -f3) 0';
+// Descriptor 3 closes when we die, however we die. The watcher drops the mark, so that it ends itself last.
+const WATCHED = `(read _ <&3; set -- "${CHECKOUT_VARIABLE}=$${CHECKOUT_VARIABLE}"; unset ${CHECKOUT_VARIABLE}; exec /bin/sh -c '${END_ALL}' sh "$1") >/dev/null 2>&1 & exec 3<&- /bin/sh -c "$1"`;
 
 /** Runs a command of the user's. When it returns, or throws for a cancellation, nothing that it started is left. */
 export async function runShell(command: string, options: ShellOptions): Promise<ShellResult> {
@@ -50,16 +54,17 @@ export async function runShell(command: string, options: ShellOptions): Promise<
   const input = talk ? 'pipe' : 'ignore';
   const child = IS_WINDOWS
     ? spawn(line, { ...shared, shell: true, stdio: [input, 'pipe', 'pipe'] })
-    : spawn('/bin/sh', ['-c', WATCHED, 'sh', line], {
+    : spawn('/bin/sh', ['-c', talk?.onError ? WATCHED : `exec 2>&1; ${WATCHED}`, 'sh', line], {
         ...shared,
         detached: true,
-        stdio: [input, 'pipe', 'ignore', 'pipe'],
+        stdio: [input, 'pipe', talk?.onError ? 'pipe' : 'ignore', 'pipe'],
       });
   const capture = new Capture([child.stdout, child.stderr]);
   if (talk && child.stdin) {
     // The command may end before it has read everything.
     talk.input.pipe(child.stdin).on('error', () => undefined);
     child.stdout?.on('data', talk.onOutput);
+    if (talk.onError) child.stderr?.on('data', talk.onError);
   }
   const closed = new Promise((resolve) => child.once('close', resolve));
   const end = (): void => endTree(child.pid, mark);

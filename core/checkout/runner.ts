@@ -26,7 +26,7 @@ export class Runner {
   private constructor(
     private readonly site: Site,
     private readonly options: TrialOptions,
-    private readonly env: Record<string, string>,
+    readonly env: Record<string, string>,
     private readonly packageMounts: () => Promise<Mount[]>,
     private readonly cell: Cell | undefined,
   ) {}

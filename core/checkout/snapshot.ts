@@ -32,6 +32,7 @@ export interface Snapshot {
   /** Folders of git's own. They hold the store, and perhaps credentials for remotes. */
   gitFolders: string[];
   usesGo: boolean;
+  isOnlyRead?: boolean;
 }
 
 export async function takeSnapshot(base: TrialBase, folder: string, signal?: AbortSignal): Promise<Snapshot> {
@@ -65,6 +66,7 @@ export async function takeSnapshot(base: TrialBase, folder: string, signal?: Abo
     converted: head ? new ConvertedFiles(repository, head, !base.isOtherClone) : undefined,
     worktrees,
     gitFolders: [repository.commonDirectory, project.commonDirectory],
+    isOnlyRead: base.isOnlyRead,
     usesGo: tracked.some((row) => /[\t/]go\.mod$/.test(row)),
   };
   if (snapshot.files) await copyWorkingTree(snapshot, snapshot.files, submodules, signal);

@@ -43,3 +43,17 @@ export interface Want {
   /** For "none of these": the outcomes that were offered. */
   unwanted?: string[];
 }
+
+/** An open question, as a judge is shown it. */
+export interface Difference extends Pick<Distinction, 'key' | 'code'> {
+  given: readonly string[];
+  base: string;
+  options: readonly { outcome: string; shown: string; candidates: readonly string[] }[];
+}
+
+/** What a judge holds to be the right outcome. It is no answer of the user's, and gives way to one. */
+export interface Proposal extends Pick<Distinction, 'key' | 'code'> {
+  outcome: string;
+  /** The model. */
+  by: string;
+}

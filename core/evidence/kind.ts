@@ -1,9 +1,11 @@
+import type { Models } from '../llm/models';
 import type { Store } from '../store/store';
 import type { TrialOptions } from '../checkout/options';
 import type { Control } from '../support/progress';
-import type { Answer, Distinction } from './distinction';
+import type { Answer, Difference, Distinction, Proposal } from './distinction';
 import type { Examined } from './examine';
 import type { JudgeRequest } from './judges/judgement';
+import type { Prober } from './probes/ask-prober';
 import type { ProbeOptions } from './probes/request';
 import type { CandidateReports, GroupReports, Shown, ShownCandidate } from './reports';
 import type { Criterion } from './review/finding';
@@ -13,6 +15,8 @@ import type { Verifier } from './verifier/verifier';
 
 export interface RankTools extends ReviewTools {
   verifier: Verifier;
+  /** For a prober. */
+  models?: Models;
 }
 
 /** Which evidence is wanted beyond that which is always gathered. */
@@ -22,6 +26,8 @@ export interface EvidenceRequest extends Control {
   /** Sends the issue, the patches and code to a language model. The grader may run the trial's test command again. */
   judge?: JudgeRequest;
   probe?: ProbeOptions;
+  /** A trainer's, in place of the model that `probe` names. */
+  prober?: Prober;
   /** Their inputs are run again whenever probes are. */
   answers?: readonly Answer[];
   /** The ids of other issues' questions. None is given again, so that an answer cannot reach the wrong issue. */
@@ -79,16 +85,18 @@ export interface EvidenceKind<OfGroup = unknown, OfCandidate = unknown> {
   name: string;
   /** Without it, the kind is gathered for every ranking. */
   isAskedFor?(request: EvidenceRequest): boolean;
-  /** `soFar` is the order by the kinds that come before it. `earlier` is what still holds of its last gathering. */
+  /** `soFar` and `differences` are by the kinds that come before it. `earlier` is what still holds of its last gathering. */
   gather(
     group: Group,
-    known: { soFar: () => ShownCandidate[]; earlier?: Observed<OfGroup, OfCandidate> },
+    known: { soFar: () => ShownCandidate[]; differences: () => Difference[]; earlier?: Observed<OfGroup, OfCandidate> },
   ): Promise<Observed<OfGroup, OfCandidate>>;
   /** All that it depends on besides a patch and its base. A kind that has this is kept for as long as that holds. */
   restsOn?(group: Group, earlier?: OfGroup): Promise<string>;
   weigh(own: OfCandidate | undefined, observed: Observed<OfGroup, OfCandidate>): Weight;
   /** What the user may be asked about. */
   distinctions?(observed: Observed<OfGroup, OfCandidate>): Distinction[];
+  /** Its own answers to open questions. */
+  proposals?(observed: Observed<OfGroup, OfCandidate>): Proposal[];
   /** Its fields in the ranking's JSON, once the candidates are in order. */
   report?(
     observed: Observed<OfGroup, OfCandidate>,

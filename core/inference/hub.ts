@@ -1,5 +1,6 @@
 import * as z from 'zod/mini';
 import { codeOf, InputError, messageOf } from '../support/errors';
+import { get } from '../support/network';
 
 export const HUB_FILES = z.array(z.object({ path: z.string(), size: z.number(), digest: z.string() }));
 /** `digest` is a SHA-256 for a large file, and git's object id for any other. */
@@ -44,7 +45,7 @@ async function ask(model: string, url: URL, headers: Record<string, string>, sig
   const timer = setTimeout(() => silence.abort(new Error('no answer')), LONGEST_SILENCE_MS);
   const { host } = endpoint();
   // fetch drops the token when it is redirected to another host, as it is for large files.
-  const response = await fetch(url, {
+  const response = await get(url, {
     headers: { ...headers, ...(token && { authorization: `Bearer ${token}` }) },
     signal: signal ? AbortSignal.any([signal, silence.signal]) : silence.signal,
   })

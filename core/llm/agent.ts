@@ -8,6 +8,7 @@ import {
   type ChatReply,
   type Message,
   type Sampling,
+  type ToolSpec,
   type Usage,
 } from './chat';
 import { callTool, type Episode, type Step } from './episode';
@@ -33,6 +34,8 @@ export interface AgentRun<Result> {
 }
 
 export const DEFAULT_LIMITS: AgentLimits = { turns: 30, tokens: 600_000, seconds: 900, callsPerTurn: 5 };
+/** For a coding agent, a turn is a whole run. */
+export const MOST_AGENT_RUNS = 3;
 const MOST_REPEATS = 3;
 const CUT_OFF = 'Your reply was cut off at the length limit, and was not used. Answer more briefly.';
 const LEFT_OUT = '[This output was dropped to make room.]';
@@ -56,8 +59,8 @@ export async function runAgent<Result>(
     started: started.toISOString(),
     milliseconds: Date.now() - started.getTime(),
     sampling: conversation.sampling,
-    tools: episode.tools.map(({ spec }) => spec),
-    messages: conversation.messages,
+    tools: conversation.tools,
+    messages: conversation.messages.map((one) => ('echo' in one ? { ...one, echo: undefined } : one)),
     usage: conversation.usage,
     ...outcome,
     result,
@@ -71,6 +74,7 @@ export async function runAgent<Result>(
 class Conversation<Result> {
   readonly messages: Message[];
   readonly sampling: Sampling;
+  readonly tools: ToolSpec[];
   usage: Usage = totalUsage([]);
   private readonly limits: AgentLimits;
   private readonly clock = new AbortController();
@@ -86,7 +90,9 @@ class Conversation<Result> {
     const { temperature, seed, maxTokens, signal, onProgress, limits } = options;
     this.messages = [...episode.opening];
     this.sampling = { temperature, seed, maxTokens };
-    const limit = (name: keyof AgentLimits): number => limits?.[name] ?? DEFAULT_LIMITS[name];
+    this.tools = episode.tools.flatMap(({ spec, onlyReads }) => (model.isAgent && onlyReads ? [] : spec));
+    const usual = model.isAgent ? { ...DEFAULT_LIMITS, turns: MOST_AGENT_RUNS, tokens: Infinity } : DEFAULT_LIMITS;
+    const limit = (name: keyof AgentLimits): number => limits?.[name] ?? usual[name];
     this.limits = {
       turns: limit('turns'),
       tokens: limit('tokens'),
@@ -120,10 +126,10 @@ class Conversation<Result> {
       if (turn === limits.turns && turn > 1 && episode.lastTurnReminder)
         messages.push({ role: 'user', text: episode.lastTurnReminder });
       const reply = await this.ask();
-      const { text, calls, reasoning, isCut } = reply;
+      const { text, calls, reasoning, echo, isCut } = reply;
       this.usage = totalUsage([this.usage, reply.usage]);
       // Half a call or half an edit could be taken for a whole one.
-      messages.push({ role: 'assistant', text, calls: isCut ? [] : calls, reasoning });
+      messages.push({ role: 'assistant', text, calls: isCut ? [] : calls, reasoning, ...(echo && !isCut && { echo }) });
       cuts = isCut ? cuts + 1 : 0;
       if (isCut && (cuts > 1 || turn === limits.turns)) {
         const problem = `${this.model.id} stopped at the length limit. Allow it more tokens for a reply, or use another model.`;
@@ -173,13 +179,16 @@ class Conversation<Result> {
 
   /** When the window is full, the older half of the tools' output goes, for as long as there is any. */
   private async ask(): Promise<ChatReply> {
-    const tools = this.episode.tools.map(({ spec }) => spec);
+    const [{ tools }, { ground }] = [this, this.episode];
     for (;;) {
       const messages = this.messages.map((message, index) =>
         message.role === 'tool' && index < this.droppedBefore ? { ...message, text: LEFT_OUT } : message,
       );
       try {
-        return await this.model.complete({ ...this.sampling, messages, tools }, this.control);
+        return await this.model.complete(
+          { ...this.sampling, messages, tools, ...(this.model.isAgent && { ground }) },
+          this.control,
+        );
       } catch (error) {
         const kept = [...messages.keys()].filter(
           (index) => index >= this.droppedBefore && messages[index]?.role === 'tool',
@@ -191,6 +200,12 @@ class Conversation<Result> {
   }
 }
 
-function atLimit(ending: Ending, limit: string): Outcome<never> {
+/** Tells the user what a role will take of their plan, before it does. */
+export function announceRuns(model: ChatModel, role: string, [least, most]: [number, number], control: Control): void {
+  const count = least === most ? plural(most, 'run') : `${least} to ${most} runs`;
+  if (model.isAgent) control.onProgress?.(`The ${role} takes ${count} of ${model.id}.`, true);
+}
+
+export function atLimit(ending: Ending, limit: string): { ending: Ending; problem: string } {
   return { ending, problem: `It reached the limit of ${limit} without an answer.` };
 }

@@ -1,11 +1,12 @@
 import type { DeviceReport } from '../inference/session';
 import type { Control } from '../support/progress';
-import type { ChatRequest, Usage } from './chat';
+import type { ChatRequest, Echo, Usage } from './chat';
 
 /** A reply as it came, with any thinking and calls still in its text. */
 export interface RawReply {
   text: string;
   reasoning?: string;
+  echo?: Echo;
   /** `input` may be a string of JSON. */
   calls?: { id?: string; name: string; input: unknown }[];
   isCut?: boolean;
@@ -21,6 +22,8 @@ export interface Attempt extends Control {
 /** One way to reach a model. It makes one attempt; retries, timeouts and clean-up are added around it. */
 export interface Backend {
   contextTokens?: number;
+  /** The server that is waited for. */
+  readonly host?: string;
   /** Where it ran, if that is in this process. */
   readonly device?: DeviceReport;
   /** It cannot fall silent, so it needs no timeout. */

@@ -7,9 +7,12 @@ export interface ToolCall {
   input: unknown;
 }
 
+/** What a provider sent with a reply and wants back with it, such as signed thinking. Only its backend reads it. */
+export type Echo = Record<string, unknown>;
+
 export type Message =
   | { role: 'system' | 'user'; text: string }
-  | { role: 'assistant'; text: string; calls: ToolCall[]; reasoning?: string }
+  | { role: 'assistant'; text: string; calls: ToolCall[]; reasoning?: string; echo?: Echo }
   | { role: 'tool'; callId: string; name: string; text: string };
 
 export interface ToolSpec {
@@ -26,7 +29,16 @@ export interface Sampling {
   maxTokens?: number;
 }
 
+/** The files that a task is about: a commit, or without one the working tree. */
+export interface Ground {
+  root: string;
+  commit?: string;
+  isOtherClone?: boolean;
+}
+
 export interface ChatRequest extends Sampling {
+  /** Where a coding agent starts. */
+  ground?: Ground;
   messages: readonly Message[];
   tools: readonly ToolSpec[];
 }
@@ -34,12 +46,15 @@ export interface ChatRequest extends Sampling {
 export interface Usage {
   inputTokens: number;
   outputTokens: number;
+  /** In US dollars, where an agent reports it. */
+  cost?: number;
 }
 
 export interface ChatReply {
   /** Without the model's thinking, and without calls that it wrote as text. */
   text: string;
   reasoning?: string;
+  echo?: Echo;
   calls: ToolCall[];
   /** It stopped at the limit of tokens. */
   isCut: boolean;
@@ -54,6 +69,8 @@ export interface ChatModel {
   readonly contextTokens?: number;
   /** How many requests its server takes at a time, where that is bounded. */
   readonly concurrency?: number;
+  /** A coding agent, which reads the repository by itself. Each request is a whole run of it, on the user's plan. */
+  readonly isAgent?: boolean;
   complete(request: ChatRequest, control: Control): Promise<ChatReply>;
 }
 
@@ -80,8 +97,19 @@ export class ModelError extends Error {
   }
 }
 
+/** Its tokens and its cost, each only if it is known. */
+export function usageWords({ inputTokens, outputTokens, cost }: Usage): string[] {
+  const [sent = '', received = ''] = [inputTokens, outputTokens].map((count) => count.toLocaleString('en-US'));
+  return [
+    ...(inputTokens + outputTokens > 0 ? [`${sent} tokens sent, ${received} received`] : []),
+    ...(cost ? [`$${cost.toFixed(cost < 0.01 ? 4 : 2)}`] : []),
+  ];
+}
+
 export function totalUsage(parts: readonly Usage[]): Usage {
+  const costs = parts.flatMap(({ cost }) => cost ?? []);
   return {
+    ...(costs.length > 0 && { cost: costs.reduce((sum, cost) => sum + cost) }),
     inputTokens: parts.reduce((sum, { inputTokens }) => sum + inputTokens, 0),
     outputTokens: parts.reduce((sum, { outputTokens }) => sum + outputTokens, 0),
   };

@@ -32,7 +32,7 @@ export async function checkModel(model: ChatModel, control: Control): Promise<Mo
     if (calls.length > 0) return { ...base(), callsTools: true, usage };
     // llama-server does this without a word.
     const problem =
-      usage.inputTokens < FEWEST_TOKENS_WITH_TOOLS
+      !model.isAgent && usage.inputTokens < FEWEST_TOKENS_WITH_TOOLS
         ? 'The server left the tools out of the prompt. Give it a chat template that has tools, or use another model.'
         : 'It did not call the tool that it was asked to. Use a stronger model, or generate in one-shot mode.';
     return { ...base(), problem, usage };

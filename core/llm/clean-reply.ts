@@ -25,6 +25,7 @@ export function cleanReply(raw: RawReply, { messages, tools }: ChatRequest): Cha
   return {
     text,
     ...(reasoning.length > 0 && { reasoning: reasoning.join('\n\n') }),
+    ...(raw.echo && { echo: raw.echo }),
     calls: calls.map(({ id: given, name, input }) => {
       const id = given && !taken.has(given) ? given : newCallId();
       taken.add(id);

@@ -15,7 +15,6 @@ const SHORTEST_SECRET = 8;
 export interface Endpoint extends Peer {
   /** Of the provider's API, with no slash at its end. */
   url: URL;
-  key?: string;
 }
 
 /** No message quotes the address, which may hold a secret. */

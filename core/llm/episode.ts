@@ -3,13 +3,15 @@ import { InputError } from '../support/errors';
 import type { Control } from '../support/progress';
 import { parseWith } from '../support/schema';
 import { listOf } from '../support/text';
-import type { Message, ToolCall, ToolSpec } from './chat';
+import type { Ground, Message, ToolCall, ToolSpec } from './chat';
 
 /** What the model is told, or the end of the episode. */
 export type Step<Result> = { output: string } | { result: Result };
 
 export interface Tool<Result> {
   spec: ToolSpec;
+  /** It reads the repository, so a coding agent, which has tools of its own for that, is not offered it. */
+  onlyReads?: boolean;
   /** An `InputError` goes back to the model, which can then do better. */
   run(input: unknown, control: Control): Promise<Step<Result>>;
 }
@@ -19,6 +21,7 @@ export interface Episode<Result> {
   /** Names the agent in traces. */
   agent: string;
   opening: Message[];
+  ground?: Ground;
   tools: Tool<Result>[];
   /** Takes a reply that calls no tool. */
   onText(text: string, control: Control): Promise<Step<Result>>;

@@ -17,6 +17,8 @@ const OVERFULL =
   /context[ _](length|size|window|limit)|maximum context|(prompt|input) is too long|too many (input )?tokens|exceeds? the (maximum number of tokens|available context)|maximum model length/i;
 const NO_TOOLS =
   /not support (tool|function)|(tools?|function)( \w+)? (is |are )?(not|un) ?supported|--jinja|enable-auto-tool-choice|support tool use/i;
+const BAD_KEY =
+  /API_KEY_INVALID|invalid_api_key|authentication_error|(invalid|incorrect) api[ -]key|api key (not valid|expired)/i;
 const NO_CREDIT = /insufficient_quota|exceeded your current quota|credit balance/i;
 
 /** Who is talked to, for messages. */
@@ -24,6 +26,7 @@ export interface Peer {
   /** `provider:name` */
   id: string;
   host: string;
+  key?: string;
   /** How to mend a refused key. */
   keyAdvice: string;
   /** Takes the key out of what a server said. */
@@ -70,18 +73,22 @@ export function faultOf(peer: Peer, status: number | undefined, body: unknown, r
   const fault = (kind: Fault, message: string, wait = retryAfter): ModelError =>
     wait === undefined ? new ModelError(kind, message) : new TimedFault(kind, message, wait);
 
-  if (status === 401 || status === 403) {
-    return new ModelError('unauthorized', `${host} did not authorize the request (${said}). ${peer.keyAdvice}`);
+  if (status === 407) return new ModelError('refused', 'The proxy wants a password. Put it in its address.');
+  // Some servers answer 403 for a limit that was reached, and 400 for a wrong key.
+  const isLimit = status === 403 && (NO_CREDIT.test(whole) || /rate.limit/i.test(whole));
+  if (!isLimit && (status === 401 || status === 403 || BAD_KEY.test(whole))) {
+    const refused = peer.key ? 'refused the key' : 'wants a key';
+    return new ModelError('unauthorized', `${host} ${refused} (${said}). ${peer.keyAdvice}`);
   }
   if (status === 402 || NO_CREDIT.test(whole)) {
     return fault('rate-limit', `The account at ${host} has no credit left (${said}). Add some.`, Infinity);
   }
-  if (status === 429 || /rate_limit/.test(whole)) {
+  if (status === 429 || isLimit || /rate_limit/.test(whole)) {
     const wait = retryAfter ? `Try again in ${Math.ceil(retryAfter)} s` : 'Try again later';
     return fault('rate-limit', `${host} is at its rate limit (${said}). ${wait}, or lower the concurrency.`);
   }
   if (status === 413 || OVERFULL.test(whole)) return overfull(id, said);
-  if (NO_TOOLS.test(whole)) {
+  if (NO_TOOLS.test(whole) && !whole.includes('reasoning_effort')) {
     const mend = 'Turn on tool calling (--jinja for llama-server), use another model, or generate in one-shot mode.';
     return new ModelError('refused', `${host} does not take tools for ${id} (${said}). ${mend}`);
   }

@@ -1,6 +1,8 @@
 import { InputError } from '../support/errors';
 
-export const PROVIDERS = ['openai', 'ollama', 'anthropic', 'local', 'editor'] as const;
+const SERVED = ['openai', 'ollama', 'anthropic'] as const;
+const AGENTS = ['agent', 'acp', 'command'] as const;
+export const PROVIDERS = [...AGENTS, ...SERVED, 'local', 'editor'] as const;
 export type Provider = (typeof PROVIDERS)[number];
 
 /** The user's choice of a model. Nothing in a repository may supply any of it. */
@@ -24,8 +26,13 @@ export interface ModelName {
   ownEndpoint?: string;
 }
 
-export function isServed(provider: Provider): provider is 'openai' | 'ollama' | 'anthropic' {
-  return provider !== 'local' && provider !== 'editor';
+export function isServed(provider: Provider): provider is (typeof SERVED)[number] {
+  return SERVED.some((one) => one === provider);
+}
+
+/** A program of the user's that works in a folder by itself. */
+export function isAgent(provider: Provider): provider is (typeof AGENTS)[number] {
+  return AGENTS.some((one) => one === provider);
 }
 
 export function parseModelName(model: string): ModelName {
@@ -35,7 +42,7 @@ export function parseModelName(model: string): ModelName {
   const name = (at < 0 ? rest : rest.slice(0, at)).trim();
   if (!provider || !name) {
     throw new InputError(
-      `A model is named PROVIDER:NAME, such as ollama:qwen3-coder. The providers are ${PROVIDERS.join(', ')}.`,
+      `A model is named PROVIDER:NAME, such as agent:claude or ollama:qwen3-coder. The providers are ${PROVIDERS.join(', ')}.`,
     );
   }
   return { provider, name, ownEndpoint: at < 0 ? undefined : rest.slice(at + 1) };

@@ -1,12 +1,13 @@
 import pLimit from 'p-limit';
 import type { ModelStatus } from '../inference/model-files';
-import type { DeviceChoice } from '../inference/session';
+import type { DeviceChoice, DeviceReport } from '../inference/session';
 import { InputError } from '../support/errors';
 import type { Control } from '../support/progress';
 import type { Backend } from './backend';
+import type { ChatModel } from './chat';
 import { checkModel, type ModelCheck } from './check';
 import { endpointOf } from './endpoint';
-import { isServed, parseModelName, type ModelSpec } from './model-spec';
+import { isAgent, isServed, parseModelName, type ModelSpec } from './model-spec';
 import { LocalModels } from './providers/local';
 import { OllamaBackend } from './providers/ollama';
 import { type Gate, SteadyModel } from './steady-model';
@@ -25,6 +26,7 @@ export class Models {
   constructor(
     device: DeviceChoice = 'auto',
     private readonly editorModels?: EditorModels,
+    private readonly openAgent?: (spec: ModelSpec) => ChatModel,
   ) {
     this.local = new LocalModels(device);
   }
@@ -45,13 +47,17 @@ export class Models {
     return this.local.close();
   }
 
-  async open(spec: ModelSpec, control: Control = {}): Promise<SteadyModel> {
+  async open(spec: ModelSpec, control: Control = {}): Promise<ChatModel & { device?: DeviceReport }> {
     for (const key of ['contextTokens', 'concurrency'] as const) {
       const value = spec[key] ?? 1;
       if (!Number.isSafeInteger(value) || value < 1) throw new InputError(`${key} must be a whole number above 0`);
     }
     const parsed = parseModelName(spec.model);
     const { provider, name } = parsed;
+    if (isAgent(provider)) {
+      if (!this.openAgent) throw new InputError('A coding agent cannot take this role. Choose a language model.');
+      return this.openAgent(spec);
+    }
     const gateOf = (place: string): Gate => {
       const gate = this.gates.get(place) ?? { turns: pLimit(CONCURRENCY[provider]), closedUntil: 0 };
       gate.turns.concurrency = spec.concurrency ?? gate.turns.concurrency;

@@ -47,5 +47,6 @@ export const CHECK_REQUEST: ChatRequest = {
       parameters: { type: 'object', properties: { word: { type: 'string' } }, required: ['word'] },
     },
   ],
-  maxTokens: 512,
+  // Room for a model that thinks first.
+  maxTokens: 4096,
 };

@@ -28,6 +28,8 @@ const RETRIES: Partial<Record<Fault, number>> = {
 /** A local model reads a long prompt slowly, and may have to be loaded first. */
 const LEAST_FIRST_PART_SECONDS = 30;
 
+const WAIT_WORTH_TELLING_MS = 4000;
+
 function secondsFrom(variable: string, usual: number): number {
   const seconds = Number(process.env[variable] || usual);
   if (!(seconds > 0 && seconds <= 86_400)) throw new InputError(`${variable} must be a number of seconds, up to a day`);
@@ -40,6 +42,7 @@ export class SteadyModel implements ChatModel {
   private readonly firstPartSeconds = Math.max(this.stallSeconds * 5, LEAST_FIRST_PART_SECONDS);
   private readonly retrySeconds = secondsFrom('PATCHJURY_RETRY_SECONDS', 1);
   readonly contextTokens?: number;
+  private hasToldOfWait = false;
 
   constructor(
     readonly id: string,
@@ -100,21 +103,32 @@ export class SteadyModel implements ChatModel {
       timer = setTimeout(() => ended.abort(stalled(this.id, seconds)), seconds * 1000);
     };
     onPart(true);
+    const telling = setTimeout(() => this.tellOfWait(onProgress), WAIT_WORTH_TELLING_MS);
+    const onAnyPart = (mayPause?: boolean): void => {
+      clearTimeout(telling);
+      onPart(mayPause);
+    };
     const { signal } = ended;
     try {
       // A backend that does not heed the signal must not hold up its caller.
       return await new Promise<RawReply>((resolve, reject) => {
         signal.addEventListener('abort', () => reject(signal.reason as Error));
-        this.backend.send(request, { signal, onProgress, onPart }).then(resolve, reject);
+        this.backend.send(request, { signal, onProgress, onPart: onAnyPart }).then(resolve, reject);
       });
     } catch (error) {
       if (error instanceof ModelError || signal.aborted) throw error;
       throw new ModelError('refused', `${this.id} failed (${messageOf(error)}). Check the model, or use another.`);
     } finally {
-      clearTimeout(timer);
+      for (const one of [timer, telling]) clearTimeout(one);
       outer?.removeEventListener('abort', cancel);
       ended.abort();
     }
+  }
+
+  private tellOfWait(onProgress: Control['onProgress']): void {
+    const { host } = this.backend;
+    if (host !== undefined) onProgress?.(`Waiting for ${host} to answer for ${this.id}.`, !this.hasToldOfWait);
+    this.hasToldOfWait = true;
   }
 }
 

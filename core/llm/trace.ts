@@ -36,6 +36,8 @@ const message = z.union([
 ]);
 const optionalNumber = z.optional(z.number());
 
+export const usageSchema = z.object({ inputTokens: z.number(), outputTokens: z.number(), cost: optionalNumber });
+
 export const TRACES: Collection<Trace> = {
   name: 'traces',
   format: 1,
@@ -50,7 +52,7 @@ export const TRACES: Collection<Trace> = {
       z.object({ name: z.string(), description: z.string(), parameters: z.record(z.string(), z.unknown()) }),
     ),
     messages: z.array(message),
-    usage: z.object({ inputTokens: z.number(), outputTokens: z.number() }),
+    usage: usageSchema,
     ending: z.enum(ENDINGS),
     problem: z.optional(z.string()),
     result: z.optional(z.unknown()),

@@ -7,13 +7,15 @@ export interface Provenance {
   traceId?: string;
   /** The commit that it was written against, where that was not HEAD. */
   base?: string;
+  /** In US dollars, where its agent said. */
+  cost?: number;
 }
 
 const TITLE = '# Patchjury candidate, format 1';
 const LONGEST_HEADER = 64_000;
 
-export function withProvenance(diff: string, { diagnosis, model, traceId, base }: Provenance): string {
-  const fields = Object.entries({ model, trace: traceId, base }).flatMap(([name, value]) =>
+export function withProvenance(diff: string, { diagnosis, model, traceId, base, cost }: Provenance): string {
+  const fields = Object.entries({ model, trace: traceId, base, cost: cost?.toFixed(4) }).flatMap(([name, value]) =>
     value === undefined ? [] : `${name}: ${value.replace(/\s+/g, ' ')}`,
   );
   const lines = [...fields, '', ...diagnosis.split(/\r\n|[\n\r\u2028\u2029]/)];
@@ -33,5 +35,6 @@ export function provenanceOf(patch: string): Provenance | undefined {
     model: /^model: (.+)$/m.exec(fields)?.[1],
     traceId: /^trace: ([\w-]+)$/m.exec(fields)?.[1],
     base: /^base: ([0-9a-f]{40,64})$/m.exec(fields)?.[1],
+    cost: Number(/^cost: (\d+\.\d+)$/m.exec(fields)?.[1]) || undefined,
   };
 }

@@ -51,13 +51,17 @@ export async function listFolder(root: string, control: Control): Promise<string
   return paths;
 }
 
-/** Changes whenever a file of the working tree does. */
-export async function stampOfWorktree(root: string): Promise<string> {
-  const stamps = (await listWorktree(root, {})).map((path) => {
+/** By path, a text that changes whenever that file of the working tree does. */
+export async function stampsOfFiles(root: string): Promise<Map<string, string>> {
+  const stampOf = (path: string): string => {
     const stats = lstatSync(join(root, path), { throwIfNoEntry: false });
-    return [path, stats?.size, stats?.mtimeMs, stats?.mode];
-  });
-  return sha256(JSON.stringify(stamps));
+    return `${stats?.size} ${stats?.mtimeMs} ${stats?.mode}`;
+  };
+  return new Map((await listWorktree(root, {})).map((path) => [path, stampOf(path)]));
+}
+
+export async function stampOfWorktree(root: string): Promise<string> {
+  return sha256(JSON.stringify([...(await stampsOfFiles(root))]));
 }
 
 /** Those of a commit, or without one those on the disk. */

@@ -1,5 +1,6 @@
 import * as z from 'zod/mini';
 import { InputError, messageOf } from '../support/errors';
+import { get } from '../support/network';
 import type { Control } from '../support/progress';
 import { GitError } from './git';
 import { remotesIn, type Remote } from './remotes';
@@ -113,20 +114,43 @@ async function describe(
   signal?: AbortSignal,
 ): Promise<z.infer<typeof details> | string> {
   if (!site) return 'the remote is not on a web host';
-  const { GITHUB_API_URL: named, GH_TOKEN, GITHUB_TOKEN } = process.env;
-  const api = named ?? (site.host === 'github.com' ? 'https://api.github.com' : `${site.origin}/api/v3`);
+  const named = process.env.GITHUB_API_URL || undefined;
+  const api = named ?? usualApiOf(site);
   // A remote's address must not be enough to be sent the user's token.
-  const token = named !== undefined || site.host === 'github.com' ? (GH_TOKEN ?? GITHUB_TOKEN) : undefined;
+  const isTrusted = named !== undefined || site.host === 'github.com';
+  const variable = isTrusted ? ['GH_TOKEN', 'GITHUB_TOKEN'].find((name) => process.env[name]?.trim()) : undefined;
+  const token = variable && process.env[variable]?.trim();
+  // The error for a bad header would quote it.
+  if (token && /[^!-~]/.test(token)) return `${variable} holds characters that no token has`;
   try {
-    const response = await fetch(`${api}/repos/${site.project}/pulls/${number}`, {
+    const response = await get(new URL(`${api}/repos/${site.project}/pulls/${number}`), {
       headers: { accept: 'application/vnd.github+json', ...(token && { authorization: `Bearer ${token}` }) },
       signal: AbortSignal.any([AbortSignal.timeout(API_PATIENCE_MS), ...(signal ? [signal] : [])]),
     });
-    if (!response.ok)
-      return `${api} answered ${response.status}${token ? '' : '. For a private repository, set GITHUB_TOKEN'}`;
+    if (!response.ok) {
+      await response.body?.cancel();
+      const signIn = isTrusted
+        ? 'set GITHUB_TOKEN'
+        : `set GITHUB_TOKEN, and name this GitHub Enterprise host with GITHUB_API_URL=${api}`;
+      return refusalOf(response, api, variable, signIn);
+    }
     return details.safeParse(await response.json()).data ?? `${api} did not answer as GitHub does`;
   } catch (error) {
     signal?.throwIfAborted();
     return `${api} could not be reached (${messageOf(error)})`;
   }
+}
+
+function usualApiOf({ host, origin }: NonNullable<Remote['site']>): string {
+  return host === 'github.com' || host.endsWith('.ghe.com') ? `https://api.${host}` : `${origin}/api/v3`;
+}
+
+/** `variable` holds the token that was sent, if one was. */
+function refusalOf({ status, headers }: Response, api: string, variable: string | undefined, signIn: string): string {
+  const isSpent = headers.get('x-ratelimit-remaining') === '0' || headers.has('retry-after');
+  if (status === 429 || (status === 403 && isSpent))
+    return `${api} is at its rate limit. ${variable ? 'Try again later' : `For a higher one, ${signIn}`}`;
+  if (!variable) return `${api} answered ${status}. For a private repository, ${signIn}`;
+  if (status === 401) return `${api} refused the token in ${variable}`;
+  return `${api} answered ${status}. The token in ${variable} may not give access to this repository`;
 }

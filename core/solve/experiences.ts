@@ -3,15 +3,19 @@ import { decisionStore, readDecisions } from '../feedback/log';
 import { testsOf } from '../feedback/shown';
 import { provenanceOf } from '../patch/provenance';
 import { tracesOf } from '../llm/trace-reading';
-import { experienceOf, GENERATORS, testFailuresOf, type Experience } from '../authors/skills/experience';
+import { asAccepted, experienceOf, GENERATORS, testFailuresOf, type Experience } from '../authors/skills/experience';
 import { outgoingText } from '../store/outgoing';
 import type { Store } from '../store/store';
 import { InputError } from '../support/errors';
 import { decodeExactly } from '../support/text';
-import { CASES } from '../case/case-record';
+import { CASES, isRanked } from '../case/case-record';
+import { baseOf } from '../decisions/seen';
+import { usersWordOn } from '../decisions/users-word';
+import { decide } from '../verdict/decide';
+import type { AnsweredQuestion } from '../verdict/ranking';
 
 /** What a ranking or a decision adds to what is known of an attempt. */
-type Evidence = Pick<Experience, 'id' | 'issue'> & Partial<Experience>;
+type Evidence = Pick<Experience, 'id' | 'issue'> & Partial<Experience> & { isAccepted?: boolean };
 
 /** The generator's traces, joined with what rankings and the user made of them, and candidates from elsewhere. */
 export async function experiencesIn(store: Store): Promise<{ experiences: Experience[]; notes: string[] }> {
@@ -21,11 +25,16 @@ export async function experiencesIn(store: Store): Promise<{ experiences: Experi
     if (trace instanceof InputError) notes.push(trace.message);
     else if (GENERATORS.includes(trace.agent)) known.set(trace.id, experienceOf(trace));
   }
-  const add = ({ id, findings = [], failures = [], ...rest }: Evidence): void => {
+  const accepted = new Set<string>();
+  const add = ({ id, findings = [], failures = [], isAccepted, ...rest }: Evidence): void => {
+    if (isAccepted) accepted.add(id);
+    else if (isAccepted === false) accepted.delete(id);
     const earlier = known.get(id);
     known.set(id, {
       id,
-      issue: earlier?.issue ?? rest.issue,
+      // The user may have put the issue right since the attempt.
+      issue: rest.issue || (earlier?.issue ?? ''),
+      criticism: rest.criticism ?? earlier?.criticism,
       outcome: rest.outcome ?? earlier?.outcome ?? 'unknown',
       verdict: rest.verdict ?? earlier?.verdict,
       patch: earlier?.patch ?? rest.patch,
@@ -39,13 +48,15 @@ export async function experiencesIn(store: Store): Promise<{ experiences: Experi
     notes.push(error.message);
     return [];
   };
-  for (const id of await store.ids(CASES)) {
-    // Patches from elsewhere count only once the user has decided on them.
-    for (const evidence of await rankedIn(store, id).catch(passingOver)) if (known.has(evidence.id)) add(evidence);
-  }
+  const ranked: Evidence[] = [];
+  for (const id of await store.ids(CASES)) ranked.push(...(await rankedIn(store, id).catch(passingOver)));
+  // Patches from elsewhere count only once the user has decided on them.
+  for (const evidence of ranked) if (known.has(evidence.id)) add(evidence);
   const { decisions, problems } = await readDecisions(store);
   for (const decision of decisions) (await decidedBy(store, decision).catch(passingOver)).forEach(add);
-  return { experiences: [...known.values()], notes: [...new Set([...notes, ...problems])] };
+  for (const { id, issue, criticism } of ranked) if (known.has(id)) add({ id, issue, criticism });
+  const experiences = [...known.values()].map((one) => (accepted.has(one.id) ? asAccepted(one) : one));
+  return { experiences, notes: [...new Set([...notes, ...problems])] };
 }
 
 function graveOf<One extends { severity: string }>(findings: readonly One[]): One[] {
@@ -70,16 +81,41 @@ async function textOf(store: Store, blob: string | undefined): Promise<string | 
 
 async function rankedIn(store: Store, caseId: string): Promise<Evidence[]> {
   const record = await store.read(CASES, caseId);
+  if (!isRanked(record)) return [];
+  const issue = outgoingText(record.issue);
+  const { candidates, answered = [] } = decide(
+    record.result.testimony,
+    await usersWordOn(store, record.issue, baseOf(record)),
+  );
   const evidence: Evidence[] = [];
-  for (const { id, findings, trial } of record?.result?.ranking.candidates ?? []) {
-    const patch = await textOf(store, record?.result?.patches.find((one) => one.id === id)?.blob);
-    const traceId = provenanceOf(patch ?? '')?.traceId;
-    if (traceId === undefined) continue;
+  for (const { id, hash, findings, trial, judgement } of candidates) {
+    const patch = await textOf(store, record.result.patches.find((one) => one.id === id)?.blob);
+    const own = provenanceOf(patch ?? '')?.traceId ?? (hash && `candidate-${hash.slice(0, 12)}`);
+    if (own === undefined) continue;
     const tests = trial && testsOf(trial);
-    const failures = failuresIn(tests);
-    evidence.push({ id: traceId, issue: '', patch, findings: graveOf(findings), failures, ...testedAs(tests) });
+    const missed = answered.flatMap((question) => missedAnswer(question, id));
+    const criticism = outgoingText([...missed, judgement?.reasoning ?? ''].join('\n').trim()) || undefined;
+    const ending =
+      missed.length > 0
+        ? ({ outcome: 'failed', verdict: "it goes against the user's answer" } as const)
+        : testedAs(tests);
+    evidence.push({
+      id: own,
+      issue,
+      patch,
+      criticism,
+      findings: graveOf(findings),
+      failures: failuresIn(tests),
+      ...ending,
+    });
   }
   return evidence;
+}
+
+function missedAnswer({ code, answer, wanted, options }: AnsweredQuestion, id: string): string[] {
+  const gives = options.find(({ candidates }) => candidates.includes(id))?.outcome;
+  if (gives === undefined || answer === 'any' || gives === wanted) return [];
+  return [`${code} gives ${gives}, and the user wants ${wanted ?? 'something else'}.`];
 }
 
 async function decidedBy(store: Store, decision: Decision): Promise<Evidence[]> {
@@ -92,9 +128,13 @@ async function decidedBy(store: Store, decision: Decision): Promise<Evidence[]> 
     const isSubject = subjects.includes(id);
     const traceId = provenanceOf((await textOf(store, given).catch(() => undefined)) ?? '')?.traceId;
     if (hash === undefined || (!isSubject && traceId === undefined)) continue;
-    const verdict: Partial<Experience> = accepts(decision)
-      ? { outcome: 'passed', verdict: 'the user took it' }
-      : { outcome: 'failed', verdict: `the user rejected it${criterion ? ` for its ${criterion}` : ''}` };
+    const verdict: Partial<Evidence> = accepts(decision)
+      ? { isAccepted: true }
+      : {
+          isAccepted: false,
+          outcome: 'failed',
+          verdict: `the user rejected it${criterion ? ` for its ${criterion}` : ''}`,
+        };
     evidence.push({
       id: traceId ?? `candidate-${hash.slice(0, 12)}`,
       issue,

@@ -89,7 +89,7 @@ async function fromSource(
     throw new InputError(`${source.id} holds several candidates. Name one of ${listOf(ids)}.`);
   }
   const kept = workspace.repository && (await keptCandidate(workspace.repository, source.id));
-  const issue = request.issue ?? kept?.issue ?? (last.issue || (loaded.description ?? ''));
+  const issue = request.issue ?? (last.issue || (kept?.issue ?? loaded.description ?? ''));
   const isUnchanged = last.loaded?.patch === loaded.patch && last.base === base;
   if (!trial && isUnchanged) return { ...last, issue, loaded };
   const { ranking } = await workspace.assess({ issue, issueFile, base, trial, sources: [source] }, control);
@@ -97,7 +97,11 @@ async function fromSource(
     issue,
     base,
     loaded,
-    verdict: ranking.candidates[0],
+    // New test results do not undo what a judge said of the same patch.
+    verdict: ranking.candidates.map((one) => ({
+      ...one,
+      judgement: isUnchanged ? last.verdict?.judgement : undefined,
+    }))[0],
     ranked: last.ranked && { ...last.ranked, isUnchanged },
   };
 }
@@ -115,6 +119,7 @@ export async function earlierAttempt(
     places: (await Promise.all(shown.map((change) => firstEdit(project, change)))).flat(),
     patch: readable(await writePatch(pairsOf(shown))),
     findings: verdict.findings.map(({ file, line, severity, message }) => `${file}:${line}: ${severity}: ${message}`),
+    judgement: verdict.judgement?.reasoning,
     failingTests: [...new Set([...broken, ...failsOwn, ...failsRivals, ...(trial ? missedBy(trial) : [])])],
     failingOnBase: trial ? failingAsOnBase(trial) : [],
     log,

@@ -65,7 +65,7 @@ export async function distilIn(
   if (!store || !canApply)
     throw new InputError(`${folder} is not in the working tree of a git repository, where skills are kept.`);
   const { experiences, notes } = await experiencesIn(store);
-  const found = await distilSkills(experiences, { ...options, keepTrace: tracesIn(store) });
+  const found = await distilSkills(experiences, { ...options, keepTrace: tracesIn(store), ground: { root: folder } });
   const changes = await store.withLock('skills', () => registryOf(workspace).add(options.dryRun ? [] : found.skills));
   return {
     ...found,

@@ -4,14 +4,14 @@ import { Draft } from '../authors/built-in/draft';
 import { withMarks } from '../authors/built-in/places';
 import { Project } from '../authors/built-in/project';
 import { freezeWorkingTree } from '../authors/freeze';
-import { generateCandidates, openAuthor, type Generation, type GenerationOptions } from '../authors/generate';
+import { generateCandidates, openAuthor, runsOf, type Generation, type GenerationOptions } from '../authors/generate';
 import { makePatchFolder } from '../authors/patch-folder';
 import { skillsFor } from '../authors/skills/fit';
 import { problemNotes, SkillRegistry, skillsFolderOf } from '../authors/skills/registry';
 import { sandboxFor } from '../checkout/sandbox/find-sandbox';
 import { searchSeconds, splitProbe, type ProbeOptions } from '../evidence/probes/request';
 import type { AgentChoice, Engine, JudgeChoice } from '../engine';
-import { totalUsage, type Usage } from '../llm/chat';
+import { totalUsage, type ChatModel, type Usage } from '../llm/chat';
 import type { ModelSpec } from '../llm/model-spec';
 import { tracesIn } from '../llm/trace';
 import { NO_FOCUS } from '../locate/focus';
@@ -20,6 +20,8 @@ import type { Repository } from '../repo/repository';
 import { Baseline } from '../sources/baseline';
 import { InputError } from '../support/errors';
 import { checkCandidateCount, checkIssueSize } from '../support/limits';
+import type { Control } from '../support/progress';
+import { plural } from '../support/text';
 import type { Ranking } from '../verdict/ranking';
 import type { Workspace } from '../workspace/workspace';
 import { CaseDocket, type CaseListener } from './case-docket';
@@ -76,7 +78,7 @@ export async function solve(
   for (const spec of given.models) authors.push(await openAuthor(spec, engine.models, control));
   const [locate, judge] = [await engine.locating(given.agent, control), await engine.withModel(given.judge, control)];
   if (given.trial) await sandboxFor(given.trial);
-  if (given.probe) await checkProbes(given.probe, engine);
+  const prober = given.probe && (await checkProbes(given.probe, engine, control));
   if (options.out !== undefined) await makePatchFolder(options.out);
 
   const refines = given.refine && idOf(given.refine.candidate);
@@ -88,6 +90,8 @@ export async function solve(
   checkIssueSize(issue);
   const hasIssue = issue.trim() !== '';
   if (!hasIssue && !refine) throw new InputError('The issue is empty, so there is nothing to write a fix for.');
+  const plan = planOf(authors, options.count, { prober, judge: judge?.model });
+  if (plan !== '') options.onProgress?.(plan, true);
   const question = { issue, issueFile, base, unsaved, ...given.locator };
   const start = reviewed?.commit
     ? { commit: reviewed.commit, notes: [] }
@@ -101,7 +105,12 @@ export async function solve(
   // A candidate can be refined from its findings alone, with no issue to locate.
   const localization = given.localization ?? (hasIssue ? await locate(workspace.folder, question, control) : NOWHERE);
   await docket?.located(localization);
-  if (mode === 'one-shot' && !earlier && localization.files.length + focus.pinned.length === 0)
+  if (
+    mode === 'one-shot' &&
+    !earlier &&
+    authors.some(({ agent }) => !agent) &&
+    localization.files.length + focus.pinned.length === 0
+  )
     throw new InputError('No code matches the issue, and the one-shot mode cannot search. Pin the place to change.');
   const listing =
     given.useSkills === false ? undefined : await new SkillRegistry(skillsFolderOf(workspace.folder)).list();
@@ -119,7 +128,9 @@ export async function solve(
   const ranking = isDue
     ? await workspace.rank({ issue, issueFile, base, sources, trial, judge, probe: given.probe }, control)
     : await docket?.conclude(generation.notes, control, trial, judge);
-  const usages = [generation, generation.locator, judge && ranking?.judge].flatMap((part) => part?.usage ?? []);
+  const usages = [generation, generation.locator, judge && ranking?.judge, ranking?.behaviour?.prober].flatMap(
+    (part) => part?.usage ?? [],
+  );
   return { generation, ranking, added: docket?.added ?? [], usage: totalUsage(usages) };
 }
 
@@ -130,10 +141,26 @@ function checkRequest({ models, mode = 'tools' }: SolveQuestion, { count }: Gene
   checkCandidateCount(count);
 }
 
-async function checkProbes(probe: ProbeOptions, { syntax }: Engine): Promise<void> {
+/** Resolves to the prober's model, if there is one. */
+async function checkProbes(
+  probe: ProbeOptions,
+  { syntax, models }: Engine,
+  control: Control,
+): Promise<ChatModel | undefined> {
   searchSeconds(probe);
   for (const file of probe.files ?? []) await splitProbe(file, syntax);
   await sandboxFor(probe);
+  return probe.prober && models.open(probe.prober.model, control);
+}
+
+/** What the user's agents will be asked to do, said before any of them starts. */
+function planOf(authors: readonly Author[], count: number, later: Record<string, ChatModel | undefined>): string {
+  const runs = [...runsOf(authors, count)].map(([agent, own]) => `${plural(own, 'run')} of ${agent}`);
+  const others = Object.entries(later).flatMap(([role, model]) => (model?.isAgent ? `${model.id} is the ${role}` : []));
+  return [
+    ...(runs.length > 0 ? [`Writing candidates takes ${runs.join(' and ')}.`] : []),
+    ...(others.length > 0 ? [`After that ${others.join(' and ')}, in a few more runs.`] : []),
+  ].join(' ');
 }
 
 async function startOf(

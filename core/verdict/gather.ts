@@ -5,7 +5,7 @@ import { KINDS } from '../evidence/kinds';
 import { stampOfWorktree } from '../repo/listing';
 import { InputError } from '../support/errors';
 import { checkCandidateCount, checkIssueSize, checkPatchSize } from '../support/limits';
-import { candidatesIn, decide } from './decide';
+import { candidatesIn, decide, differencesIn } from './decide';
 import { entryOf } from './entries';
 import type { Ranking } from './ranking';
 import { basisOf, NO_WORD, observedIn, type Statement, type Testimony, type UsersWord } from './testimony';
@@ -39,7 +39,10 @@ export async function gatherEvidence(
   const testimony: Testimony = { entries, statements: [], notes };
   for (const kind of KINDS) {
     const before = earlier?.statements.find((one) => one.kind === kind.name);
-    const statement = await hear(kind, group, before, () => candidatesIn(testimony, word));
+    const statement = await hear(kind, group, before, {
+      soFar: () => candidatesIn(testimony, word),
+      differences: () => differencesIn(testimony, word),
+    });
     if (statement) testimony.statements.push(statement);
   }
   return testimony;
@@ -59,7 +62,7 @@ async function hear(
   kind: EvidenceKind,
   group: Group,
   before: Statement | undefined,
-  soFar: () => Ranking['candidates'],
+  known: Omit<Parameters<EvidenceKind['gather']>[1], 'earlier'>,
 ): Promise<Statement | undefined> {
   const isAskedFor = kind.isAskedFor?.(group.request) ?? true;
   if (!isAskedFor && !before) return undefined;
@@ -67,7 +70,7 @@ async function hear(
   const bases = kind.restsOn && (await basesOf(group, await kind.restsOn(group, before?.ofGroup)));
   const kept = before && bases && stillValid(before, bases);
   if (!isAskedFor) return kept;
-  const observed = await kind.gather(group, { soFar, earlier: kept && observedIn(kept) });
+  const observed = await kind.gather(group, { ...known, earlier: kept && observedIn(kept) });
   const of = [...observed.of].map(([id, value]) => ({ id, basis: bases?.get(id), value }));
   return { kind: kind.name, ofGroup: observed.ofGroup, of };
 }

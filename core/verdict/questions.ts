@@ -1,4 +1,4 @@
-import type { Answer, Distinction } from '../evidence/distinction';
+import type { Answer, Distinction, Proposal } from '../evidence/distinction';
 import type { Weight } from '../evidence/kind';
 import { abridged } from '../evidence/probes/abridge';
 import { sourceOf, textOf, type Outcome } from '../evidence/probes/script';
@@ -8,6 +8,7 @@ import type { AnsweredQuestion, Question, RankedCandidate } from './ranking';
 
 /** In log-odds, for each answer. They are choices: a user may be wrong, or the input beside the point. */
 const ANSWER = { fits: 1, fails: -3 };
+const PROPOSAL = { fits: 0.5, fails: -1 };
 const MOST_QUESTIONS = 8;
 /** Below this, a difference is shown and not asked about. */
 const LEAST_EASE = 0.08;
@@ -42,11 +43,27 @@ export function weightOfAnswers(id: string, distinctions: readonly Distinction[]
   };
 }
 
+/** A judge's answers move the chance a little, give no standing, and count only where the user has given none. */
+export function weightOfProposals(
+  id: string,
+  distinctions: readonly Distinction[],
+  proposals: readonly Proposal[],
+  answers: readonly Answer[],
+): Weight {
+  const effects = proposals.flatMap(({ key, outcome }) => {
+    const own = distinctions.find((one) => one.key === key)?.outcomes.get(id);
+    if (!own || answers.some((one) => one.key === key)) return [];
+    return textOf(own) === outcome ? PROPOSAL.fits : PROPOSAL.fails;
+  });
+  return effects.length > 0 ? { logOdds: effects.reduce((sum, effect) => sum + effect) } : {};
+}
+
 /** The questions that are still open, most telling first. They end when one behaviour is left. */
 export function openQuestions(
   distinctions: readonly Distinction[],
   candidates: readonly RankedCandidate[],
   answers: readonly Answer[],
+  proposals: readonly Proposal[] = [],
 ): Question[] {
   const contenders = candidates.filter(({ contends }) => contends);
   const stated = distinctions.filter(({ wanted }) => wanted !== undefined);
@@ -70,11 +87,11 @@ export function openQuestions(
     (one) => one.isTyped && !isSettled(one) && splitOf(one, contenders).some((side) => side > 0),
   );
   for (const one of typed) asked.add(splitOf(one, standing).join());
-  const questions = typed.map((one) => questionOf(one, candidates));
+  const questions = typed.map((one) => questionOf(one, candidates, proposals));
   for (const { one, split } of scored) {
     if (asked.has(split.join())) continue;
     asked.add(split.join());
-    questions.push(questionOf(one, candidates));
+    questions.push(questionOf(one, candidates, proposals));
   }
   return questions.slice(0, MOST_QUESTIONS);
 }
@@ -116,8 +133,12 @@ function outcomesOf({ outcomes, base }: Distinction): Outcome[] {
     .map(([, outcome]) => outcome);
 }
 
-function questionOf(distinction: Distinction, candidates: readonly RankedCandidate[]): Question {
-  const { id, code, probe, base, outcomes } = distinction;
+function questionOf(
+  distinction: Distinction,
+  candidates: readonly RankedCandidate[],
+  proposals: readonly Proposal[] = [],
+): Question {
+  const { id, key, code, probe, base, outcomes } = distinction;
   const offered = outcomesOf(distinction);
   const [baseShown = '', ...shown] = abridged([base, ...offered].map(textOf));
   return {
@@ -135,6 +156,7 @@ function questionOf(distinction: Distinction, candidates: readonly RankedCandida
       outcome: textOf(outcome),
       shown: shown[at] ?? '',
       message: outcome.raises?.message || undefined,
+      proposedBy: proposals.find((one) => one.key === key && one.outcome === textOf(outcome))?.by,
       candidates: candidates.flatMap((one) => {
         const own = outcomes.get(one.id);
         return own && textOf(own) === textOf(outcome) ? one.id : [];

@@ -62,7 +62,15 @@ export interface Question {
   base: string;
   /** `shown` and `baseShown` are cut around the difference where they are long. */
   baseShown: string;
-  options: { id: string; outcome: string; shown: string; message?: string; candidates: string[] }[];
+  /** `proposedBy` is the judge that holds this outcome right. */
+  options: {
+    id: string;
+    outcome: string;
+    shown: string;
+    message?: string;
+    proposedBy?: string;
+    candidates: string[];
+  }[];
 }
 
 export interface AnsweredQuestion extends Question {

@@ -4,7 +4,9 @@ import type { Criterion } from '../evidence/review/finding';
 import { suggestCommands } from '../evidence/tests/suggest';
 import type { Outcome } from '../feedback/rounds';
 import type { Remote } from '../repo/remotes';
+import type { Question } from '../verdict/ranking';
 import type { OpenCase } from './open-case';
+import { openQuestionsIn } from './probing';
 import type { Suggestion } from './suggestions';
 import type { Workspace } from './workspace';
 import type { WorktreeState } from './worktree-changes';
@@ -33,6 +35,8 @@ export interface Lists {
   earlierCases: EarlierCase[];
   followedWorktrees: WorktreeState[];
   outcomes: Standing;
+  /** The open ones of the latest ranking that has any, from the command line or else the editor. */
+  questions: Question[];
   remotes: Remote[];
 }
 
@@ -47,5 +51,6 @@ export const LISTS: { [Name in keyof Lists]: (openCase: OpenCase, workspace: Wor
     const notice = outcomes.length > 0 ? await feedback.takeNotice() : undefined;
     return { isRecording: await feedback.isOn(), merges, outcomes, notice, gitDirectory: repository?.commonDirectory };
   },
+  questions: (_, workspace) => openQuestionsIn(workspace),
   remotes: (openCase) => openCase.remotes(),
 };

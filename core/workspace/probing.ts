@@ -13,10 +13,10 @@ import type { Control } from '../support/progress';
 import { listOf } from '../support/text';
 import { decide, distinctionsIn } from '../verdict/decide';
 import { answerTo } from '../verdict/questions';
-import type { Ranking } from '../verdict/ranking';
+import type { Question, Ranking } from '../verdict/ranking';
 import type { Workspace } from './workspace';
 
-export interface ProbeRun extends Omit<ProbeOptions, 'search' | 'seconds' | 'files' | 'expression'> {
+export interface ProbeRun extends Omit<ProbeOptions, 'search' | 'seconds' | 'files' | 'expression' | 'prober'> {
   file: ProbeFile;
   sources: readonly Source[];
   base?: string;
@@ -36,6 +36,17 @@ export async function probeOnce(
   const candidates = loaded.flatMap(({ source }) => examined.find(({ id }) => id === source.id) ?? []);
   const origin = examined.find(({ fitted }) => fitted)?.fitted?.base.origin ?? { root, commit: baseline.git?.target };
   return runProbeFile(file, { base: origin, candidates, syntax }, options, control);
+}
+
+export async function openQuestionsIn(workspace: Workspace): Promise<Question[]> {
+  const { store } = workspace;
+  for (const via of ['command-line', 'editor'] as const) {
+    const [record] = await workspace.rankings(via);
+    if (!store || !record) continue;
+    const { questions } = decide(record.result.testimony, await usersWordOn(store, record.issue, baseOf(record)));
+    if (questions?.length) return questions;
+  }
+  return [];
 }
 
 /** Answers a question of any issue's newest ranking, or with no option takes the answer back. Nothing runs. */

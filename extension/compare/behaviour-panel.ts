@@ -95,7 +95,10 @@ function shownQuestion(
     options: options.map((option) => ({
       id: option.id,
       outcome: option.shown,
-      message: option.message,
+      message:
+        [option.message, option.proposedBy && `The choice of the judge, ${option.proposedBy}`]
+          .filter(Boolean)
+          .join(' · ') || undefined,
       names: namesOf(option.candidates),
       isAsBefore: option.outcome === base,
     })),

@@ -8,6 +8,7 @@ import {
 } from '../../server/protocol';
 import type { CaseModel } from '../case/case-model';
 import { saveCandidatesFirst } from '../case/save-first';
+import type { ModelSettings } from '../solve/model-settings';
 import { askForSeconds, choice, optionsKey, requireTrust, RUN, withConsent } from '../tests/consent';
 import { consentText, optionLines } from '../tests/trial-words';
 import { forNotification } from '../ui/plain-text';
@@ -25,14 +26,17 @@ export class Probing {
   constructor(
     private readonly model: CaseModel,
     private readonly memory: vscode.Memento,
+    private readonly models: ModelSettings,
   ) {}
 
   /** `onStart` is called once the user has agreed. */
   async search(onStart: () => void): Promise<CaseView | undefined> {
     const options = await this.approved();
     if (!options) return undefined;
+    // A model whose download is declined is done without.
+    const [model] = (await this.models.specs('prober')) ?? [];
     onStart();
-    return this.run(options);
+    return this.run({ ...options, prober: model && { model } });
   }
 
   async tryExpression(expression: string): Promise<CaseView | undefined> {
@@ -87,7 +91,9 @@ export class Probing {
       canRun: () => true,
       detailOf: ({ seconds, ...options }) =>
         [
-          isSearch ? SEARCH : `Expression: ${expression.slice(0, 500)}`,
+          isSearch
+            ? [SEARCH, ...this.models.names('prober').map(proberText)].join(' ')
+            : `Expression: ${expression.slice(0, 500)}`,
           consentText(options, advice, isSearch ? 'code from the issue and code that a model wrote' : undefined),
           [...optionLines(options), ...(isSearch && seconds ? [`Search: up to ${seconds} s`] : [])].join('\n'),
         ]
@@ -103,6 +109,10 @@ export class Probing {
           : [],
     });
   }
+}
+
+function proberText(model: string): string {
+  return `If some stay alike, ${model} is sent the issue, the patches and their outcomes, and writes more probes.`;
 }
 
 /** The code that would run, and how it would be confined. */

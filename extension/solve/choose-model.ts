@@ -1,5 +1,5 @@
 import * as vscode from 'vscode';
-import { CheckModelRequest } from '../../server/protocol';
+import { AgentsRequest, CheckModelRequest } from '../../server/protocol';
 import { VIEW_ID } from '../case/case-model';
 import { PROVIDERS, type ProviderChoice } from './model-providers';
 import { ROLES, setUserSetting, userSetting, type ModelSettings, type Role } from './model-settings';
@@ -11,6 +11,7 @@ const PURPOSES: Record<Role, string> = {
   generator: 'write candidates',
   locator: 'locate the issue',
   judge: 'judge candidates',
+  prober: 'write probes',
 };
 const ONE_SHOT = 'Use One-Shot Mode';
 
@@ -44,6 +45,12 @@ export async function chooseModel(models: ModelSettings): Promise<void> {
       detail: 'Optional. Gives a second opinion on the ranking.',
       run: choosing('judge'),
     },
+    {
+      label: '$(beaker) Prober',
+      description: shown('prober'),
+      detail: 'Optional. Writes probes for the candidates that still behave alike.',
+      run: choosing('prober'),
+    },
     { label: '', kind: vscode.QuickPickItemKind.Separator },
     ...(hasGenerator
       ? [
@@ -74,7 +81,15 @@ export async function chooseFor(models: ModelSettings, role: Role, isAdded = fal
     label: '$(circle-slash) None',
     choose: () => models.assign(role, []).then(() => undefined),
   };
+  const agents = await models.server.request(AgentsRequest, {});
+  for (const { model } of agents) others.delete(model);
   const items = [
+    ...agents.map(({ model, label }): ProviderChoice => ({
+      label: `$(terminal) ${label}`,
+      description: 'installed',
+      detail: 'Runs under your own login, in a throwaway checkout. No key is needed.',
+      choose: () => Promise.resolve(model),
+    })),
     ...[...others].map((name): ProviderChoice => ({
       label: `$(history) ${forPicker(name)}`,
       description: 'in use',
@@ -85,7 +100,7 @@ export async function chooseFor(models: ModelSettings, role: Role, isAdded = fal
   ];
   const picked = await vscode.window.showQuickPick(items, {
     title: `Choose a model to ${PURPOSES[role]}`,
-    placeHolder: `It gets the issue and the code that it reads.${role === 'generator' ? '' : ' Solve will use it too.'}`,
+    placeHolder: `It gets the issue and the code that it reads.${['locator', 'judge'].includes(role) ? ' Solve will use it too.' : ''}`,
     ignoreFocusOut: true,
   });
   const name = await picked?.choose(models.keys);

@@ -81,6 +81,15 @@ export const PROVIDERS: ProviderChoice[] = [
       return name && `local:${name}`;
     },
   },
+  {
+    label: '$(plug) Another coding agent',
+    detail: 'Any program that speaks the Agent Client Protocol, such as "goose acp"',
+    async choose() {
+      const prompt = 'The command that starts it';
+      const command = (await vscode.window.showInputBox({ title: TITLE, prompt, ignoreFocusOut: true }))?.trim();
+      return command ? `acp:${command}` : undefined;
+    },
+  },
 ];
 
 async function chooseEditorModel(): Promise<string | undefined> {

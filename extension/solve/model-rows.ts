@@ -46,7 +46,8 @@ export function authorOf({ runs }: CaseView, id: string): ModelRun | undefined {
 
 export function authorRows(run: ModelRun | undefined, hasTwins: boolean): Row[] {
   if (!run) return [];
-  const { candidate = '', diagnosis, model, usage, traces, refines, problem } = run;
+  const { candidate = '', diagnosis, model, usage, milliseconds, traces, refines, problem } = run;
+  const time = milliseconds && `${Math.ceil(milliseconds / 1000)} s`;
   const command = tracing(traces);
   return [
     new Row(diagnosis ? oneLine(diagnosis) : 'The model gave no diagnosis', icon('comment'), {
@@ -54,7 +55,7 @@ export function authorRows(run: ModelRun | undefined, hasTwins: boolean): Row[] 
       command,
     }),
     new Row(`${hasTwins ? `${candidate} by` : 'By'} ${model}`, icon('sparkle'), {
-      description: [tokensOf(usage), refines && `refines ${refines}`, 'open trace'].filter(Boolean).join(' · '),
+      description: [tokensOf(usage), time, refines && `refines ${refines}`, 'open trace'].filter(Boolean).join(' · '),
       tooltip: `By ${model}. Tokens: ${tokensInFull(usage)}`,
       command,
     }),
@@ -91,8 +92,9 @@ export function judgeRows({ judge }: Ranking): Row[] {
 
 export function usageRows({ runs }: CaseView): Row[] {
   if (runs.length === 0) return [];
-  const sum = (side: keyof ModelRun['usage']): number => runs.reduce((total, { usage }) => total + usage[side], 0);
-  const total = { inputTokens: sum('inputTokens'), outputTokens: sum('outputTokens') };
+  const sum = (side: keyof ModelRun['usage']): number =>
+    runs.reduce((total, { usage }) => total + (usage[side] ?? 0), 0);
+  const total = { inputTokens: sum('inputTokens'), outputTokens: sum('outputTokens'), cost: sum('cost') };
   const children = runs.map(({ role, candidate, model, usage, traces, problem, isCancelled }) => {
     const outcome = isCancelled ? 'stopped' : problem && 'did not finish';
     return new Row(candidate ?? role, icon(ROLE_ICONS[role]), {

@@ -5,7 +5,7 @@ import { withProgress } from '../ui/progress';
 import type { ServerConnection } from '../server-connection';
 import { VIEW_ID } from '../case/case-model';
 
-export const ROLES = ['generator', 'locator', 'judge'] as const;
+export const ROLES = ['generator', 'locator', 'judge', 'prober'] as const;
 export type Role = (typeof ROLES)[number];
 
 export const HOSTED = { anthropic: 'https://api.anthropic.com', openai: 'https://api.openai.com/v1' };

@@ -13,8 +13,9 @@ export function inEditorWords(text: string): string {
   return MENDS.reduce((said, [flag, words]) => said.replace(flag, words), text);
 }
 
-export function tokensOf({ inputTokens, outputTokens }: Usage): string {
-  return `${(inputTokens + outputTokens).toLocaleString('en')} tokens`;
+export function tokensOf({ inputTokens, outputTokens, cost }: Usage): string {
+  const tokens = inputTokens + outputTokens;
+  return `${tokens > 0 ? tokens.toLocaleString('en') : 'uncounted'} tokens${cost ? ` ($${cost.toFixed(2)})` : ''}`;
 }
 
 export function tokensInFull({ inputTokens, outputTokens }: Usage): string {

@@ -5,6 +5,7 @@ import type { JsonLine } from '../../core/support/json-lines';
 import { parseWith } from '../../core/support/schema';
 import { excerpt } from '../../core/support/text';
 import { Episodes } from '../episodes/episodes';
+import { openProbing } from '../episodes/probing';
 import type { Confinement } from '../../core/checkout/sandbox/confinement';
 import { readTaskCommands } from '../tasks/commands';
 import { TaskPlaces, type TaskFolders } from '../tasks/task';
@@ -54,7 +55,10 @@ export class Bridge {
     if (options.credit !== undefined) await shared.credit();
     const allowed = commands === undefined ? undefined : await readTaskCommands(commands, options);
     const [tests, answers] = [new TaskTests(allowed, jobs), new TaskAnswers(allowed, jobs)];
-    const [places, episodes] = [await TaskPlaces.open(options), new Episodes(locator, shared.syntax)];
+    const places = await TaskPlaces.open(options);
+    const episodes = new Episodes(locator, shared.syntax, async (request) =>
+      openProbing(request, await shared.tools(), allowed),
+    );
     return new Bridge({ ...shared, places, tests, answers, episodes, judging, control, warn });
   }
 

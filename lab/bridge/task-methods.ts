@@ -83,9 +83,16 @@ export const TASK_METHODS: Record<string, Method> = {
     goldOf(task, await places.require(task), syntax),
   ),
   'env.reset': method(
-    z.object({ agent: z.enum(AGENTS), task: taskSchema, turns: count, context_tokens: count, bonus_turns: count }),
-    async ({ agent, task, turns, context_tokens: contextTokens, bonus_turns: bonusTurns }, { episodes, places }) =>
-      episodes.reset(agent, { task, place: await places.require(task), turns, contextTokens, bonusTurns }),
+    z.object({
+      ...{ agent: z.enum(AGENTS), turns: count, context_tokens: count, bonus_turns: count },
+      task: z.extend(taskSchema, {
+        candidates: optional(z.array(z.object({ patch: z.string(), resolved: z.boolean() }))),
+      }),
+    }),
+    async ({ agent, task, turns, context_tokens: contextTokens, bonus_turns: bonusTurns }, { episodes, places }) => {
+      const [place, { candidates }] = [await places.require(task), task];
+      return episodes.reset(agent, { task, place, turns, contextTokens, bonusTurns, candidates });
+    },
   ),
   'env.step': method(z.object({ episode, text: z.string(), cut: optional(z.boolean()) }), (params, { episodes }) =>
     episodes.step(params.episode, params.text, params.cut),

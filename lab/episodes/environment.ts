@@ -9,6 +9,8 @@ export interface EpisodeRequest {
   contextTokens?: number;
   /** For the locator: ending in exactly this many turns earns 1 more. */
   bonusTurns?: number;
+  /** For the prober: the patches to tell apart. It is never shown their labels. */
+  candidates?: readonly { patch: string; resolved: boolean }[];
 }
 
 export interface OpenEpisode {

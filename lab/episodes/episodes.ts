@@ -7,7 +7,7 @@ import { turnsOf, type EpisodeRequest, type OpenEpisode } from './environment';
 import { Generating } from './generating';
 import { Locating } from './locating';
 
-export const AGENTS = ['locator', 'generator', 'one-shot'] as const;
+export const AGENTS = ['locator', 'generator', 'one-shot', 'prober'] as const;
 
 export interface Opening {
   episode: string;
@@ -24,12 +24,17 @@ export class Episodes {
   private readonly generating: Generating;
   private count = 0;
 
-  constructor(locator: Locator, syntax: SyntaxReader) {
+  constructor(
+    locator: Locator,
+    syntax: SyntaxReader,
+    private readonly openProbing: (request: EpisodeRequest) => Promise<OpenEpisode>,
+  ) {
     [this.locating, this.generating] = [new Locating(syntax), new Generating(locator, syntax)];
   }
 
   async reset(agent: (typeof AGENTS)[number], request: EpisodeRequest): Promise<Opening> {
     this.checkRoom();
+    if (agent === 'prober') return this.add(await this.openProbing(request));
     if (agent === 'locator') return this.add(await this.locating.open(request));
     return this.add(await this.generating.open(agent === 'generator' ? 'tools' : agent, request));
   }

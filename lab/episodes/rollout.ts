@@ -55,6 +55,11 @@ export class Rollout<Result> {
     return { reply, messages: ended ? [] : messages, ending: ended?.trace.ending };
   }
 
+  /** Settles when it ends, by itself or by `finish`. */
+  get ended(): Promise<unknown> {
+    return this.run;
+  }
+
   /** Ends it, if it has not ended by itself. */
   finish(): Promise<AgentRun<Result>> {
     this.stopper.abort();

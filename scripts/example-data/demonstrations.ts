@@ -8,6 +8,7 @@ import type { Entrant } from '../../core/evidence/judges/judgement';
 import { sourceEditText } from '../../core/evidence/judges/patch-text';
 import { GROUP_SIZE } from '../../core/evidence/judges/reason';
 import { reasonEpisode } from '../../core/evidence/judges/reason-episode';
+import { proberEpisode, type ProberBench } from '../../core/evidence/probes/prober';
 import { shuffled } from '../../core/support/shuffle';
 import { runAgent } from '../../core/llm/agent';
 import { totalUsage, type ChatModel } from '../../core/llm/chat';
@@ -30,6 +31,7 @@ export async function demonstrate(bug: Bug, attempts: readonly Attempt[], projec
     ...(await generate(bug, project)),
     await reason(bug, attempts.slice(0, GROUP_SIZE)),
     await grade(bug, project),
+    await probe(bug, attempts.slice(0, GROUP_SIZE)),
   ];
   return traces.map((trace) => ({
     ...trace,
@@ -89,6 +91,23 @@ function reason(bug: Bug, group: readonly Attempt[]): Promise<Trace> {
   const edits = group.map((attempt) => sourceEditText(patchFromChanges([editOf(bug, attempt)])));
   const right = group.flatMap(({ resolved }, index) => (resolved ? index + 1 : []));
   return play(reasonEpisode(issueOf(bug), edits), [`It must return ${bug.fixes[0]}. \\boxed{${right.join()}}`]);
+}
+
+/** The script is not run, so that the data can be made where there is no sandbox. */
+function probe(bug: Bug, group: readonly Attempt[]): Promise<Trace> {
+  let hasRun = false;
+  const [, [a, b]] = bug.inputs;
+  const bench: ProberBench = {
+    ...{ issue: issueOf(bug), language: 'python' },
+    patches: group.map((attempt) => sourceEditText(patchFromChanges([editOf(bug, attempt)]))),
+    alike: () => (hasRun ? [] : [[...group.keys()]]),
+    split: (text) => Promise.resolve(text.split('\n')),
+    run() {
+      hasRun = true;
+      return Promise.resolve({ inputs: [] });
+    },
+  };
+  return play(proberEpisode(bench), [['run_probe', { code: `from ${bug.module} import *\n${bug.name}(${a}, ${b})` }]]);
 }
 
 function grade(bug: Bug, { repository, commit, tree }: Project): Promise<Trace> {

@@ -65,9 +65,10 @@ export function warn(message: string): void {
 
 let progressIsShown = false;
 
-/** Shown only on a terminal, where the next message overwrites it. */
-export function showProgress(message: string): void {
-  if (!process.stderr.isTTY) return;
+/** Unless it lasts, it is shown only on a terminal, where the next message overwrites it. */
+export function showProgress(message: string, lasts = false): void {
+  if (lasts) warn(message);
+  if (lasts || !process.stderr.isTTY) return;
   process.stderr.write(`\r\x1b[K${escaped(message).slice(0, (process.stderr.columns || 80) - 1)}`);
   progressIsShown = true;
 }

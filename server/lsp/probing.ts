@@ -7,6 +7,9 @@ const [text, flag, number] = [z.optional(z.string()), z.optional(z.boolean()), z
 const choices = z.object({
   ...{ expression: text, setup: text, wrapper: text, seconds: number, timeoutSeconds: number },
   ...{ sandbox: flag, allowNetwork: flag, serial: flag, allowRead: z.optional(z.array(z.string())) },
+  prober: z.optional(
+    z.object({ model: z.object({ model: z.string(), endpoint: text, apiKey: text, contextTokens: number }) }),
+  ),
 });
 const answer = z.object({ question: z.string(), option: z.nullable(z.string()) });
 

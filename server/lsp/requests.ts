@@ -24,6 +24,9 @@ export type Handle = <P extends FolderParams, R>(
 export class Requests {
   private readonly running = new Map<AbortController, Promise<unknown>>();
 
+  /** `tell` shows the user a message that must not be overwritten. */
+  constructor(private readonly tell: (message: string) => void) {}
+
   /** Joins a request's cancellation and progress to the core's, and gives each kind of failure its code. */
   async answer<R>(
     token: CancellationToken,
@@ -34,8 +37,12 @@ export class Requests {
     const listener = token.onCancellationRequested(() => cancellation.abort());
     if (token.isCancellationRequested) cancellation.abort();
     progress.begin('Patchjury');
+    const onProgress: Control['onProgress'] = (message, lasts) => {
+      progress.report(message);
+      if (lasts) this.tell(message);
+    };
     try {
-      const result = work({ signal: cancellation.signal, onProgress: (message) => progress.report(message) });
+      const result = work({ signal: cancellation.signal, onProgress });
       this.running.set(cancellation, result);
       return await result;
     } catch (error) {

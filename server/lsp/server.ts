@@ -2,7 +2,9 @@ import { isAbsolute } from 'node:path';
 import {
   CodeActionKind,
   ErrorCodes,
+  MessageType,
   ResponseError,
+  ShowMessageNotification,
   TextDocuments,
   TextDocumentSyncKind,
   type CancellationToken,
@@ -12,7 +14,7 @@ import {
   type WorkDoneProgressParams,
 } from 'vscode-languageserver';
 import { TextDocument } from 'vscode-languageserver-textdocument';
-import { InputError, prepareExample, traceMarkdown, type Control } from '../../core';
+import { InputError, installedAgents, prepareExample, traceMarkdown, type Control } from '../../core';
 import { doctorReport } from '../doctor-report';
 import * as protocol from '../protocol';
 import { serveCases } from './cases';
@@ -37,7 +39,11 @@ const CAPABILITIES: ServerCapabilities = {
 /** Serves findings through the standard protocol, and cases through the requests of `protocol.ts`. */
 export function serve(connection: Connection): void {
   const documents = new TextDocuments(TextDocument);
-  const requests = new Requests();
+  const requests = new Requests((message) => {
+    // It may name files, and an editor would make a link of `[text](command:…)`.
+    const notice = { type: MessageType.Info, message: message.replaceAll('](', ']\u200B(') };
+    void connection.sendNotification(ShowMessageNotification.type, notice);
+  });
   let started: Session | undefined;
   const session = (): Session => {
     if (!started) throw new ResponseError(ErrorCodes.ServerNotInitialized, 'The server has not been initialized.');
@@ -105,6 +111,7 @@ export function serve(connection: Connection): void {
     protocol.ModelStatusRequest,
     async ({ model }, control) => (await session().jury.modelStatus(model, control)) ?? null,
   );
+  handlePlain(protocol.AgentsRequest, () => Promise.resolve(installedAgents()));
   handlePlain(protocol.OpenModelRequest, ({ model }, control) => session().jury.prepare({ model }, control));
   handlePlain(protocol.CheckModelRequest, ({ model }, control) => session().jury.checkModel(model, control));
   handlePlain(protocol.DoctorRequest, async () => ({

@@ -1,17 +1,10 @@
-import {
-  redact,
-  type Fact,
-  type ProbeOptions,
-  type Question,
-  type RankedCandidate,
-  type Ranking,
-  type Section,
-} from '../../core';
+import { type Fact, type ProbeOptions, type RankedCandidate, type Ranking, type Section } from '../../core';
 import { cellWords, factsOn, firstCells, grouped, outcomesOf, rowRemark, standingOf } from '../protocol/evidence';
 import { candidateFields, sourcesOf } from './candidates';
 import { briefFinding, briefOf, requireReadable, status, tier } from './findings';
 import { z } from './mcp-sdk';
 import { probeFile } from './probe-tool';
+import { question, questionOf, type Searches } from './question-tools';
 import { base, clipped, repo, rounded, some, tool, type Tool } from './tool';
 
 const MOST_DETAILED = 10;
@@ -40,22 +33,6 @@ const section = z.object({
   says: z.array(z.string()),
   table: z.array(z.object({ subject: z.string(), outcomes: z.array(z.string()) })).optional(),
 });
-
-const question = z.object({
-  code: z.string(),
-  given: z.array(z.string()).optional().describe('The statements before it.'),
-  before: z.string().describe('What the unpatched code does.'),
-  options: z.array(z.object({ outcome: z.string(), candidates: z.array(z.string()) })),
-});
-
-function questionOf({ code, given = [], baseShown, options }: Question): z.infer<typeof question> {
-  return {
-    code: clipped(redact(code)),
-    given: some(given.slice(-MOST_ROWS).map(redact).map(clipped)),
-    before: baseShown,
-    options: options.map(({ shown, candidates }) => ({ outcome: shown, candidates })),
-  };
-}
 
 function factLines(facts: readonly Fact[]): string[] {
   return facts.flatMap(({ label, level, cells }) =>
@@ -137,7 +114,10 @@ const probingInput = input.extend({
 });
 
 /** Only with `running`, the user's choices of how code may run, can a call ask for probes. */
-export const rankTool = (running?: ProbeOptions): Tool<z.infer<typeof probingInput>, z.infer<typeof answer>> =>
+export const rankTool = (
+  running: ProbeOptions | undefined,
+  searches: Searches,
+): Tool<z.infer<typeof probingInput>, z.infer<typeof answer>> =>
   tool<z.infer<typeof probingInput>, z.infer<typeof answer>>({
     name: 'rank',
     title: 'Rank candidate patches',
@@ -153,6 +133,7 @@ export const rankTool = (running?: ProbeOptions): Tool<z.infer<typeof probingInp
       // This leaves alone the user's last ranking, which their next apply and choice refer to.
       const ranking = await visit.jury.rank({ issue, candidates, base, probe, recall: true }, visit.control);
       requireReadable(ranking);
+      if (probe) searches.set((await visit.jury.describe()).root, ranking);
       return answerOf(ranking);
     },
   });

@@ -5,6 +5,7 @@ import type {
   DistilReport,
   Fault,
   Generation,
+  InstalledAgent,
   JudgeChoice,
   ModelCheck,
   ModelSpec,
@@ -51,6 +52,8 @@ export const JudgementRequest = new RequestType<FolderParams, string, void>('pat
 export const TracesRequest = new RequestType<FolderParams, TraceSummary[], void>('patchjury/traces');
 /** As Markdown, with all of the model's text fenced. */
 export const TraceRequest = new RequestType<FolderParams & { id: string }, string, void>('patchjury/trace');
+/** The coding agents on the server's PATH. None is started. */
+export const AgentsRequest = new RequestType<WorkDoneProgressParams, InstalledAgent[], void>('patchjury/agents');
 /** Null unless the model runs in process. */
 export const ModelStatusRequest = new RequestType<ModelParams, ModelStatus | null, void>('patchjury/modelStatus');
 /** Sends the model nothing. It is downloaded if the spec allows that. */

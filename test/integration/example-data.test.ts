@@ -39,7 +39,14 @@ test('the product reads its tables, preferences and traces', async () => {
   expect((await readLabelledData(data.root)).map(({ groups }) => groups.length)).toEqual(Array(8).fill(2));
   expect(rows('preferences').map((row) => ROWS.dpo.parse(row))).toHaveLength(16);
   const listed = rows('demonstrations');
-  expect(listed.map(({ agent }) => agent)).toEqual(['locator', 'generator', 'generator-one-shot', 'reason', 'grade']);
+  expect(listed.map(({ agent }) => agent)).toEqual([
+    'locator',
+    'generator',
+    'generator-one-shot',
+    'reason',
+    'grade',
+    'prober',
+  ]);
   const input = jsonLines(listed.map(({ agent }, id) => ({ id, method: 'traces', params: { path: 'traces', agent } })));
   const replies = parseLines(data.run(['rewards'], { input }).stdout);
   expect(replies.map(({ result }) => result[0].id)).toEqual(listed.map(({ trace }) => trace));

@@ -16,6 +16,7 @@ RECIPES = {
     "mini-se": "the generator, rewarded by a verifier or by tests",
     "gagar": "the generator, rewarded by tests, with credit moved to the better passes",
     "grader": "the agentic grader, from stored grading traces",
+    "prober": "the prober, rewarded for inputs that tell wrong candidates from right ones",
     "boostapr": "the one-shot generator: fine-tuning, reward models, then PPO with span credit",
     "preferences": "DPO or KTO on the editor's export",
     "socratic": "gradient alignment and weight updates, for `patchjury evolve`",

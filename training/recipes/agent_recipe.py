@@ -13,7 +13,7 @@ from recipes.run import Run
 from recipes.sft import SftTable, fine_tune
 from recipes.tasks import TaskSettings, load_tasks
 
-TRACED_AS = {"locator": "locator", "generator": "generator", "one-shot": "generator-one-shot"}
+TRACED_AS = {"one-shot": "generator-one-shot"}
 
 
 class WarmStart(Section):
@@ -48,7 +48,7 @@ def is_about(trace: Row, tasks: list[Row]) -> bool:
 
 def warm_start(run: Run, settings: AgentSettings, environment: Environment, tasks: list[Row]) -> Path | None:
     """A model that never calls a tool earns the same reward every time, and so learns nothing from it."""
-    own, agent = settings.warm_start, TRACED_AS[environment.agent]
+    own, agent = settings.warm_start, TRACED_AS.get(environment.agent, environment.agent)
     if not own.traces:
         return None
     rows = environment.bridge.call("traces", path=str(own.traces), agent=agent)

@@ -13,7 +13,7 @@ from recipes.chat import Chat
 from recipes.config import OptionalPath, Section
 from recipes.episode_trainer import GrpoTable, check_table, reinforce
 from recipes.files import Row, numbered_rows, read_rows, write_rows
-from recipes.groups import Group, Marks, Reward, play_groups
+from recipes.groups import Reward, marks_of_outcomes, play_groups
 from recipes.models import load_model
 from recipes.publish import publish
 from recipes.rollouts import Environment, sampler_of
@@ -32,10 +32,6 @@ class Rft(Section):
 class Settings(AgentSettings):
     rft: Rft = Rft()
     gspo: GrpoTable
-
-
-def mark(groups: Sequence[Group]) -> list[Marks]:
-    return [Marks([[rollout.outcome["reward"]] for rollout in group]) for group in groups]
 
 
 def read_trajectories(path: Path) -> list[Row]:
@@ -112,7 +108,7 @@ def run(run: Run) -> None:
         start = run.stage(
             "rft", lambda stage: fine_tune(stage, settings.model, perfect, settings.rft.sft, start)
         ).model
-    reward = Reward({"f1": 1.0}, mark)
+    reward = Reward({"f1": 1.0}, marks_of_outcomes)
     trained = run.stage(
         "gspo",
         lambda stage: reinforce(stage, settings.model, start, environment, tasks, reward, settings.gspo),

@@ -37,6 +37,11 @@ class Reward:
     mark: Callable[[Sequence[Group]], list[Marks]]
 
 
+def marks_of_outcomes(groups: Sequence[Group]) -> list[Marks]:
+    """For an environment that gives the reward itself."""
+    return [Marks([[rollout.outcome["reward"]] for rollout in group]) for group in groups]
+
+
 def shared_out(items: Sequence[Item], work: Callable[[Sequence[Item]], list[Result]]) -> list[Result]:
     """Each process works on its own stretch of the same `items`, and all get every result, in order."""
     processes = PartialState()

@@ -65,7 +65,7 @@ class Rollout:
 
 @dataclass(frozen=True)
 class Environment:
-    """One of the bridge's agents: "locator", "generator" or "one-shot"."""
+    """One of the bridge's agents: "locator", "generator", "one-shot" or "prober"."""
 
     bridge: Bridge
     agent: str

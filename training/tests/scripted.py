@@ -42,6 +42,10 @@ GENERATOR = [
     [edit("return a * b"), SUBMIT],
     [MALFORMED, ""],
 ]
+PROBER = [
+    [call_as_text("run_probe", {"code": "from board import gain\ngain(40, 7)"}), call_as_text("finish", {})],
+    [call_as_text("run_probe", {"code": "1 + 1"}), call_as_text("finish", {})],
+]
 
 
 def sampler_of(chat, scripts, first=0):

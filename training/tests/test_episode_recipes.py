@@ -115,6 +115,19 @@ def test_mini_se_learns_from_the_embedded_verifier(command, play, tmp_path, tiny
     assert largest_change(tiny_model, tmp_path / "out/model") > 0
 
 
+def test_the_prober_learns_from_what_its_inputs_tell_apart(
+    command, play, tmp_path, example_data, tiny_model, largest_change
+):
+    seen = play(scripted.PROBER)
+    shape = "grpo={num_generations=2, gradient_accumulation_steps=1}"
+    table = f"groups={{size=2, candidates='{example_data / 'candidates.jsonl'}'}}"
+    assert main(command("prober", table, shape)) == 0
+    [group] = read_rows(tmp_path / "out/grpo/groups/step-1.jsonl")
+    assert group["rewards"] == [[1], [0]]
+    assert [advantage > 0 for advantage, text in seen if "gain(40, 7)" in text] == [True]
+    assert largest_change(tiny_model, tmp_path / "out/model") > 0
+
+
 def test_the_bridge_and_trl_agree_on_gdpo(command, play, tmp_path, bridge, tiny_model, largest_change):
     # Mends the issue, and breaks the test that passed.
     breaks = [scripted.edit("return a - b if a > 9 else None"), scripted.SUBMIT]

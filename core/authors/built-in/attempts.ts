@@ -4,6 +4,7 @@ import type { Episode } from '../../llm/episode';
 import { roomFor, shortened } from '../../llm/template';
 import type { Trace } from '../../llm/trace';
 import { pairsOf, writePatch } from '../../patch/write';
+import { excerpt } from '../../support/text';
 import type { Assignment, Author, AuthorKind, Fix, GenerationMode, Turn } from '../author';
 import { Draft } from './draft';
 import { agentEpisode, oneShotEpisode } from './episodes';
@@ -40,7 +41,7 @@ export async function setUpAttempt(
 
 /** A limit ends a model that may have been done. A fault or a cancel comes at any moment, so its edits may be half a fix. */
 export async function fixOf({ result, trace }: AgentRun<Submission>, { changes }: Draft): Promise<Fix | undefined> {
-  if (!result || trace.ending === 'fault' || trace.ending === 'cancelled') return undefined;
+  if (!result || result.noChangeNeeded || trace.ending === 'fault' || trace.ending === 'cancelled') return undefined;
   const diagnosis = shortened(result.diagnosis.trim().toWellFormed(), LONGEST_DIAGNOSIS);
   return { diff: await writePatch(pairsOf(changes)), diagnosis, files: changes.map(({ path }) => path) };
 }
@@ -57,10 +58,13 @@ export async function runAttempt(
   const { draft, episode, firstPlace, turns } = await setUpAttempt(assignment, setting);
   const run = await runAgent(model, episode, { ...options, limits: { ...options.limits, turns }, temperature, seed });
   const fix = await fixOf(run, draft);
-  const { id: traceId, usage, ending } = run.trace;
-  const problem = fix ? run.trace.problem : withAdvice(run.trace, assignment.mode);
+  const { id: traceId, usage, milliseconds, ending } = run.trace;
+  const { noChangeNeeded, diagnosis = '' } = run.result ?? {};
+  const unneeded = noChangeNeeded && `It holds that no change is needed. ${excerpt(diagnosis, 600)}`.trim();
+  const problem = fix ? run.trace.problem : (unneeded ?? withAdvice(run.trace, assignment.mode));
   const start = firstPlace && keyOf(firstPlace);
-  return { facts: { attempt, model: model.id, temperature, start, usage, traceId, ending, problem }, fix };
+  const facts = { attempt, model: model.id, temperature, start, usage, milliseconds, traceId, ending };
+  return { facts: { ...facts, problem, noChangeNeeded }, fix };
 }
 
 function withAdvice({ problem = '', ending, messages }: Trace, mode: GenerationMode): string {

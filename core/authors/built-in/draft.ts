@@ -113,14 +113,31 @@ export class Draft implements Tree {
     for (const change of checked) this.edits.set(change.path, change);
   }
 
-  private async checkExclusions(path: string, before: string, after: string): Promise<void> {
-    const refuse = (what: string): InputError =>
-      new InputError(`The user has excluded ${what} from changes. Make the fix somewhere else.`);
-    if (isForbidden(this.focus, { file: path })) throw refuse(path);
+  /** Moves a file with its bytes and its mode. */
+  async rename(from: string, to: string): Promise<void> {
+    const text = await this.open(from);
+    if (text === undefined) throw await this.missing(from);
+    if ((await this.open(to)) !== undefined) throw new InputError(`${to} exists.`);
+    await this.checkExclusions(to, '', text);
+    const [after, before] = [(await this.read([from])).get(from), (await this.project.tree.read([to])).get(to)];
+    await this.write(new Map([[from, undefined]]));
+    const movedFrom = before ? undefined : (this.edits.get(from)?.movedFrom ?? (this.edits.get(from)?.before && from));
+    if (isFile(after)) this.edits.set(to, { path: to, before: isFile(before) ? before : undefined, after, movedFrom });
+  }
+
+  /** The place that the user has excluded, and that this edit changes. */
+  async exclusionHitBy(path: string, before: string, after: string): Promise<string | undefined> {
+    if (isForbidden(this.focus, { file: path })) return path;
     for (const place of this.focus.excluded.filter(({ file }) => file === path)) {
       const [then, now] = [await this.codeAt(place, before), await this.codeAt(place, after)];
-      if (then === undefined || then !== now) throw refuse(`${nameOf(place)} in ${path}`);
+      if (then === undefined || then !== now) return `${nameOf(place)} in ${path}`;
     }
+    return undefined;
+  }
+
+  private async checkExclusions(path: string, before: string, after: string): Promise<void> {
+    const place = await this.exclusionHitBy(path, before, after);
+    if (place) throw new InputError(`The user has excluded ${place} from changes. Make the fix somewhere else.`);
   }
 
   private async codeAt(place: Location, text: string): Promise<string | undefined> {

@@ -8,24 +8,32 @@ import type { Draft } from './draft';
 import { edit } from './edit';
 import { excerptOf, excerptText } from './excerpt';
 import { NOTHING_EDITED, TOOL_HELP } from './prompts';
-import { search } from './search';
+import { search, searchPattern } from './search';
 
 /** What an episode of the generator ends with. The edits are in its draft. */
 export interface Submission {
   diagnosis: string;
+  noChangeNeeded?: true;
 }
 
 const MOST_ENTRIES = 100;
+const flag = z.nullish(z.boolean());
 const lineNumber = z.optional(z.nullable(z.coerce.number()));
 
-/** Mini-SE's tools. None runs anything. */
+/** Mini-SE's tools, and two for whole files. None runs anything. */
 export function toolsFor(draft: Draft, contextTokens: number | undefined): Tool<Submission>[] {
   // The most characters of code in one answer.
   const room = Math.min(12_000, roomFor(0.12, contextTokens));
   return [
-    defineTool('search', TOOL_HELP.search, z.object({ query: z.string() }), async ({ query }, { signal }) => ({
-      output: await search(draft, query, room, signal),
-    })),
+    defineTool(
+      'search',
+      TOOL_HELP.search,
+      z.object({ query: z.string(), regex: flag, path: z.nullish(z.string()), page: lineNumber }),
+      async ({ query, regex, path, page }, { signal }) => {
+        const scope = { path: path ?? '', page: Math.max(1, Math.floor(page ?? 1)), signal };
+        return { output: await (regex ? searchPattern(draft, query, scope) : search(draft, query, room, scope)) };
+      },
+    ),
     defineTool(
       'view',
       TOOL_HELP.view,
@@ -40,12 +48,24 @@ export function toolsFor(draft: Draft, contextTokens: number | undefined): Tool<
       z.object({ path: z.string(), old_str: z.optional(z.nullable(z.string())), new_str: z.string() }),
       async ({ path, old_str, new_str }) => ({ output: await edit(draft, safePath(path), old_str ?? '', new_str) }),
     ),
+    defineTool('delete', TOOL_HELP.delete, z.object({ path: z.string() }), async ({ path: given }) => {
+      const path = safePath(given);
+      if ((await draft.open(path)) === undefined) throw await draft.missing(path);
+      await draft.write(new Map([[path, undefined]]));
+      return { output: `Deleted ${path}.` };
+    }),
+    defineTool('rename', TOOL_HELP.rename, z.object({ path: z.string(), new_path: z.string() }), async (input) => {
+      await draft.rename(safePath(input.path), safePath(input.new_path));
+      return { output: 'Renamed. Now change what imports it.' };
+    }),
     defineTool(
       'submit',
       TOOL_HELP.submit,
-      z.object({ diagnosis: z.optional(z.string()) }),
-      ({ diagnosis = '' }): Step<Submission> =>
-        draft.isEdited ? { result: { diagnosis } } : { output: NOTHING_EDITED },
+      z.object({ diagnosis: z.optional(z.string()), no_change_needed: flag }),
+      ({ diagnosis = '', no_change_needed }): Step<Submission> => {
+        if (draft.isEdited) return { result: { diagnosis } };
+        return no_change_needed ? { result: { diagnosis, noChangeNeeded: true } } : { output: NOTHING_EDITED };
+      },
     ),
   ];
 }

@@ -1,6 +1,6 @@
 import * as z from 'zod/mini';
-import { runAgent, type AgentOptions } from '../../llm/agent';
-import { totalUsage, type ChatModel, type Usage } from '../../llm/chat';
+import { announceRuns, runAgent, type AgentOptions } from '../../llm/agent';
+import { totalUsage, type ChatModel, type Ground, type Usage } from '../../llm/chat';
 import { callTool, defineTool, type Episode } from '../../llm/episode';
 import { readObject } from '../../llm/loose-json';
 import { asData, DATA_WARNING, roomFor, shortened } from '../../llm/template';
@@ -15,6 +15,7 @@ export interface DistilOptions extends AgentOptions {
   /** Without one, only recurring findings and failures give skills. */
   model?: ChatModel;
   leastSupport?: number;
+  ground?: Ground;
 }
 
 export interface Distillation {
@@ -31,10 +32,12 @@ const ATTEMPTS_AT_A_TIME = 8;
 const MOST_ATTEMPTS_FOR_A_MODEL = 96;
 const MOST_ITEMS = 8;
 const TURNS = 3;
+/** A prompt may hold only the start of a long issue. */
+const ISSUE_START = 500;
 const RECORD = 'record_skills';
 const ROLE = `You study a coding agent's attempts at issues in one repository, and write down skills for its next attempts.
 From attempts that passed, draw the strategy. From those that failed, draw the mistake and its correction.
-A skill must help with other issues: never write down the fix of one issue. Keep only what several attempts show.`;
+A skill must help with other issues: never write down the fix of one issue. Keep only what attempts at several issues show.`;
 const ASK = `Call ${RECORD} once. Each skill has a short name, a description, conditions, operations in order, and as support the numbers of the attempts that show it. A condition is "Always", a few words that such an issue would hold, or a name or folder in backticks. An empty list is a good answer if there is nothing to learn.`;
 
 const items = z.array(z.string()).check(z.minLength(1));
@@ -55,20 +58,27 @@ export async function distilSkills(experiences: readonly Experience[], options: 
   const { model, leastSupport = DEFAULT_LEAST_SUPPORT, signal, onProgress } = options;
   const [found, spent, notes]: [Skill[], Usage[], string[]] = [recurringSkills(experiences), [], []];
   const judged = experiences.filter(({ outcome }) => outcome !== 'unknown').slice(-MOST_ATTEMPTS_FOR_A_MODEL);
+  const batches = Math.ceil(judged.length / ATTEMPTS_AT_A_TIME);
+  if (model && batches > 0) announceRuns(model, 'distiller', [batches, TURNS * batches], options);
   for (let start = 0; model && start < judged.length; start += ATTEMPTS_AT_A_TIME) {
     onProgress?.(`Distilling skills: ${start} of ${judged.length} attempts read`);
     const episode = distilEpisode(judged.slice(start, start + ATTEMPTS_AT_A_TIME), model.contextTokens);
-    const { result, trace } = await runAgent(model, episode, {
-      ...options,
-      limits: { turns: TURNS, ...options.limits },
-    });
+    const { result, trace } = await runAgent(
+      model,
+      { ...episode, ground: options.ground },
+      {
+        ...options,
+        limits: { turns: TURNS, ...options.limits },
+      },
+    );
     signal?.throwIfAborted();
     found.push(...(result ?? []));
     spent.push(trace.usage);
     if (!result) notes.push(`${model.id} drew no skills from some attempts. ${trace.problem ?? ''}`);
     if (trace.ending === 'fault') break;
   }
-  const { kept, dropped } = mergeSkills(found, leastSupport);
+  const issues = new Map(experiences.map(({ id, issue }) => [id, oneLine(issue).slice(0, ISSUE_START) || id]));
+  const { kept, dropped } = mergeSkills(found, leastSupport, (id) => issues.get(id) ?? id);
   return {
     attempts: experiences.length,
     skills: kept,
@@ -112,14 +122,15 @@ function distilEpisode(attempts: readonly Experience[], contextTokens: number | 
   return episode;
 }
 
-function accountOf({ issue, outcome, verdict, steps, patch, findings }: Experience, room: number): string {
+function accountOf({ issue, outcome, verdict, steps, patch, findings, criticism }: Experience, room: number): string {
   const part = (title: string, text: string | undefined, share: number): string[] =>
     text ? [`${title}: ${shortened(text, Math.floor(room * share))}`] : [];
   return [
     ...part('Issue', issue, 0.25),
-    ...part('Steps', steps.join('\n'), 0.2),
+    ...part('Steps', steps.join('\n'), 0.1),
     ...part('Patch', patch, 0.3),
     ...part('Findings', findings.map(({ rule, message }) => `${rule} ${message ?? ''}`.trim()).join('\n'), 0.1),
-    ...part(`It ${outcome}`, verdict ?? '.', 0.15),
+    ...part('Criticism', criticism, 0.15),
+    ...part(`It ${outcome}`, verdict ?? '.', 0.1),
   ].join('\n');
 }

@@ -22,6 +22,8 @@ export interface Experience {
   /** Why it counts so, in a few words. */
   verdict?: string;
   patch?: string;
+  /** What a judge said of it, and the user's answers that it goes against. */
+  criticism?: string;
   /** Its warnings and errors. */
   findings: (Pick<Finding, 'rule'> & Partial<Pick<Finding, 'message'>>)[];
   failures: FailureKind[];
@@ -29,7 +31,7 @@ export interface Experience {
   steps: string[];
 }
 
-export const GENERATORS = ['generator', 'generator-one-shot'];
+export const GENERATORS = ['generator', 'generator-one-shot', 'coding-agent'];
 
 // Traces keep only what the model was told, so its mistakes are known by the words of our own refusals.
 const REFUSALS: [FailureKind, RegExp][] = [
@@ -57,7 +59,7 @@ export function experienceOf(trace: Trace): Experience {
   const hasFailed = !result && hasReplied && ending !== 'cancelled' && (ending !== 'fault' || failures.length > 0);
   return {
     id,
-    issue: /^The issue:\n<(issue-\w+)>\n(.*?)\n<\/\1>/s.exec(opening)?.[2] ?? '',
+    issue: /^The issue:\n<(issue-\w+)>\n(.*?)\n<\/\1>/ms.exec(opening)?.[2] ?? '',
     outcome: hasFailed ? 'failed' : 'unknown',
     verdict: hasFailed ? problem : undefined,
     findings: [],
@@ -77,6 +79,13 @@ function stepsOf({ messages }: Trace): string[] {
         .join(' → '),
     ),
   );
+}
+
+/** An attempt that the user took has no mistake to learn from in its result. Its slips on the way are still slips. */
+export function asAccepted(experience: Experience): Experience {
+  const ofResult = [...testFailuresOf({ broken: true, stillFailing: true }), 'wrong-file', 'out-of-turns'];
+  const failures = experience.failures.filter((kind) => !ofResult.includes(kind));
+  return { ...experience, outcome: 'passed', verdict: 'the user took it', failures };
 }
 
 /** How a patch fared with the tests, as kinds of failure. */

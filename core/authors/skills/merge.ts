@@ -28,12 +28,18 @@ export function isSameSkill(first: Skill, second: Skill): boolean {
 }
 
 /** Near-duplicates pool their conditions and support under the wording of the best supported. */
-export function mergeSkills(skills: readonly Skill[], leastSupport: number): { kept: Skill[]; dropped: Skill[] } {
+export function mergeSkills(
+  skills: readonly Skill[],
+  leastSupport: number,
+  issueOf: (attempt: string) => string = (attempt) => attempt,
+): { kept: Skill[]; dropped: Skill[] } {
   const merged: Skill[] = [];
   for (const skill of skills.toSorted((a, b) => b.support.length - a.support.length)) {
     const twin = merged.find((one) => isSameSkill(one, skill)) ?? { ...skill };
     twin.conditions = [...new Set([...twin.conditions, ...skill.conditions])];
-    twin.support = [...new Set([...twin.support, ...skill.support])];
+    // Two attempts at one issue show a mistake once.
+    const all = [...twin.support, ...skill.support];
+    twin.support = all.filter((id, at) => all.findIndex((other) => issueOf(other) === issueOf(id)) === at);
     if (!merged.includes(twin)) merged.push(twin);
   }
   return {

@@ -4,16 +4,23 @@ import { InputError, messageOf } from '../../support/errors';
 import type { Control } from '../../support/progress';
 import { plural, readable } from '../../support/text';
 import type { TrialOptions } from '../../checkout/options';
+import type { Difference } from '../distinction';
+import type { ReviewTools } from '../review/inspect';
 import { CodeReader } from './code-reader';
+import { proposalsOf } from './differences';
 import { gradeAll } from './grade';
 import { NoJudgement, type Entrant, type Judgement, type JudgeReport, type JudgeRequest } from './judgement';
 import { reasonAbout } from './reason';
 import { Sitting } from './sitting';
+import { Surroundings } from './surroundings';
 
 export interface JudgeContext extends Control {
   trial?: TrialOptions;
   /** Keeps the judge's traces, and holds the generator's. */
   store?: Store;
+  differences?: readonly Difference[];
+  /** For reading the code around the patches. */
+  tools?: ReviewTools;
 }
 
 export interface Opinion {
@@ -37,14 +44,24 @@ export async function consult(
   issue: string,
   all: readonly Entrant[],
   request: JudgeRequest,
-  { trial, store, ...control }: JudgeContext,
+  { trial, store, differences = [], tools, signal, onProgress }: JudgeContext,
 ): Promise<Opinion> {
   const { kind, model } = request;
-  const sitting = new Sitting(request, control, store);
+  const sitting = new Sitting(request, { signal, onProgress }, store, differences, tools && new Surroundings(tools));
   const report = (outcome: Pick<JudgeReport, 'ran' | 'problem' | 'summary' | 'verdicts' | 'order'>): JudgeReport => {
     const { notes, usage, traces } = sitting;
     const isOutage = (!outcome.ran && sitting.outage !== undefined) || undefined;
-    return { kind, model: model.id, ...outcome, isOutage, notes, usage, traces: traces.toSorted() };
+    const proposals = outcome.ran ? proposalsOf(differences, sitting.picks, model.id) : [];
+    return {
+      kind,
+      model: model.id,
+      ...outcome,
+      ...(proposals.length > 0 && { proposals }),
+      isOutage,
+      notes,
+      usage,
+      traces: traces.toSorted(),
+    };
   };
   try {
     const withheld = await withholdings(all);
@@ -71,7 +88,7 @@ export async function consult(
       observations,
     };
   } catch (error) {
-    control.signal?.throwIfAborted();
+    signal?.throwIfAborted();
     const problem = messageOf(error);
     const summary = `The judge did not run, so the embedded ranking stands. ${problem}`;
     return { report: report({ ran: false, problem, summary }), judgements: new Map(), observations: new Map() };

@@ -1,12 +1,13 @@
-import { plural } from '../../support/text';
+import { usageWords } from '../../llm/chat';
+import { redact } from '../../support/redact';
+import { excerpt, plural } from '../../support/text';
 import type { Shown, ShownCandidate } from '../reports';
 import { CRITERIA } from '../review/finding';
 import { rowOver, type Cell, type Section } from '../section';
 
 export function describeJudges({ candidates, judge, earlierJudge }: Shown): Section | undefined {
   if (!judge) return undefined;
-  const { kind, ran, summary, notes, usage, traces, order = [] } = judge;
-  const [sent, received] = [usage.inputTokens, usage.outputTokens].map((count) => count.toLocaleString('en-US'));
+  const { kind, ran, summary, notes, usage, traces, order = [], proposals = [] } = judge;
   const places = order.flat().length > 1 ? [{ text: order.map((ids) => ids.join(' = ')).join(' > ') }] : [];
   return {
     kind: 'judges',
@@ -15,12 +16,19 @@ export function describeJudges({ candidates, judge, earlierJudge }: Shown): Sect
     isMissing: !ran && !earlierJudge,
     facts: [
       { label: 'Its order', cells: places },
-      { label: 'Tokens used', cells: [{ text: `${sent ?? ''} sent, ${received ?? ''} received` }] },
+      {
+        label: 'Its own answers',
+        cells: proposals.map(({ code, outcome }) => ({
+          text: excerpt(`${redact(code)} → ${outcome}`, 200),
+          isCode: true,
+        })),
+      },
+      { label: 'Used', cells: usageWords(usage).map((text) => ({ text })) },
       { label: 'Traces', cells: traces.map((text) => ({ text, isCode: true })) },
     ],
     rows: [
       ...rowOver(candidates, 'Judge', verdictCells, 'glance'),
-      ...rowOver(candidates, 'Reasoning', (candidate) => reasoningCells(candidate, candidates)),
+      ...rowOver(candidates, 'Reasoning', reasoningCells),
     ],
     notes,
   };
@@ -41,13 +49,7 @@ function verdictCells({ judgement = {} }: ShownCandidate): Cell[] {
   return note === undefined ? cells : [...cells, { text: note, tone: 'warning' }];
 }
 
-/** A verdict is about a whole group, so its reasoning is given once. */
-function reasoningCells(candidate: ShownCandidate, all: readonly ShownCandidate[]): Cell[] {
-  const { reasoning, votes, shownAs } = candidate.judgement ?? {};
-  if (!reasoning) return [];
-  const first = (votes && all.find(({ judgement }) => judgement?.reasoning === reasoning)) ?? candidate;
+function reasoningCells({ judgement: { reasoning, shownAs } = {} }: ShownCandidate): Cell[] {
   const aside = shownAs === undefined ? undefined : `it calls this one patch ${shownAs}`;
-  return [
-    first === candidate ? { text: 'by the model', aside, quote: reasoning } : { text: `under ${first.id}`, aside },
-  ];
+  return reasoning ? [{ text: 'by the model', aside, quote: reasoning }] : [];
 }

@@ -1,10 +1,11 @@
 import * as z from 'zod/mini';
 import { defineTool, type Tool } from '../../llm/episode';
-import { asData, shortened } from '../../llm/template';
+import { asData } from '../../llm/template';
 import type { Trace } from '../../llm/trace';
 import { InputError } from '../../support/errors';
 import { excerpt } from '../../support/text';
 import type { TrialOptions } from '../../checkout/options';
+import type { Difference } from '../distinction';
 import { runTargeted, takesSelector, withSelector } from '../tests/targeted';
 import type { CodeReader, Fitted } from './code-reader';
 import type { Entrant } from './judgement';
@@ -19,6 +20,7 @@ export interface GradingWorkspace {
   reader: CodeReader;
   /** What the user approved. Without a test command, nothing can be run. */
   trial?: TrialOptions;
+  differences?: readonly Difference[];
   contextTokens?: number;
 }
 
@@ -48,17 +50,23 @@ export function evidenceTools(workspace: GradingWorkspace, room: number): Tool<n
     if (!fitted) throw new InputError(`Only the text of patch ${patch} is at hand.`);
     return before ? { ...fitted, changes: [] } : fitted;
   };
-  const page = (label: string, lines: readonly string[], start?: number | null): { output: string } => {
+  const page = (
+    label: string,
+    lines: readonly string[],
+    start?: number | null,
+    end?: number | null,
+  ): { output: string } => {
     const first = Math.max(1, Math.floor(start ?? 1));
     if (first > lines.length)
       return { output: lines.length ? `It has only ${lines.length} lines.` : 'Nothing was found.' };
     const shown: string[] = [];
-    for (let size = 0; size < room && first + shown.length <= lines.length; size += (shown.at(-1)?.length ?? 0) + 1) {
+    const last = Math.min(lines.length, end && end >= first ? end : Infinity);
+    for (let size = 0; size < room && first + shown.length <= last; size += (shown.at(-1)?.length ?? 0) + 1) {
       const line = lines[first + shown.length - 1] ?? '';
       shown.push(line.length > LONGEST_LINE ? excerpt(line, LONGEST_LINE) : line);
     }
     const next = first + shown.length;
-    const more = next <= lines.length ? `\nThere are ${lines.length} lines. Go on with start_line ${next}.` : '';
+    const more = next <= last ? `\nThere are ${lines.length} lines. Go on with start_line ${next}.` : '';
     return { output: asData(label, shown.join('\n')) + more };
   };
 
@@ -70,8 +78,8 @@ export function evidenceTools(workspace: GradingWorkspace, room: number): Tool<n
   );
   const view: Tool<never> = defineTool(
     'view',
-    'Shows a file of the repository as it is after a patch, or lists a folder.',
-    z.object({ ...version, path: z.string(), start_line: startLine }),
+    'Shows a file of the repository as it is after a patch, or a range of its lines, or lists a folder.',
+    z.object({ ...version, path: z.string(), start_line: startLine, end_line: startLine }),
     async (input) => {
       const code = codeOf(input);
       const folder = `${input.path.replace(/^\.(\/|$)|\/$/g, '')}/`.replace(/^\/$/, '');
@@ -80,7 +88,7 @@ export function evidenceTools(workspace: GradingWorkspace, room: number): Tool<n
       if (names.size > 0) return page('folder', [...names], input.start_line);
       const source = await reader.text(code, input.path);
       const lines = Array.from({ length: source.lineCount }, (_, index) => `${index + 1} ${source.line(index + 1)}`);
-      return page('file', lines, input.start_line);
+      return page('file', lines, input.start_line, input.end_line);
     },
   );
   const search: Tool<never> = defineTool(
@@ -103,7 +111,7 @@ export function evidenceTools(workspace: GradingWorkspace, room: number): Tool<n
   const testTool = (options: TrialOptions, test: string): Tool<never> => {
     let runs = 0;
     const selector = takesSelector(test)
-      ? ' To run fewer, give a selector: the path of a test file, which ::name may follow if the runner allows that.'
+      ? ' To run fewer, give a selector: the path of a test file, which ::name may follow.'
       : ' It takes no selector.';
     return defineTool(
       'run_tests',
@@ -117,20 +125,20 @@ export function evidenceTools(workspace: GradingWorkspace, room: number): Tool<n
         control.onProgress?.(
           `Testing ${input.before ? 'the base of ' : ''}${entrantAt(workspace, input.patch).ids[0] ?? ''} for the grader`,
         );
-        const { summary, log } = await runTargeted(
+        const told = await runTargeted(
           code.base.origin,
           code.changes,
           { ...options, test: command },
-          control,
+          { ...control, room },
         );
-        return { output: asData('test-output', shortened(`${summary}\n${log}`, room)) };
+        return { output: asData('test-output', told) };
       },
     );
   };
 
   const hasFiles = entrants.some(({ fitted }) => fitted);
   return [
-    ...(hasFiles ? [view, search] : []),
+    ...(hasFiles ? [view, search].map((tool) => ({ ...tool, onlyReads: true })) : []),
     readPatch,
     ...(traces.size > 0 ? [readTrace] : []),
     ...(hasFiles && trial?.test !== undefined ? [testTool(trial, trial.test)] : []),

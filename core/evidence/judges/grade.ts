@@ -1,3 +1,4 @@
+import { announceRuns, MOST_AGENT_RUNS } from '../../llm/agent';
 import type { Trace } from '../../llm/trace';
 import type { Observation } from '../review/finding';
 import { betterQualityFirst } from '../review/quality';
@@ -33,6 +34,7 @@ export async function gradeAll(
     const trace = await sitting.readTrace(entrant.traceId);
     if (trace) traces.set(entrant, trace);
   }
+  announceRuns(model, 'judge', [1, limits.turns ?? MOST_AGENT_RUNS], sitting.control);
   sitting.control.onProgress?.(`Grading ${plural(shown.length, 'candidate')}`);
   const workspace = {
     issue,
@@ -40,16 +42,20 @@ export async function gradeAll(
     traces,
     reader: new CodeReader(),
     trial,
+    differences: sitting.differences,
     contextTokens: model.contextTokens,
   };
   const { result, trace } = await sitting.run(gradeEpisode(workspace), { temperature, seed }, limits);
   if (!result) throw new NoJudgement(trace.problem);
 
+  const { grades, picks } = result;
+  sitting.picks.push(...picks);
   const graded = shown.flatMap((entrant, index) =>
-    result[index] ? { ...result[index], entrant, shownAs: index + 1 } : [],
+    grades[index] ? { ...grades[index], entrant, shownAs: index + 1 } : [],
   );
-  const dropped = graded.reduce((sum, one) => sum + one.dropped, 0);
-  if (dropped > 0) sitting.notes.push(`Dropped ${plural(dropped, 'finding')} that cited no real line.`);
+  const dropped = graded.flatMap(({ miscited }) => miscited).length;
+  if (dropped > 0)
+    sitting.notes.push(`Dropped ${plural(dropped, 'finding')} that cited no real line, also when asked again.`);
   const judgements = new Map<Entrant, Judgement>(
     entrants.map((entrant) => [entrant, { note: `Only the best ${MOST_GRADED} different patches are graded.` }]),
   );

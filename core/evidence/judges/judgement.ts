@@ -2,6 +2,7 @@ import type { AgentLimits } from '../../llm/agent';
 import type { ChatModel, Sampling, Usage } from '../../llm/chat';
 import type { Patch } from '../../patch/model';
 import type { FileChange, Tree } from '../../patch/tree';
+import type { Proposal } from '../distinction';
 import type { Quality } from '../review/assessment';
 import type { Finding } from '../review/finding';
 import type { CandidateTrial } from '../tests/report';
@@ -54,6 +55,8 @@ export interface JudgeReport {
   verdicts?: GroupVerdict[];
   /** From `grade`: the graded candidates, best first. Those in one list are tied. */
   order?: string[][];
+  /** Its answers to the questions that were open. */
+  proposals?: Proposal[];
 }
 
 export interface GroupVerdict {
@@ -71,7 +74,7 @@ export interface Judgement {
   effect?: number;
   /** From `grade`. */
   grade?: Quality;
-  /** The grader's reason, or the reasoning of a verdict that agrees with most of the votes. */
+  /** The grader's reason, or what a verdict that agrees with most of the votes says of this candidate. */
   reasoning?: string;
   /** What that reasoning calls this candidate: 2 for "patch 2". */
   shownAs?: number;

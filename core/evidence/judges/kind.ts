@@ -35,11 +35,12 @@ export const judges: EvidenceKind<Sittings, Judged> = {
 
   isAskedFor: ({ judge }) => judge !== undefined,
 
-  async gather({ issue, candidates, request }, { soFar, earlier }) {
+  async gather({ issue, candidates, tools, request }, { soFar, differences, earlier }) {
     if (!request.judge) throw new Error('No judge was asked for.');
     const { kind } = request.judge;
     const entrants = entrantsOf(soFar(), candidates);
-    const { report, judgements, observations } = await consult(issue, entrants, request.judge, request);
+    const context = { ...request, tools, differences: differences() };
+    const { report, judgements, observations } = await consult(issue, entrants, request.judge, context);
     const before = earlier?.of.size ? earlier.ofGroup.reports : [];
     if (!report.ran) return { ofGroup: { reports: before, failure: report }, of: earlier?.of ?? new Map() };
 
@@ -66,6 +67,11 @@ export const judges: EvidenceKind<Sittings, Judged> = {
     const refutes = isVotedDown || grade?.grade?.tier === 3;
     return { logOdds, refutes, uncalibratedBecause: UNMEASURED, reports: { judgement, findings } };
   },
+
+  // Of two judges that have answered one question, the later counts.
+  proposals: ({ ofGroup: { reports } }) => [
+    ...new Map(reports.toReversed().flatMap(({ proposals = [] }) => proposals.map((one) => [one.key, one]))).values(),
+  ],
 
   report({ ofGroup: { reports, failure }, isKept }) {
     const [judge, earlierJudge] = failure && !isKept ? [failure, ...reports] : reports;

@@ -1,6 +1,6 @@
 import type { Episode } from '../../llm/episode';
 import { boxedVerdicts, withoutBoxes } from './boxed';
-import { ASK_FOR_A_BOX, reasonPrompt } from './prompts';
+import { ASK_FOR_A_BOX, reasonPrompt, type Background } from './prompts';
 
 export interface Reasoned {
   /** For each patch, whether it is held correct. */
@@ -11,12 +11,16 @@ export interface Reasoned {
 const MOST_PLANTED_LINES = 50;
 
 /** R4P (arXiv 2510.22775): one verdict on a group of source edits. */
-export function reasonEpisode(issue: string, patches: readonly string[]): Episode<Reasoned> {
-  const planted = plantedLines([issue, ...patches]);
+export function reasonEpisode(
+  issue: string,
+  patches: readonly string[],
+  background: Background = {},
+): Episode<Reasoned> {
+  const planted = plantedLines([issue, ...patches, background.surroundings ?? '']);
   const said: string[] = [];
   return {
     agent: 'reason',
-    opening: reasonPrompt(issue, patches),
+    opening: reasonPrompt(issue, patches, background),
     tools: [],
     onText(text) {
       said.push(text);

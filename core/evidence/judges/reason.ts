@@ -1,8 +1,11 @@
+import { announceRuns } from '../../llm/agent';
 import { roomFor, shortened } from '../../llm/template';
 import { withoutSecrets } from '../review/rules/secret';
 import { plural } from '../../support/text';
 import { inParallel } from '../../support/parallel';
-import { NoJudgement, type Entrant, type GroupVerdict, type Judgement } from './judgement';
+import { differencesText, picksIn } from './differences';
+import { reasoningOn } from './own-reasoning';
+import { NoJudgement, type JudgeRequest, type Entrant, type GroupVerdict, type Judgement } from './judgement';
 import { sourceEditText } from './patch-text';
 import { reasonEpisode } from './reason-episode';
 import { shuffled } from '../../support/shuffle';
@@ -15,7 +18,8 @@ const UNANIMOUS = 2;
 const TEMPERATURE = 0.7;
 const AT_ONCE = 4;
 // The rest of the window is for the instructions and the reasoning.
-const ROOM = { all: 0.65, issue: 0.25 };
+const ROOM = { all: 0.65, issue: 0.25, surroundings: 0.2 };
+const MOST_SURROUNDINGS = 24_000;
 const LONGEST_REASONING = 8000;
 const TOO_LONG = "Its source edit is too long for the model's window, and a verdict on a part of it would not count.";
 
@@ -23,7 +27,7 @@ const TOO_LONG = "Its source edit is too long for the model's window, and a verd
 interface Contender {
   text: string;
   entrants: Entrant[];
-  votes: { isCorrect: boolean; shownAs: number; reasoning: string }[];
+  votes: { isCorrect: boolean; shownAs: number; reasoning?: string }[];
 }
 
 /** Votes on source edits in rounds. `entrants` come best first, which settles who goes on where votes are level. */
@@ -41,6 +45,7 @@ export async function reasonAbout(
   if (contenders.length === 0)
     throw new NoJudgement("No patch fits the model's window. Use a model with a larger one.");
 
+  announceRuns(sitting.request.model, 'judge', runsOfReason(sitting.request, contenders.length), sitting.control);
   const verdicts: GroupVerdict[] = [];
   const problems: string[] = [];
   let field = contenders;
@@ -64,6 +69,19 @@ export async function reasonAbout(
   const ceiling = Math.max(...field.map(shareOf));
   const judgements = all.flatMap((one) => one.entrants.map((entrant) => [entrant, judgementOf(one, ceiling)] as const));
   return { judgements: new Map(judgements), verdicts };
+}
+
+/** A run of a coding agent costs far more than a request, so one is asked once. */
+function samplesOf({ samples, model }: JudgeRequest): number {
+  return samples ?? (model.isAgent ? 1 : DEFAULT_SAMPLES);
+}
+
+/** The fewest and the most requests for this many patches. A reply without a verdict is asked for again. */
+export function runsOfReason(request: JudgeRequest, count: number): [number, number] {
+  const ofRound = (field: number): number => samplesOf(request) * Math.ceil(field / GROUP_SIZE);
+  const from = (field: number): number =>
+    ofRound(field) + (field > GROUP_SIZE ? from(Math.max(GROUP_SIZE, Math.ceil(field / 2))) : 0);
+  return [ofRound(count), 2 * from(count)];
 }
 
 export function fittedIssue(issue: string, contextTokens: number | undefined): string {
@@ -98,8 +116,8 @@ async function playRound(
   sitting: Sitting,
   { verdicts, problems }: { verdicts: GroupVerdict[]; problems: string[] },
 ): Promise<void> {
-  const { samples = DEFAULT_SAMPLES, seed = 0, temperature = TEMPERATURE, concurrency, limits } = sitting.request;
-  const groups = Array.from({ length: samples }, (_, sample) =>
+  const { model, seed = 0, temperature = TEMPERATURE, concurrency, limits } = sitting.request;
+  const groups = Array.from({ length: samplesOf(sitting.request) }, (_, sample) =>
     inGroups(shuffled(field, ({ text }) => text, `${seed} ${round} ${sample}`)),
   ).flat();
   const asked = verdicts.length + problems.length;
@@ -109,7 +127,14 @@ async function playRound(
     const texts = group.map(({ text }) => text);
     // The second turn is for a reply that was cut off or has no box.
     const turns = Math.min(2, limits?.turns ?? 2);
-    return sitting.run(reasonEpisode(issue, texts), { temperature, seed: seed + asked + index }, { ...limits, turns });
+    const entrants = group.flatMap((one) => one.entrants.slice(0, 1));
+    const ids = group.map((one) => one.entrants.flatMap((entrant) => entrant.ids));
+    const differences = differencesText(sitting.differences, ids);
+    const left = roomFor(ROOM.all, model.contextTokens) - [issue, ...texts, differences].join('').length;
+    const room = Math.min(left, MOST_SURROUNDINGS, roomFor(ROOM.surroundings, model.contextTokens));
+    const background = { differences, surroundings: await sitting.surroundings?.text(entrants, room) };
+    const episode = { ...reasonEpisode(issue, texts, background), ground: entrants[0]?.fitted?.base.origin };
+    return sitting.run(episode, { temperature, seed: seed + asked + index }, { ...limits, turns });
   });
 
   for (const [index, group] of groups.entries()) {
@@ -120,7 +145,11 @@ async function playRound(
       continue;
     }
     const reasoning = withoutSecrets(shortened(result.reasoning.trim(), LONGEST_REASONING));
-    group.forEach(({ votes }, at) => votes.push({ isCorrect: !!result.verdicts[at], shownAs: at + 1, reasoning }));
+    group.forEach(({ votes }, at) => {
+      const own = reasoningOn(at + 1, reasoning, group.length);
+      votes.push({ isCorrect: !!result.verdicts[at], shownAs: at + 1, reasoning: own });
+    });
+    sitting.picks.push(...picksIn(result.reasoning));
     const candidates = group.map(({ entrants }) => entrants[0]?.ids[0] ?? '');
     verdicts.push({ round, candidates, correct: candidates.filter((_, at) => result.verdicts[at]), reasoning });
   }
@@ -134,7 +163,8 @@ function judgementOf(contender: Contender, ceiling: number): Judgement {
   const { votes } = contender;
   if (votes.length === 0) return { note: TOO_LONG };
   const share = shareOf(contender);
-  const typical = votes.findLast(({ isCorrect }) => isCorrect === share >= 0.5);
+  const agreeing = votes.filter(({ isCorrect }) => isCorrect === share >= 0.5);
+  const typical = agreeing.findLast(({ reasoning }) => reasoning) ?? agreeing.at(-1);
   return {
     votes: { correct: votes.filter(({ isCorrect }) => isCorrect).length, of: votes.length },
     effect: Number((UNANIMOUS * (2 * Math.min(share, ceiling) - 1)).toFixed(4)),

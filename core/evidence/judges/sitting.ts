@@ -5,13 +5,18 @@ import { TRACES, tracesIn, type Trace } from '../../llm/trace';
 import { outgoingTrace } from '../../llm/trace-secrets';
 import type { Store } from '../../store/store';
 import type { Control } from '../../support/progress';
+import type { Difference } from '../distinction';
+import type { Pick } from './differences';
 import type { JudgeRequest } from './judgement';
+import type { Surroundings } from './surroundings';
 
 /** All the runs of one judge on one group of candidates, and what they cost. */
 export class Sitting {
   usage: Usage = totalUsage([]);
   readonly traces: string[] = [];
   readonly notes: string[] = [];
+  /** The outcomes that it has called right. */
+  readonly picks: Pick[] = [];
   /** A fault of the provider that outlasted its retries, so that another request would only meet it again. */
   outage?: string;
   private readonly model: ChatModel;
@@ -20,11 +25,14 @@ export class Sitting {
     readonly request: JudgeRequest,
     readonly control: Control,
     private readonly store?: Store,
+    readonly differences: readonly Difference[] = [],
+    readonly surroundings?: Surroundings,
   ) {
     const { model } = request;
     this.model = {
       id: model.id,
       contextTokens: model.contextTokens,
+      isAgent: model.isAgent,
       complete: (chat, own) =>
         model.complete(chat, own).catch((error: unknown) => {
           if (error instanceof ModelError && error.fault !== 'context') this.outage ??= error.message;

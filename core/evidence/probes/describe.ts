@@ -1,3 +1,4 @@
+import { usageWords } from '../../llm/chat';
 import { redact } from '../../support/redact';
 import { excerpt, listOf, plural } from '../../support/text';
 import type { Shown } from '../reports';
@@ -17,7 +18,7 @@ const SIGNS: Record<Sign, string> = {
 
 export function describeProbes({ behaviour, candidates, answered }: Shown, observed: Probing): Section | undefined {
   if (!behaviour) return undefined;
-  const { alike, notRun, notes } = behaviour;
+  const { alike, notRun, notes, prober } = behaviour;
   const company = (id: string): Cell => {
     const cause = notRun.find((one) => one.id === id)?.cause;
     const others = alike.find((group) => group.includes(id))?.filter((one) => one !== id) ?? [];
@@ -47,6 +48,7 @@ export function describeProbes({ behaviour, candidates, answered }: Shown, obser
     title: 'Behaviour',
     leads: true,
     summary: summaryOf(behaviour),
+    facts: prober && [{ label: 'The prober used', cells: usageWords(prober.usage).map((text) => ({ text })) }],
     rows: [
       ...rowOver(candidates, 'Behaviour', ({ id }) => [company(id)], 'glance'),
       ...rowOver(candidates, 'Probes', ({ id }) => signs(id)),

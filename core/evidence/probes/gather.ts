@@ -7,6 +7,7 @@ import type { Group, Observed } from '../kind';
 import type { ShownCandidate } from '../reports';
 import type { Finding } from '../review/finding';
 import { settingsFor } from '../review/inspect';
+import { askProber, proberOf, type ProberRun } from './ask-prober';
 import { Comparer } from './compare';
 import { Findings } from './findings';
 import { easeOf, keyOf, splits, type Input, type Origin } from './input';
@@ -34,6 +35,7 @@ export interface ProbedGroup {
   tried: number;
   relevant: number;
   notes: string[];
+  prober?: ProberRun;
 }
 
 export interface Probed {
@@ -47,12 +49,14 @@ export interface Probed {
 
 /** Runs the user's files, the inputs that were kept or answered before, and a search if it is asked for. */
 export async function gatherProbes(
-  { issue, candidates, tools: { syntax, sources }, request }: Group,
+  { issue, candidates, tools: { syntax, sources, models }, request }: Group,
   options: ProbeOptions,
   { order, earlier }: { order: readonly ShownCandidate[]; earlier: readonly KeptInput[] },
 ): Promise<Observed<ProbedGroup, Probed>> {
   const ms = 1000 * searchSeconds(options);
   const files = await Promise.all((options.files ?? []).map((file) => splitProbe(file, syntax)));
+  const model = options.prober && (await models?.open(options.prober.model, request));
+  const prober = request.prober ?? (model && options.prober && proberOf(model, options.prober, request));
   const usable = candidates.filter(({ status }) => status === 'ranked');
   const players = playersOf(usable);
   const ground = usable[0]?.fitted?.base;
@@ -76,8 +80,9 @@ export async function gatherProbes(
   );
   const { expression } = options;
   const typedIn = expression === undefined ? undefined : languageTypedFor(changed);
+  const probedIn = prober && languageTypedFor(changed);
   const isUsed = (language: Language): boolean =>
-    language === typedIn ||
+    [typedIn, probedIn].includes(language) ||
     searched.includes(language) ||
     files.some((file) => file.language === language) ||
     known.some((one) => one.language === language.name);
@@ -106,6 +111,7 @@ export async function gatherProbes(
     const findings = new Findings();
     const searches: Search[] = [];
     let typed: string | undefined;
+    let asking: (() => ReturnType<typeof askProber>) | undefined;
     if (typedIn && able.length === 0) throw new InputError(`It could not run: ${cast[0]?.actor.problem ?? ''}`);
     for (const language of able.length > 0 ? LANGUAGES.filter(isUsed) : []) {
       const own: Scene = {
@@ -131,7 +137,10 @@ export async function gatherProbes(
       if (language === typedIn) typed = keyOf(await search.runTyped(await typedTrial(expression ?? '', language, own)));
       for (const file of files) if (file.language === language) await search.runFile(file.statements, file.extension);
       if (searched.includes(language)) await search.explore(ms / searched.length);
+      if (prober && language === probedIn)
+        asking = () => askProber(prober, { language, search, findings, scene: own, players: able });
     }
+    const asked = await asking?.();
 
     // An expression that told nothing apart has been seen, and need not be run ever after.
     const isSpent = (input: Input): boolean =>
@@ -160,6 +169,7 @@ export async function gatherProbes(
     const notes = [
       ...(options.search && searched.length === 0 ? [noSearchNote(changed)] : []),
       ...notesOn(searches),
+      ...(asked?.notes ?? []),
       ...[stage.base, ...stage.candidates].flatMap(({ checkout }) => [...checkout.advice]),
       ...(options.sandbox === false && options.wrapper === undefined ? ['The probes ran without a sandbox.'] : []),
     ];
@@ -174,6 +184,7 @@ export async function gatherProbes(
         tried: total(({ tried, unstable }) => tried - unstable),
         relevant: total(({ relevant, unstable }) => Math.max(0, relevant - unstable)),
         notes: [...new Set(notes)],
+        prober: asked?.run,
       },
       of,
     };

@@ -23,6 +23,7 @@ export interface Input extends Probe, Origin {
 const EASE_OF_SOURCE: Record<Seed['source'], number> = {
   issue: 1,
   file: 0.9,
+  model: 0.85,
   test: 0.85,
   docs: 0.85,
   candidate: 0.8,

@@ -25,7 +25,7 @@ export interface Session {
 /** An input that was found somewhere, and that the search starts from. */
 export interface Seed {
   script: Script;
-  source: 'issue' | 'candidate' | 'test' | 'docs' | 'call' | 'signature' | 'file';
+  source: 'issue' | 'candidate' | 'test' | 'docs' | 'call' | 'signature' | 'file' | 'model';
   /** For `candidate`: whose test or script it comes from. */
   author?: string;
   /** By statement: the result that its source gives, as code or as printed. An issue may state the wrong one. */

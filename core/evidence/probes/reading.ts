@@ -73,13 +73,14 @@ export function behaviourOf(observed: Probing, candidates: readonly ShownCandida
     const cause = causeFor(id);
     return cause === undefined ? [] : { id, cause };
   });
-  const { tried, relevant, notes } = ofGroup;
+  const { tried, relevant, notes, prober } = ofGroup;
   return {
     rows,
     alike: [...groups.values()],
     tried: Math.max(tried, all.length),
     relevant,
     notRun,
+    prober,
     notes: isKept ? [KEPT, ...notes] : notes,
   };
 }

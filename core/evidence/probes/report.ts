@@ -1,3 +1,4 @@
+import type { Usage } from '../../llm/chat';
 import { textOf, type Outcome } from './script';
 
 // These types are part of the JSON that `patchjury rank` and `patchjury probe` print. Their text is untrusted.
@@ -25,6 +26,8 @@ export interface Behaviour {
   relevant: number;
   notRun: { id: string; cause: string }[];
   notes: string[];
+  /** Absent unless a model was asked for probes. */
+  prober?: { model: string; usage: Usage; trace?: string; problem?: string };
 }
 
 export function rowOf(code: string, base: Outcome, outcomes: readonly [string, Outcome][]): BehaviourRow {

@@ -1,4 +1,6 @@
 import type { TrialOptions } from '../../checkout/options';
+import type { AgentLimits } from '../../llm/agent';
+import type { ModelSpec } from '../../llm/model-spec';
 import { extensionOf } from '../../patch/file-roles';
 import type { SyntaxReader } from '../../repo/syntax';
 import { InputError, LimitError } from '../../support/errors';
@@ -14,12 +16,20 @@ export interface ProbeFile {
   text: string;
 }
 
+export interface ProberChoice {
+  model: ModelSpec;
+  limits?: Partial<AgentLimits>;
+  maxTokens?: number;
+}
+
 /** Runs the candidates' code, and with `search` that of the issue too. Give it only on the user's explicit request. */
 export interface ProbeOptions extends Omit<TrialOptions, 'test' | 'checks'> {
   /** Finds inputs by itself. */
   search?: boolean;
   /** The time that the search may take. */
   seconds?: number;
+  /** Writes probes for the candidates that the search leaves alike. It is sent the issue, the patches and outcomes. */
+  prober?: ProberChoice;
   /** Each is run as it is given. */
   files?: readonly ProbeFile[];
   /** Code in the language of the patches, which may leave out its imports. Its last result is kept, whatever it shows. */

@@ -80,6 +80,23 @@ export class Search {
     for (const input of await this.confirmed([...inputs.filter(splits), ...shared])) this.keep(input, true);
   }
 
+  /** Runs a script that a model wrote, with the imports that it left out, and keeps what tells the candidates apart. */
+  async runProposed(statements: string[], extension: string): Promise<{ inputs: Input[]; problem?: string }> {
+    const { comparer, scene } = this;
+    scene.deadline = Infinity;
+    const script = (await comparer.language.withImports?.(statements, scene)) ?? { setup: [], statements };
+    const trial: Trial = { script, extension, source: 'model', distance: 0 };
+    const compared = await comparer.compare([trial], { statementMs: PROBE_LIMITS.statementMs });
+    const inputs = this.record(compared);
+    for (const input of await this.confirmed(inputs.filter(splits))) this.keep(input);
+    return { inputs, problem: compared[0]?.problem };
+  }
+
+  /** Inputs that reached the changed code, the most promising first. */
+  get ran(): Input[] {
+    return this.parents.best(ROUND.parents).map(({ input }) => input);
+  }
+
   /** Runs what the user typed, and keeps the last statement that did something. */
   async runTyped(trial: Trial): Promise<Input> {
     const compared = await this.comparer.compare([trial], { statementMs: PROBE_LIMITS.statementMs });

@@ -1,6 +1,6 @@
-import { request as plainRequest, type IncomingMessage } from 'node:http';
-import { request as secureRequest } from 'node:https';
-import { codeOf } from '../../support/errors';
+import type { Readable } from 'node:stream';
+import { codeOf, InputError } from '../../support/errors';
+import { routeTo } from '../../support/network';
 import { ModelError } from '../chat';
 import type { Endpoint } from '../endpoint';
 import { cutStream, faultOf, unreachable } from '../faults';
@@ -8,18 +8,27 @@ import { parsedOrSame } from '../loose-json';
 
 const MOST_REPLY_BYTES = 64 * 2 ** 20;
 const MOST_ERROR_BYTES = 16_384;
+const BROKEN_OFF = ['ECONNRESET', 'EPIPE', 'UND_ERR_SOCKET'];
 
-function retryAfterOf({ headers }: IncomingMessage): number | undefined {
-  const text = headers['retry-after'] ?? '';
+interface Posting {
+  headers: Record<string, string>;
+  body: string;
+  signal: AbortSignal;
+  /** Called for whatever arrives, also a comment or a ping that only keeps the connection alive. */
+  onBytes?: () => void;
+}
+
+function retryAfterOf(text: string): number | undefined {
   const seconds = /^[\d.]+$/.test(text) ? Number(text) : (Date.parse(text) - Date.now()) / 1000;
   return Number.isNaN(seconds) ? undefined : Math.max(0, seconds);
 }
 
-async function* chunksOf(endpoint: Endpoint, response: IncomingMessage): AsyncGenerator<Buffer> {
+async function* chunksOf(endpoint: Endpoint, body: Readable, onBytes?: () => void): AsyncGenerator<Buffer> {
   let count = 0;
   try {
-    for await (const chunk of response as AsyncIterable<Buffer>) {
+    for await (const chunk of body as AsyncIterable<Buffer>) {
       if ((count += chunk.length) > MOST_REPLY_BYTES) break;
+      onBytes?.();
       yield chunk;
     }
   } catch {
@@ -30,41 +39,44 @@ async function* chunksOf(endpoint: Endpoint, response: IncomingMessage): AsyncGe
   }
 }
 
-async function errorBodyOf(response: IncomingMessage): Promise<unknown> {
-  let text = '';
+async function errorBodyOf(body: Readable): Promise<unknown> {
+  let bytes = Buffer.alloc(0);
   try {
-    for await (const chunk of response.setEncoding('utf8') as AsyncIterable<string>) {
-      if ((text += chunk).length > MOST_ERROR_BYTES) break;
+    for await (const chunk of body as AsyncIterable<Buffer>) {
+      if ((bytes = Buffer.concat([bytes, chunk])).length > MOST_ERROR_BYTES) break;
     }
   } catch {
     // The status is enough.
   }
-  return parsedOrSame(text);
+  return parsedOrSame(bytes.toString());
 }
 
-/**
- * Posts JSON, and throws anything but a success as a fault. It follows no redirect, so prompt and key reach one host.
- * Not `fetch`, which gives up after five silent minutes: a model on a CPU can need longer to read a prompt.
- */
+/** Posts JSON, and throws anything but a success as a fault. It follows no redirect, so prompt and key reach one host. */
 export async function post(
   endpoint: Endpoint,
   path: string,
-  { headers, body, signal }: { headers: Record<string, string>; body: string; signal: AbortSignal },
+  { headers, body, signal, onBytes }: Posting,
 ): Promise<{ type: string; chunks: AsyncGenerator<Buffer> }> {
   const url = new URL(endpoint.url);
   url.pathname += path;
-  const response = await new Promise<IncomingMessage>((resolve, reject) => {
-    const send = url.protocol === 'https:' ? secureRequest : plainRequest;
-    const request = send(url, { method: 'POST', headers: { 'content-type': 'application/json', ...headers } }, resolve);
-    signal.addEventListener('abort', () => request.destroy());
-    request.on('error', (error) => {
+  const { request } = await import('../../support/http-sdk');
+  const options = { method: 'POST', headers: { 'content-type': 'application/json', ...headers }, body, signal };
+  const response = await routeTo(url)
+    .then((dispatcher) => request(url, { ...options, dispatcher }))
+    .catch((error: unknown) => {
+      if (error instanceof InputError) throw new ModelError('refused', error.message);
+      const proxySaid = /^Proxy response \((\d+)\)/.exec(error instanceof Error ? error.message : '')?.[1];
+      if (proxySaid) {
+        const mend = 'Check HTTPS_PROXY, or name the host in NO_PROXY.';
+        throw new ModelError('unreachable', `The proxy answered ${proxySaid} when asked for ${endpoint.host}. ${mend}`);
+      }
       const code = codeOf(error) ?? 'no answer';
-      reject(['ECONNRESET', 'EPIPE'].includes(code) ? cutStream(endpoint) : unreachable(endpoint, code));
+      throw BROKEN_OFF.includes(code) ? cutStream(endpoint) : unreachable(endpoint, code);
     });
-    if (signal.aborted) request.destroy();
-    else request.end(body);
-  });
-  const status = response.statusCode ?? 0;
-  if (status >= 300) throw faultOf(endpoint, status, await errorBodyOf(response), retryAfterOf(response));
-  return { type: response.headers['content-type'] ?? '', chunks: chunksOf(endpoint, response) };
+  // A cancel that comes before anyone reads the body is not an error of its own.
+  response.body.on('error', () => undefined);
+  const header = (name: string): string => String(response.headers[name] ?? '');
+  if (response.statusCode >= 300)
+    throw faultOf(endpoint, response.statusCode, await errorBodyOf(response.body), retryAfterOf(header('retry-after')));
+  return { type: header('content-type'), chunks: chunksOf(endpoint, response.body, onBytes) };
 }

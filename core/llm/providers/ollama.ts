@@ -31,7 +31,7 @@ function toOllama(message: Message): object {
   const calls = message.calls.map(({ name, input }) => ({
     function: { name, arguments: isRecord(input) ? input : {} },
   }));
-  return { ...base, tool_calls: calls };
+  return { ...base, thinking: message.reasoning?.toWellFormed(), tool_calls: calls };
 }
 
 async function* linesOf(chunks: AsyncIterable<Buffer>): AsyncGenerator<string> {
@@ -54,6 +54,10 @@ export class OllamaBackend implements Backend {
     readonly contextTokens = 32_768,
   ) {}
 
+  get host(): string {
+    return this.endpoint.host;
+  }
+
   async send(request: ChatRequest, { signal, onPart }: Attempt): Promise<RawReply> {
     const { endpoint } = this;
     const { messages, tools, temperature, seed, maxTokens } = request;
@@ -69,7 +73,7 @@ export class OllamaBackend implements Backend {
     });
     const headers: Record<string, string> = endpoint.key ? { authorization: `Bearer ${endpoint.key}` } : {};
     const { chunks } = await post(endpoint, '/chat', { headers, body, signal });
-    const reply: Required<Omit<RawReply, 'isCut' | 'usage'>> = { text: '', reasoning: '', calls: [] };
+    const reply: Required<Omit<RawReply, 'isCut' | 'usage' | 'echo'>> = { text: '', reasoning: '', calls: [] };
     for await (const text of linesOf(chunks)) {
       const value = parsedOrSame(text);
       if (isRecord(value) && value.error) throw faultOf(endpoint, undefined, value);

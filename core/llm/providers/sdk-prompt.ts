@@ -1,15 +1,23 @@
-import type { LanguageModelV3Message, LanguageModelV3Prompt, SharedV3ProviderMetadata } from '@ai-sdk/provider';
-import type { Message } from '../chat';
+import type {
+  LanguageModelV3Message,
+  LanguageModelV3Prompt,
+  LanguageModelV3ReasoningPart,
+  SharedV3ProviderMetadata,
+} from '@ai-sdk/provider';
+import type { Echo, Message } from '../chat';
 import { isRecord } from '../loose-json';
+
+export interface SdkEcho extends Echo {
+  /** Each block of thinking, with its signature or its encrypted form. */
+  thoughts: LanguageModelV3ReasoningPart[];
+  /** What was attached to each call, such as Gemini's thought signature. */
+  ofCalls: (SharedV3ProviderMetadata | undefined)[];
+}
 
 /** Providers refuse an empty message, and a lone surrogate, which is how bytes that are not UTF-8 travel here. */
 const sendable = (text: string): string => (text.trim() ? text.toWellFormed() : '(empty)');
 
-/** `attached` holds what a provider attached to a call and wants back with it, such as Gemini's thought signature. */
-export function toPrompt(
-  messages: readonly Message[],
-  attached: ReadonlyMap<string, SharedV3ProviderMetadata>,
-): LanguageModelV3Prompt {
+export function toPrompt(messages: readonly Message[]): LanguageModelV3Prompt {
   return messages.map((message): LanguageModelV3Message => {
     const text = sendable(message.text);
     switch (message.role) {
@@ -23,16 +31,17 @@ export function toPrompt(
         return { role: 'tool', content: [{ type: 'tool-result', toolCallId, toolName, output }] };
       }
       case 'assistant': {
-        const calls = message.calls.map(({ id, name, input }) => ({
+        const { thoughts = [], ofCalls = [] } = (message.echo ?? {}) as Partial<SdkEcho>;
+        const calls = message.calls.map(({ id, name, input }, at) => ({
           type: 'tool-call' as const,
           toolCallId: id,
           toolName: name,
           // Arguments that were not an object would make a server refuse every later turn.
           input: isRecord(input) ? input : {},
-          providerOptions: attached.get(id),
+          providerOptions: ofCalls[at] ?? undefined,
         }));
-        const isSilent = calls.length > 0 && !message.text.trim();
-        return { role: 'assistant', content: isSilent ? calls : [{ type: 'text', text }, ...calls] };
+        const said = message.text.trim() || calls.length === 0 ? [{ type: 'text' as const, text }] : [];
+        return { role: 'assistant', content: [...thoughts, ...said, ...calls] };
       }
     }
   });

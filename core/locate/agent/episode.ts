@@ -51,7 +51,10 @@ export function locatorEpisode(
   return {
     agent: 'locator',
     opening: locatorOpening(prompt),
-    tools: [run, { spec: answer.spec, run: (input, control) => answer.run(withParsedList(input), control) }],
+    tools: [
+      { ...run, onlyReads: true },
+      { spec: answer.spec, run: (input, control) => answer.run(withParsedList(input), control) },
+    ],
     onText: () => Promise.resolve({ output: CALL_A_TOOL }),
     lastTurnReminder: LAST_TURN,
   };

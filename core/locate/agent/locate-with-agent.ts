@@ -1,5 +1,5 @@
-import { runAgent, type AgentOptions } from '../../llm/agent';
-import { totalUsage, type ChatModel } from '../../llm/chat';
+import { announceRuns, MOST_AGENT_RUNS, runAgent, type AgentOptions } from '../../llm/agent';
+import { totalUsage, type ChatModel, type Ground } from '../../llm/chat';
 import { roomFor } from '../../llm/template';
 import { tracesIn, type TraceSink } from '../../llm/trace';
 import type { SyntaxReader } from '../../repo/syntax';
@@ -67,8 +67,9 @@ async function ask(
   model: ChatModel,
   options: LocatorAgentOptions,
 ): Promise<Asked> {
-  const { contextTokens } = model;
-  const { turns = LOCATOR_LIMITS.turns, callsPerTurn = LOCATOR_LIMITS.callsPerTurn } = options.limits ?? {};
+  const { contextTokens, isAgent } = model;
+  const { turns = isAgent ? MOST_AGENT_RUNS : LOCATOR_LIMITS.turns, callsPerTurn = LOCATOR_LIMITS.callsPerTurn } =
+    options.limits ?? {};
   const sink = options.keepTrace ?? (options.isReadOnly ? undefined : await sinkOf(folder));
   let stored: string | undefined;
   const keepTrace: TraceSink | undefined = sink && ((trace) => sink(trace).then(() => void (stored = trace.id)));
@@ -76,13 +77,25 @@ async function ask(
   const terminal = await Terminal.open(folder, { base, unsaved, mostCharacters }, options);
   try {
     options.onProgress?.(`${model.id} is searching the repository`);
-    const episode = locatorEpisode({ issue, turns, callsPerTurn, contextTokens }, terminal, syntax);
+    announceRuns(model, 'locator', [1, turns], options);
+    const ground = isAgent ? await groundOf(folder, base) : undefined;
+    const episode = {
+      ...locatorEpisode({ issue, turns, callsPerTurn, contextTokens, isAgent }, terminal, syntax),
+      ground,
+    };
     const limits = { ...options.limits, turns, callsPerTurn };
     const { result, trace } = await runAgent(model, episode, { ...options, limits, keepTrace });
     return { run: { ending: trace.ending, problem: trace.problem, usage: trace.usage, trace: stored }, answer: result };
   } finally {
     await terminal.close();
   }
+}
+
+async function groundOf(folder: string, base: string | undefined): Promise<Ground> {
+  const repository = await repositoryOf(folder);
+  if (!repository) throw new InputError('A coding agent works in a checkout, so it needs a git repository.');
+  const revision = base ?? (repository.isBare ? 'HEAD' : undefined);
+  return { root: repository.root, commit: revision && (await repository.commitOf(revision)) };
 }
 
 async function sinkOf(folder: string): Promise<TraceSink | undefined> {

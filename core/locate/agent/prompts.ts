@@ -8,12 +8,15 @@ export interface LocatorPrompt {
   turns: number;
   callsPerTurn: number;
   contextTokens?: number;
+  /** A coding agent searches with its own tools. */
+  isAgent?: boolean;
 }
 
-export function locatorOpening({ issue, turns, callsPerTurn, contextTokens }: LocatorPrompt): Message[] {
+export function locatorOpening({ issue, turns, callsPerTurn, contextTokens, isAgent }: LocatorPrompt): Message[] {
+  const searching = `Look around with the terminal tool, then answer with the localization_finish tool. You have ${plural(turns, 'turn')}, the answer included, and may make up to ${callsPerTurn} calls in each. Search first, as in \`rg -n 'name' -t py\`, then read only the lines that matter, as in \`sed -n '40,120p' FILE\`.`;
   const system = `You find the code that must be edited to resolve an issue. You do not write the fix.
 
-Look around with the terminal tool, then answer with the localization_finish tool. You have ${plural(turns, 'turn')}, the answer included, and may make up to ${callsPerTurn} calls in each. Search first, as in \`rg -n 'name' -t py\`, then read only the lines that matter, as in \`sed -n '40,120p' FILE\`.
+${isAgent ? 'Look around, then answer with localization_finish.' : searching}
 
 Give one location for each place to edit:
 - in a method: file, class_name and function_name
@@ -29,7 +32,9 @@ ${DATA_WARNING}`;
     { role: 'system', text: system },
     {
       role: 'user',
-      text: `${data}\n\nThe repository is at ${ROOT}. Call terminal to search it for the code behind this issue.`,
+      text: isAgent
+        ? data
+        : `${data}\n\nThe repository is at ${ROOT}. Call terminal to search it for the code behind this issue.`,
     },
   ];
 }

@@ -7,7 +7,7 @@ import { issueOf, printReport, reportFormat, requireReadable, type ReportOptions
 import { nextStepText, rankingText } from '../render/ranking-text';
 import { control, options, Subcommand, toSources, warnOfFallback, withJury, withLab } from '../shared';
 import { ask, canAsk } from '../ask';
-import { addProbeOptions, probeOptionsOf, type ProbeFlags } from '../options/probe-options';
+import { addProbeOptions, addProberOption, probeOptionsOf, probingOf, type ProbeFlags } from '../options/probe-options';
 import { questionsText } from '../render/questions-text';
 import { addTrialOptions, trialOptionsOf } from '../options/trial-options';
 
@@ -19,7 +19,8 @@ interface RankOptions extends ReportOptions, ProbeFlags, JudgeFlags {
 }
 
 export function rankCommand(): Command {
-  return addModelOptions(addJudgeOptions(addProbeOptions(addTrialOptions(new Subcommand('rank')))), ['judge'])
+  const command = addProberOption(addProbeOptions(addTrialOptions(new Subcommand('rank'))));
+  return addModelOptions(addJudgeOptions(command), ['judge', 'prober'])
     .description('put candidate patches in order, best first, with the reasons')
     .argument(
       '[candidates...]',
@@ -65,8 +66,8 @@ async function rankGroup(jury: Jury, candidates: string[], settings: RankOptions
   if (worktrees !== undefined)
     sources.push(...(await worktreeSources(jury, worktrees === true ? undefined : worktrees)));
 
-  const [trial, judge] = [trialOptionsOf(settings), await judgeOf(settings)];
-  const probe = await probeOptionsOf(settings);
+  const [trial, probe] = [trialOptionsOf(settings), await probingOf(settings)];
+  const judge = await judgeOf(settings, probe?.prober !== undefined);
   const first = await jury.rank(
     { issue, issueFile, candidates: sources, base, trial, judge, probe, keep: true },
     control,

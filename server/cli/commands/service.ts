@@ -49,7 +49,9 @@ export function mcpCommand(): Command {
     .option('--setup <command>', 'run this first in each checkout, to build or install. It has the network');
   return addSandboxOptions(command).action(async (flags: PatchjuryOptions & ProbeFlags & { repo?: string[] }) => {
     const { repo = [process.cwd()], device, verifier, probe, setup, wrapper, allowNetwork, allowRead, sandbox } = flags;
-    if (!probe && (sandbox === false || (setup ?? wrapper ?? allowNetwork ?? allowRead) !== undefined))
+    if (sandbox === false)
+      throw new InputError("An agent's probes always run in a sandbox. Where there is none, give --wrapper.");
+    if (!probe && (setup ?? wrapper ?? allowNetwork ?? allowRead) !== undefined)
       throw new InputError('The server runs no code without --probe, so the options for running it have no effect.');
     const [probing, { serve }] = await Promise.all([probeOptionsOf(flags), import('../../mcp/server')]);
     await serve({ device, verifier }, repo, interruption.signal, probing);

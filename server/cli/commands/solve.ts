@@ -12,7 +12,7 @@ import { addJudgeOptions, judgeOf, type JudgeFlags } from '../options/judge-opti
 import { agentOf, type AgentFlags } from '../options/locate-agent';
 import { addModelOptions } from '../options/model-options';
 import { ask, canAsk } from '../ask';
-import { addProbeOptions, probeOptionsOf, type ProbeFlags } from '../options/probe-options';
+import { addProbeOptions, addProberOption, probingOf, type ProbeFlags } from '../options/probe-options';
 import { questionsText } from '../render/questions-text';
 import { nextStepText, rankingText } from '../render/ranking-text';
 import { issueOf, printReport, reportFormat, type ReportOptions } from '../report';
@@ -24,7 +24,9 @@ interface SolveOptions extends GenerateFlags, ReportOptions, ProbeFlags, JudgeFl
 type GenerateOptions = GenerateFlags & SharedFlags;
 
 export function generateCommand(): Command {
-  const command = new Command('generate').description('have a language model write candidate patches for an issue');
+  const command = new Command('generate').description(
+    'have your coding agent or a language model write candidate patches for an issue',
+  );
   addGenerateOptions(command, 4).addOption(options.format());
   return addModelOptions(command, ['generator']).action(async (flags: GenerateOptions) => {
     if (flags.out === undefined) throw new InputError('Name a folder for the patches with --out DIR.');
@@ -56,11 +58,11 @@ async function report(flags: GenerateOptions, request: Partial<SolveQuestion>): 
 
 export function solveCommand(): Command {
   const command = new Command('solve').description('locate an issue, generate candidates, and rank and review them');
-  addProbeOptions(addTrialOptions(addGenerateOptions(command, 4)))
+  addProberOption(addProbeOptions(addTrialOptions(addGenerateOptions(command, 4))))
     .addOption(reportFormat())
     .addOption(options.verifier());
   command.option('--agent', 'first let a language model search the repository in a read-only terminal');
-  return addModelOptions(addJudgeOptions(command), ['locator', 'generator', 'judge']).action(solve);
+  return addModelOptions(addJudgeOptions(command), ['locator', 'generator', 'judge', 'prober']).action(solve);
 }
 
 async function solve(flags: SolveOptions): Promise<void> {
@@ -68,7 +70,7 @@ async function solve(flags: SolveOptions): Promise<void> {
   const request: Partial<SolveQuestion> = {
     into: 'last-ranking',
     trial: trialOptionsOf(flags),
-    probe: await probeOptionsOf(flags),
+    probe: await probingOf(flags),
     issue: await requiredIssue(flags),
     judge: await judgeOf(flags, true),
     agent: flags.agent ? await agentOf(flags) : undefined,

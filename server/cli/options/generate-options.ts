@@ -13,6 +13,7 @@ import {
 import { addLocatorOptions, modelsOf, type LocatorFlags } from '../commands/locate';
 import { limitsOf, modelsFor, type ModelFlags } from './model-options';
 import { collect, control, issueIn, options, withJury } from '../shared';
+import { spentOn } from '../render/generate-text';
 import { warn } from '../terminal';
 import { decimal, wholeNumber } from './numbers';
 
@@ -72,7 +73,7 @@ export async function solveWith(
   };
   const settings: SolveOptions = {
     ...{ ...control, ...limitsOf(flags), count, temperature, seed, out, jobs: flags.concurrency },
-    onCandidate: ({ id, file }) => warn(`${id} is ready${file ? `: ${file}` : '.'}`),
+    onCandidate: (one) => warn(`${one.id} is ready${one.file ? `: ${one.file}` : '.'} (${spentOn(one)})`),
     onFailure: ({ attempt, model, problem, ending }) => {
       if (ending !== 'cancelled') warn(`Attempt ${attempt}, by ${model}, gave nothing. ${problem}`);
     },
@@ -85,7 +86,7 @@ export async function solveWith(
 }
 
 export function requireCandidates({ candidates, failures, isCancelled }: Generation): void {
-  if (candidates.length > 0 || isCancelled) return;
+  if (candidates.length > 0 || isCancelled || failures.every(({ noChangeNeeded }) => noChangeNeeded)) return;
   throw new Error(
     `No candidate came of ${plural(failures.length, 'attempt')}. "patchjury traces" shows what was said.`,
   );

@@ -4,6 +4,7 @@ import {
   InputError,
   isServed,
   parseModelName,
+  usageWords,
   type AgentLimits,
   type ModelSpec,
   type Sampling,
@@ -13,13 +14,14 @@ import { collect, control, interruption, withJury } from '../shared';
 import { warn } from '../terminal';
 import { wholeNumber } from './numbers';
 
-export type Role = 'locator' | 'generator' | 'judge';
+export type Role = 'locator' | 'generator' | 'judge' | 'prober';
 
 export interface ModelFlags {
   model?: string[];
   locatorModel?: string[];
   generatorModel?: string[];
   judgeModel?: string[];
+  proberModel?: string[];
   endpoint?: string;
   contextTokens?: number;
   concurrency?: number;
@@ -48,7 +50,7 @@ export function addModelOptions<C extends Command>(command: C, roles: readonly R
   const added = [
     models(
       '--model',
-      `openai:, ollama:, anthropic: or local: and a name, with @URL for an endpoint of its own${repeat}`,
+      `your own agent (agent:claude, agent:codex…, acp:COMMAND, command:COMMAND), or openai:, ollama:, anthropic: or local: and a name, with @URL for an endpoint of its own${repeat}`,
     ),
     ...roles.map((role) =>
       models(`--${role}-model`, `the ${role}'s model (default: --model)`).hideHelp(roles.length < 2),
@@ -70,8 +72,8 @@ export function addModelOptions<C extends Command>(command: C, roles: readonly R
 
 /** Empty if none was chosen. Only the generator takes several; the other roles take the first of `--model`. */
 export function specsFor(flags: ModelFlags, role: Role): ModelSpec[] {
-  const { model = [], locatorModel = [], generatorModel = [], judgeModel = [] } = flags;
-  const sharing = [...model, ...locatorModel, ...generatorModel, ...judgeModel]
+  const { model = [], locatorModel = [], generatorModel = [], judgeModel = [], proberModel = [] } = flags;
+  const sharing = [...model, ...locatorModel, ...generatorModel, ...judgeModel, ...proberModel]
     .map(parseModelName)
     .filter(({ provider, ownEndpoint }) => isServed(provider) && ownEndpoint === undefined);
   if (flags.endpoint !== undefined && new Set(sharing.map(({ provider }) => provider)).size > 1) {
@@ -108,7 +110,7 @@ export async function modelsFor(flags: ModelFlags, role: Role): Promise<[ModelSp
   const [first, ...others] = specsFor(flags, role);
   if (!first) {
     throw new InputError(
-      `The ${role} needs a language model. Choose one with --model PROVIDER:NAME, such as ollama:qwen3-coder, or openai:NAME with --endpoint URL.`,
+      `The ${role} needs a language model. Choose one with --model PROVIDER:NAME, such as agent:claude, ollama:qwen3-coder, or openai:NAME with --endpoint URL.`,
     );
   }
   const agreed: [ModelSpec, ...ModelSpec[]] = [await withConsent(first)];
@@ -131,6 +133,12 @@ export function limitsOf(flags: ModelFlags): { limits: Partial<AgentLimits> } & 
   };
 }
 
-export function usageLine({ inputTokens, outputTokens }: Usage): string {
-  return `Tokens used: ${inputTokens.toLocaleString('en-US')} sent, ${outputTokens.toLocaleString('en-US')} received.`;
+export function usageLine(usage: Usage): string {
+  const [sent = '', received = ''] = [usage.inputTokens, usage.outputTokens].map((count) =>
+    count.toLocaleString('en-US'),
+  );
+  const cost = usage.cost ? ` Cost: ${usageWords(usage).at(-1) ?? ''}.` : '';
+  return (
+    (usage.inputTokens > 0 ? `Tokens used: ${sent} sent, ${received} received.` : 'No tokens were reported.') + cost
+  );
 }

@@ -1,6 +1,7 @@
 import { Option, type Command } from 'commander';
 import { confinementOf, DEFAULT_SEARCH_SECONDS, InputError, readProbe, type ProbeOptions } from '../../../core';
 import { collect } from '../shared';
+import { limitsOf, optionalModel, type ModelFlags } from './model-options';
 import { wholeNumber } from './numbers';
 import { timeoutOf, type TrialFlags } from './trial-options';
 
@@ -26,6 +27,22 @@ export async function probeOptionsOf(flags: ProbeFlags): Promise<ProbeOptions | 
   if (seconds !== undefined && !search) throw new InputError('--probe-time has no effect without --probe.');
   if (!search && probeFile.length === 0) return undefined;
   return { search, seconds, files: await Promise.all([...new Set(probeFile)].map(readProbe)), ...runningOf(flags) };
+}
+
+/** For the commands at which, with `--probe`, a model also writes probes. */
+export function addProberOption<C extends Command>(command: C): C {
+  return command.option('--no-prober', 'with --probe and a model, do not have the model write probes');
+}
+
+export async function probingOf(
+  flags: ProbeFlags & ModelFlags & { prober?: boolean },
+): Promise<ProbeOptions | undefined> {
+  const options = await probeOptionsOf(flags);
+  const isWanted = options?.search === true && flags.prober !== false;
+  if (flags.proberModel && !isWanted)
+    throw new InputError('--prober-model has no effect without --probe, or with --no-prober.');
+  const model = isWanted ? await optionalModel(flags, 'prober') : undefined;
+  return model ? { ...options, prober: { model, ...limitsOf(flags) } } : options;
 }
 
 export function runningOf(flags: TrialFlags): ProbeOptions {

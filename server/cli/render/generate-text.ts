@@ -1,10 +1,14 @@
-import { listOf, plural, type AttemptFacts, type GeneratedCandidate, type Generation } from '../../../core';
+import { listOf, plural, usageWords, type AttemptFacts, type GeneratedCandidate, type Generation } from '../../../core';
 import { usageLine } from '../options/model-options';
 import type { Line } from '../terminal';
 
-export function factsText({ model, temperature, start, traceId }: AttemptFacts): string {
-  const warmth = temperature !== undefined && `temperature ${temperature}`;
-  return [model, warmth, start && `from ${start}`, `trace ${traceId}`].filter(Boolean).join(', ');
+export function spentOn({ model, milliseconds, usage }: AttemptFacts): string {
+  return [model, `${Math.ceil(milliseconds / 1000)} s`, ...usageWords(usage)].join(', ');
+}
+
+export function factsText(facts: AttemptFacts): string {
+  const warmth = facts.temperature !== undefined && `temperature ${facts.temperature}`;
+  return [spentOn(facts), warmth, `trace ${facts.traceId}`].filter(Boolean).join(', ');
 }
 
 export function diagnosisOf({ diagnosis }: GeneratedCandidate): string {

@@ -40,8 +40,9 @@ function questionMarkdown({ id, code: last, given = [], base, baseShown, options
     '',
     ...list([...(lines.length > MOST_LINES ? ['> …  '] : []), ...quoted]),
     ...list(
-      options.map(({ id: option, outcome, shown, message, candidates }) => {
-        const remarks = [outcome === base && 'as before', message].filter(Boolean).join('; ');
+      options.map(({ id: option, outcome, shown, message, proposedBy, candidates }) => {
+        const proposal = proposedBy && `the choice of the judge, ${proposedBy}`;
+        const remarks = [outcome === base && 'as before', message, proposal].filter(Boolean).join('; ');
         return `- **${plain(option)}** ${code(shown)}: ${plain(candidates.join(', '))}${remarks && ` (${plain(remarks)})`}`;
       }),
     ),

@@ -17,8 +17,12 @@ export function questionText(question: Question, { candidates }: Ranking, width 
   const ids = candidates.map((one) => one.id);
   const fitting = (text: string): string[] => codeLines(text).flatMap((line) => wrapped(line, width - 5, true));
   const context = given.flatMap(fitting);
-  const rows = options.map(({ id: option, shown, outcome, message, candidates: own }) => {
-    const remarks = [outcome === base && 'as before', message && excerpt(message, LONGEST.message)].filter(Boolean);
+  const rows = options.map(({ id: option, shown, outcome, message, proposedBy, candidates: own }) => {
+    const remarks = [
+      outcome === base && 'as before',
+      message && excerpt(message, LONGEST.message),
+      proposedBy && `the choice of the judge, ${proposedBy}`,
+    ].filter(Boolean);
     const names = own.map((one) => shortNameOf(one, ids)).join(', ');
     return { option: padded(option, 2), shown, aside: names + (remarks.length ? `  (${remarks.join('; ')})` : '') };
   });
