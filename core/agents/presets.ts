@@ -68,6 +68,7 @@ export const PRESETS: Record<string, Preset> = {
     install: 'npm install --global @openai/codex',
     logIn: 'Run "codex login".',
     settings: ['.codex'],
+    isTried: true,
   },
   gemini: {
     label: 'Gemini CLI',

@@ -87,7 +87,7 @@ function usersCredentials(): Record<string, string> {
 function faultOf({ id, logIn }: CodingAgent, { status = 0 }: Exit, words: string): { fault: Fault; problem: string } {
   const lines = words.split('\n').filter((line) => line.trim() && !/^\s+at /.test(line));
   const quote = (line: string | undefined): string => (line ? ` (${excerpt(line.trim(), 240)})` : '');
-  const [spent, refused] = [OUT_OF_QUOTA, NOT_LOGGED_IN].map((kind) => lines.findLast((line) => kind.test(line)));
+  const [spent, refused] = [OUT_OF_QUOTA, NOT_LOGGED_IN].map((kind) => lines.find((line) => kind.test(line)));
   if (NOT_FOUND.includes(status))
     return { fault: 'unreachable', problem: `${id} is not installed, or cannot be started${quote(lines.at(-1))}.` };
   if (spent)

@@ -34,6 +34,7 @@ export async function experiencesIn(store: Store): Promise<{ experiences: Experi
       id,
       // The user may have put the issue right since the attempt.
       issue: rest.issue || (earlier?.issue ?? ''),
+      rivalry: earlier?.rivalry ?? rest.rivalry,
       criticism: rest.criticism ?? earlier?.criticism,
       outcome: rest.outcome ?? earlier?.outcome ?? 'unknown',
       verdict: rest.verdict ?? earlier?.verdict,
@@ -138,6 +139,10 @@ async function decidedBy(store: Store, decision: Decision): Promise<Evidence[]> 
     evidence.push({
       id: traceId ?? `candidate-${hash.slice(0, 12)}`,
       issue,
+      rivalry: shown.candidates
+        .map((one) => one.hash)
+        .sort()
+        .join(),
       patch: await textOf(own, edit?.patch),
       findings: graveOf(findings),
       failures: failuresIn(tests),

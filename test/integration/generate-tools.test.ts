@@ -83,7 +83,7 @@ test('edit says why it refuses, and holds only new syntax errors against an edit
       /shop.py exists/,
       /syntax error/,
       /syntax error/,
-      /invalid JSON/,
+      /a\.json with a syntax error/,
       /syntax error at line 7/,
       /^Edited[^]*return 3/,
       /^Created/,
@@ -160,4 +160,41 @@ test('the one-shot mode reads blocks and diffs, under the same guards, and tells
     { diagnosis: 'No floor.', files: ['shop.py', 'tests/test_shop.py'] },
     { diagnosis: 'A diff:', patch: expect.stringContaining('\n+class Bill:\n') },
   ]);
+});
+
+test('search takes a pattern, a path and a page', async () => {
+  const lines = Array.from({ length: 30 }, (_, at) => `rate_${at} = ${at}\n`).join('');
+  const repo = scratch().init({ 'a/rates.py': lines, 'b/rates.py': 'rate_x = 0\n', 'long.py': `${'a'.repeat(60)}!\n` });
+  const { answers } = await answersTo(repo, [
+    ['search', { query: '^rate_[a-z]', regex: true }],
+    ['search', { query: 'rate_', path: 'a' }],
+    ['search', { query: 'rate_', path: 'a/*.py', page: 2 }],
+    ['search', { query: '(', regex: true }],
+    ['search', { query: '^(a+)+$', regex: true }],
+  ]);
+  expect(answers).toEqual(
+    matching(
+      /^b\/rates.py:1: rate_x = 0$/,
+      /rate_19 = 19\n.*page 1 of 2/,
+      /^a\/rates.py:21:[^]*= 29$/,
+      /Invalid regular/,
+      /too long/,
+    ),
+  );
+});
+
+test('files can be deleted and renamed, and an attempt can end with no change needed', async () => {
+  const repo = scratch().init({ 'old.py': SHOP, 'gone.txt': 'x\n', 'kept.txt': 'y\n' });
+  const { answers, candidates } = await answersTo(repo, [
+    ['rename', { path: 'old.py', new_path: 'kept.txt' }],
+    ['rename', { path: 'old.py', new_path: 'pkg/new.py' }],
+    ['delete', { path: 'gone.txt' }],
+  ]);
+  expect(answers).toEqual(matching(/kept.txt exists/, /^Renamed/, /^Deleted/));
+  expect(candidates[0]?.patch).toMatch(/rename from old.py\nrename to pkg\/new.py/);
+  expect(candidates[0]?.patch).toMatch(/gone.txt\ndeleted file/);
+  const { failures } = await generateIn(repo, [
+    { calls: [['submit', { diagnosis: 'It works.', no_change_needed: true }]] },
+  ]);
+  expect(failures).toMatchObject([{ noChangeNeeded: true, problem: 'It holds that no change is needed. It works.' }]);
 });

@@ -63,7 +63,7 @@ test("findings on real lines join the rules' in every format, as the model's and
   const message = '[click](https://example.com) <img> \x1b[2J @all';
   const findings = [
     { file: './cart.js', line: '1', message, severity: 'error', criterion: 'side_effects', kind: 'regression' },
-    ...[{ line: 2 }, { line: 0 }, { line: null }, { file: 'gone.js' }, { file: '../max.patch' }].map((place) => ({
+    ...[{ line: 2 }, { line: 'top' }, { file: 'gone.js' }, { file: '../max.patch' }].map((place) => ({
       ...{ file: 'cart.js', line: 1, message: 'Invented', kind: 'workaround' },
       ...place,
     })),
@@ -82,7 +82,7 @@ test("findings on real lines join the rules' in every format, as the model's and
       quality: { tier: 1 },
       judgement: { grade: { tier: 2, score: 5 } },
     });
-    expect(judge.notes).toContain('Dropped 5 findings that cited no real line.');
+    expect(judge.notes).toContain('Dropped 4 findings that cited no real line, also when asked again.');
     expect(text).toContain('openai:scripted says: [click](https://example.com) <img> \\u001b[2J');
     expect(markdown).toContain('openai:scripted says: \\[click\\]');
     expect(markdown).not.toMatch(/<img>|@all|https:\/\//);
@@ -90,6 +90,33 @@ test("findings on real lines join the rules' in every format, as the model's and
     expect(results[0].message.text).toContain('openai:scripted says: \\[click\\]');
     expect(tool.driver.rules[results[0].ruleIndex].id).toBe('model-finding');
     expect(results[0].partialFingerprints['patchjury/v1']).toBe(candidates[0].findings[0].fingerprint);
+  });
+});
+
+test('a bad citation goes back to the model, ranges and whole files count, and a regression costs a tier', async () => {
+  const { outer, repo } = shop();
+  outer.write({ 'long.patch': repo.diff({ 'cart.js': `// One.\n// Two.\n${totalModule(CODE.plus)}` }) });
+  const script: Script = (request) => {
+    const long = numberOf(request, CODE.plus);
+    const findings = [
+      { file: 'cart.js', line: request.turn === 1 ? 99 : '2-3', message: 'It adds.', kind: 'regression' },
+      { file: 'release.js', message: 'This needs the old result.' },
+    ];
+    if (request.turn === 0) return { calls: [['view', { patch: long, path: 'cart.js', start_line: 2, end_line: 2 }]] };
+    return submitting(gradeOf(long, 5, { findings }), gradeOf(3 - long, 3));
+  };
+  await withScriptedServer(script, async ({ flags, requests }) => {
+    const args = ['rank', '../long.patch', '../max.patch', '--judge', 'grade', '--format', 'json', ...flags];
+    const ranked = byId(JSON.parse((await runCli(repo, args)).stdout));
+    expect(toolOutputs(requests[2]!)).toEqual([
+      expect.stringMatching(/^<file-\w+>\n2 \/\/ Two\.\n<\/file-\w+>$/),
+      expect.stringContaining('finding 1: cart.js has only 3 lines'),
+    ]);
+    expect(ranked['../long.patch']!.findings.filter(({ model }) => model)).toMatchObject([
+      { file: 'cart.js', line: 2, endLine: 3 },
+      { file: 'release.js', line: 1 },
+    ]);
+    expect(['../max.patch', '../long.patch'].map((id) => ranked[id]!.judgement!.grade!.tier)).toEqual([2, 3]);
   });
 });
 

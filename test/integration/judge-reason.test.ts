@@ -24,6 +24,20 @@ async function judged(script: Script, sources: Source[], more: Partial<JudgeRequ
   });
 }
 
+test('it sees the functions that the patches change and call', async () => {
+  const outer = scratch();
+  const total = `from rates import rate_of\n\n\ndef total(items):\n    first = 1\n${'    pass\n'.repeat(9)}    return rate_of(items)\n\n\ndef other():\n    return 'apart'\n`;
+  const repo = outer.folder('repo').init({ 'cart.py': total, 'rates.py': 'def rate_of(items):\n    return 0.19\n' });
+  outer.write({ 'a.patch': repo.diff({ 'cart.py': total.replace('first = 1', 'first = 2') }) });
+  await withScriptedServer(approving(), async ({ flags, requests }) => {
+    await runCli(repo, ['rank', '../a.patch', '--judge', 'reason', '--judge-samples', '1', ...flags]);
+    expect(requests[0]?.text).toMatch(
+      /cart\.py:4\ndef total[^]*return rate_of\(items\)\n\nrates\.py:1\n.*\n +return 0\.19/,
+    );
+    expect(requests[0]?.text).not.toContain('apart');
+  });
+});
+
 test('votes join the probability, on source edits alone, and are shown with their reasoning', async () => {
   const { outer, repo } = cart();
   const noisy = {

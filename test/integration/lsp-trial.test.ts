@@ -61,7 +61,10 @@ test('results are shown for the candidates that ran, and for no others', async (
     arguments: [{ folder, id, hash, title: 'Edited', revision }],
   });
   const { ranking } = await view();
-  expect([ranking!.trial, ...ranking!.candidates.map(({ trial }) => trial)]).toEqual([undefined, undefined, undefined]);
+  expect(byId(ranking!)).toMatchObject({
+    right: { trial: { outcome: 'not-run' } },
+    wrong: { trial: { outcome: 'failed' } },
+  });
   const again = await server.sendRequest(protocol.TrialRequest, { folder, trial: TRIAL });
   expect(byId(again.ranking!).right.trial).toMatchObject({
     outcome: 'failed',

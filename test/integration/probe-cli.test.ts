@@ -111,11 +111,11 @@ test('a probe that cannot be used is refused with its cause', () => {
     });
 });
 
-test('an agent can probe only if the user started the server so', async () => {
+test.runIf(HAS_SANDBOX)('an agent can probe only if the user started the server so', async () => {
   const { repo, patchOf } = shop();
   const client = new Client({ name: 'test', version: '1' });
   onTestFinished(() => client.close());
-  const args = [CLI, ...confined(['mcp', '--probe', '--repo', repo.root])];
+  const args = [CLI, ...['mcp', '--probe', '--probe-time', '2', '--repo', repo.root]];
   await client.connect(new StdioClientTransport({ command: process.execPath, args, env: process.env as never }));
   expect((await client.listTools()).tools.find(({ name }) => name === 'probe')).toMatchObject({
     annotations: { readOnlyHint: false },
@@ -128,6 +128,17 @@ test('an agent can probe only if the user started the server so', async () => {
   expect(await client.callTool({ name: 'probe', arguments: { ...input, sandbox: false } })).toMatchObject({
     isError: true,
   });
+
+  const rivals = [...patches, { id: 'abs', patch: patchOf(TOTALS.abs) }];
+  const search = { name: 'find_differences', arguments: { issue: 'This is odd: `total(2, 5)`', patches: rivals } };
+  const found = (await client.callTool(search)).structuredContent as { alike: string[][]; questions: unknown[] };
+  expect([found.alike.length, found.questions.length]).toEqual([2, 1]);
+  expect((await client.callTool({ name: 'questions', arguments: {} })).structuredContent).toEqual({
+    from: 'this server',
+    questions: found.questions,
+  });
+  expect(JSON.stringify(await client.listTools())).not.toContain('draft-07');
+  expect(repo.run(['mcp', '--probe', '--no-sandbox']).status).toBe(2);
 });
 
 test('eval probes lets the real fix answer, and takes a group from its cache', () => {

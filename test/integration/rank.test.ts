@@ -1,3 +1,4 @@
+import { spawnSync } from 'node:child_process';
 import { readFileSync, truncateSync } from 'node:fs';
 import { join } from 'node:path';
 import { describe, expect, test } from 'vitest';
@@ -96,7 +97,7 @@ describe('the ranking', () => {
     });
   });
 
-  test('only a file that parsed cleanly can be broken, and never one in C or C++', () => {
+  test('only a file that parsed cleanly can be broken, and only by a parser that knows its language', () => {
     const sound = {
       'a.py': 'def f():\n    return (1)\n',
       'a.js': 'f((1));\n',
@@ -105,11 +106,19 @@ describe('the ranking', () => {
       'a.go': 'package a\nvar a = (1)\n',
       'A.java': 'class A { int a = (1); }\n',
       'a.rs': 'fn f() -> u8 { (1) }\n',
-      'a.cs': 'class A { int a = (1); }\n',
       'a.rb': 'a = (1)\n',
       'a.php': '<?php $a = (1);\n',
     };
-    const exempt = { 'a.cpp': 'int a = (1);\n', 'bad.py': 'def (:\nx = (1)\n' };
+    const tools: Record<string, string> = {
+      'a.go': 'gofmt',
+      'A.java': 'javac',
+      'a.rs': 'rustfmt',
+      'a.rb': 'ruby',
+      'a.php': 'php',
+    };
+    const hasParser = (name: string) =>
+      !tools[name] || spawnSync('sh', ['-c', `command -v ${tools[name]}`]).status === 0;
+    const exempt = { 'a.cpp': 'int a = (1);\n', 'a.cs': 'class A { int a = (1); }\n', 'bad.py': 'def (:\nx = (1)\n' };
     const outer = scratch();
     const repo = outer.folder('repo').init({ ...sound, ...exempt });
     const expected: Record<string, string> = {};
@@ -118,7 +127,11 @@ describe('the ranking', () => {
       expected[`../p/${name}.patch`] = status;
     };
     for (const [name, text] of Object.entries({ ...sound, ...exempt })) {
-      add(`open-${name}`, { [name]: text.replace('(1)', '(1') }, name in sound ? 'breaks-syntax' : 'ranked');
+      add(
+        `open-${name}`,
+        { [name]: text.replace('(1)', '(1') },
+        name in sound && hasParser(name) ? 'breaks-syntax' : 'ranked',
+      );
       add(`fine-${name}`, { [name]: text.replace('(1)', '(2)') }, 'ranked');
     }
     add('new-file', { 'fixture.py': 'def (:\n' }, 'ranked');

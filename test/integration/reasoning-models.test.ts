@@ -115,6 +115,7 @@ test('behind a gateway without that API, the model works without reasoning', asy
   const { result, requests } = await play('openai:gpt-5.6', [
     NEEDS_RESPONSES,
     failure(404, 'No such route'),
+    NEEDS_RESPONSES,
     { text: 'done' },
   ]);
   expect([result, requests.at(-1)?.body.reasoning_effort]).toEqual(['done', 'none']);

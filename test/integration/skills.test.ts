@@ -9,15 +9,19 @@ const names = (skills: { name: string }[]) => skills.map(({ name }) => name);
 
 test('rejected candidates and failing traces give skills with no model, and the generator is given them', async () => {
   const { outer, repo } = cart();
-  outer.write({
-    'a.patch': repo.diff({ 'cart.py': noisy(VERSIONS.clamp) }),
-    'b.patch': repo.diff({ 'cart.py': noisy(VERSIONS.swapped) }),
-  });
+  const versions = { a: VERSIONS.clamp, b: VERSIONS.swapped, c: VERSIONS.stray };
+  for (const [id, text] of Object.entries(versions))
+    outer.write({ [`${id}.patch`]: repo.diff({ 'cart.py': noisy(text) }) });
   expect(repo.run(['skills', 'distil']).stdout).toContain('nothing to learn from');
+  const clumsy = [{ calls: [edit('cart.py', 'no such text', 'x'), edit('basket.py', 'a', 'b')] }];
   repo.run(['rank', '../a.patch', '../b.patch']);
   repo.run(['reject', '../a.patch', '../b.patch']);
-  const clumsy = [{ calls: [edit('cart.py', 'no such text', 'x'), edit('basket.py', 'a', 'b')] }];
-  const { failures } = await generateIn(repo, clumsy, {}, { count: 2 });
+  const failures = (await generateIn(repo, clumsy, {}, { count: 2 })).failures;
+  // Two attempts at one issue are one support.
+  expect(JSON.parse(repo.run(['skills', 'distil', '--format', 'json']).stdout).added).toEqual([]);
+  repo.run(['rank', '--issue', '../issue.md', '../c.patch']);
+  repo.run(['reject', '../c.patch']);
+  const [other] = (await generateIn(repo, clumsy, { issue: 'Prices are rounded.' })).failures;
   await generateIn(repo, [{ text: 'I would clamp it.' }]);
 
   expect(repo.json('skills', [])).toMatchObject({ skills: [] });
@@ -30,7 +34,7 @@ test('rejected candidates and failing traces give skills with no model, and the 
   ]);
   expect(report.dropped).toContain('Act through the tools');
   const written = repo.read('.patchjury/skills/copy-the-text-to-replace-exactly.md');
-  for (const { traceId } of failures) expect(written).toContain(`- ${traceId}\n`);
+  expect([...failures, other!].filter(({ traceId }) => written.includes(`- ${traceId}\n`))).toHaveLength(2);
   const before = repo.snapshot();
   repo.run(['skills', 'distil']);
   expect(repo.snapshot()).toEqual(before);
@@ -61,8 +65,15 @@ test('a model draws skills from passing and failing attempts, and may cite only 
     {},
     { count: 2, seed: 1, jobs: 1 },
   );
-  repo.run(['rank', 'gen-1', 'gen-2']);
+  await withScriptedServer([{ text: 'The rate is a guess. \\boxed{}' }], ({ flags }) =>
+    runCli(repo, ['rank', 'gen-2', '--issue', '-', '--judge', 'reason', ...flags], { input: 'The rate is wrong.' }),
+  );
+  await withScriptedServer([{ calls: [edit('rates.py', 'RATE', 'LEVEL'), submit()] }], async ({ flags, requests }) => {
+    await runCli(repo, ['refine', 'gen-2', ...flags]);
+    expect(requests[0]!.text).toMatch(/The rate is wrong[^]*A judge said of it:\n.*\nThe rate is a guess/);
+  });
   repo.run(['reject', 'gen-2']);
+  repo.run(['rank', 'gen-1', '--issue', '../issue.md']);
   repo.run(['choose', 'gen-1']);
   const lesson = {
     description: 'See ![x](http://example.com/a.png)',
@@ -76,7 +87,9 @@ test('a model draws skills from passing and failing attempts, and may cite only 
   await withScriptedServer([{ text: `Here: ${JSON.stringify({ skills })}` }], async ({ flags, requests }) => {
     const { stdout } = await runCli(repo, ['skills', 'distil', '--format', 'json', ...flags]);
     expect(requests[0]!.text).toMatch(/RATE = 1[^]*It passed: the user took it/);
-    expect(requests[0]!.text).toMatch(/RATE = 2[^]*It failed: the user rejected it/);
+    expect(requests[0]!.text).toMatch(
+      /The rate is wrong[^]*RATE = 2[^]*Criticism: The rate is a guess.*\nIt failed: the user rejected it/,
+    );
     const { added, dropped } = JSON.parse(stdout);
     expect(dropped).toContain('Made up');
     const mine = added.find(({ file }: { file: string }) => file === repo.path('.patchjury/skills/name-constants.md'));

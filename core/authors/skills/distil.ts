@@ -77,7 +77,9 @@ export async function distilSkills(experiences: readonly Experience[], options: 
     if (!result) notes.push(`${model.id} drew no skills from some attempts. ${trace.problem ?? ''}`);
     if (trace.ending === 'fault') break;
   }
-  const issues = new Map(experiences.map(({ id, issue }) => [id, oneLine(issue).slice(0, ISSUE_START) || id]));
+  const issues = new Map(
+    experiences.map(({ id, issue, rivalry = id }) => [id, oneLine(issue).slice(0, ISSUE_START) || rivalry]),
+  );
   const { kept, dropped } = mergeSkills(found, leastSupport, (id) => issues.get(id) ?? id);
   return {
     attempts: experiences.length,

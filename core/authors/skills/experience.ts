@@ -18,6 +18,8 @@ export interface Experience {
   /** Its trace, or the candidate where it has none. Skills cite this. */
   id: string;
   issue: string;
+  /** The same for attempts that were ranked together. It stands for the issue where none was given. */
+  rivalry?: string;
   outcome: 'passed' | 'failed' | 'unknown';
   /** Why it counts so, in a few words. */
   verdict?: string;

@@ -90,7 +90,8 @@ export class Cell {
   async run(command: string, options: CellRun): Promise<ShellResult> {
     const { sandbox, view, plan } = this;
     const { hasNetwork, seenFolder, env } = options;
-    const mounts = [...view.mounts, ...options.mounts, ...this.covers()]
+    const covers = this.covers();
+    const mounts = [...view.mounts, ...options.mounts, ...covers]
       .map((mount) => (this.downloads.has(mount) && !hasNetwork ? withWritesDropped(mount) : mount))
       .sort((a, b) => a.to.length - b.to.length);
     await view.prepare(mounts, sandbox.canMount);
@@ -105,6 +106,8 @@ export class Cell {
     const start = result.output.indexOf(started);
     if (start !== -1) return { ...result, output: result.output.slice(start + started.length) };
     if (result.exitCode === undefined) return result;
+    // A server has closed its socket since it was listed, which leaves nothing to mount over. The command has not run.
+    if (!options.talk && covers.some(({ to }) => !existsSync(to))) return this.run(command, options);
     // This must not count against a candidate.
     throw new Error(`The sandbox (${sandbox.name}) did not start: ${result.output.trim()}`);
   }
