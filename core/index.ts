@@ -3,6 +3,7 @@ export { Jury } from './jury';
 
 export { ConflictError } from './apply/plan';
 export { ModelError } from './llm/chat';
+export { optimiseOnlyLongRuns } from './support/lazy-optimiser';
 export { codeOf, InputError, messageOf } from './support/errors';
 
 // The choices and bounds of input, and reading it

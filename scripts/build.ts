@@ -1,3 +1,4 @@
+import { execFileSync } from 'node:child_process';
 import { cp, readdir, readFile, rm, writeFile } from 'node:fs/promises';
 import { basename, join, resolve } from 'node:path';
 import { build, type BuildOptions, type Plugin } from 'esbuild';
@@ -44,7 +45,8 @@ const sdkInItsOwnBundle: Plugin = {
 };
 
 const BUNDLES: BuildOptions[] = [
-  { entryPoints: { cli: 'server/cli/main.ts' }, banner: { js: '#!/usr/bin/env node' } },
+  { entryPoints: { cli: 'server/cli/launch.ts' }, banner: { js: '#!/usr/bin/env node' } },
+  { entryPoints: { main: 'server/cli/main.ts' }, supported: { 'dynamic-import': false } },
   { entryPoints: { library: 'core/library.ts' } },
   { entryPoints: { extension: 'extension/activate.ts' }, external: ['vscode'] },
   { entryPoints: { 'webview/compare': 'webview/main.tsx' }, platform: 'browser', target: 'chrome120' },
@@ -119,6 +121,9 @@ async function main(): Promise<void> {
     BUNDLES.map((bundle) => build({ ...shared, plugins: [sdkInItsOwnBundle], ...bundle, alias, metafile: true })),
   );
   await copyBinaries();
+  execFileSync(process.execPath, [join('dist', 'cli.js'), '--version'], {
+    env: { ...process.env, PATCHJURY_BUILDING: '1' },
+  });
   const filter = (path: string): boolean => /(runner|\.py)$/.test(path);
   await cp(join('core', 'evidence', 'probes', 'go', 'runner'), join('dist', 'go'), { recursive: true });
   await cp(join('core', 'evidence', 'probes', 'python', 'runner'), join('dist', 'python'), { recursive: true, filter });

@@ -1,5 +1,5 @@
 import { Command, CommanderError } from 'commander';
-import { codeOf, InputError, messageOf } from '../../core';
+import { codeOf, InputError, messageOf, optimiseOnlyLongRuns } from '../../core';
 import { description, version } from '../../package.json';
 import { adaptCommand } from './commands/adapt';
 import { applyCommand, undoCommand } from './commands/apply';
@@ -80,6 +80,9 @@ for (const [signal, status] of Object.entries(SIGNAL_STATUS)) {
 }
 // A reader such as `head` closes the pipe when it has seen enough.
 process.stdout.on('error', (error) => process.exit(codeOf(error) === 'EPIPE' ? EXIT.done : statusOf(error)));
+
+// V8 takes compiled code only from a process with the same settings, so the build must leave them as they are.
+if (!process.env.PATCHJURY_BUILDING) optimiseOnlyLongRuns();
 
 const program = new Command('patchjury').description(description).version(version);
 for (const command of COMMANDS) program.addCommand(command());
