@@ -10,6 +10,13 @@ const SERVER_FLAGS =
 const BROWSER_FLAGS =
   '--disable-gpu --disable-quic --no-first-run --disable-background-networking --disable-component-update --disable-sync';
 
+// Without a GPU, drawing spinners and progress bars takes a whole core from the work that they wait for.
+const STILLNESS = `if (window === top) {
+  const sheet = new CSSStyleSheet();
+  sheet.replaceSync('.progress-bit, .codicon, .codicon::before { animation: none !important }');
+  document.adoptedStyleSheets.push(sheet);
+}`;
+
 /** Starts code-server on loopback with the package installed, and a browser page to look at it. */
 export async function withCodeServer(
   prefix: string,
@@ -44,13 +51,12 @@ export async function withCodeServer(
       args: [...BROWSER_FLAGS.split(' '), '--host-resolver-rules=MAP * ~NOTFOUND, EXCLUDE 127.0.0.1'],
     });
     try {
-      await work(
-        await browser.newPage({
-          viewport: { width: 1400, height: 760 },
-          permissions: ['clipboard-read', 'clipboard-write'],
-        }),
-        address,
-      );
+      const page = await browser.newPage({
+        viewport: { width: 1400, height: 760 },
+        permissions: ['clipboard-read', 'clipboard-write'],
+      });
+      await page.addInitScript(STILLNESS);
+      await work(page, address);
     } finally {
       await browser.close();
     }

@@ -31,6 +31,8 @@ const SETTINGS = {
   'typescript.disableAutomaticTypeAcquisition': true,
   'json.schemaDownload.enable': false,
   'files.autoSave': 'off',
+  'workbench.reduceMotion': 'on',
+  'editor.cursorBlinking': 'solid',
   'git.enabled': false,
   'security.workspace.trust.startupPrompt': 'never',
   'security.workspace.trust.banner': 'never',
@@ -104,15 +106,16 @@ async function underCodeServer(prefix: string, profileFlags: string[], repo: Fol
       assert.equal(await runSuiteInPage(page, address, repo.root, buildSuite()), 0, 'The editor suite failed.');
 
     const workbench = new Workbench(page, address, build.folder('screenshots'), outer.folder('user/User'));
-    try {
-      for (const part of chosen.filter((name) => name !== 'suite')) {
-        const start = Date.now();
+    for (const part of chosen.filter((name) => name !== 'suite')) {
+      const start = Date.now();
+      try {
         await WALK_THROUGHS[part](workbench, outer.folder(part));
         console.log(`ok      the interface: ${part} (${Math.round((Date.now() - start) / 1000)} s)`);
+      } catch (error) {
+        console.log(`FAILED  the interface: ${part}`, error);
+        process.exitCode = 1;
+        await workbench.shoot(`failure-${part}`);
       }
-    } catch (error) {
-      await workbench.shoot('failure');
-      throw error;
     }
   });
 }
