@@ -1,8 +1,10 @@
 import { AgentModel } from './agents/agent-model';
 import { installedAgents, openAgent, type InstalledAgent } from './agents/open-agent';
+import type { Benchmark } from './benchmark';
 import { describeSandbox, type SandboxReport } from './checkout/sandbox/find-sandbox';
 import { removeAbandoned } from './checkout/trial-folder';
 import type { JudgeRequest } from './evidence/judges/judgement';
+import type { ProbeOptions } from './evidence/probes/request';
 import { Verifier, type VerifierInfo } from './evidence/verifier/verifier';
 import { ONNX_RUNTIME_VERSION } from './inference/runtime';
 import type { DeviceChoice, DeviceReport } from './inference/session';
@@ -14,6 +16,7 @@ import { Locator } from './locate/locator';
 import { askGit, GitMissing } from './repo/git';
 import { SourceCache } from './repo/source-files';
 import { SyntaxReader } from './repo/syntax';
+import { executionFor } from './solve/locate-by-running';
 import { LoadedModels } from './support/loaded-models';
 import type { Control } from './support/progress';
 import { BatchRanker } from './verdict/batch';
@@ -48,6 +51,7 @@ export interface Diagnosis {
   device: DeviceReport;
   /** What asking for the GPU gives. */
   gpu: DeviceReport;
+  benchmark?: Benchmark;
 }
 
 /** The models, parsers and threads behind the facades. They load on first use, and stay loaded until `close`. */
@@ -96,12 +100,21 @@ export class Engine {
     return choice && { ...choice, model: await this.models.open(choice.model, control) };
   }
 
-  /** The embedded localizer, led by an agent if one is chosen. */
-  async locating(choice: AgentChoice | undefined, opening?: Control): Promise<Locate> {
-    const agent = await this.withModel(choice, opening);
-    if (!agent) return (folder, request, control) => this.locator.locate(folder, request, control);
-    const { model, ...options } = agent;
-    return (folder, request, control) => locateWithAgent(this, folder, request, model, { ...options, ...control });
+  /** The embedded localizer, led by an agent if one is chosen. With `probe` the issue's example is run first. */
+  async locating(choice: AgentChoice | undefined, opening?: Control, probe?: ProbeOptions): Promise<Locate> {
+    const { locator, syntax, sources } = this;
+    const { model, ...options } = (await this.withModel(choice, opening)) ?? {};
+    const locate: Locate = (folder, request, control) =>
+      model
+        ? locateWithAgent(this, folder, request, model, { ...options, ...control })
+        : locator.locate(folder, request, control);
+    if (!probe?.search) return locate;
+    return async (folder, request, control) => {
+      const execution = await executionFor({ locator, syntax, sources }, folder, request, probe, control);
+      if (typeof execution !== 'string') return locate(folder, { ...request, execution }, control);
+      const found = await locate(folder, request, control);
+      return { ...found, notes: [`Running gave no evidence: ${execution}.`, ...found.notes] };
+    };
   }
 
   async diagnose(): Promise<Diagnosis> {

@@ -3,6 +3,7 @@ import { access } from 'node:fs/promises';
 import { dirname, resolve } from 'node:path';
 import type { WriteResult } from './apply/journal';
 import type { CandidatePieces, Destination, Preview, Selection } from './apply/selection';
+import { benchmark } from './benchmark';
 import type { CandidateContent } from './case/candidate-content';
 import { locatorRun } from './case/model-runs';
 import { compareCandidates, type Comparison } from './compare/comparison';
@@ -81,10 +82,10 @@ export class Jury {
 
   // Finding the place, writing candidates and ranking them
 
-  async locate({ agent, ofCase, ...request }: Ask.LocateQuestion, control: Control = {}): Promise<Localization> {
+  async locate({ agent, probe, ofCase, ...request }: Ask.LocateQuestion, control: Control = {}): Promise<Localization> {
     const openCase = ofCase ? await this.openCase() : undefined;
     const { issue = '', issueFile } = (await openCase?.question()) ?? request;
-    const locate = await this.engine.locating(agent, control);
+    const locate = await this.engine.locating(agent, control, probe);
     const found = await locate(resolve(this.folder), { ...request, issue, issueFile }, control);
     control.signal?.throwIfAborted();
     if (found.agent) await openCase?.addRun(locatorRun(found.agent));
@@ -292,8 +293,11 @@ export class Jury {
     return this.engine.models.check(model, control);
   }
 
-  diagnose(): Promise<Diagnosis> {
-    return this.engine.diagnose();
+  /** With `timed`, the verifier and the local ones among those models are also timed on each device. */
+  async diagnose(timed?: readonly ModelSpec[], control: Control = {}): Promise<Diagnosis> {
+    const diagnosis = await this.engine.diagnose();
+    if (!timed) return diagnosis;
+    return { ...diagnosis, benchmark: await benchmark((await this.engine.tools()).verifier, timed, control) };
   }
 
   private workspace(): Promise<Workspace> {

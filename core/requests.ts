@@ -1,3 +1,4 @@
+import type { ProbeOptions } from './evidence/probes/request';
 import type { DistilOptions } from './authors/skills/distil';
 import type { AgentChoice, EngineOptions, JudgeChoice } from './engine';
 import type { Criterion } from './evidence/review/finding';
@@ -34,7 +35,13 @@ export interface RankQuestion extends Pick<RankRequest, 'issue' | 'issueFile' | 
 export type ProbeQuestion = Omit<ProbeRun, 'sources'> & { candidates: readonly Candidate[] };
 
 /** With `ofCase` the issue is that of the open case, which then lists an agent's run. */
-export type LocateQuestion = Omit<LocateRequest, 'issue'> & { issue?: string; ofCase?: boolean; agent?: AgentChoice };
+export type LocateQuestion = Omit<LocateRequest, 'issue' | 'execution'> & {
+  issue?: string;
+  ofCase?: boolean;
+  agent?: AgentChoice;
+  /** With `search`, the issue's example is run, and the code that it executes is evidence. */
+  probe?: ProbeOptions;
+};
 
 export type CaseChange =
   | CaseEdit

@@ -77,8 +77,11 @@ export class Lab {
   }
 
   /** Locates issues that come as data. */
-  async rowLocator({ agent, ...rows }: LocateRows & { agent?: AgentChoice }, control: Control): Promise<RowLocator> {
-    return rowLocator(await this.engine.locating(agent, control), rows, control);
+  async rowLocator(
+    { agent, probe, ...rows }: LocateRows & Pick<LocateMeasurement, 'agent' | 'probe'>,
+    control: Control,
+  ): Promise<RowLocator> {
+    return rowLocator(await this.engine.locating(agent, control, probe), rows, control);
   }
 
   async measureRanking(request: RankMeasurement, control: Control = {}): Promise<PoolReport[]> {

@@ -40,6 +40,32 @@ export function doctorReport(diagnosis: Diagnosis): string[] {
     `GPU        ${gpu.fellBack && ['cpu', 'wasm'].includes(gpu.provider) ? gpu.reason : `available through ${gpu.provider}`}`,
     ...gpuProblems.map((problem) => `           ${problem}`),
     ...(advice.length ? ['', ...advice] : []),
+    ...(diagnosis.benchmark ? benchmarkReport(diagnosis.benchmark) : []),
+  ];
+}
+
+function benchmarkReport({ groupSizes, verifier, models }: NonNullable<Diagnosis['benchmark']>): string[] {
+  const row = (name: string, cells: readonly string[], end = ''): string =>
+    `${name.padEnd(9)}${cells.map((cell) => cell.padStart(11)).join('')}  ${end}`.trimEnd();
+  return [
+    '',
+    'The verifier, in milliseconds, to start and for a group of each size',
+    row('', ['start', ...groupSizes.map(String)]),
+    ...verifier.map(({ provider, problem, startMs = 0, runMs = [], agrees, difference = 0 }, at) => {
+      if (problem !== undefined) return row(provider, [], `does not work: ${problem}`);
+      const verdict = `${agrees ? 'agrees with' : 'DIFFERS from'} the CPU, by at most ${difference.toPrecision(1)}`;
+      return row(
+        provider,
+        [startMs, ...runMs].map((ms) => ms.toFixed(2)),
+        at === 0 ? '' : verdict,
+      );
+    }),
+    ...(models.length > 0 ? [''] : []),
+    ...models.map(({ model, device, problem, tokensPerSecond = 0, agrees }) => {
+      if (problem !== undefined) return `${model} was not timed on one device: ${problem}`;
+      const reply = agrees ? '' : ". Its reply differs from the CPU's";
+      return `${model} writes ${tokensPerSecond.toFixed(1)} tokens a second on ${device?.provider ?? 'the CPU'}${reply}`;
+    }),
   ];
 }
 

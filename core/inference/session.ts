@@ -1,4 +1,5 @@
 import type { InferenceSession } from 'onnxruntime-common';
+import type { Control } from '../support/progress';
 import { firstLineOf, loadRuntime } from './runtime';
 
 export const DEVICE_CHOICES = ['auto', 'gpu', 'cpu'] as const;
@@ -56,7 +57,7 @@ export class ModelSession {
     sample: Inputs,
     gpuTrial = GPU_TRIAL,
   ): Promise<ModelSession> {
-    const cpu = await createEngine(model, loadRuntime().kind === 'wasm' ? 'wasm' : 'cpu');
+    const cpu = await createEngine(model, cpuProvider());
     await runOn(cpu, sample);
     const session = new ModelSession(model, requested, cpu, requested === 'auto' ? gpuTrial : undefined);
     if (requested === 'gpu') session.gpu = await session.openGpu(sample);
@@ -132,6 +133,62 @@ export class ModelSession {
     if (gpuMs < cpuMs) this.gpu = gpu;
     else await gpu.session.release();
   }
+}
+
+/** How one provider did on the same inputs as the others. */
+export interface ProviderTiming {
+  provider: string;
+  /** Why it could not run. Then it has no figures. */
+  problem?: string;
+  startMs?: number;
+  /** The median, for each input. */
+  runMs?: number[];
+  /** The most that any of its outputs differs from the CPU's. */
+  difference?: number;
+}
+
+const TIMED_RUNS = 9;
+
+/** Runs each input on the CPU and on every GPU provider. The first run of each is not timed, as it compiles. */
+export async function timeProviders(
+  model: Uint8Array,
+  inputs: readonly Inputs[],
+  control: Control,
+): Promise<ProviderTiming[]> {
+  const timings: ProviderTiming[] = [];
+  const expected: Float32Array[] = [];
+  for (const provider of [cpuProvider(), ...gpuProviders()]) {
+    control.onProgress?.(`Timing ${provider}`);
+    let engine: Engine | undefined;
+    try {
+      const [started, startMs] = await timed(() => createEngine(model, provider));
+      engine = started;
+      const timing = { provider, startMs, runMs: [] as number[], difference: 0 };
+      for (const [at, input] of inputs.entries()) {
+        const output = await runOn(started, input);
+        const reference = (expected[at] ??= output);
+        timing.difference = Math.max(
+          timing.difference,
+          ...output.map((one, place) => Math.abs(one - (reference[place] ?? NaN))),
+        );
+        const times: number[] = [];
+        while (times.length < TIMED_RUNS && !control.signal?.aborted)
+          times.push((await timed(() => runOn(started, input)))[1]);
+        timing.runMs.push(times.sort((a, b) => a - b)[times.length >> 1] ?? 0);
+      }
+      timings.push(timing);
+    } catch (error) {
+      timings.push({ provider, problem: withoutSourceLocation(firstLineOf(error)) });
+    } finally {
+      await engine?.session.release();
+    }
+    control.signal?.throwIfAborted();
+  }
+  return timings;
+}
+
+function cpuProvider(): string {
+  return loadRuntime().kind === 'wasm' ? 'wasm' : 'cpu';
 }
 
 /** In order of preference. */

@@ -6,6 +6,7 @@ import { SyntaxReader } from '../repo/syntax';
 import type { Control } from '../support/progress';
 import { rankByBm25 } from './baseline';
 import { Survey } from './evidence/survey';
+import { Traces } from './execution';
 import { CodeIndex } from './index/code-index';
 import { Query } from './issue/query';
 import { NO_MATCH, type Localization, type LocateRequest } from './localization';
@@ -43,7 +44,7 @@ export class LocateEngine {
     const issueFile = request.issueFile && (await realpath(request.issueFile).catch(() => undefined));
     const ownPath = issueFile && relative(index.root, issueFile).replaceAll(sep, '/');
     const files = ownPath ? view.files.filter(({ facts }) => facts.path !== ownPath) : view.files;
-    return { survey: new Survey({ ...view, files }, query), index };
+    return { survey: new Survey({ ...view, files }, query, new Traces(request.execution)), index };
   }
 
   /** Parses all the code ahead, so that no later question waits for the parser. */

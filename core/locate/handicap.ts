@@ -32,7 +32,7 @@ function isOffTheTrace({ file, signals }: FileEvidence, code: readonly FileEvide
   return traced.length > 0 && signals.pathNamed < 0.5 && !traced.includes(familyOf(file.facts.path));
 }
 
-function isMatched({ signals }: FileEvidence): boolean {
+function isMatched({ signals, trace }: FileEvidence): boolean {
   const { all, pathWords, named, defines, similar, called, calledInTests, importedInTests } = signals;
-  return all + pathWords + named + defines + similar + called + calledInTests + importedInTests > 0;
+  return trace.weight + all + pathWords + named + defines + similar + called + calledInTests + importedInTests > 0;
 }

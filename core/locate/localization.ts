@@ -1,5 +1,6 @@
 import type { Usage } from '../llm/chat';
 import type { Ending } from '../llm/trace';
+import type { Execution } from './execution';
 
 export const NO_MATCH = 'Nothing here matches the issue. Add a name, a message or a stack trace from the code.';
 
@@ -59,6 +60,8 @@ export interface LocateRequest {
   unsaved?: ReadonlyMap<string, string>;
   /** The file that the issue came from, which would otherwise be its own best match. */
   issueFile?: string;
+  /** What the issue's example did when it was run. */
+  execution?: Execution;
   /** A retrained model's folder, in place of the one that ships. */
   model?: string;
   /** `bm25` ranks by plain BM25, as the baseline for measurements. */

@@ -1,14 +1,15 @@
-import { probabilityOf } from '../support/odds';
 import { listOf } from '../support/text';
 import { confidentSet } from './confident';
 import { examineFiles, type FileEvidence } from './evidence/files';
 import { examineFunctions, type FunctionEvidence } from './evidence/functions';
+import { heldKeys } from './evidence/keys';
 import type { Survey } from './evidence/survey';
 import { featuresOf, FILE_LAYOUT, FUNCTION_LAYOUT, type RankerLevel } from './features';
 import { handicapOf } from './handicap';
 import type { CodeIndex } from './index/code-index';
 import type { Localization, RankedLocation } from './localization';
 import { fileReasons, functionReasons, nameOf } from './reasons';
+import { joined, reweighed } from './reweigh';
 
 const SHOWN = { files: 20, locations: 20, classes: 10 };
 const FILES_PARSED = 10;
@@ -20,6 +21,8 @@ interface Unit {
   file: FileEvidence;
   unit: FunctionEvidence;
   probability: number;
+  /** The reasons of its `Addition`. */
+  further: string[];
 }
 
 const byProbability = (first: { probability: number }, second: { probability: number }): number =>
@@ -47,8 +50,22 @@ export async function rankLocations(survey: Survey, index: CodeIndex, score: Sco
   const codeOdds = await score('files', fileFeatures(code));
   const restOdds = (await score('files', fileFeatures([...rest, ...code]))).subarray(0, rest.length);
   const odds = [...codeOdds, ...restOdds];
-  const files = [...code, ...rest]
-    .map((file, at) => ({ file, probability: probabilityOf((odds[at] ?? 0) - handicapOf(file, code, survey)) }))
+  const all = [...code, ...rest];
+  const keys = heldKeys(
+    survey.query.keys,
+    code.map(({ reading }) => reading.bytes),
+  );
+  const added = all.map(({ trace }, at) => joined(keys[at], trace));
+  const chances = reweighed(
+    all.map((file, at) => (odds[at] ?? 0) - handicapOf(file, code, survey)),
+    added,
+  );
+  const files = all
+    .map((file, at) => {
+      const reasons = fileReasons(file, survey, added[at]?.reasons ?? []);
+      return { file, probability: chances[at] ?? 0, reasons };
+    })
+    .filter(({ reasons }) => reasons.length > 0)
     .sort(byProbability);
 
   const units: Unit[] = [];
@@ -62,25 +79,28 @@ export async function rankLocations(survey: Survey, index: CodeIndex, score: Sco
     const symbols = await index.symbols(file.file, file.reading.bytes);
     if (!symbols) unparsed.push(file.file.facts.path);
     const found = examineFunctions(file, symbols ?? [], reader);
-    const odds = await score('functions', functionFeatures(found));
-    units.push(
-      ...found.map((unit, at) => ({ file, unit, probability: entry.probability * probabilityOf(odds[at] ?? 0) })),
+    const held = heldKeys(
+      survey.query.keys,
+      found.map(({ span }) => file.reading.bytes.subarray(...span)),
     );
+    const { path } = file.file.facts;
+    const own = found.map(({ symbol }, at) =>
+      joined(held[at], symbol.function_name ? survey.traces.of(path, symbol) : undefined),
+    );
+    const within = reweighed([...(await score('functions', functionFeatures(found)))], own);
+    for (const [at, unit] of found.entries())
+      units.push({ file, unit, probability: entry.probability * (within[at] ?? 0), further: own[at]?.reasons ?? [] });
   }
   units.sort(byProbability);
 
-  const shown = ({ file, unit, probability }: Unit): RankedLocation => ({
+  const shown = ({ file, unit, probability, further }: Unit): RankedLocation => ({
     file: file.file.facts.path,
     ...unit.symbol,
     probability,
-    reasons: functionReasons(unit, file.reading, survey),
+    reasons: functionReasons(unit, file.reading, survey, further),
   });
   const ranked = {
-    files: files.slice(0, SHOWN.files).map(({ file, probability }) => ({
-      file: file.file.facts.path,
-      probability,
-      reasons: fileReasons(file, survey),
-    })),
+    files: files.slice(0, SHOWN.files).map(({ file, ...shownOf }) => ({ file: file.file.facts.path, ...shownOf })),
     classes: classesOf(units, new Map(files.map(({ file, probability }) => [file, probability])), shown),
     locations: distinct(units.filter(({ unit }) => unit.symbol.function_name))
       .slice(0, SHOWN.locations)

@@ -11,9 +11,11 @@ const MOST_REASONS = 3;
 
 type Reason = string | false | undefined;
 
+/** Empty if nothing points to the file. `further` lead. */
 export function fileReasons(
   { index, signals, mention, quotation, reading, leads }: FileEvidence,
   survey: Survey,
+  further: readonly string[],
 ): string[] {
   const { query, weights, matches } = survey;
   const pathOf = (other: number | undefined): string => survey.files[other ?? -1]?.facts.path ?? '';
@@ -24,6 +26,7 @@ export function fileReasons(
   const pathWords = query.terms.filter(({ term, kind }) => kind === KIND.word && hasTerm(survey, index, term));
   return strongest(
     [
+      ...further,
       signals.pathNamed > 0.4 && 'is named in the issue',
       frame && frame.certainty > 0.3 && frameReason(frame),
       quotationReason(quotation),
@@ -39,15 +42,21 @@ export function fileReasons(
       signals.changedWith > 0.15 && `often changes with ${pathOf(leads.partner)}`,
       leads.importer !== undefined && `is imported by ${pathOf(leads.importer)}`,
     ],
-    signals.pathWords > 0 ? 'has words of the issue in its path' : 'nothing in the issue points here',
+    signals.pathWords > 0 && 'has words of the issue in its path',
   );
 }
 
-export function functionReasons(unit: FunctionEvidence, reading: Reading, survey: Survey): string[] {
+export function functionReasons(
+  unit: FunctionEvidence,
+  reading: Reading,
+  survey: Survey,
+  further: readonly string[],
+): string[] {
   const { signals, frame, quotation, caller, symbol } = unit;
   const isNamed = (symbol.function_name ? signals.named : signals.classNamed) >= 1;
   return strongest(
     [
+      ...further,
       frame && frameReason(frame),
       quotationReason(quotation),
       isNamed && 'is named in the issue',
@@ -65,9 +74,9 @@ export function nameOf({ class_name: owner, function_name: name }: Partial<CodeS
   return [owner, name].filter(Boolean).join('.');
 }
 
-function strongest(reasons: readonly Reason[], otherwise: string): string[] {
+function strongest(reasons: readonly Reason[], otherwise: Reason): string[] {
   const given = reasons.flatMap((reason) => (reason ? [reason] : []));
-  return given.length > 0 ? given.slice(0, MOST_REASONS) : [otherwise];
+  return given.length > 0 || !otherwise ? given.slice(0, MOST_REASONS) : [otherwise];
 }
 
 function frameReason({ number, line }: PlacedFrame): string {

@@ -42,7 +42,7 @@ export interface SolveQuestion
   agent?: AgentChoice;
   locator?: Pick<LocateRequest, 'model' | 'encoder'>;
   judge?: JudgeChoice;
-  /** For the last ranking. */
+  /** For locating, and for the last ranking. */
   probe?: ProbeOptions;
   /** Further marks as a user types them: a folder, a file, or `file:Class.method`. */
   pin?: readonly string[];
@@ -76,7 +76,8 @@ export async function solve(
   // All is opened first, so that a fault in the judge's settings or the sandbox costs no tokens.
   const authors: Author[] = [];
   for (const spec of given.models) authors.push(await openAuthor(spec, engine.models, control));
-  const [locate, judge] = [await engine.locating(given.agent, control), await engine.withModel(given.judge, control)];
+  const locate = await engine.locating(given.agent, control, given.probe);
+  const judge = await engine.withModel(given.judge, control);
   if (given.trial) await sandboxFor(given.trial);
   const prober = given.probe && (await checkProbes(given.probe, engine, control));
   if (options.out !== undefined) await makePatchFolder(options.out);

@@ -1,6 +1,7 @@
 import { existsSync } from 'node:fs';
 import { resolve } from 'node:path';
 import type { AgentChoice, Engine, Locate } from '../../core/engine';
+import type { ProbeOptions } from '../../core/evidence/probes/request';
 import type { Localization, LocateRequest, LocatorRun } from '../../core/locate/localization';
 import { InputError } from '../../core/support/errors';
 import type { Control } from '../../core/support/progress';
@@ -15,14 +16,15 @@ export interface LocateMeasurement extends Pick<LocateRequest, 'model' | 'encode
   folds?: string;
   only: TaskSelection;
   agent?: AgentChoice;
+  probe?: ProbeOptions;
 }
 
 export type AgentRuns = (LocatorRun & { id: string })[];
 
-/** Measures the localizer beside BM25, or an agent beside both. */
+/** Measures the localizer beside BM25, or an agent or a run of the issue's example beside both. */
 export async function measureLocating(
   engine: Engine,
-  { data, repos, folds, only, agent, model, encoder }: LocateMeasurement,
+  { data, repos, folds, only, agent, probe, model, encoder }: LocateMeasurement,
   control: Control,
 ): Promise<LocateReport & { agentRuns?: AgentRuns }> {
   const tasks = selectTasks(await readLocatedTasks(data), only);
@@ -45,10 +47,12 @@ export async function measureLocating(
   const bm25: Localizer = ({ folder, issue, base_commit: base }) =>
     engine.locator.locate(folder, { issue, base, method: 'bm25' }, quietly);
   const agentRuns: AgentRuns | undefined = agent && [];
-  // The last is the baseline. The agent has to beat the embedded ranking.
-  const methods = agentRuns
-    ? { ...agentMethods(by(await engine.locating(agent, control)), agentRuns), bm25, learned }
-    : { learned, bm25 };
+  // The last is the baseline. An agent, and running, have to beat the embedded ranking.
+  const methods: Record<string, Localizer> = agentRuns
+    ? { ...agentMethods(by(await engine.locating(agent, control, probe)), agentRuns), bm25, learned }
+    : probe
+      ? { probe: by(await engine.locating(undefined, control, probe)), bm25, learned }
+      : { learned, bm25 };
   const evaluation = { methods, repositories: repos, slices: only.slices };
   return { ...(await evaluateLocalizers(tasks, evaluation, engine.syntax, control)), agentRuns };
 }

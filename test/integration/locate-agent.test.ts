@@ -137,7 +137,15 @@ test('the choices lead every list once, also where the embedded ranking has noth
   expect(filesOf(merged)).toEqual([...new Set([FOOTER.file, ...filesOf(embedded)])]);
   expect(merged.classes.map(({ class_name }) => class_name)).toEqual(['Invoice', 'CouponBook']);
   const [best] = embedded.locations;
-  expect(merged.locations[1]).toEqual({ ...best, reasons: ['chosen by openai:scripted', ...(best?.reasons ?? [])] });
+  expect(merged.locations[1]).toEqual({
+    ...best,
+    probability: expect.any(Number),
+    reasons: ['chosen by openai:scripted', ...(best?.reasons ?? [])],
+  });
+  for (const list of [merged.files, merged.classes, merged.locations]) {
+    const chances = list.map(({ probability }) => probability);
+    expect(chances).toEqual(chances.toSorted((a, b) => b - a));
+  }
   const alone = await locate([finish(FOOTER)], {}, 'Zzyzx');
   expect(alone).toMatchObject({ notes: [], locations: [{ ...FOOTER, line: 2, probability: 0 }] });
 });

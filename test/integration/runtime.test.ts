@@ -39,6 +39,13 @@ test("a runtime of the user's own is used, and one that is not there is reported
   expect(doctor(folder.root)).toMatchObject({ fellBack: true, problems: [expect.stringContaining('did not load')] });
 });
 
+test('doctor times the verifier on each provider, and says why one cannot run', () => {
+  const { groupSizes, verifier } = scratch().json('doctor', ['--benchmark']).benchmark;
+  expect(verifier[0]).toMatchObject({ provider: 'cpu', agrees: true, runMs: groupSizes.map(() => expect.any(Number)) });
+  expect(verifier.length).toBeGreaterThan(1);
+  for (const { problem, agrees } of verifier) expect(agrees ?? problem).toBeTruthy();
+});
+
 test('doctor names the version of the runtime that is bundled', () => {
   const { devDependencies } = JSON.parse(readFileSync(join(PROJECT, 'package.json'), 'utf8'));
   expect([devDependencies['onnxruntime-node'], devDependencies['onnxruntime-web']]).toEqual([

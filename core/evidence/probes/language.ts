@@ -11,6 +11,8 @@ export interface Subject {
   checkout: Checkout;
   /** By path, the lines to report as reached: those that it changed, or on the base those that any candidate did. */
   watched: ReadonlyMap<string, readonly number[]>;
+  /** Where the language can, every function of the project that is called is reported too, by its first line. */
+  followsCalls?: boolean;
   /** For what is costly to build and the same for all. Only the base can write there, so no candidate reaches a rival. */
   commons?: { folder: string; isOurs: boolean };
 }
@@ -43,6 +45,8 @@ export interface Scene {
   syntax: SyntaxReader;
   /** Identical ones once. `impact` has the definitions that each changes, with their callers and tests. */
   candidates: readonly { id: string; changes: readonly FileChange[]; files: ReviewedFile[]; impact: SymbolImpact[] }[];
+  /** Before there are candidates, the files that they are likely to change. */
+  suspects?: readonly string[];
   /** For seeds that are found by running the project's own tests. */
   base: Subject;
   runOnBase: (scripts: readonly Script[], limits: RunLimits) => Promise<Run[]>;

@@ -31,6 +31,8 @@ export interface Run {
   reached?: string[];
   /** The same for each statement, where the language can tell. */
   reachedBy?: string[][];
+  /** Where calls are followed: for each error that was raised, the project's lines on its stack, the innermost first. */
+  failedAt?: string[][];
 }
 
 export interface RunLimits {

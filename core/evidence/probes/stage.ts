@@ -35,6 +35,7 @@ export class Actor implements Subject {
     /** Shared by those that may not run at the same time. */
     private readonly turn: LimitFunction = pLimit(Infinity),
     readonly commons?: Subject['commons'],
+    readonly followsCalls = false,
   ) {}
 
   async run(language: Language, scripts: readonly Script[], limits: RunLimits): Promise<Run[]> {
@@ -51,6 +52,11 @@ export class Actor implements Subject {
   /** The same checkout in processes of its own. */
   understudy(): Actor {
     return (this.second ??= new Actor(this.checkout, new Map(), this.problem, this.turn, this.commons));
+  }
+
+  /** An understudy that tells which code runs. */
+  witness(watched: Subject['watched']): Actor {
+    return (this.second = new Actor(this.checkout, watched, this.problem, this.turn, this.commons, true));
   }
 
   async close(): Promise<void> {

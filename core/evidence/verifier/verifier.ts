@@ -40,6 +40,7 @@ const MOST_PAIRS_PER_RUN = 20_000;
 /** The groupwise model. */
 export class Verifier {
   private constructor(
+    readonly model: Uint8Array,
     private readonly session: ModelSession,
     readonly info: VerifierInfo,
     readonly isShipped: boolean,
@@ -53,7 +54,7 @@ export class Verifier {
     const info = readInfo(model, file);
     try {
       const session = await ModelSession.open(model, device, sampleInputs());
-      return new Verifier(session, info, retrained === undefined);
+      return new Verifier(model, session, info, retrained === undefined);
     } catch (error) {
       throw new InputError(`The verifier ${file} cannot be run: ${firstLineOf(error)}`);
     }

@@ -4,7 +4,7 @@ import type { ChosenLocation } from './answer';
 
 /**
  * The model's choices lead each list, in its order, and the embedded ranking follows. A model gives no probability,
- * so each entry keeps the ranker's, which is 0 for one that the ranker did not list.
+ * so the ranker's are dealt out again in the new order.
  */
 export function withChoices(embedded: Localization, chosen: readonly ChosenLocation[], model: string): Localization {
   const lead = <T extends RankedFile>(ranked: readonly T[], picks: readonly T[], level: Level): T[] => {
@@ -16,7 +16,9 @@ export function withChoices(embedded: Localization, chosen: readonly ChosenLocat
       if (!leading.has(key)) leading.set(key, { ...entry, reasons: [`chosen by ${model}`, ...entry.reasons] });
       rest.delete(key);
     }
-    return [...leading.values(), ...rest.values()];
+    const merged = [...leading.values(), ...rest.values()];
+    const chances = merged.map(({ probability }) => probability).sort((first, second) => second - first);
+    return merged.map((entry, at) => ({ ...entry, probability: chances[at] ?? 0 }));
   };
   const unranked = { probability: 0, reasons: ['not listed by the embedded ranking'] };
   const symbols = chosen.flatMap(({ line, end_line, ...location }): RankedLocation[] =>

@@ -1,5 +1,6 @@
 import type { IndexedFile } from '../index/snapshot';
 import type { FileSignals } from '../features';
+import type { Addition } from '../reweigh';
 import { calledBy, importedBy, namedLike, type Lead, type Seed } from './links';
 import { topOf } from './matches';
 import type { Mention } from './mentions';
@@ -8,7 +9,7 @@ import { namedPassages, passagesOf, type Passage } from './passages';
 import { Reader, type Quotation, type Reading } from './reading';
 import type { Survey } from './survey';
 
-const READ = { byIndex: 32, byLinks: 8, tests: 4, others: 3, seeds: 4 };
+const READ = { byIndex: 32, byLinks: 8, byRunning: 12, tests: 4, others: 3, seeds: 4 };
 
 export interface FileEvidence {
   index: number;
@@ -18,6 +19,8 @@ export interface FileEvidence {
   reading: Reading;
   quotation: Quotation;
   mention?: Mention;
+  /** What running the example says of it. */
+  trace: Addition;
   /** The files through which this one was reached. */
   leads: { caller?: number; importer?: number; test?: number; partner?: number };
 }
@@ -29,7 +32,7 @@ interface Read {
 
 /** Reads the most promising files closely, and those that they and the matching tests lead to. */
 export async function examineFiles(survey: Survey): Promise<{ evidence: FileEvidence[]; reader: Reader }> {
-  const { files, rough, scores, isCode, query, past } = survey;
+  const { files, rough, scores, isCode, query, past, traces } = survey;
   const reader = new Reader(query, survey.weights, survey.matches.rarities);
   const readAll = async (indexes: readonly number[]): Promise<Map<number, Read>> => {
     const chosen = indexes.flatMap((index) => files[index] ?? []);
@@ -67,8 +70,11 @@ export async function examineFiles(survey: Survey): Promise<{ evidence: FileEvid
       at(called.scores) / 2 + at(calledInTests.scores) / 3 + at(imported.scores) + at(importedInTests.scores);
     return score + links + 2 * (at(changedWith) + at(changedWithTests));
   });
-  const reached = topOf(reach, READ.byLinks, (index) => isCode(index) && !read.has(index));
+  const isUnread = (index: number): boolean => isCode(index) && !read.has(index);
+  const reached = topOf(reach, READ.byLinks, isUnread);
   for (const [index, entry] of await readAll(reached)) read.set(index, entry);
+  const executed = reach.map((score, index) => score * traces.of(files[index]?.facts.path ?? '').weight);
+  for (const [index, entry] of await readAll(topOf(executed, READ.byRunning, isUnread))) read.set(index, entry);
   const testedByName = namedLike(testSeeds, files, [...read.keys()]);
   const folderOf = (index: number): string => files[index]?.facts.path.replace(/[^/]*$/, '') ?? '';
 
@@ -122,7 +128,8 @@ export async function examineFiles(survey: Survey): Promise<{ evidence: FileEvid
       partner: partners.get(index),
       test,
     };
-    return [{ index, file, isCode: isCode(index), signals, reading, quotation, mention, leads }];
+    const trace = traces.of(file.facts.path);
+    return [{ index, file, isCode: isCode(index), signals, reading, quotation, mention, trace, leads }];
   });
   return { evidence, reader };
 }

@@ -1,3 +1,4 @@
+import type { Traces } from '../execution';
 import type { View } from '../index/code-index';
 import type { PathFacts } from '../index/paths';
 import type { IndexedFile } from '../index/snapshot';
@@ -46,6 +47,7 @@ export class Survey {
   constructor(
     readonly view: View,
     readonly query: Query,
+    readonly traces: Traces,
   ) {
     const files = (this.files = view.files);
     const hasCode = files.some(({ facts }) => facts.kind === 'code');
@@ -101,7 +103,8 @@ export class Survey {
   /** History alone would name the busiest files for any issue at all. */
   get matchesAnything(): boolean {
     const { all, pathWords, named, defines } = this.scores;
-    return [all, pathWords, named, defines].some((scores) => scores.some((score) => score > 0));
+    const matches = [all, pathWords, named, defines].some((scores) => scores.some((score) => score > 0));
+    return matches || this.files.some(({ facts }) => this.traces.of(facts.path).weight > 0);
   }
 }
 

@@ -4,6 +4,7 @@ import { KIND, LOW_BITS, scanTerms, termOfName } from '../index/terms';
 import { tellingLines, writtenPart } from './clean';
 import { COMMON_WORDS } from './common-words';
 import { framesOf, type Frame } from './frames';
+import { keysIn, type Key } from './keys';
 
 export interface QueryTerm {
   term: number;
@@ -28,6 +29,7 @@ const FENCE = /^\s*(```|~~~)/;
 const LOOKS_LIKE_CODE =
   /^( {4}|\t|>>>|\.\.\. |In \[|\s*(from \S+ import|import|def|class|return|const|let|use) )|[;{}(:,]$|^\S+ = /;
 const TRACE_LINE = /^\s*(File "|at \S+.*:\d+|#\d+ |\d+: +\S|\S+\.\w+:\d+|\S+\.py in )/;
+const LONG_FLAG = /(?<![\w-])--[a-z]\w*(-\w+)+/g;
 const PROPOSAL = /^(@@ |diff --git )|\b(the|a|one) (fix|solution|patch|culprit|cause)\b/im;
 const FEATURE = /\b(add|allow|support|feature|implement|introduce|new|expose|provide)\b/i;
 
@@ -38,6 +40,7 @@ export class Query {
   readonly title: string;
   readonly terms: QueryTerm[] = [];
   readonly frames: Frame[];
+  readonly keys: Key[];
   /** Every identifier, exactly as written. */
   readonly identifiers: ReadonlySet<string>;
   /** `owner.member` in lower case, for each two names joined by `.`, `::`, `#` or `->`. */
@@ -56,6 +59,7 @@ export class Query {
     this.text = lines.join('\n');
     this.bytes = Buffer.from(this.text);
     this.frames = framesOf(written);
+    this.keys = keysIn(this.text);
     this.identifiers = new Set(this.text.match(/\w+/g));
     this.proposesFix = PROPOSAL.test(this.text);
 
@@ -104,7 +108,8 @@ export class Query {
   }
 
   private addNames(partAt: (offset: number) => Part): void {
-    const text = this.bytes.toString('latin1');
+    // The `format` of `--output-format` names nothing.
+    const text = this.bytes.toString('latin1').replace(LONG_FLAG, (flag) => ' '.repeat(flag.length));
     for (const { 0: name, index } of text.matchAll(/\b[A-Za-z_]\w{2,79}\b/g)) {
       const [before, after] = [text.slice(Math.max(0, index - 2), index), text.slice(index + name.length).slice(0, 2)];
       const isCodeName = /_|[a-z][A-Z]/.test(name) || /([`.@]|::|->)$/.test(before) || /^([`(<]|\.\w|::)/.test(after);

@@ -4,6 +4,7 @@ import { InputError, type PatchjuryOptions } from '../../../core';
 import type { Lab } from '../../../lab';
 import { answerRow, batchRowsOf } from '../batch/batch-row';
 import { addAgentOptions, agentOf, type AgentFlags } from '../options/locate-agent';
+import { addExampleOptions, exampleOptionsOf, type ProbeFlags } from '../options/probe-options';
 import { localizationText } from '../render/locate-text';
 import { control, issueIn, options, print, withJury, withLab, type SharedFlags } from '../shared';
 import { printLines } from '../terminal';
@@ -13,7 +14,7 @@ export interface LocatorFlags extends PatchjuryOptions {
   encoder?: string;
 }
 
-interface LocateOptions extends SharedFlags, LocatorFlags, AgentFlags {
+interface LocateOptions extends SharedFlags, LocatorFlags, AgentFlags, ProbeFlags {
   issue?: string;
   batch?: string;
   repos?: string;
@@ -44,7 +45,7 @@ export function locateCommand(): Command {
     )
     .addOption(options.repos().conflicts('repo'))
     .addOption(options.format());
-  return addAgentOptions(addLocatorOptions(command)).action((settings: LocateOptions) =>
+  return addAgentOptions(addExampleOptions(addLocatorOptions(command))).action((settings: LocateOptions) =>
     settings.batch === undefined ? locateIssue(settings) : withLab(settings, (lab) => locateBatch(lab, settings)),
   );
 }
@@ -54,8 +55,8 @@ async function locateIssue(settings: LocateOptions): Promise<void> {
   const agent = await agentOf(settings);
   if (settings.repos !== undefined) throw new InputError('--repos goes with --batch. For one repository, use --repo.');
   if (file === undefined) throw new InputError('Give the issue with --issue FILE, or --issue - for stdin.');
-  const issue = await issueIn(file);
-  const request = { issue, issueFile: file === '-' ? undefined : resolve(file), base, agent, ...modelsOf(settings) };
+  const [issue, issueFile] = [await issueIn(file), file === '-' ? undefined : resolve(file)];
+  const request = { issue, issueFile, base, agent, probe: await exampleOptionsOf(settings), ...modelsOf(settings) };
   await print(settings, await withJury(settings, (jury) => jury.locate(request, control)), localizationText);
 }
 
@@ -63,7 +64,8 @@ async function locateBatch(lab: Lab, settings: LocateOptions): Promise<void> {
   const { batch: file = '-', repos, repo = '.' } = settings;
   const shared = { issueFile: file === '-' ? undefined : resolve(file), ...modelsOf(settings) };
   const agent = await agentOf(settings);
-  const locate = await lab.rowLocator({ repos, folder: resolve(repo), agent, ...shared }, control);
+  const probe = await exampleOptionsOf(settings);
+  const locate = await lab.rowLocator({ repos, folder: resolve(repo), agent, probe, ...shared }, control);
   for await (const row of batchRowsOf(file, control)) {
     const answer = await answerRow(row, locate);
     // An interruption is not the row's fault.

@@ -1,24 +1,30 @@
 import { Command } from 'commander';
-import { InputError, type ModelCheck, type PatchjuryOptions } from '../../../core';
+import { InputError, type ModelCheck, type ModelSpec, type PatchjuryOptions } from '../../../core';
 import { doctorReport, modelReport } from '../../doctor-report';
 import { addModelOptions, specsFor, withConsent, type ModelFlags } from '../options/model-options';
-import { probeOptionsOf, probeTimeOption, type ProbeFlags } from '../options/probe-options';
+import { exampleOptionsOf, probeTimeOption, type ProbeFlags } from '../options/probe-options';
 import { addSandboxOptions } from '../options/trial-options';
 import { collect, control, EXIT, interruption, print, Subcommand, withJury, type SharedFlags } from '../shared';
 
 export function doctorCommand(): Command {
   const command = new Subcommand('doctor')
     .description('show which device the verifier runs on, and why; with --model, try that model')
+    .option('--benchmark', 'time the verifier, and a local: model, on each device, and check that the devices agree')
     .shared('format', 'device', 'verifier');
-  return addModelOptions(command, []).action((settings: SharedFlags & ModelFlags) =>
+  return addModelOptions(command, []).action((settings: SharedFlags & ModelFlags & { benchmark?: boolean }) =>
     withJury(settings, async (jury) => {
+      const specs: ModelSpec[] = [];
       const models: ModelCheck[] = [];
-      for (const spec of specsFor(settings, 'generator')) {
-        models.push(await jury.checkModel(await withConsent(spec), control));
+      for (const given of specsFor(settings, 'generator')) {
+        const spec = await withConsent(given);
+        specs.push(spec);
+        models.push(await jury.checkModel(spec, control));
       }
-      const diagnosis = { ...(await jury.diagnose()), ...(models.length > 0 && { models }) };
+      const found = await jury.diagnose(settings.benchmark ? specs : undefined, control);
+      const diagnosis = { ...found, ...(models.length > 0 && { models }) };
       await print(settings, diagnosis, () => [...doctorReport(diagnosis), ...models.flatMap(modelReport)]);
-      if (models.some(({ fault }) => fault)) process.exitCode = EXIT.failure;
+      const disagrees = found.benchmark?.verifier.some(({ agrees }) => agrees === false);
+      if (disagrees || models.some(({ fault }) => fault)) process.exitCode = EXIT.failure;
     }),
   );
 }
@@ -48,12 +54,10 @@ export function mcpCommand(): Command {
     .addOption(probeTimeOption())
     .option('--setup <command>', 'run this first in each checkout, to build or install. It has the network');
   return addSandboxOptions(command).action(async (flags: PatchjuryOptions & ProbeFlags & { repo?: string[] }) => {
-    const { repo = [process.cwd()], device, verifier, probe, setup, wrapper, allowNetwork, allowRead, sandbox } = flags;
+    const { repo = [process.cwd()], device, verifier, sandbox } = flags;
     if (sandbox === false)
       throw new InputError("An agent's probes always run in a sandbox. Where there is none, give --wrapper.");
-    if (!probe && (setup ?? wrapper ?? allowNetwork ?? allowRead) !== undefined)
-      throw new InputError('The server runs no code without --probe, so the options for running it have no effect.');
-    const [probing, { serve }] = await Promise.all([probeOptionsOf(flags), import('../../mcp/server')]);
+    const [probing, { serve }] = await Promise.all([exampleOptionsOf(flags), import('../../mcp/server')]);
     await serve({ device, verifier }, repo, interruption.signal, probing);
   });
 }

@@ -3,7 +3,7 @@ import { confinementOf, DEFAULT_SEARCH_SECONDS, InputError, readProbe, type Prob
 import { collect } from '../shared';
 import { limitsOf, optionalModel, type ModelFlags } from './model-options';
 import { wholeNumber } from './numbers';
-import { timeoutOf, type TrialFlags } from './trial-options';
+import { addSandboxOptions, timeoutOf, type TrialFlags } from './trial-options';
 
 export interface ProbeFlags extends TrialFlags {
   probeTime?: number;
@@ -27,6 +27,22 @@ export async function probeOptionsOf(flags: ProbeFlags): Promise<ProbeOptions | 
   if (seconds !== undefined && !search) throw new InputError('--probe-time has no effect without --probe.');
   if (!search && probeFile.length === 0) return undefined;
   return { search, seconds, files: await Promise.all([...new Set(probeFile)].map(readProbe)), ...runningOf(flags) };
+}
+
+/** For the commands that locate, and have no candidates to run. */
+export function addExampleOptions<C extends Command>(command: C): C {
+  command
+    .option('--probe', "run the issue's example in a sandbox, and count the code that it executes as evidence")
+    .addOption(probeTimeOption())
+    .option('--setup <command>', 'run this first in the checkout, to build or install. It has the network');
+  return addSandboxOptions(command);
+}
+
+export function exampleOptionsOf(flags: ProbeFlags): Promise<ProbeOptions | undefined> {
+  const { probe, setup, wrapper, allowNetwork, allowRead } = flags;
+  if (!probe && (setup ?? wrapper ?? allowNetwork ?? allowRead) !== undefined)
+    throw new InputError('No code runs without --probe, so the options for running it have no effect.');
+  return probeOptionsOf(flags);
 }
 
 /** For the commands at which, with `--probe`, a model also writes probes. */

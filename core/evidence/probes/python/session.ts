@@ -21,6 +21,7 @@ const Reply = z.object({
   outcome: z.optional(outcomeSchema),
   /** Null where a watched file cannot be followed. */
   reached: z.optional(z.nullable(z.array(z.string()))),
+  failedAt: z.optional(z.array(z.string())),
   done: z.optional(z.boolean()),
 });
 
@@ -30,6 +31,7 @@ interface Progress {
   /** The steps that did not come back, and are left out when the script is run again. */
   ended: Map<number, string>;
   reached?: Map<number, string[]>;
+  failedAt?: string[][];
 }
 
 /** The runner's files: from the source where that is at hand, and else as they are shipped. */
@@ -82,7 +84,7 @@ export class PythonSession implements Session {
     const outcomes = statements.map((_, index) => progress.outcomes.get(setup.length + index) ?? { notRun });
     if (!progress.reached || progress.outcomes.size === 0) return { outcomes };
     const reachedBy = statements.map((_, index) => progress.reached?.get(setup.length + index) ?? []);
-    return { outcomes, reached: [...new Set(reachedBy.flat())], reachedBy };
+    return { outcomes, reached: [...new Set(reachedBy.flat())], reachedBy, failedAt: progress.failedAt };
   }
 
   private async attempt(
@@ -114,13 +116,22 @@ export class PythonSession implements Session {
         if (running !== undefined) record(running, { ends: endOf(heard, server.forks) });
         return this.close();
       }
-      const { begins, step, outcome, reached, done, waitMs: asked } = Reply.safeParse(heard.message).data ?? {};
+      const {
+        begins,
+        step,
+        outcome,
+        reached,
+        failedAt,
+        done,
+        waitMs: asked,
+      } = Reply.safeParse(heard.message).data ?? {};
       if (done) return server.forks ? undefined : this.close();
       waitMs = asked ?? PROBE_LIMITS.setupMs;
       if (begins !== undefined && begins < steps.length) running = begins;
       if (step === undefined || step !== running || !outcome) continue;
       record(step, outcome);
       running = undefined;
+      if (failedAt?.length) (progress.failedAt ??= []).push(failedAt);
       if (reached === null) progress.reached = undefined;
       else if (reached) progress.reached?.set(step, reached);
     }
@@ -128,10 +139,11 @@ export class PythonSession implements Session {
 
   private async start(): Promise<PythonSession['server']> {
     if (this.problem !== undefined) return undefined;
-    const { checkout, watched, commons } = this.subject;
+    const { checkout, watched, followsCalls, commons } = this.subject;
     this.folder ??= await checkout.provide('python-probes', await runnerFiles());
     const dialogue = checkout.converse(commandFor(quoted(join(this.folder, '__main__.py'))));
-    dialogue.send({ limits: PROBE_LIMITS, watched: Object.fromEntries(watched), commons, journal: this.journal });
+    const lines = followsCalls ? {} : Object.fromEntries(watched);
+    dialogue.send({ limits: PROBE_LIMITS, watched: lines, followsCalls, commons, journal: this.journal });
     const heard = await dialogue.next(PROBE_LIMITS.setupMs);
     const ready = 'message' in heard ? Reply.safeParse(heard.message).data?.ready : undefined;
     if (ready) return { dialogue, forks: ready === 'forks' };

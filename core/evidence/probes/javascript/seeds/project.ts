@@ -24,7 +24,7 @@ export class Project {
     const touched = scene.candidates.flatMap(({ changes }) =>
       changes.filter(({ before }) => before).map(({ path }) => path),
     );
-    this.changed = [...new Set([...impact.map(({ file }) => file), ...touched])].filter(
+    this.changed = [...new Set(scene.suspects ?? [...impact.map(({ file }) => file), ...touched])].filter(
       (path) => isScriptFile(path) && !isTest(path),
     );
     for (const { symbol, file } of impact.filter(({ change }) => change !== 'added'))

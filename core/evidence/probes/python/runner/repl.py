@@ -16,7 +16,7 @@ import types
 import warnings
 from typing import Any
 
-from . import reach
+from . import calls, reach
 from .arguments import WATCH, Arguments
 from .describe import describe, settled
 from .limits import LIMITS, Message
@@ -69,7 +69,8 @@ class Repl:
                     reply["outcome"] = {"notRun": cause}
                     self.fail(tree, cause)
                 else:
-                    self.execute(tree, name, step["observed"], reply)
+                    with calls.noted_in(reply):
+                        self.execute(tree, name, step["observed"], reply)
             self.seed_numpy()
         except SystemExit as error:
             if error.code is not None and not isinstance(error.code, int):
@@ -81,7 +82,7 @@ class Repl:
         except BaseException as error:
             self.explain(error, tree, step, reply["outcome"])
         flush()
-        reply.update(reached=reach.take(), loaded=len(sys.modules) != modules)
+        reply.update(reached=reply.get("reached", reach.take()), loaded=len(sys.modules) != modules)
         if step.get("isRough"):
             reply["soils"] = may_leave_marks(tree, reply) or database_state() != database
         return reply

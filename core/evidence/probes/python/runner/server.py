@@ -8,7 +8,7 @@ import sys
 import tempfile
 from typing import Any
 
-from . import bytecode, journal, reach
+from . import bytecode, calls, journal, reach
 from .limits import LIMITS, Message
 from .repl import Repl
 from .text import Printed
@@ -48,6 +48,8 @@ def main() -> None:
     if "commons" in settings:
         bytecode.share(settings["commons"]["folder"], settings["commons"]["isOurs"])
     reach.watch(settings["watched"])
+    if settings.get("followsCalls"):
+        calls.follow(top)
     if hasattr(os, "fork"):
         serve_by_forking(line)
     else:

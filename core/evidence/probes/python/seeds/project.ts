@@ -51,9 +51,8 @@ export class Project {
 
   private constructor(readonly scene: Scene) {
     const files = scene.candidates.flatMap((one) => one.files);
-    this.changed = [
-      ...new Set(files.flatMap(({ role, oldPath }) => (role === 'source' && oldPath.endsWith('.py') ? oldPath : []))),
-    ];
+    const paths = scene.suspects ?? files.flatMap(({ role, oldPath }) => (role === 'source' ? oldPath : []));
+    this.changed = [...new Set(paths.filter((path) => path.endsWith('.py')))];
     const impact = scene.candidates.flatMap((one) => one.impact).filter(({ file }) => file.endsWith('.py'));
     const twinsOf = ({ file, symbol }: SymbolImpact): SymbolImpact[] =>
       impact.filter((one) => one.file === file && one.symbol === symbol);
