@@ -57,6 +57,7 @@ export type { Criterion, Finding, Fix, Severity } from './evidence/review/findin
 export type * from './evidence/section';
 export type * from './evidence/tests/report';
 export type { AdaptationReport } from './feedback/adapt-report';
+export type { AuthorRecord, Rate } from './feedback/authors';
 export type { Survival } from './feedback/survival';
 export type { ModelStatus } from './inference/model-files';
 export type { AgentLimits } from './llm/agent';

@@ -222,7 +222,7 @@ export class Jury {
   /** Records a decision on the last ranking or the open case, and changes no file. */
   async decide(verdict: Ask.Verdict, { inCase = false } = {}): Promise<Decided> {
     const decider = inCase ? (await this.openCase()).decider() : (await this.workspace()).decider();
-    if (verdict.kind === 'choose') return this.withNotice(await decider.choose(verdict.id));
+    if ('id' in verdict) return this.withNotice(await decider.choose(verdict.id, verdict.kind));
     const { criterion } = verdict;
     return this.withNotice(
       await ('ids' in verdict ? decider.reject(verdict.ids, criterion) : decider.rejectAll(criterion)),

@@ -53,7 +53,7 @@ export type CaseChange =
   | { deleteEarlier: string };
 
 export type Verdict =
-  | { kind: 'choose'; id: string }
+  | { kind: 'choose' | 'also-right'; id: string }
   | { kind: 'reject'; ids: string[]; criterion?: Criterion }
   | { kind: 'reject-all'; criterion?: Criterion };
 

@@ -22,6 +22,8 @@ import { locationCommands } from './locate/location-commands';
 import { createLocationMarks } from './locate/location-marks';
 import { LocationsModel } from './locate/locations-model';
 import { createLocationsView } from './locate/locations-view';
+import { ISSUE_SCHEME, IssueFile, openIssue } from './case/issue-file';
+import { leadToOwnFiles } from './case/own-files';
 import { registerMcpServer } from './mcp-provider';
 import { ModelKeys } from './solve/model-keys';
 import { ModelSettings } from './solve/model-settings';
@@ -42,7 +44,7 @@ import { WorktreeWatch } from './case/worktree-watch';
 
 let connection: ServerConnection | undefined;
 
-/** Only registers. No process starts and no model loads until something is asked for. */
+/** Only registers. No process starts and no model loads until something is asked for, or a review was left on. */
 export function activate(context: vscode.ExtensionContext): void {
   const log = vscode.window.createOutputChannel('Patchjury', { log: true });
   const server: ServerConnection = (connection = new ServerConnection(context, log, {
@@ -59,7 +61,7 @@ export function activate(context: vscode.ExtensionContext): void {
   }));
   const model = new CaseModel(server, context.workspaceState, context.storageUri ?? context.globalStorageUri);
   const files = new CandidateFiles(model);
-  const review = new ChangesReview(model, server);
+  const review = new ChangesReview(model, server, context.workspaceState);
   const locations = new LocationsModel(model, log);
   const models = new ModelSettings(server, new ModelKeys(context.secrets));
   const solving = new Solving(model, locations, models, context.workspaceState);
@@ -74,6 +76,7 @@ export function activate(context: vscode.ExtensionContext): void {
 
   const commands: Record<string, Command> = {
     setIssue,
+    openIssue,
     setIssueFromSelection,
     setIssueFromFile,
     setIssueFromGitHub,
@@ -162,6 +165,8 @@ export function activate(context: vscode.ExtensionContext): void {
     skills,
     traces,
     vscode.workspace.registerFileSystemProvider(SCHEME, files, { isCaseSensitive: true }),
+    vscode.workspace.registerFileSystemProvider(ISSUE_SCHEME, new IssueFile(model)),
+    leadToOwnFiles(model),
     vscode.workspace.onDidChangeConfiguration((change) => {
       if (SERVER_SETTINGS.some((name) => change.affectsConfiguration(`patchjury.${name}`))) restartServer();
     }),
@@ -174,11 +179,14 @@ export function activate(context: vscode.ExtensionContext): void {
           log.info(`Command ${name}`);
           if (model.isExample && LEAVE_EXAMPLE.has(name) && vscode.workspace.workspaceFolders?.length)
             await model.chooseFolder();
+          if (model.isExample && /^(setIssue|add)/.test(name))
+            throw new Error('This is the example, which is not kept. Open the folder that your patches are for.');
           return command(model, ...args);
         }, log),
       ),
     ),
   );
+  void reportingErrors(() => review.resume(), log);
 }
 
 async function reportingErrors(work: () => unknown, log: vscode.LogOutputChannel): Promise<unknown> {

@@ -20,6 +20,16 @@ const testimony = z.custom<Testimony>(
   (value: unknown) => typeof value === 'object' && value !== null && 'statements' in value,
 );
 
+const rankedPatches = z.array(
+  z.object({
+    id: z.string(),
+    blob: z.string(),
+    baseCommit: z.optional(z.string()),
+    baseRepository: z.optional(z.string()),
+    rankedOn: z.optional(z.string()),
+  }),
+);
+
 const caseSchema = z.object({
   issue: z.string(),
   /** The absolute path of the file that the issue came from. */
@@ -36,6 +46,8 @@ const caseSchema = z.object({
   runs: z.optional(z.array(modelRunSchema)),
   /** The evidence of the last ranking, while an edit has left the case without one. */
   earlier: z.optional(testimony),
+  /** The patches of that ranking, for as long. */
+  captured: z.optional(rankedPatches),
   /** The latest ranking, with each patch as it was then: what is shown and applied is what was ranked. */
   result: z.optional(
     z.object({
@@ -45,15 +57,7 @@ const caseSchema = z.object({
       ),
       /** The evidence that it was decided from. */
       testimony,
-      patches: z.array(
-        z.object({
-          id: z.string(),
-          blob: z.string(),
-          baseCommit: z.optional(z.string()),
-          baseRepository: z.optional(z.string()),
-          rankedOn: z.optional(z.string()),
-        }),
-      ),
+      patches: rankedPatches,
     }),
   ),
 });
@@ -112,6 +116,10 @@ export async function storeResult(
       : [],
   );
   return { time: new Date().toISOString(), ranking, testimony, patches: await Promise.all(patches) };
+}
+
+export function capturedIn({ result, captured = [] }: CaseRecord): RankedCase['result']['patches'] {
+  return result?.patches ?? captured;
 }
 
 /** A candidate exactly as it was when the case was last ranked. */

@@ -53,8 +53,9 @@ export class Decider {
     private readonly rankings: () => Promise<RankedCase[]>,
   ) {}
 
-  choose(id: string): Promise<Decided> {
-    return this.decide('choose', [id]);
+  /** `also-right` says that it fixes the issue too, and leaves the choice as it is. */
+  choose(id: string, kind: 'choose' | 'also-right' = 'choose'): Promise<Decided> {
+    return this.decide(kind, [id]);
   }
 
   reject(ids: readonly string[], criterion?: Criterion): Promise<Decided> {
@@ -159,7 +160,10 @@ export class Decider {
     const { candidates } = record.result.ranking;
     const subjects = [...new Set(ids?.flatMap((id) => this.idIn(record, id) ?? []) ?? candidates.map(({ id }) => id))];
     if (subjects.length === 0) throw new InputError('Name at least one candidate.');
-    if (kind === 'choose' && candidates.some(({ id, hash }) => subjects.includes(id) && hash === undefined))
+    if (
+      (kind === 'choose' || kind === 'also-right') &&
+      candidates.some(({ id, hash }) => subjects.includes(id) && hash === undefined)
+    )
       throw new InputError(`${listOf(subjects)} could not be read, so it cannot be chosen.`);
     if (!(await isRecording(this.store))) return { subjects, notes: [IS_OFF] };
     // A merge that came before this decision must not be taken for the later word.

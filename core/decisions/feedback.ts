@@ -1,7 +1,9 @@
 import { titleOf } from '../case/case-record';
+import { authorRecords, type AuthorRecord } from '../feedback/authors';
 import { accepts, type Decision } from '../feedback/decision';
 import { exportDecisions, type Export, type ExportRequest } from '../feedback/export';
 import { append, decisionStore, readDecisions, withLogLock } from '../feedback/log';
+import { roundsOf } from '../feedback/rounds';
 import { SurvivalReader, type Survival } from '../feedback/survival';
 import { claimNotice, isRecording, NOTICE, setRecording } from '../feedback/switch';
 import type { Repository } from '../repo/repository';
@@ -80,6 +82,13 @@ export class Feedback {
     }
     const isOn = await this.isOn();
     return { isOn, folder: blobs.folder, total: all.length, decisions: viewed, notes: [...notes, ...problems] };
+  }
+
+  /** Which agent wins here. */
+  async authors(): Promise<AuthorRecord[]> {
+    await this.noticeMerges();
+    const survival = this.repository && new SurvivalReader(this.repository.root, decisionStore(this.store));
+    return authorRecords(roundsOf((await readDecisions(this.store)).decisions), survival);
   }
 
   /** Takes back one decision, and changes no file. */

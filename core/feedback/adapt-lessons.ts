@@ -19,7 +19,7 @@ export function lessonOf({ shown: latest, contenders, decisions }: Round): Lesso
       quality: own.quality?.score,
       lines: own.added + own.removed,
       maker: own.maker,
-      chosen: outcome === 'accepted' || outcome === 'partly',
+      chosen: outcome === 'accepted' || outcome === 'also-right' || outcome === 'partly',
       inPart: outcome === 'partly',
       rejected: outcome === 'rejected',
       opened: candidate.opened ?? true,

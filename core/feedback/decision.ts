@@ -4,7 +4,7 @@ import { CRITERIA, SEVERITIES } from '../evidence/review/finding';
 import { recordedAnswer } from './answered';
 
 // Records are never rewritten. Add optional fields freely; for any other change, raise FORMAT and keep reading the old.
-// Format 2 added the kind `answer`.
+// Format 2 added the kinds `answer` and `also-right`.
 export const FORMAT = 2;
 
 const names = z.array(z.string());
@@ -28,6 +28,8 @@ const tests = z.object({
   failsOwn: z.int(),
   failsRivals: z.int(),
   checksOnly: z.optional(z.boolean()),
+  /** The first few tests that count against it. */
+  against: z.optional(names),
 });
 
 const candidate = z.object({
@@ -51,12 +53,16 @@ const candidate = z.object({
   tests: z.optional(tests),
   /** By the key of each input that had an answer, the text of what it did there. */
   outcomes: z.optional(z.record(z.string(), z.string())),
+  /** The hashes of the rivals that did the same on every input, where some input reached changed code. */
+  behavesLike: z.optional(names),
   /** Absent where that cannot be known, as on the command line. */
   opened: z.optional(z.boolean()),
   /** The model that it says wrote it. */
   model: z.optional(z.string()),
   /** That model, or the agent that it is named after. */
   maker: z.optional(z.string()),
+  /** In US dollars, where its agent said. */
+  cost: z.optional(z.number()),
   /** Where it differs from the ranking's. */
   base: z.optional(z.string()),
   edit: z.optional(edit),
@@ -82,6 +88,7 @@ export const DECISION_KINDS = [
   'apply',
   'apply-part',
   'choose',
+  'also-right',
   'merged',
   'reject',
   'reject-all',

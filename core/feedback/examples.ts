@@ -1,7 +1,9 @@
+import { basename } from 'node:path';
 import { holdsSecrets, isIgnored } from '../authors/built-in/access';
 import { tryReadPatch } from '../patch/read';
 import { packagesFolderOf } from '../patch/setup-files';
 import { concealedPaths } from '../repo/checkout-form';
+import { remotesIn } from '../repo/remotes';
 import type { Repository } from '../repo/repository';
 import { isSetup } from '../store/outgoing';
 import type { Store } from '../store/store';
@@ -26,6 +28,7 @@ export interface Example extends Judged {
 }
 
 export interface ExampleGroup {
+  repository: string;
   issueId: string;
   issue: string;
   base?: string;
@@ -40,6 +43,7 @@ export interface ExampleGroup {
 export class ExampleReader {
   readonly notes = new Set<string>();
   private readonly survival?: SurvivalReader;
+  private name?: Promise<string>;
   private readonly privacy = new Map<string, boolean>();
 
   constructor(
@@ -62,6 +66,7 @@ export class ExampleReader {
     const answers = probes.flatMap((answer) => exported(answer) ?? []);
     const withheld = probes.length - answers.length;
     return {
+      repository: await (this.name ??= nameOf(this.repository)),
       issueId,
       issue,
       base: round.shown.base,
@@ -126,10 +131,23 @@ export class ExampleReader {
   }
 }
 
-function byAnswersOf({ decisions }: Round, { candidate }: Contender): Pick<Judged, 'refutedAt' | 'fitsAnswers'> {
+/** As its remote has it, which is the same for a whole team, or else by its folder. */
+async function nameOf(repository: Repository | undefined): Promise<string> {
+  if (!repository) return '';
+  const remotes = (await remotesIn(repository.root)).filter(({ site }) => site);
+  return (remotes.find(({ name }) => name === 'origin') ?? remotes[0])?.site?.project ?? basename(repository.root);
+}
+
+function byAnswersOf(
+  { decisions }: Round,
+  { candidate }: Contender,
+): Pick<Judged, 'refutedAt' | 'refutation' | 'fitsAnswers'> {
   const answers = decisions.flatMap(({ answer }) => answer ?? []);
   const { against, fits } = standingWith(answers, candidate.outcomes);
-  return { refutedAt: decisions.findLast(({ answer }) => answer && against.includes(answer))?.time, fitsAnswers: fits };
+  const { time, answer } = decisions.findLast((one) => one.answer && against.includes(one.answer)) ?? {};
+  const wish = answer?.wanted === undefined ? 'which is not wanted' : `and ${answer.wanted} is wanted`;
+  const refutation = answer && `${answer.code} gives ${candidate.outcomes?.[answer.key] ?? ''}, ${wish}.`;
+  return { refutedAt: time, refutation, fitsAnswers: fits };
 }
 
 /** A patch that was tried and thrown away with plain git was not the choice, if a rival was then committed. */
@@ -147,7 +165,7 @@ function partOf({ decisions, contenders }: Round): Contender[] {
     {
       outcome: 'accepted',
       decision,
-      candidate: { ...origin, edit: decision.part, tests: undefined, outcomes: undefined },
+      candidate: { ...origin, edit: decision.part, tests: undefined, outcomes: undefined, behavesLike: undefined },
     },
   ];
 }

@@ -18,6 +18,8 @@ export interface ExportRequest extends RowOptions {
   format: ExportFormat;
   /** The share of issues whose rows are marked `split: "test"`. */
   heldOut?: number;
+  /** Leaves out the names of the repository and of the agents and models. */
+  anonymous?: boolean;
   /** Keeps only one side. */
   split?: (typeof SPLITS)[number];
 }
@@ -64,7 +66,13 @@ export async function exportDecisions(
     notes.push(
       decisions.length === 0 ? 'No decision is recorded yet.' : `The decisions give no ${request.format} row.`,
     );
-  return { rows: withSplit(merged.rows, request), notes };
+  return {
+    rows: withSplit(
+      merged.rows.map((row) => named(row, request)),
+      request,
+    ),
+    notes,
+  };
 }
 
 /** Joins the exports of several people, all of one format. */
@@ -88,11 +96,17 @@ export async function mergeExports(files: readonly string[], request: ExportRequ
   // Marks that were made with different shares would put one issue on both sides.
   return {
     rows: withSplit(
-      rows.map((row) => ({ ...row, split: undefined })),
+      rows.map((row) => ({ ...named(row, request), split: undefined })),
       request,
     ),
     notes,
   };
+}
+
+function named(row: Row, { anonymous }: ExportRequest): Row {
+  const blanks: Record<string, unknown> = { repository: '', author: '', rejected_author: '', system: undefined };
+  const blanked = (key: string, value: unknown): unknown => (Object.hasOwn(blanks, key) ? blanks[key] : value);
+  return anonymous ? (JSON.parse(JSON.stringify(row, blanked)) as Row) : row;
 }
 
 function checkSplit({ heldOut, split }: ExportRequest): void {

@@ -8,12 +8,16 @@ export interface Label {
   source: (typeof LABEL_SOURCES)[number];
   /** What exactly was seen, such as `apply`, `reject:minimality` or `removed`. */
   basis: string;
+  /** The input or the tests that show it to be wrong. */
+  reason?: string;
 }
 
 export interface Judged extends Contender {
   survival?: Survival;
   /** When the latest answer that it goes against was given. */
   refutedAt?: string;
+  /** That answer in words. */
+  refutation?: string;
   fitsAnswers?: boolean;
 }
 
@@ -30,7 +34,7 @@ const SETTLED_DAYS = 30;
 /** Whether the user wants such a patch. What they said counts for more than the tests, which they saw. */
 export function wanted(one: Judged): Label | undefined {
   // To take a patch after answering against it is the later word, and so is to answer after taking it.
-  const isOverruled = one.outcome === 'accepted' && (one.refutedAt ?? '') > (one.decision?.time ?? '');
+  const isOverruled = isEndorsed(one) && (one.refutedAt ?? '') > (one.decision?.time ?? '');
   return isOverruled ? byAnswer(one) : (bySurvival(one) ?? byChoice(one) ?? byAnswer(one) ?? byTests(one));
 }
 
@@ -40,8 +44,19 @@ export function correct(one: Judged): Label | undefined {
   return byAnswer(one) ?? bySurvival(one) ?? byTests(one) ?? (isAboutTheFix ? byChoice(one) : undefined);
 }
 
-function byAnswer({ refutedAt }: Judged): Label | undefined {
-  return refutedAt === undefined ? undefined : { isGood: false, source: 'answer', basis: 'against-answer' };
+/** Whether it lost to the accepted patch. One that does the same on every input lost by taste, if at all. */
+export function lostTo(winner: Judged, { outcome, candidate }: Judged): boolean {
+  const [own, other] = [candidate, winner.candidate];
+  const isAlike = own.behavesLike?.includes(other.hash ?? '') ?? other.behavesLike?.includes(own.hash ?? '');
+  return winner.outcome === 'accepted' && outcome === 'passed-over' && !isAlike;
+}
+
+function isEndorsed({ outcome }: Judged): boolean {
+  return outcome === 'accepted' || outcome === 'also-right';
+}
+
+function byAnswer({ refutedAt, refutation: reason }: Judged): Label | undefined {
+  return refutedAt === undefined ? undefined : { isGood: false, source: 'answer', basis: 'against-answer', reason };
 }
 
 function bySurvival({ survival }: Judged): Label | undefined {
@@ -53,13 +68,18 @@ function bySurvival({ survival }: Judged): Label | undefined {
   return isRemoved ? { isGood: false, source: 'survival', basis: 'removed' } : undefined;
 }
 
-function byChoice({ outcome, decision, criterion }: Judged): Label | undefined {
-  if (!decision || (outcome !== 'accepted' && outcome !== 'rejected')) return undefined;
+function byChoice(one: Judged): Label | undefined {
+  const { outcome, decision, criterion } = one;
+  if (!decision || (!isEndorsed(one) && outcome !== 'rejected')) return undefined;
   const basis = criterion ? `${decision.kind}:${criterion}` : decision.kind;
-  return { isGood: outcome === 'accepted', source: 'choice', basis };
+  const reason = isEndorsed(one) ? undefined : (byAnswer(one) ?? byTests(one))?.reason;
+  return { isGood: isEndorsed(one), source: 'choice', basis, reason };
 }
 
 function byTests({ candidate }: Judged): Label | undefined {
   const isGood = testVerdict(candidate);
-  return isGood === undefined ? undefined : { isGood, source: 'tests', basis: isGood ? 'fixes-tests' : 'fails-tests' };
+  if (isGood !== false) return isGood && { isGood, source: 'tests', basis: 'fixes-tests' };
+  const { against = [], summary } = candidate.tests ?? {};
+  const reason = against.length > 0 ? `It fails ${against.join(', ')}.` : summary;
+  return { isGood, source: 'tests', basis: 'fails-tests', reason };
 }

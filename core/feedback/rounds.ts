@@ -2,7 +2,7 @@ import type { Criterion } from '../evidence/review/finding';
 import { accepts, type Decision, type Shown, type ShownCandidate } from './decision';
 
 /** "partly": some of its hunks were applied. "passed-over": a rival was accepted, and nothing was said of this one. */
-export type Outcome = 'accepted' | 'partly' | 'rejected' | 'passed-over' | 'undecided';
+export type Outcome = 'accepted' | 'also-right' | 'partly' | 'rejected' | 'passed-over' | 'undecided';
 
 export interface Contender {
   /** As it was last shown, with the latest test results that it had. */
@@ -60,7 +60,10 @@ function take(decision: Decision, { candidates }: Shown, byHash: Map<string, Con
       opened: opened === true || (candidate.opened ?? opened),
       edit: edit?.files ? edit : candidate.edit,
     };
-    if (subjects.includes(candidate.id)) {
+    if (kind === 'also-right') {
+      if (subjects.includes(candidate.id) && contender.outcome !== 'accepted')
+        Object.assign(contender, { outcome: kind, criterion: undefined, decision });
+    } else if (subjects.includes(candidate.id)) {
       const outcome: Outcome = !isAccepting ? 'rejected' : kind === 'apply-part' ? 'partly' : 'accepted';
       const reason = isAccepting ? undefined : (criterion ?? contender.criterion);
       Object.assign(contender, { outcome, criterion: reason, decision });

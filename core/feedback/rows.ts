@@ -7,8 +7,10 @@ import { LABEL_SOURCES } from './labels';
 const text = z.union([z.string(), z.array(z.object({ role: z.string(), content: z.string() }))]);
 const source = z.enum(LABEL_SOURCES);
 const opened = z.enum(['yes', 'no', 'unknown']);
-const origin = { id: z.string(), issue_id: z.string(), split: z.optional(z.string()) };
-const label = { source, basis: z.string(), opened };
+/** Empty where it is not known, which it is not in the exports of the first release. */
+const known = z._default(z.string(), '');
+const origin = { id: z.string(), issue_id: z.string(), repository: known, split: z.optional(z.string()) };
+const label = { source, basis: z.string(), opened, author: known, reason: known };
 
 const unlabelled = { id: z.string(), patch: z.string(), system: z.optional(z.string()) };
 
@@ -22,6 +24,8 @@ export const ROWS = {
     rejected_source: source,
     rejected_basis: z.string(),
     rejected_opened: opened,
+    rejected_author: known,
+    rejected_reason: known,
   }),
   kto: z.looseObject({ ...origin, prompt: text, completion: text, label: z.boolean(), ...label }),
   groups: z.looseObject({

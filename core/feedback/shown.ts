@@ -9,6 +9,8 @@ import type { CandidateTrial } from '../evidence/tests/report';
 import type { Shown, ShownCandidate } from './decision';
 import { storeChanges } from './edits';
 
+const MOST_TESTS_NAMED = 5;
+
 export interface SeenPatch {
   text: string;
   /** Absent if it fits no files. */
@@ -78,8 +80,10 @@ async function storeCandidate(blobs: Store, candidate: RankedCandidate, seen: Se
     removed: files.reduce((sum, { removed }) => sum + removed, 0),
     tests: trial && testsOf(trial),
     outcomes: seen.outcomes?.get(id),
+    behavesLike: behavingLike(id, seen.ranking),
     opened: seen.opened?.has(hash ?? ''),
     maker: candidate.maker,
+    cost: patch && provenanceOf(patch.text)?.cost,
     model: patch && provenanceOf(patch.text)?.model,
     base: patch?.base === seen.base ? undefined : patch?.base,
     given: patch && sha256(encodeExactly(patch.text)),
@@ -89,6 +93,13 @@ async function storeCandidate(blobs: Store, candidate: RankedCandidate, seen: Se
         ? await storeChanges(blobs, patch.changes)
         : { patch: await blobs.putBlob(encodeExactly(patch.text)) }),
   };
+}
+
+function behavingLike(id: string, { behaviour, candidates }: Ranking): string[] | undefined {
+  const alike = behaviour?.relevant ? behaviour.alike.find((ids) => ids.includes(id)) : undefined;
+  return (
+    alike && candidates.flatMap((rival) => (rival.id !== id && alike.includes(rival.id) ? (rival.hash ?? []) : []))
+  );
 }
 
 export function testsOf(trial: CandidateTrial): ShownCandidate['tests'] {
@@ -104,5 +115,6 @@ export function testsOf(trial: CandidateTrial): ShownCandidate['tests'] {
     failsOwn: trial.failsOwn?.length ?? 0,
     failsRivals: trial.failsRivals?.length ?? 0,
     checksOnly,
+    against: [...trial.broken, ...missedBy(trial), ...(trial.failsOwn ?? [])].slice(0, MOST_TESTS_NAMED),
   };
 }

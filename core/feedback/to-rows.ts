@@ -1,8 +1,10 @@
 import type { Store } from '../store/store';
 import { sha256 } from '../support/hash';
 import { LIMITS } from '../support/limits';
+import { redact } from '../support/redact';
+import { authorOf } from './authors';
 import type { Example, ExampleGroup } from './examples';
-import { correct, FITS_ANSWERS, PASSED_OVER, wanted, type Label } from './labels';
+import { correct, FITS_ANSWERS, lostTo, PASSED_OVER, wanted, type Label } from './labels';
 import { promptFor, type Turn } from './prompt';
 import { lotOf, type DpoRow, type GroupRow, type KtoRow } from './rows';
 
@@ -29,14 +31,18 @@ export async function dpoRows(blobs: Store, group: ExampleGroup, options: RowOpt
     const prompt = await promptOf(blobs, group, winner, options);
     for (const loser of group.examples) {
       const own = wanted(loser);
-      const wasBeaten = winner.outcome === 'accepted' && loser.outcome === 'passed-over';
-      const bad = counted(own?.isGood === false ? own : wasBeaten ? PASSED_OVER : undefined, loser, options);
+      const bad = counted(
+        own?.isGood === false ? own : lostTo(winner, loser) ? PASSED_OVER : undefined,
+        loser,
+        options,
+      );
       if (!bad || (good === FITS_ANSWERS && loser.refutedAt === undefined)) continue;
-      const { source, basis, opened } = labelFields(bad, loser);
+      const { source, basis, opened, author, reason } = labelFields(bad, loser);
       rows.push({
         // The same for the opposite preference, so that a merge finds the disagreement.
         id: idOf(group.issueId, ...[winner.id, loser.id].sort()),
         issue_id: group.issueId,
+        repository: group.repository,
         prompt,
         chosen: completionOf(winner, options),
         rejected: completionOf(loser, options),
@@ -44,6 +50,8 @@ export async function dpoRows(blobs: Store, group: ExampleGroup, options: RowOpt
         rejected_source: source,
         rejected_basis: basis,
         rejected_opened: opened,
+        rejected_author: author,
+        rejected_reason: reason,
       });
     }
   }
@@ -58,6 +66,7 @@ export async function ktoRows(blobs: Store, group: ExampleGroup, options: RowOpt
     rows.push({
       id: idOf(group.issueId, example.id),
       issue_id: group.issueId,
+      repository: group.repository,
       prompt: await promptOf(blobs, group, example, options),
       completion: completionOf(example, options),
       label: label.isGood,
@@ -72,6 +81,7 @@ export function groupRows(group: ExampleGroup, options: RowOptions): GroupRow[] 
   const row: GroupRow = {
     id: idOf(issueId, base ?? ''),
     issue_id: issueId,
+    repository: group.repository,
     issue,
     base_commit: base,
     fold: Math.floor(lotOf(issueId, 'fold') * FOLDS),
@@ -81,7 +91,7 @@ export function groupRows(group: ExampleGroup, options: RowOptions): GroupRow[] 
   };
   for (const example of group.examples) {
     const label = labelOf(correct, example, group, options);
-    const candidate = { id: example.id, patch: example.diff, system: example.candidate.model };
+    const candidate = { id: example.id, patch: example.diff, system: authorOf(example.candidate) };
     if (label && row.candidates.length < LIMITS.candidates)
       row.candidates.push({ ...candidate, resolved: label.isGood, ...labelFields(label, example) });
     else row.unlabelled.push(candidate);
@@ -90,10 +100,8 @@ export function groupRows(group: ExampleGroup, options: RowOptions): GroupRow[] 
 }
 
 function labelOf(rule: typeof wanted, example: Example, group: ExampleGroup, options: RowOptions): Label | undefined {
-  const isBeaten =
-    options.passedOverAsBad &&
-    example.outcome === 'passed-over' &&
-    group.examples.some((rival) => rival.outcome === 'accepted' && rule(rival)?.isGood);
+  const winners = group.examples.filter((rival) => rival.outcome === 'accepted' && rule(rival)?.isGood);
+  const isBeaten = options.passedOverAsBad && winners.length > 0 && winners.every((one) => lostTo(one, example));
   return counted(rule(example) ?? (isBeaten ? PASSED_OVER : undefined), example, options);
 }
 
@@ -101,8 +109,12 @@ function counted(label: Label | undefined, { candidate }: Example, { skipUnopene
   return skipUnopened && candidate.opened === false && label?.source === 'choice' && !label.isGood ? undefined : label;
 }
 
-function labelFields({ source, basis }: Label, { candidate }: Example): Pick<KtoRow, 'source' | 'basis' | 'opened'> {
-  return { source, basis, opened: candidate.opened === undefined ? 'unknown' : candidate.opened ? 'yes' : 'no' };
+function labelFields(
+  { source, basis, reason = '' }: Label,
+  { candidate }: Example,
+): Pick<KtoRow, 'source' | 'basis' | 'opened' | 'author' | 'reason'> {
+  const opened = candidate.opened === undefined ? 'unknown' : candidate.opened ? 'yes' : 'no';
+  return { source, basis, opened, author: authorOf(candidate) ?? '', reason: redact(reason) };
 }
 
 async function promptOf(

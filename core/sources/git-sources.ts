@@ -2,6 +2,7 @@ import { diffCommits, diffStash, diffWorktree, type Diff } from '../repo/diffs';
 import { fetchPullRequest, namesPullRequest } from '../repo/pull-request';
 import type { Repository } from '../repo/repository';
 import { InputError } from '../support/errors';
+import { SourceUnchanged } from './source';
 import type { Control } from '../support/progress';
 import type { Loaded } from './source';
 
@@ -94,7 +95,7 @@ export async function diffOfWorktree(
 export async function loadWorktree(worktree: Repository, context: GitContext | undefined): Promise<GitCandidate> {
   const { patch, notes, baseCommit, head } = await diffOfWorktree(worktree, context);
   if (patch === '')
-    throw new InputError(['this worktree changes nothing', ...notes.map((note) => note.slice(0, -1))].join('. '));
+    throw new SourceUnchanged(['this worktree changes nothing', ...notes.map((note) => note.slice(0, -1))].join('. '));
 
   const isOtherClone = worktree.commonDirectory !== context?.repository.commonDirectory;
   // With nothing uncommitted, a worktree is its branch under another name.

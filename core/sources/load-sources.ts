@@ -11,7 +11,7 @@ import { checkCandidateCount, checkPatchSize, patchTooLarge } from '../support/l
 import type { Control } from '../support/progress';
 import { loadFile, loadText, patchFilesIn } from './file-sources';
 import { loadRevision, loadWorktree, type GitContext } from './git-sources';
-import type { Loaded, Source } from './source';
+import { SourceGone, SourceUnchanged, type Loaded, type Source } from './source';
 
 export interface LoadContext extends Control {
   /** What relative paths are relative to. */
@@ -87,6 +87,7 @@ class SourceLoader {
       // Nobody chose what lies in a worktree, so whatever is wrong there concerns that candidate alone.
       const loaded = await loadWorktree(worktree, git).catch((error: unknown) => {
         signal?.throwIfAborted();
+        if (error instanceof SourceUnchanged) throw error;
         const cause = error instanceof GitOutputTooLarge ? patchTooLarge('its change') : error;
         throw new InputError(messageOf(cause).replace(/\.$/, ''));
       });
@@ -99,7 +100,7 @@ class SourceLoader {
     if (source.location !== '' && (await stat(path).catch(() => undefined))) {
       throw new InputError('this folder holds no .patch or .diff file, and is not the top of a worktree');
     }
-    throw new InputError(git ? 'there is no such file, folder or git revision' : 'there is no such file or folder');
+    throw new SourceGone(git ? 'there is no such file, folder or git revision' : 'there is no such file or folder');
   }
 
   private async loadOneFile(id: string, path: string): Promise<Loaded[]> {

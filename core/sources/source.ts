@@ -1,4 +1,10 @@
-import type { InputError } from '../support/errors';
+import { InputError } from '../support/errors';
+
+/** The file, worktree or branch is not there. */
+export class SourceGone extends InputError {}
+
+/** A worktree in which nothing has been done. */
+export class SourceUnchanged extends InputError {}
 
 /** Where a candidate comes from. */
 export type Source =

@@ -7,6 +7,7 @@ import type { Remote } from '../repo/remotes';
 import type { Question } from '../verdict/ranking';
 import type { OpenCase } from './open-case';
 import { openQuestionsIn } from './probing';
+import type { AuthorRecord } from '../feedback/authors';
 import type { Suggestion } from './suggestions';
 import type { Workspace } from './workspace';
 import type { WorktreeState } from './worktree-changes';
@@ -31,6 +32,8 @@ export interface Standing {
 
 export interface Lists {
   attempts: Suggestion[];
+  /** Which agent wins here. */
+  authors: AuthorRecord[];
   commands: TrialAdvice;
   earlierCases: EarlierCase[];
   followedWorktrees: WorktreeState[];
@@ -42,6 +45,7 @@ export interface Lists {
 
 export const LISTS: { [Name in keyof Lists]: (openCase: OpenCase, workspace: Workspace) => Promise<Lists[Name]> } = {
   attempts: (openCase) => openCase.suggestions(),
+  authors: (_, { feedback }) => feedback.authors(),
   commands: async (_, { folder }) => ({ ...(await suggestCommands(folder)), sandbox: await describeSandbox() }),
   earlierCases: (openCase) => openCase.earlier.list(),
   followedWorktrees: (openCase) => openCase.worktrees(),

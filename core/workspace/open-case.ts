@@ -15,6 +15,7 @@ import type { TrialOptions } from '../checkout/options';
 import { Baseline } from '../sources/baseline';
 import type { CandidateContent } from '../case/candidate-content';
 import {
+  capturedIn,
   CASES,
   restoreSource,
   storeResult,
@@ -58,6 +59,8 @@ export interface CaseEdit {
   /** Starts from an empty case, and keeps the present one among the earlier cases. */
   reset?: boolean;
   issue?: string;
+  /** The issue is the same one in other words, so the places that were marked for it stay. */
+  isReworded?: boolean;
   /** The absolute path of the file that `issue` was taken from, which is then no place to look. */
   issueFrom?: string;
   /** An empty string goes back to HEAD. */
@@ -132,11 +135,15 @@ export class OpenCase {
       checkCandidateCount(sources.length);
       const base = edit.base === '' ? undefined : (edit.base ?? record.base);
       const revisions = record.revisions?.filter(({ id }) => !edit.remove?.includes(id));
-      const { issue, issueFile } = edit.issue === undefined ? record : { issue: edit.issue, issueFile: edit.issueFrom };
-      const { focus, runs } = record;
+      const { issue, issueFile } =
+        edit.issue === undefined
+          ? record
+          : { issue: edit.issue, issueFile: edit.issueFrom ?? (edit.isReworded ? record.issueFile : undefined) };
+      const isAnotherIssue = issue !== record.issue && record.issue !== '' && !edit.isReworded;
+      const [focus, { runs }] = [isAnotherIssue ? undefined : record.focus, record];
       if (edit.reset) await this.earlier.putAside();
-      const earlier = evidenceOf(record);
-      await this.store.write(CASES, this.id, { issue, issueFile, focus, base, sources, revisions, runs, earlier });
+      const kept = { earlier: evidenceOf(record), captured: capturedIn(record).filter(({ id }) => !dropped.has(id)) };
+      await this.store.write(CASES, this.id, { issue, issueFile, focus, base, sources, revisions, runs, ...kept });
     });
   }
 
@@ -301,7 +308,7 @@ export class OpenCase {
       defersTypes: true,
       ...evidence,
     };
-    const { standing, ...assessed } = await assessRevised(this.workspace, request, record.revisions ?? [], control);
+    const { standing, ...assessed } = await assessRevised(this.workspace, request, record, control);
     return { ...record, revisions: standing, result: await storeResult(this.store, assessed) };
   }
 
@@ -313,7 +320,13 @@ export class OpenCase {
       const now = await this.read();
       if (inputsOf(now) !== inputsOf(from)) return false;
       if (!next.result) return true;
-      const record = { ...now, revisions: next.revisions, result: next.result, earlier: undefined };
+      const record = {
+        ...now,
+        revisions: next.revisions,
+        result: next.result,
+        earlier: undefined,
+        captured: undefined,
+      };
       await this.store.write(CASES, this.id, record);
       await watchRanking(this.store, this.workspace.repository, record, true);
       return true;

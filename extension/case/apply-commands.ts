@@ -1,7 +1,13 @@
 import { join } from 'node:path';
 import { isDeepStrictEqual } from 'node:util';
 import * as vscode from 'vscode';
-import { ApplySelectionRequest, SkipUndoRequest, UndoRequest, type WriteResult } from '../../server/protocol';
+import {
+  ApplySelectionRequest,
+  SkipUndoRequest,
+  UndoRequest,
+  type RankedCandidate,
+  type WriteResult,
+} from '../../server/protocol';
 import { candidatesOf } from './candidate-commands';
 import type { CaseModel } from './case-model';
 import { withTestsIfWanted } from '../probes/offer-tests';
@@ -14,12 +20,31 @@ export async function applyCandidate(model: CaseModel, target?: unknown): Promis
   const ids = await candidatesOf(model, target, 'Apply a candidate');
   const [id] = ids;
   if (id === undefined || !(await saveCandidatesFirst('Apply', ids))) return undefined;
-  if (!(await savePathsFirst(model, [id]))) return undefined;
+  if (!(await isWantedAnyway(model, [id])) || !(await savePathsFirst(model, [id]))) return undefined;
   const selection = await withTestsIfWanted(model, { picks: [{ candidate: id }] });
   if (!selection) return undefined;
   const result = await model.ask(ApplySelectionRequest, { selection });
   await announceApplied(model, result);
   return result;
+}
+
+/** Asks before a candidate is applied that is known to be wrong. */
+export async function isWantedAnyway(model: CaseModel, ids: readonly string[]): Promise<boolean> {
+  const faults = ((await model.view()).ranking?.candidates ?? []).flatMap((candidate) => {
+    const fault = ids.includes(candidate.id) && faultOf(candidate);
+    return fault ? `${candidate.id} ${fault}.` : [];
+  });
+  if (faults.length === 0) return true;
+  const options = { modal: true, detail: faults.join('\n') };
+  return (
+    (await vscode.window.showWarningMessage('This patch has a known fault.', options, 'Apply Anyway')) !== undefined
+  );
+}
+
+function faultOf({ status, trial, refuted }: RankedCandidate): string | undefined {
+  if (status === 'breaks-syntax') return 'breaks the syntax of a file';
+  if (trial?.outcome === 'failed') return `failed its tests: ${trial.summary}`;
+  return refuted ? 'goes against your answers, your decisions or a judge' : undefined;
 }
 
 /** Saves the user's files that these candidates change. False if the user declines. */

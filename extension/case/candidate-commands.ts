@@ -10,6 +10,7 @@ import {
   standingOf,
 } from '../../server/protocol';
 import type { CaseModel } from './case-model';
+import { glancesAt } from './evidence-rows';
 import { forPicker } from '../ui/plain-text';
 import { Row } from '../ui/row';
 
@@ -94,7 +95,7 @@ export async function addFromClipboard(model: CaseModel): Promise<CaseView | und
 
 export async function addWorktrees(model: CaseModel): Promise<CaseView | undefined> {
   const worktrees = (await model.ask(SuggestRequest, {})).filter(({ kind }) => kind === 'worktree');
-  if (worktrees.length === 0) throw new Error('This repository has no other worktree.');
+  if (worktrees.length === 0) throw new Error('This repository has no other worktree with changes.');
   return add(
     model,
     worktrees.map(({ source }) => source),
@@ -135,9 +136,13 @@ async function fromClipboard(): Promise<Source[]> {
 export async function candidatesOf(model: CaseModel, target: unknown, title: string): Promise<string[]> {
   if (target instanceof Row) return target.candidateIds;
   if (typeof target === 'string') return [target];
-  const items = distinctCandidates(await model.view()).map((candidate) => ({
+  const view = await model.view();
+  const items = distinctCandidates(view).map((candidate) => ({
     label: forPicker(candidate.id),
-    description: standingOf(candidate),
+    description: forPicker(
+      [standingOf(candidate), ...(view.ranking ? glancesAt(view.ranking, candidate) : [])].join(' · '),
+    ),
+    detail: candidate.does && forPicker(candidate.does),
     ids: [candidate.id, ...candidate.identicalTo],
   }));
   if (items.length === 0) throw new Error('There are no ranked candidates yet.');

@@ -15,7 +15,10 @@ export async function openDiff(
   if (!candidate) throw new Error(`${anyId} is not in the current ranking.`);
   const { id } = candidate;
   const { files } = await store.contentOf(candidate);
-  if (!files || !hasFiles(candidate)) {
+  const shown = files?.filter(({ path }) => path === (place.path ?? path)) ?? [];
+  // Only the patch itself tells of a change of mode or name.
+  const isInvisible = shown.length > 0 && shown.every(({ before, after }) => before === after);
+  if (!files || !hasFiles(candidate) || isInvisible) {
     await vscode.window.showTextDocument(vscode.Uri.parse(patchUri(id)));
     return;
   }

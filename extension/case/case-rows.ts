@@ -117,7 +117,7 @@ function issueRow(issue: string): Row {
     description: title ? undefined : 'optional',
     tooltip: issue.slice(0, 2000) || 'The issue helps the ranking.',
     contextValue: 'issue',
-    command: { command: 'patchjury.setIssue', title: 'Set Issue' },
+    command: { command: title ? 'patchjury.openIssue' : 'patchjury.setIssue', title: 'Issue' },
   });
 }
 
@@ -136,7 +136,7 @@ function candidateRow(
   const steps = view.revised.find((one) => candidateIds.includes(one.id))?.steps;
   const author = authorOf(view, id);
   const { outcome, criterion } = outcomes.find((one) => candidateIds.includes(one.id)) ?? {};
-  const verdict = outcome === 'rejected' && criterion ? `rejected for ${criterion}` : outcome;
+  const verdict = outcome === 'rejected' && criterion ? `rejected for ${criterion}` : outcome?.replace('-', ' ');
   const standing = standingOf(candidate);
   // Words would push the name out of a narrow view, so only a percentage comes before it.
   const isFigure = standing.endsWith('%');
@@ -194,7 +194,8 @@ function fileRow(file: ChangedFile, candidate: RankedCandidate): Row {
   const folder = posix.dirname(file.path);
   return new Row(posix.basename(file.path), ThemeIcon.File, {
     resourceUri: Uri.parse(candidateUri({ id, side: 'after', path: file.path })),
-    description: `${folder === '.' ? '' : folder} +${file.added} -${file.removed}`.trim(),
+    description:
+      `${folder === '.' ? '' : folder} ${file.added + file.removed > 0 ? `+${file.added} -${file.removed}` : 'no line changes'}`.trim(),
     tooltip: file.oldPath === undefined ? file.path : `${file.oldPath} → ${file.path}`,
     command: opening(id, file.path),
     candidateIds: [id],

@@ -1,3 +1,4 @@
+import { setTimeout as sleep } from 'node:timers/promises';
 import * as vscode from 'vscode';
 import { ExampleRequest, type CaseView } from '../../server/protocol';
 import type { CaseModel } from './case-model';
@@ -5,6 +6,9 @@ import type { ServerConnection } from '../server-connection';
 
 /** These are about the user's own files, so they leave the example for the user's folder. */
 export const LEAVE_EXAMPLE = new Set([
+  'setIssue',
+  'addCandidates',
+  'addFromClipboard',
   'addFiles',
   'addWorktrees',
   'setIssueFromSelection',
@@ -30,6 +34,14 @@ export async function closeExample(model: CaseModel): Promise<void> {
   await vscode.commands.executeCommand('patchjury.case.focus');
 }
 
-export function openWalkthrough({ extension }: vscode.ExtensionContext): Thenable<unknown> {
-  return vscode.commands.executeCommand('workbench.action.openWalkthrough', `${extension.id}#start`, false);
+const WALKTHROUGH = { tries: 20, pauseMs: 400 };
+
+/** VS Code takes in walkthroughs only once it first shows one, and until then it shows its own in place of ours. */
+export async function openWalkthrough({ extension }: vscode.ExtensionContext): Promise<void> {
+  const activeLabel = (): string => vscode.window.tabGroups.activeTabGroup.activeTab?.label ?? '';
+  for (let tries = 0; tries < WALKTHROUGH.tries; tries++) {
+    await vscode.commands.executeCommand('workbench.action.openWalkthrough', `${extension.id}#start`, false);
+    await sleep(WALKTHROUGH.pauseMs);
+    if (activeLabel().includes('Patchjury')) return;
+  }
 }

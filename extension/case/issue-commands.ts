@@ -3,13 +3,16 @@ import type { CaseView } from '../../server/protocol';
 import type { CaseModel } from './case-model';
 import { setIssueFromGitHub } from './github-commands';
 import { namesIssue } from './github-issue';
+import { openIssue } from './issue-file';
 
 const PROSE = ['markdown', 'plaintext', 'restructuredtext', 'log'];
 
 export async function setIssue(model: CaseModel, text?: unknown): Promise<CaseView | undefined> {
   if (typeof text === 'string') return model.edit({ issue: text });
   const hasSelection = vscode.window.activeTextEditor?.selection.isEmpty === false;
+  const hasIssue = (await model.view()).issue !== '';
   const ways = [
+    ...(hasIssue ? [{ label: '$(book) Read or edit the present issue', run: () => openIssue(model) }] : []),
     { label: '$(edit) Type it', run: () => typeIssue(model) },
     ...(hasSelection ? [{ label: '$(selection) Use the selection', run: () => setIssueFromSelection(model) }] : []),
     { label: '$(file) Read a file', run: () => setIssueFromFile(model) },
@@ -28,10 +31,11 @@ async function typeIssue(model: CaseModel): Promise<CaseView | undefined> {
     value: current.includes('\n') ? '' : current,
     ignoreFocusOut: true,
   });
-  return issue === undefined ? undefined : take(model, issue);
+  return issue?.trim() ? take(model, issue) : undefined;
 }
 
 function take(model: CaseModel, issue: string): Promise<CaseView | undefined> {
+  if (issue.trim() === '') throw new Error('The clipboard holds no text.');
   return namesIssue(issue) ? setIssueFromGitHub(model, issue) : model.edit({ issue });
 }
 

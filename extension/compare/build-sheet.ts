@@ -30,6 +30,7 @@ export interface Evidence {
 
 const OUTCOME_WORDS = {
   accepted: 'chosen',
+  'also-right': 'also right',
   partly: 'partly applied',
   rejected: 'rejected',
   'passed-over': false,

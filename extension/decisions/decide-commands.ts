@@ -36,6 +36,10 @@ export function decideCommands(decisions: Decisions): Record<string, Command> {
       const [id] = await candidatesOf(model, argumentOf(target).subject, 'Choose a candidate without applying it');
       return id === undefined ? undefined : decide(model, { kind: 'choose', id }, `Chose ${id}.`);
     },
+    alsoRight: async (model, target) => {
+      const [id] = await candidatesOf(model, argumentOf(target).subject, 'Which candidate is right too?');
+      return id === undefined ? undefined : decide(model, { kind: 'also-right', id }, `${id} is also right.`);
+    },
     rejectCandidate: async (model, target) => {
       const { subject, criterion } = argumentOf(target);
       const ids = await candidatesOf(model, subject, 'Reject a candidate');

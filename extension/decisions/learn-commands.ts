@@ -17,8 +17,9 @@ const FORMATS: (vscode.QuickPickItem & Pick<ExportParams, 'format'>)[] = [
   { label: 'KTO rows', detail: 'Single patches, each labelled good or bad', format: 'kto' },
   { label: 'Labelled groups', detail: 'The candidates of each issue, to retrain the verifier on', format: 'groups' },
 ];
-const SPLITS: (vscode.QuickPickItem & Pick<ExportParams, 'heldOut' | 'split'>)[] = [
+const SPLITS: (vscode.QuickPickItem & Pick<ExportParams, 'heldOut' | 'split' | 'anonymous'>)[] = [
   { label: 'Everything' },
+  { label: 'All, without names', description: 'of the repository, agents and models', anonymous: true },
   { label: 'The training split', description: 'about 80% of the issues', heldOut: 0.2, split: 'train' },
   { label: 'The test split', description: 'the other 20%', heldOut: 0.2, split: 'test' },
 ];
@@ -28,7 +29,7 @@ export async function exportDecisions(model: CaseModel): Promise<void> {
   const { format } = (await vscode.window.showQuickPick(FORMATS, { title: 'Export decisions: the format' })) ?? {};
   const part = format && (await vscode.window.showQuickPick(SPLITS, { title: 'Export decisions: which issues' }));
   if (!format || !part) return;
-  const { heldOut, split } = part;
+  const { heldOut, split, anonymous } = part;
   // Outside the repository, so that it is not committed by accident.
   const defaultUri = vscode.Uri.file(join(homedir(), `${[name, format, split].filter(Boolean).join('-')}.jsonl`));
   const uri = await vscode.window.showSaveDialog({ title: 'Export decisions to', defaultUri, saveLabel: 'Export' });
@@ -38,7 +39,7 @@ export async function exportDecisions(model: CaseModel): Promise<void> {
   const { rows, notes } = await withProgress(
     { title: 'Exporting decisions', viewId: VIEW_ID },
     new vscode.CancellationTokenSource(),
-    (control) => model.ask(ExportRequest, { file: uri.fsPath, format, heldOut, split }, control),
+    (control) => model.ask(ExportRequest, { file: uri.fsPath, format, heldOut, split, anonymous }, control),
   );
   const outcome = rows
     ? `Exported ${countOf(rows, 'row')} to ${uri.fsPath}.`

@@ -1,5 +1,6 @@
 import * as vscode from 'vscode';
 import {
+  AuthorsRequest,
   DecisionsRequest,
   DeleteDecisionsRequest,
   RecordingRequest,
@@ -19,6 +20,7 @@ const ICONS: Record<ListedDecision['kind'], string> = {
   apply: 'check',
   'apply-part': 'checklist',
   choose: 'thumbsup',
+  'also-right': 'thumbsup',
   merged: 'git-merge',
   reject: 'thumbsdown',
   'reject-all': 'thumbsdown',
@@ -34,6 +36,7 @@ export function recordCommands(decisions: Decisions): Record<string, Command> {
       command(model).finally(() => decisions.refresh());
   return {
     viewDecisions: refreshing(viewDecisions),
+    showAuthors,
     startRecording: refreshing((model) => turn(model, true)),
     stopRecording: refreshing((model) => turn(model, false)),
     deleteDecisions: refreshing(deleteDecisions),
@@ -43,6 +46,7 @@ export function recordCommands(decisions: Decisions): Record<string, Command> {
 async function viewDecisions(model: CaseModel): Promise<void> {
   const { isOn, total, decisions, notes } = await model.ask(DecisionsRequest, {});
   const withRecord: Item[] = [
+    { label: '$(organization) Which agent wins here?', command: 'showAuthors' },
     { label: '$(export) Export…', command: 'exportDecisions' },
     { label: '$(graph-line) Adapt the ranking to them', command: 'adapt' },
     { label: '$(trash) Delete them all…', command: 'deleteDecisions' },
@@ -69,6 +73,18 @@ async function viewDecisions(model: CaseModel): Promise<void> {
   const options = { modal: true, detail: `You ${decision.words}. No file is changed.` };
   if (await vscode.window.showWarningMessage('Take back this decision?', options, 'Take Back'))
     await model.ask(WithdrawRequest, { id: decision.id });
+}
+
+async function showAuthors(model: CaseModel): Promise<void> {
+  const authors = await model.ask(AuthorsRequest, {});
+  if (authors.length === 0) throw new Error('No decision is on a candidate whose agent or model is known.');
+  await vscode.window.showQuickPick(
+    authors.map(({ author, facts }) => ({ label: forPicker(author), detail: facts.join(' · ') })),
+    {
+      title: 'Which agent wins here',
+      placeHolder: 'Counts of issues, with 95% intervals. Where they overlap, it may be chance.',
+    },
+  );
 }
 
 function itemOf(decision: ListedDecision): Item {

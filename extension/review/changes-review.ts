@@ -3,6 +3,8 @@ import type { CaseModel } from '../case/case-model';
 import { countOf } from '../ui/plain-text';
 import type { ServerConnection } from '../server-connection';
 
+const IS_ON = 'reviewsChanges';
+
 /** The switch for "Review My Changes". The server does the reviewing. */
 export class ChangesReview implements vscode.Disposable {
   private readonly status = vscode.window.createStatusBarItem('patchjury.review', vscode.StatusBarAlignment.Left);
@@ -10,6 +12,7 @@ export class ChangesReview implements vscode.Disposable {
   constructor(
     private readonly model: CaseModel,
     private readonly server: ServerConnection,
+    private readonly memory: vscode.Memento,
   ) {
     Object.assign(this.status, {
       name: 'Patchjury Review',
@@ -31,6 +34,13 @@ export class ChangesReview implements vscode.Disposable {
     return count;
   }
 
+  /** After a reload, an empty Problems panel would pass for a clean review. */
+  async resume(): Promise<void> {
+    if (!this.memory.get(IS_ON) || !vscode.workspace.workspaceFolders?.length) return;
+    await this.model.execute('patchjury.server.reviewChanges', { on: true }, 'Reviewing your changes');
+    this.mark(true);
+  }
+
   async stop(): Promise<void> {
     if (!this.server.reviewsChanges) return;
     this.mark(false);
@@ -39,6 +49,7 @@ export class ChangesReview implements vscode.Disposable {
 
   mark(isOn: boolean): void {
     this.server.reviewsChanges = isOn;
+    void this.memory.update(IS_ON, isOn);
     void vscode.commands.executeCommand('setContext', 'patchjury.isReviewing', isOn);
     if (isOn) this.status.show();
     else this.status.hide();

@@ -28,6 +28,7 @@ export function preferencesOf(bug: Bug, attempts: readonly Attempt[], split: str
       rejected_source: loser.resolved ? PASSED_OVER.source : 'tests',
       rejected_basis: loser.resolved ? PASSED_OVER.basis : 'fails-tests',
       rejected_opened: 'yes',
+      ...{ repository: '', author: '', reason: '', rejected_author: '', rejected_reason: '' },
     })),
   );
 }

@@ -22,35 +22,13 @@ import { tasksCommand } from './commands/tasks';
 import { clearProgress, warn } from './terminal';
 import { tracesCommand } from './commands/traces';
 
-const COMMANDS = [
-  rankCommand,
-  answerCommand,
-  probeCommand,
-  reviewCommand,
-  locateCommand,
-  generateCommand,
-  solveCommand,
-  refineCommand,
-  tracesCommand,
-  skillsCommand,
-  hunksCommand,
-  applyCommand,
-  undoCommand,
-  chooseCommand,
-  rejectCommand,
-  feedbackCommand,
-  exportCommand,
-  adaptCommand,
-  doctorCommand,
-  evalCommand,
-  featuresCommand,
-  importCommand,
-  rewardsCommand,
-  tasksCommand,
-  evolveCommand,
-  lspCommand,
-  mcpCommand,
-];
+const COMMANDS = {
+  'Choose a patch:': [rankCommand, answerCommand, applyCommand, undoCommand, reviewCommand, probeCommand, hunksCommand],
+  'Find the fault and write patches:': [solveCommand, locateCommand, generateCommand, refineCommand, tracesCommand],
+  'Your decisions:': [chooseCommand, rejectCommand, feedbackCommand, exportCommand, adaptCommand, skillsCommand],
+  'Set-up and servers:': [doctorCommand, mcpCommand, lspCommand],
+  'Training and measuring:': [evalCommand, featuresCommand, importCommand, rewardsCommand, tasksCommand, evolveCommand],
+};
 const SIGNAL_STATUS = { SIGINT: 130, SIGTERM: 143 };
 const CLEAN_UP_MS = 8000;
 
@@ -85,7 +63,9 @@ process.stdout.on('error', (error) => process.exit(codeOf(error) === 'EPIPE' ? E
 if (!process.env.PATCHJURY_BUILDING) optimiseOnlyLongRuns();
 
 const program = new Command('patchjury').description(description).version(version);
-for (const command of COMMANDS) program.addCommand(command());
+program.commandsGroup('Set-up and servers:').helpCommand(true);
+for (const [group, commands] of Object.entries(COMMANDS))
+  for (const command of commands) program.addCommand(command().helpGroup(group));
 configure(program)
   .parseAsync()
   .catch((error: unknown) => {

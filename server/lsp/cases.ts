@@ -23,9 +23,9 @@ function selectionOf({ selection }: protocol.SelectionParams): Selection {
 export function serveCases(handle: Handle, written: () => void): void {
   handle(protocol.CaseRequest, ({ show }) => show());
   handle(protocol.EditCaseRequest, async ({ jury, control, show }, params) => {
-    const { reset, issue, issueFrom, issueFile, base, add, remove } = params;
+    const { reset, issue, isReworded, issueFrom, issueFile, base, add, remove } = params;
     const read = issueFile === undefined ? {} : { issue: await readIssue(issueFile), issueFrom: issueFile };
-    return jury.editCase({ reset, issue, issueFrom, base, add, remove, ...read }, control).then(show);
+    return jury.editCase({ reset, issue, isReworded, issueFrom, base, add, remove, ...read }, control).then(show);
   });
   handle(protocol.RankRequest, ({ jury, control, show }, { types }) => jury.rankCase({ types }, control).then(show));
   handle(protocol.TrialRequest, ({ jury, control, show }, { trial }) => jury.rankCase({ trial }, control).then(show));

@@ -1,20 +1,21 @@
 import { isAbsolute } from 'node:path';
 import * as z from 'zod/mini';
 import { CRITERIA, EXPORT_FORMATS, InputError, SPLITS } from '../../core';
-import { decisionWords, survivalText } from '../cli/render/feedback-text';
+import { authorFacts, decisionWords, survivalText } from '../cli/render/feedback-text';
 import * as protocol from '../protocol';
 import type { Handle } from './requests';
 
 const MOST_LISTED = 100;
 const criterion = z.optional(z.enum(CRITERIA));
 const verdict = z.union([
-  z.object({ kind: z.literal('choose'), id: z.string() }),
+  z.object({ kind: z.enum(['choose', 'also-right']), id: z.string() }),
   z.object({ kind: z.literal('reject'), ids: z.array(z.string()), criterion }),
   z.object({ kind: z.literal('reject-all'), criterion }),
 ]);
 const exportRequest = z.object({
   file: z.string().check(z.refine(isAbsolute)),
   format: z.enum(EXPORT_FORMATS),
+  anonymous: z.optional(z.boolean()),
   heldOut: z.optional(z.number()),
   split: z.optional(z.enum(SPLITS)),
 });
@@ -37,6 +38,9 @@ export function serveDecisions(handle: Handle): void {
     });
     return { ...rest, decisions: listed };
   });
+  handle(protocol.AuthorsRequest, async ({ jury }) =>
+    (await jury.list('authors')).map((record) => ({ author: record.author, facts: authorFacts(record) })),
+  );
   handle(protocol.RecordingRequest, async ({ jury }, { on }) => {
     if (typeof on !== 'boolean') throw new InputError('The request must say whether recording is on.');
     await jury.editDecisions({ recording: on });

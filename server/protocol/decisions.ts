@@ -19,6 +19,7 @@ export interface ExportParams extends FolderParams {
   /** An absolute path. Nothing is written if there are no rows. */
   file: string;
   format: ExportFormat;
+  anonymous?: boolean;
   heldOut?: number;
   split?: 'train' | 'test';
 }
@@ -33,6 +34,9 @@ export const DecisionsRequest = new RequestType<
   Omit<FeedbackView, 'decisions'> & { decisions: ListedDecision[] },
   void
 >('patchjury/decisions');
+export const AuthorsRequest = new RequestType<FolderParams, { author: string; facts: string[] }[], void>(
+  'patchjury/authors',
+);
 export const RecordingRequest = new RequestType<FolderParams & { on: boolean }, void, void>('patchjury/recording');
 export const WithdrawRequest = new RequestType<RecordParams, void, void>('patchjury/withdraw');
 export const DeleteDecisionsRequest = new RequestType<FolderParams, number, void>('patchjury/deleteDecisions');

@@ -8,9 +8,6 @@ export async function decideWalkThrough(workbench: Workbench, outer: Folder) {
   const toast = (text: string) => page.locator('.notification-toast', { hasText: text }).waitFor();
   const rejected = row(/agent-3\.patch.*rejected for side-effects/);
   await workbench.visitEmptyWindow();
-  // VS Code takes in walkthroughs some seconds after it starts. Its own list of them shows when.
-  await palette('Welcome: Open Walkthrough');
-  await choice('Get Started with Patchjury').waitFor();
   await palette('Patchjury: Get Started');
   const start = page.locator('.gettingStartedContainer .monaco-button', { hasText: 'Try the Example' });
   await start.waitFor();
@@ -53,7 +50,8 @@ export async function decideWalkThrough(workbench: Workbench, outer: Folder) {
   assert.ok(pairs.length > 0 && pairs.every(({ chosen }) => chosen.includes('link === base')));
   assert.ok(pairs.every(({ prompt }) => prompt.includes('withBase leaves out the base')));
 
-  await palette('Patchjury: Adapt to My Decisions');
+  await palette('Patchjury: View Decisions');
+  await choice('Adapt the ranking').click();
   const dialog = page.locator('.monaco-dialog-box');
   await dialog.waitFor();
   await shoot('adapt');

@@ -37,10 +37,7 @@ async function walk(workbench: Workbench) {
   const act = async (target: Locator, name: RegExp) => {
     await workbench.act(target, name);
   };
-  const fromMenu = async (target: Locator, name: string) => {
-    await target.click({ button: 'right' });
-    await page.getByRole('menuitem', { name }).click({ delay: 200 });
-  };
+  const { fromMenu } = workbench;
   const typeIssue = async (text: string) => {
     await palette('Patchjury: Set Issue…');
     await choice('Type it').click();

@@ -17,6 +17,7 @@ import { probeWalkThrough } from './probe-walk-through';
 import { reviewWalkThrough } from './review-walk-through';
 import { skillsWalkThrough } from './skills-walk-through';
 import { solveWalkThrough } from './solve-walk-through';
+import { truthfulWalkThrough } from './truthful-walk-through';
 import { CLUTTERED, withDebugLine } from './versions';
 import { walkThrough } from './walk-through';
 import { Workbench } from './workbench';
@@ -66,6 +67,7 @@ const WALK_THROUGHS: Record<string, (workbench: Workbench, outer: Folder) => Pro
   follow: followWalkThrough,
   compare: compareWalkThrough,
   skills: skillsWalkThrough,
+  truthful: truthfulWalkThrough,
 };
 const PARTS = ['suite', ...Object.keys(WALK_THROUGHS)];
 const chosen = process.argv.length > 2 ? process.argv.slice(2) : PARTS;

@@ -31,7 +31,7 @@ export async function skillsWalkThrough(workbench: Workbench, outer: Folder) {
     '.patchjury/skills/dates.md': own('Mind the time zone', 'Dates or daylight saving'),
     '.patchjury/skills/notes.md': '# Notes\n\nTo do.\n',
   });
-  await workbench.palette('Patchjury: Refresh Skills');
+  await workbench.act(workbench.header('Skills'), 'Refresh Skills');
   await row(/Keep money in cents.*fits this issue/).waitFor();
   await row(/^Mind the time zone$/).waitFor();
   await row(/notes\.md.*passed over: it lists nothing/).waitFor();

@@ -124,20 +124,22 @@ async function withServer(workbench: Workbench, address: string, requests: SeenR
   await row(`Model: ${OBJECTION}`).click();
   await page.locator('.squiggly-warning').first().waitFor();
   await shoot('solved');
-  await palette("Patchjury: Show the Judge's Reasoning");
+  await workbench.fromMenu(row('graded 2 candidates'), "Show the Judge's Reasoning");
   await shown('It mends the cause');
   await row('By openai:coder').click();
   await shown('Ending: finished');
   await shoot('trace');
 
-  await palette('Patchjury: Locate with Agent');
+  await workbench.expand('Locations', true);
+  await workbench.act(workbench.header('Locations'), 'Locate with Agent');
   await choice('openai:coder').click();
   await row('Agent: openai:coder').waitFor();
   await shoot('agent');
   await workbench.expand('Locations', false);
   assert.ok(requests.every(({ headers }) => headers.authorization === `Bearer ${KEY}`));
 
-  await palette('Patchjury: Remove API Key');
+  await palette('Patchjury: Choose Model');
+  await choice('Remove a key').click();
   await choice(address).click();
   await page.locator('.notification-toast', { hasText: 'is removed' }).waitFor();
   await palette('Patchjury: Ask a Judge');

@@ -48,6 +48,11 @@ export class Workbench {
     }
   };
 
+  fromMenu = async (target: Locator, name: string) => {
+    await target.click({ button: 'right' });
+    await this.page.getByRole('menuitem', { name }).click({ delay: 200 });
+  };
+
   answer = async (prompt: string, text: string) => {
     await this.page.getByText(prompt).waitFor();
     const input = this.page.locator('.quick-input-box input');

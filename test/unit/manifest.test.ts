@@ -13,3 +13,8 @@ test('menus, welcome views and the walkthrough name only commands that exist', (
   const named = JSON.stringify([menus, viewsWelcome, walkthroughs]).matchAll(/command(?::|":")(patchjury\.\w+)/gi);
   expect(commands.map(({ command }) => command)).toEqual(expect.arrayContaining([...named].map(([, name]) => name)));
 });
+
+test('the palette has at most 30 commands', () => {
+  const hidden = contributes.menus.commandPalette.filter(({ when }) => when === 'false');
+  expect(contributes.commands.length - hidden.length).toBeLessThanOrEqual(30);
+});

@@ -96,6 +96,11 @@ export function findingsOf(observations: readonly Observation[], settings: RuleS
       observation.evidence.replace(/\s+/g, ''),
       // A model words the same finding differently on each run.
       observation.model === undefined ? observation.message.replace(/\d+/g, '') : observation.criterion,
+      // To dismiss the calls that were broken then says nothing of one that is broken later.
+      ...(observation.criterion === 'side-effects' ? (observation.related ?? []) : [])
+        .map(({ file }) => file)
+        .sort()
+        .slice(1),
     ].join('\0');
     repeats.set(key, (repeats.get(key) ?? 0) + 1);
     return severity === 'off'

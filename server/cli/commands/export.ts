@@ -17,6 +17,7 @@ export function exportCommand(): Command {
     .option('--chat', "write prompts and completions as messages, for the model's chat template")
     .option('--passed-over-as-bad', 'in kto and groups, label as bad what was merely not chosen')
     .option('--skip-unopened', 'hold no choice against a candidate that was never opened in the editor')
+    .option('--anonymous', 'leave out the names of the repository and of the agents and models')
     .option('--held-out <share>', 'mark the rows of this share of issues as the test split, such as 0.2', Number)
     .addOption(new Option('--split <side>', 'print only one side of the split').choices(SPLITS))
     .addOption(

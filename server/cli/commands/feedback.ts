@@ -1,6 +1,6 @@
 import { Command, Option } from 'commander';
 import { CRITERIA, InputError, listOf, plural, type Criterion, type Verdict } from '../../../core';
-import { feedbackText } from '../render/feedback-text';
+import { authorsText, feedbackText } from '../render/feedback-text';
 import { options, print, Subcommand, withJury, type SharedFlags } from '../shared';
 import { printLines, warn } from '../terminal';
 import { wholeNumber } from '../options/numbers';
@@ -18,8 +18,13 @@ export function chooseCommand(): Command {
   return new Subcommand('choose')
     .description('record which ranked candidate you prefer, and change no file')
     .argument('<candidate>', 'its id in a recent ranking')
+    .option('--also', 'say that it is right too, and leave your choice as it is')
     .shared('repo', 'format')
-    .action((id: string, settings: SharedFlags) => decide(settings, 'chose', { kind: 'choose', id }));
+    .action((id: string, settings: SharedFlags & { also?: boolean }) =>
+      settings.also
+        ? decide(settings, 'found also right', { kind: 'also-right', id })
+        : decide(settings, 'chose', { kind: 'choose', id }),
+    );
 }
 
 export function rejectCommand(): Command {
@@ -48,6 +53,11 @@ export function feedbackCommand(): Command {
       const view = await withJury(settings, (jury) => jury.decisions(settings.limit));
       view.notes.forEach(warn);
       await print(settings, view, feedbackText);
+    });
+  add('authors', 'show which agent wins here: how often each was chosen, passed and survived')
+    .addOption(options.format())
+    .action(async (settings: SharedFlags) => {
+      await print(settings, { authors: await withJury(settings, (jury) => jury.list('authors')) }, authorsText);
     });
   for (const state of ['on', 'off']) {
     add(state, `turn recording ${state} in this repository`).action(async (settings: SharedFlags) => {
