@@ -33,10 +33,11 @@ test('a removed worktree keeps its patch through edits of the case, and an uncha
   worktree('idle', {});
   expect((await jury.list('attempts')).map(({ source }) => source.id)).toEqual(['../fix']);
   await jury.editCase({ add: [fix] });
-  const [{ hash }] = (await jury.rankCase({})).ranking!.candidates;
+  const ranked = () => jury.rankCase({}).then(async () => (await jury.viewCase()).ranking!.candidates);
+  const [{ hash }] = await ranked();
   repo.git('worktree', 'remove', '--force', '../fix');
   for (const issue of ['The total is negative.', 'It is below zero.']) await jury.editCase({ issue });
-  expect((await jury.rankCase({})).ranking?.candidates).toMatchObject([
+  expect(await ranked()).toMatchObject([
     { hash, status: 'ranked', notes: [expect.stringContaining('Its source is gone')] },
   ]);
 });
