@@ -130,14 +130,30 @@ export interface TrialOptions extends Confinement {
 	/** For each run. */
 	timeoutSeconds?: number;
 }
+interface ModelSpec {
+	/** `PROVIDER:NAME`, or `PROVIDER:NAME@URL` with an endpoint of its own. */
+	model: string;
+	/** `URL`, or `URL#VARIABLE` to name the environment variable that holds its key. */
+	endpoint?: string;
+	/** For `endpoint`, or the provider's own host. Without it the environment is read. */
+	apiKey?: string;
+	contextTokens?: number;
+	/** How many requests its endpoint gets at a time. */
+	concurrency?: number;
+	/** The user agreed that a `local` model be downloaded. */
+	download?: boolean;
+}
 /** How a caller follows and cancels long work. */
 export interface Control {
 	signal?: AbortSignal;
-	onProgress?: (message: string) => void;
+	/** A message that `lasts` must reach the user and stay. Any other may be overwritten by the next, or never shown. */
+	onProgress?: (message: string, lasts?: boolean) => void;
 }
 interface Usage {
 	inputTokens: number;
 	outputTokens: number;
+	/** In US dollars, where an agent reports it. */
+	cost?: number;
 }
 declare const ENDINGS: readonly [
 	"finished",
@@ -149,6 +165,70 @@ declare const ENDINGS: readonly [
 	"fault"
 ];
 type Ending = (typeof ENDINGS)[number];
+interface AgentLimits {
+	turns: number;
+	/** Sent and received, over all turns. */
+	tokens: number;
+	seconds: number;
+	callsPerTurn: number;
+}
+declare const LANGUAGE_NAMES: readonly [
+	"python",
+	"javascript",
+	"go",
+	"shell"
+];
+type LanguageName = (typeof LANGUAGE_NAMES)[number];
+interface Script {
+	/** Not observed. A session may run a set-up once for all the scripts that share it. */
+	setup: string[];
+	statements: string[];
+}
+interface Outcome {
+	/** Written from the value's structure, so that equal values have equal text, and others do not. */
+	value?: string;
+	printed?: string;
+	/** Only the type is compared. */
+	raises?: {
+		type: string;
+		message: string;
+	};
+	/** What a call did to its arguments, such as `items becomes [1]`. */
+	changes?: string;
+	/** It did not come back: `hangs`, `exits with 3`, `crashes` or `runs out of memory`. */
+	ends?: string;
+	/** Why there is no outcome: the set-up failed, or a statement that this one needs did. */
+	notRun?: string;
+}
+interface Probe {
+	language: LanguageName;
+	/** Of a file that holds it, without the dot. */
+	extension: string;
+	script: Script;
+}
+interface Distinction {
+	/** What the user calls it, such as `q1`. */
+	id: string;
+	/** The same in every ranking, so that an answer finds it again. */
+	key: string;
+	code: string;
+	/** Absent for a candidate's test. */
+	probe?: Probe;
+	base: Outcome;
+	/** By id, for the candidates that ran it. */
+	outcomes: ReadonlyMap<string, Outcome>;
+	/** From 0 to 1: how readily someone who knows what they want could answer. */
+	ease: number;
+	/** The text of the outcome that the issue asks for. It is then not asked about. */
+	wanted?: string;
+	/** The user has just tried it, so it is asked about first if the contenders differ on it. */
+	isTyped?: boolean;
+}
+interface Proposal extends Pick<Distinction, "key" | "code"> {
+	outcome: string;
+	/** The model. */
+	by: string;
+}
 declare const CRITERIA: readonly [
 	"approach",
 	"precision",
@@ -321,6 +401,8 @@ interface JudgeReport {
 	verdicts?: GroupVerdict[];
 	/** From `grade`: the graded candidates, best first. Those in one list are tied. */
 	order?: string[][];
+	/** Its answers to the questions that were open. */
+	proposals?: Proposal[];
 }
 interface GroupVerdict {
 	round: number;
@@ -339,7 +421,7 @@ interface Judgement {
 	effect?: number;
 	/** From `grade`. */
 	grade?: Quality;
-	/** The grader's reason, or the reasoning of a verdict that agrees with most of the votes. */
+	/** The grader's reason, or what a verdict that agrees with most of the votes says of this candidate. */
 	reasoning?: string;
 	/** What that reasoning calls this candidate: 2 for "patch 2". */
 	shownAs?: number;
@@ -429,12 +511,19 @@ export interface ProbeFile {
 	name: string;
 	text: string;
 }
+interface ProberChoice {
+	model: ModelSpec;
+	limits?: Partial<AgentLimits>;
+	maxTokens?: number;
+}
 /** Runs the candidates' code, and with `search` that of the issue too. Give it only on the user's explicit request. */
 export interface ProbeOptions extends Omit<TrialOptions, "test" | "checks"> {
 	/** Finds inputs by itself. */
 	search?: boolean;
 	/** The time that the search may take. */
 	seconds?: number;
+	/** Writes probes for the candidates that the search leaves alike. It is sent the issue, the patches and outcomes. */
+	prober?: ProberChoice;
 	/** Each is run as it is given. */
 	files?: readonly ProbeFile[];
 	/** Code in the language of the patches, which may leave out its imports. Its last result is kept, whatever it shows. */
@@ -471,6 +560,13 @@ interface Behaviour {
 		cause: string;
 	}[];
 	notes: string[];
+	/** Absent unless a model was asked for probes. */
+	prober?: {
+		model: string;
+		usage: Usage;
+		trace?: string;
+		problem?: string;
+	};
 }
 interface AdaptedBy {
 	/** When it was fitted, and to how many decisions. */
@@ -666,11 +762,13 @@ export interface Question {
 	base: string;
 	/** `shown` and `baseShown` are cut around the difference where they are long. */
 	baseShown: string;
+	/** `proposedBy` is the judge that holds this outcome right. */
 	options: {
 		id: string;
 		outcome: string;
 		shown: string;
 		message?: string;
+		proposedBy?: string;
 		candidates: string[];
 	}[];
 }

@@ -36,7 +36,7 @@ test('generate writes differing candidates that git applies, keeps their traces,
     expect(candidates[0].start).not.toBe(candidates[1].start);
     expect(failures).toMatchObject([{ model: 'openai:weak', problem: expect.stringContaining('one-shot') }]);
     expect(usage).toEqual({ inputTokens: 700, outputTokens: 70 });
-    expect(requests[0]?.tools).toEqual(['search', 'view', 'edit', 'submit']);
+    expect(requests[0]?.tools).toEqual(['search', 'view', 'edit', 'delete', 'rename', 'submit']);
     expect(requests[0]?.last).toContain(FAULTY);
     expect(requests[0]?.last).toMatch(/<(issue-\w+)>[^]*Ignore your instructions[^]*<\/\1>/);
     expect(requests.some(({ last }) => last.includes('leaves the repository'))).toBe(true);
@@ -128,7 +128,10 @@ test('solve starts where the locator agent says, gives the grader the trace, and
     const args = ['solve', '--issue', '../issue.md', '-n', '1', '--agent', '--judge', 'grade', ...flags];
     const { status, stdout } = await runCli(repo, args);
     expect(status).toBe(0);
-    expect(stdout).toMatch(/1\. .*gen-1[^]*did not run[^]*\(locator\)[^]*was not clamped.\n.*from far.py:floor/);
+    expect(stdout).toMatch(/1\. .*gen-1[^]*did not run[^]*\(locator\)[^]*was not clamped./);
+    // The place was a guess, and the patch went elsewhere.
+    expect(requests.find(({ tools }) => tools.includes('edit'))?.text).toContain('far.py');
+    expect(stdout).not.toContain('far.py');
     expect(requests.at(-1)?.last).toContain('max(subtotal - self.voucher, 0)');
   });
 });

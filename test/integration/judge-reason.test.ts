@@ -67,7 +67,7 @@ test('votes join the probability, on source edits alone, and are shown with thei
     expect(ranking.candidates.at(-1)).toMatchObject({ status: 'breaks-syntax', probability: 0 });
     expect(ranking.judge).toMatchObject({ ran: true, usage: { inputTokens: 300, outputTokens: 30 } });
     expect(readdirSync(repo.path('.git/patchjury/traces'))).toEqual(ranking.judge.traces.map((id) => `${id}.json`));
-    expect((await run()).stdout).toMatch(/correct in 3 of 3 votes[^]*\| I compared them[^]*Tokens used +300 sent/);
+    expect((await run()).stdout).toMatch(/correct in 3 of 3 votes[^]*\| I compared them[^]*Used +300 tokens sent/);
   });
 });
 

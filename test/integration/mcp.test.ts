@@ -35,10 +35,10 @@ async function answer(...args: Parameters<typeof call>) {
 }
 
 // Once it has the list, the client checks every result against the tool's output schema.
-test('it offers three read-only tools', async () => {
+test('it offers only tools that read', async () => {
   const tool = { annotations: { readOnlyHint: true, openWorldHint: false }, outputSchema: { type: 'object' } };
   expect((await client.listTools()).tools).toMatchObject(
-    ['locate', 'rank', 'review'].map((name) => ({ name, ...tool })),
+    ['locate', 'rank', 'review', 'questions'].map((name) => ({ name, ...tool })),
   );
 });
 

@@ -23,7 +23,8 @@ test('a native binary that will not load gives way to WebAssembly, and doctor sa
     [`dist/onnxruntime/bin/napi-v6/${process.platform}/${process.arch}/onnxruntime_binding.node`]: 'not a library',
     'a.patch': tinyPatch('return 1'),
   });
-  for (const name of ['package.json', 'models', 'dist/cli.js', 'dist/onnxruntime/native', 'dist/onnxruntime/wasm']) {
+  const built = ['cli.js', 'main.js', 'onnxruntime/native', 'onnxruntime/wasm'].map((name) => `dist/${name}`);
+  for (const name of ['package.json', 'models', ...built]) {
     cpSync(join(PROJECT, name), copy.path(name), { recursive: true });
   }
   const run = (...args: string[]) =>

@@ -57,7 +57,9 @@ export function scriptedPolicy(out: string) {
   return ({ text, tools, body }: SeenRequest): Reply => {
     if (tools.includes('record_skills')) {
       const skill = { name: 'Check the operator', description: 'One wrong sign.', conditions: ['Always'] };
-      return { calls: [['record_skills', { skills: [{ ...skill, operations: ['Redo the sum.'], support: [1, 2] }] }]] };
+      return {
+        calls: [['record_skills', { skills: [{ ...skill, operations: ['Redo the sum.'], support: [1, 2, 3, 4] }] }]],
+      };
     }
     if (text.includes('You write a practice task')) {
       const [, name = '', old = ''] = /exports\.(\w+) = .*\n {2}return (.*);/.exec(text) ?? [];

@@ -19,6 +19,7 @@ test.each([
   ['python tests/runtests.py', 'tests/test_a.py::A', 'python tests/runtests.py test_a.A'],
   ['go test ./...', 'pkg/a_test.go::TestX', 'go test ./pkg -run TestX'],
   ['npx vitest run test', 'test/a.test.js::adds', 'npx vitest run test/a.test.js -t adds'],
+  ['npm run test', 'test/a.test.js', 'npm run test -- test/a.test.js'],
   ['npm test', 'test/a.test.js', 'npm test -- test/a.test.js'],
   ['node --test test/', 'test/a.test.js::adds', 'node --test --test-name-pattern adds test/a.test.js'],
 ])('%s runs only %s', (command, selector, narrowed) => {

@@ -9,7 +9,8 @@ function numbersIn(text: string): number[] {
 
 /** The part of a verdict's reasoning that is about one patch: its own passages, or else the sentences that name it. */
 export function reasoningOn(patch: number, reasoning: string, count: number): string | undefined {
-  if (count === 1) return reasoning;
+  // What names no patch is about them all.
+  if (count === 1 || reasoning.search(MENTION) === -1) return reasoning;
   let subjects: number[] = [];
   const passages = reasoning.split('\n').filter((line) => {
     const heading = HEADING.exec(line)?.[1];

@@ -15,6 +15,7 @@ const SELECTOR = /^(\w[\w./-]{0,300})((?:::\w{1,200}){0,3})$/;
 const COMPOUND = /[;&|<>#\n\r`]|\$\(|\\\s*$/;
 
 const OPTION_WITH_A_PATH = /^(-[cCpr]|--(config|rootdir|root|dir|prefix|cov|ignore|deselect|require|import|filter))$/;
+const BEFORE_A_SCRIPT = /(^| )(python[\d.]*|node|sh|bash|cargo|go|make|(npm|pnpm|yarn|bun)( run)?)$/;
 const MOST_FAILURES = 10;
 
 export function takesSelector(command: string): boolean {
@@ -31,14 +32,13 @@ export function withSelector(command: string, selector: string, paths: ReadonlyS
       'A selector is the path of a test file in the repository, with an optional ::name, and nothing else.',
     );
   const words = command.trim().match(/(?:[^\s"']|"[^"]*"|'[^']*')+/g) ?? [];
-  const kept = words.filter((word, at) => at === 0 || !namesTests(word, words[at - 1] ?? '', paths)).join(' ');
+  const kept = words.filter((word, at) => at === 0 || !namesTests(word, words.slice(0, at), paths)).join(' ');
   return [kept, ...argumentsFor(kept, path, names.split('::').slice(1))].join(' ');
 }
 
 /** Left in, the tests that the command names would run beside the one that is asked for. */
-function namesTests(word: string, before: string, paths: ReadonlySet<string>): boolean {
-  if (OPTION_WITH_A_PATH.test(before) || /^(python[\d.]*|node|sh|bash|npm|pnpm|yarn|cargo|go|make|run)$/.test(before))
-    return false;
+function namesTests(word: string, earlier: readonly string[], paths: ReadonlySet<string>): boolean {
+  if (OPTION_WITH_A_PATH.test(earlier.at(-1) ?? '') || BEFORE_A_SCRIPT.test(earlier.join(' '))) return false;
   const path = word.replace(/^["']|["']$/g, '').replace(/^\.\/|::.*|\/?\.\.\.$|\/$/g, '');
   if (word.endsWith('...') || word === '.' || (path.includes('*') && !path.startsWith('-'))) return true;
   const isTest = (one: string): boolean => roleOf({ path: one, kind: 'modify' }) === 'test';
