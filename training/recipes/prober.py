@@ -47,7 +47,9 @@ def with_mixed_groups(tasks: Sequence[Row], settings: Groups, seed: int) -> list
         # A second right one makes a difference that means nothing earn nothing.
         group = [right[0], wrong[0], *right[1:2], *wrong[1:], *right[2:]][: settings.size]
         chance.shuffle(group)
-        mixed.append(task | {"candidates": [{key: one[key] for key in ("patch", "resolved")} for one in group]})
+        mixed.append(
+            task | {"candidates": [{key: one[key] for key in ("patch", "resolved")} for one in group]}
+        )
     if not mixed:
         raise RecipeError(f"None of {len(tasks)} tasks has both a right and a wrong candidate")
     return mixed

@@ -11,7 +11,7 @@ from .limits import Message
 
 
 def database_state() -> list[object]:
-    """Differs after a write through Django, whose databases are in memory and so not in the journal of files."""
+    """Differs after a write through Django, whose databases are in memory and so in no journal of files."""
     state: list[object] = []
     with contextlib.suppress(Exception):
         for wrapper in sys.modules["django.db"].connections.all():
