@@ -36,7 +36,8 @@ async function follow(session: ActiveSession, prompt: string, onReport: (report:
       const { usage: told } = next.response as { usage?: unknown };
       const count = (name: string): number => (isRecord(told) && Number(told[name])) || 0;
       const usage = { inputTokens: count('inputTokens'), outputTokens: count('outputTokens'), ...(cost && { cost }) };
-      return onReport({ usage, error: STOPS[next.stopReason] });
+      onReport({ usage, error: STOPS[next.stopReason] });
+      return;
     }
     const { update } = next;
     if (update.sessionUpdate === 'agent_message_chunk' && update.content.type === 'text')

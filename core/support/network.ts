@@ -27,5 +27,5 @@ function proxyIn(variable: string): string {
 /** `fetch` through the user's proxy. */
 export async function get(url: URL, init: { headers: Record<string, string>; signal: AbortSignal }): Promise<Response> {
   const { fetch } = await import('./http-sdk');
-  return (await fetch(url, { ...init, dispatcher: await routeTo(url) })) as unknown as Response;
+  return fetch(url, { ...init, dispatcher: await routeTo(url) });
 }

@@ -55,7 +55,8 @@ export async function serve(
     { instructions: instructionsFor(scope, probing !== undefined) },
   );
   const running = new Set<Promise<unknown>>();
-  const [listings, searches]: [object[], Searches] = [[], new Map()];
+  const listings: object[] = [];
+  const searches: Searches = new Map();
 
   const register = <Input extends { repo?: string }, Output extends Record<string, unknown>>(
     { name, title, description, input, output, run }: Tool<Input, Output>,

@@ -87,6 +87,9 @@ async function withServer(workbench: Workbench, address: string, requests: SeenR
   const { page, row, choice, button, shoot, palette, answer } = workbench;
   const shown = (text: string) => page.locator('.editor-instance .view-line', { hasText: text }).first().waitFor();
   await workbench.expand('Locations', false);
+  // The list of logs is made once, and has ours only after the extension has started, which its first prompt shows.
+  await button('Set Issue').click();
+  await choice('Type it').waitFor();
   await palette('Developer: Set Log Level');
   await page.locator('.quick-input-box input').fill('Patchjury');
   await choice('Patchjury').click();
