@@ -5,7 +5,7 @@ import type { Control } from '../support/progress';
 import type { Answer, Difference, Distinction, Proposal } from './distinction';
 import type { Examined } from './examine';
 import type { JudgeRequest } from './judges/judgement';
-import type { Prober } from './probes/ask-prober';
+import type { Prober } from './probes/prober-role';
 import type { ProbeOptions } from './probes/request';
 import type { CandidateReports, GroupReports, Shown, ShownCandidate } from './reports';
 import type { Criterion } from './review/finding';

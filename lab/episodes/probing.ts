@@ -1,5 +1,5 @@
 import type { RankTools } from '../../core/evidence/kind';
-import type { Prober } from '../../core/evidence/probes/ask-prober';
+import type { Prober } from '../../core/evidence/probes/prober-role';
 import { PROBER_TURNS } from '../../core/evidence/probes/prober';
 import { InputError } from '../../core/support/errors';
 import { distinctionsIn } from '../../core/verdict/decide';

@@ -107,7 +107,9 @@ export async function reviewWalkThrough(workbench: Workbench, outer: Folder) {
   await progress.waitFor({ state: 'detached' });
 
   await row(/agent-1.*tests passed/).hover();
-  await row(/agent-1.*tests passed/).getByRole('button', { name: 'Open Diff' }).click();
+  await row(/agent-1.*tests passed/)
+    .getByRole('button', { name: 'Open Diff' })
+    .click();
   await page.locator('.multiDiffEditor .squiggly-warning').first().waitFor();
   await shoot('all-files');
   await page.locator('.tab.active').click({ button: 'middle' });

@@ -1,6 +1,5 @@
 import { announceRuns, MOST_AGENT_RUNS, runAgent } from '../../llm/agent';
-import type { ChatModel, Usage } from '../../llm/chat';
-import type { Episode } from '../../llm/episode';
+import type { ChatModel } from '../../llm/chat';
 import { tracesIn } from '../../llm/trace';
 import { patchFromChanges } from '../../patch/from-changes';
 import { plural } from '../../support/text';
@@ -11,23 +10,11 @@ import type { Findings } from './findings';
 import { easeOf, splits } from './input';
 import type { Language, Scene } from './language';
 import { proberEpisode, PROBER_TURNS } from './prober';
+import type { Prober, ProberRun } from './prober-role';
 import { splitProbe, type ProberChoice } from './request';
 import { isFailure, textOf } from './script';
 import type { Search } from './search';
 import type { Player } from './stage';
-
-export interface ProberRun {
-  model: string;
-  usage: Usage;
-  trace?: string;
-  problem?: string;
-}
-
-/** Plays the prober's episode: a language model here, and a trainer in the lab. */
-export interface Prober {
-  contextTokens?: number;
-  play(episode: Episode<true>): Promise<ProberRun | undefined>;
-}
 
 interface Setting {
   language: Language;
