@@ -10,12 +10,12 @@ const own = (name: string, condition: string) =>
 export async function skillsWalkThrough(workbench: Workbench, outer: Folder) {
   const { page, row, choice, button, answer, shoot } = workbench;
   const repo = cartRepository(outer);
-  const patches = [VERSIONS.clamp, VERSIONS.swapped].map((text, index) => {
-    outer.write({ [`noisy-${index}.patch`]: repo.diff({ 'cart.py': withDebugLine(text) }) });
-    return outer.path(`noisy-${index}.patch`);
-  });
-  repo.run(['rank', ...patches]);
-  repo.run(['reject', ...patches]);
+  for (const [index, text] of [VERSIONS.clamp, VERSIONS.swapped].entries()) {
+    const name = `noisy-${index}.patch`;
+    outer.write({ [name]: repo.diff({ 'cart.py': withDebugLine(text) }) });
+    repo.run(['rank', '--issue', '-', outer.path(name)], { input: `Total ${index} is negative.` });
+    repo.run(['reject', outer.path(name)]);
+  }
   workbench.configure({ 'patchjury.models.generator': [] });
   await workbench.open(repo);
   await workbench.expand('Locations', false);
