@@ -39,9 +39,11 @@ export function defineTool<Input, Result>(
 ): Tool<Result> {
   const parameters: Record<string, unknown> = z.toJSONSchema(schema, { io: 'input' });
   delete parameters.$schema;
+  const takes = Object.keys(parameters.properties ?? {}).join(', ');
   return {
     spec: { name, description, parameters },
-    run: async (input, control) => run(parseWith(schema, input ?? {}, `The arguments of ${name}`), control),
+    // Only the first fault is named, and a weak model that mixes its tools up needs to hear what this one takes.
+    run: async (input, control) => run(parseWith(schema, input ?? {}, `The arguments of ${name} (${takes})`), control),
   };
 }
 

@@ -88,7 +88,7 @@ test('edit says why it refuses, and holds only new syntax errors against an edit
       /^Edited[^]*return 3/,
       /^Created/,
       /is a folder/,
-      /"new_str" must be of type string/,
+      /edit \(path, old_str, new_str.*"new_str" must be of type string/,
       /no such tool/,
     ),
   );

@@ -23,6 +23,15 @@ export function excerptOf(path: string, fileText: string, first: number, last: n
   return { path, firstLine: first, lastLine: first + kept.length - 1, endsAt, text };
 }
 
+/** A definition that does not fit is shown from the end of its docstring, if that would fill the room by itself. */
+export function definitionOf(path: string, fileText: string, first: number, last: number, room: number): Excerpt {
+  const head = excerptOf(path, fileText, first, last, room);
+  const [opening, ...others] = head.text.matchAll(/"{3}|'{3}/g);
+  if (head.endsAt === undefined || !opening || others.length > 0) return head;
+  const closes = fileText.split('\n').findIndex((line, at) => at >= head.lastLine && line.includes(opening[0])) + 1;
+  return closes > 0 && closes < last ? excerptOf(path, fileText, closes + 1, last, room) : head;
+}
+
 export function headingOf({ path, name, firstLine, lastLine, endsAt }: Excerpt): string {
   const rest = endsAt === undefined ? '' : ` (it goes on to line ${endsAt})`;
   return `${path}, ${name ? `${name}, ` : ''}lines ${firstLine}-${lastLine}${rest}`;

@@ -4,7 +4,7 @@ import { safePath } from '../../patch/safe-path';
 import { InputError } from '../../support/errors';
 import { isForbidden } from './access';
 import type { Draft } from './draft';
-import { excerptOf, type Excerpt } from './excerpt';
+import { definitionOf, excerptOf, type Excerpt } from './excerpt';
 import { nearest } from './near-misses';
 import { nameOf } from './project';
 
@@ -88,7 +88,9 @@ export async function codeOf(draft: Draft, places: readonly Place[], room: numbe
     const share = Math.min(left, room / 2);
     const isWhole = text.length <= share / 3;
     const [first, last] = symbol ? [line, symbol.end_line] : [Math.max(1, line - LINES_ABOVE), Infinity];
-    const excerpt = isWhole ? excerptOf(file, text, 1, Infinity, share) : excerptOf(file, text, first, last, share);
+    const excerpt = isWhole
+      ? excerptOf(file, text, 1, Infinity, share)
+      : (symbol ? definitionOf : excerptOf)(file, text, first, last, share);
     shown.push({ ...excerpt, name: symbol && (isWhole ? `with ${nameOf(symbol)}` : nameOf(symbol)) });
     left -= excerpt.text.length;
   }

@@ -8,7 +8,7 @@ import { InputError } from '../../support/errors';
 import { excerpt, listOf } from '../../support/text';
 import { grepFiles } from './access';
 import type { Draft } from './draft';
-import { excerptOf, excerptText } from './excerpt';
+import { definitionOf, excerptText } from './excerpt';
 import { nearest } from './near-misses';
 import { nameOf } from './project';
 
@@ -139,7 +139,10 @@ async function definitions(draft: Draft, paths: string[], name: string, owner?: 
 function definitionsText(found: readonly Definition[], room: number): string {
   const whole = found.slice(0, MOST.shownWhole);
   const shown = whole.map(({ path, text, symbol }) =>
-    excerptText({ ...excerptOf(path, text, symbol.line, symbol.end_line, room / whole.length), name: nameOf(symbol) }),
+    excerptText({
+      ...definitionOf(path, text, symbol.line, symbol.end_line, room / whole.length),
+      name: nameOf(symbol),
+    }),
   );
   const others = found.slice(whole.length).map(({ path, symbol }) => `${nameOf(symbol)} (${path}:${symbol.line})`);
   return [...shown, ...(others.length ? [`Also defined as ${listOf(others, MOST.listed)}.`] : [])].join('\n\n');
