@@ -74,6 +74,7 @@ export function activate(context: vscode.ExtensionContext): void {
   // Findings last only as long as their server, and their absence would pass for a clean review.
   const resume = (): void => void model.refresh().catch((error: unknown) => log.error(String(error)));
 
+  let latestCommand: string | undefined;
   const commands: Record<string, Command> = {
     setIssue,
     openIssue,
@@ -102,7 +103,7 @@ export function activate(context: vscode.ExtensionContext): void {
     openEarlierCase,
     openExample: () => openExample(model, server),
     closeExample,
-    getStarted: () => openWalkthrough(context),
+    getStarted: () => openWalkthrough(context, () => latestCommand !== 'getStarted'),
     showLog: () => log.show(),
     ...decideCommands(decisions),
     ...recordCommands(decisions),
@@ -175,6 +176,7 @@ export function activate(context: vscode.ExtensionContext): void {
     ...Object.entries(commands).map(([name, command]) =>
       vscode.commands.registerCommand(`patchjury.${name}`, (...args: unknown[]) =>
         reportingErrors(async () => {
+          latestCommand = name;
           // Only the name: an argument may be an issue or a patch.
           log.info(`Command ${name}`);
           if (model.isExample && LEAVE_EXAMPLE.has(name) && vscode.workspace.workspaceFolders?.length)

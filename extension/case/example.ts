@@ -34,14 +34,21 @@ export async function closeExample(model: CaseModel): Promise<void> {
   await vscode.commands.executeCommand('patchjury.case.focus');
 }
 
-const WALKTHROUGH = { tries: 20, pauseMs: 400 };
+const WALKTHROUGH = { repeats: 6, pauseMs: 1000 };
 
-/** VS Code takes in walkthroughs only once it first shows one, and until then it shows its own in place of ours. */
-export async function openWalkthrough({ extension }: vscode.ExtensionContext): Promise<void> {
-  const activeLabel = (): string => vscode.window.tabGroups.activeTabGroup.activeTab?.label ?? '';
-  for (let tries = 0; tries < WALKTHROUGH.tries; tries++) {
-    await vscode.commands.executeCommand('workbench.action.openWalkthrough', `${extension.id}#start`, false);
+/**
+ * VS Code takes in walkthroughs up to five seconds after it first shows one, and until then it shows its own. Nothing
+ * tells which is shown, so ours is asked for again for that long, unless the user has gone on to something else.
+ */
+export async function openWalkthrough({ extension }: vscode.ExtensionContext, hasGoneOn: () => boolean): Promise<void> {
+  const open = (): Thenable<unknown> =>
+    vscode.commands.executeCommand('workbench.action.openWalkthrough', `${extension.id}#start`, false);
+  await open();
+  for (let repeat = 0; repeat < WALKTHROUGH.repeats; repeat++) {
     await sleep(WALKTHROUGH.pauseMs);
-    if (activeLabel().includes('Patchjury')) return;
+    // Of the built-in pages, the walkthroughs' has no input.
+    const { activeTab } = vscode.window.tabGroups.activeTabGroup;
+    if (hasGoneOn() || !activeTab || activeTab.input !== undefined || activeTab.label.includes('Patchjury')) return;
+    await open();
   }
 }
