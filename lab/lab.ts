@@ -1,5 +1,5 @@
 import { join } from 'node:path';
-import { Engine, type AgentChoice, type JudgeChoice, type PatchjuryOptions } from '../core/engine';
+import { Engine, type JudgeChoice, type PatchjuryOptions } from '../core/engine';
 import type { DeviceReport } from '../core/inference/session';
 import type { ModelSpec } from '../core/llm/model-spec';
 import { Models } from '../core/llm/models';

@@ -155,6 +155,88 @@ interface Usage {
 	/** In US dollars, where an agent reports it. */
 	cost?: number;
 }
+declare const DEVICE_CHOICES: readonly [
+	"auto",
+	"gpu",
+	"cpu"
+];
+type DeviceChoice = (typeof DEVICE_CHOICES)[number];
+interface DeviceReport {
+	requested: DeviceChoice;
+	runtime: "native" | "wasm";
+	provider: string;
+	reason: string;
+	/** Something better was asked for or expected, and did not work. */
+	fellBack: boolean;
+	problems: string[];
+}
+declare const CRITERIA: readonly [
+	"approach",
+	"precision",
+	"minimality",
+	"side-effects",
+	"consistency"
+];
+type Criterion = (typeof CRITERIA)[number];
+declare const SEVERITIES: readonly [
+	"error",
+	"warning",
+	"info"
+];
+type Severity = (typeof SEVERITIES)[number];
+interface RelatedLocation {
+	file: string;
+	line: number;
+	message: string;
+}
+type Fix = {
+	kind: "drop-file";
+}
+/** Deletes these lines, which the patch added. Counted in the file after the patch, both ends included. */
+ | {
+	kind: "drop-lines";
+	line: number;
+	endLine: number;
+}
+/** Takes back the run of edited lines that holds the finding. */
+ | {
+	kind: "drop-hunk";
+};
+interface Observation {
+	rule: string;
+	severity: Severity;
+	criterion: Criterion;
+	file: string;
+	line: number;
+	endLine: number;
+	message: string;
+	/** The code, or the fact, that the finding rests on. */
+	evidence: string;
+	related?: RelatedLocation[];
+	fix?: Fix;
+	/** The language model that said it. The message is then its own words, and only the line was checked. */
+	model?: string;
+}
+export interface Finding extends Observation {
+	/** Stays the same when lines shift, so that a dismissal lasts. */
+	fingerprint: string;
+}
+declare const FAMILIES: readonly [
+	"agreement",
+	"place",
+	"issue",
+	"size",
+	"flaws",
+	"findings"
+];
+type Family = (typeof FAMILIES)[number];
+interface VerifierInfo {
+	/** The start of the model file's SHA-256. */
+	id: string;
+	featureVersion: number;
+	/** The languages that its probabilities were measured on. */
+	languages: string[];
+}
 declare const ENDINGS: readonly [
 	"finished",
 	"turn-limit",
@@ -228,57 +310,6 @@ interface Proposal extends Pick<Distinction, "key" | "code"> {
 	outcome: string;
 	/** The model. */
 	by: string;
-}
-declare const CRITERIA: readonly [
-	"approach",
-	"precision",
-	"minimality",
-	"side-effects",
-	"consistency"
-];
-type Criterion = (typeof CRITERIA)[number];
-declare const SEVERITIES: readonly [
-	"error",
-	"warning",
-	"info"
-];
-type Severity = (typeof SEVERITIES)[number];
-interface RelatedLocation {
-	file: string;
-	line: number;
-	message: string;
-}
-type Fix = {
-	kind: "drop-file";
-}
-/** Deletes these lines, which the patch added. Counted in the file after the patch, both ends included. */
- | {
-	kind: "drop-lines";
-	line: number;
-	endLine: number;
-}
-/** Takes back the run of edited lines that holds the finding. */
- | {
-	kind: "drop-hunk";
-};
-interface Observation {
-	rule: string;
-	severity: Severity;
-	criterion: Criterion;
-	file: string;
-	line: number;
-	endLine: number;
-	message: string;
-	/** The code, or the fact, that the finding rests on. */
-	evidence: string;
-	related?: RelatedLocation[];
-	fix?: Fix;
-	/** The language model that said it. The message is then its own words, and only the line was checked. */
-	model?: string;
-}
-export interface Finding extends Observation {
-	/** Stays the same when lines shift, so that a dismissal lasts. */
-	fingerprint: string;
 }
 interface Quality {
 	/** Each from 1 to 5. A criterion that was not examined has none. */
@@ -428,36 +459,28 @@ interface Judgement {
 	/** Why it was not judged, or why its judgement does not count in full. */
 	note?: string;
 }
-declare const DEVICE_CHOICES: readonly [
-	"auto",
-	"gpu",
-	"cpu"
-];
-type DeviceChoice = (typeof DEVICE_CHOICES)[number];
-interface DeviceReport {
-	requested: DeviceChoice;
-	runtime: "native" | "wasm";
-	provider: string;
-	reason: string;
-	/** Something better was asked for or expected, and did not work. */
-	fellBack: boolean;
-	problems: string[];
+export interface ProbeFile {
+	/** Its ending gives its language. */
+	name: string;
+	text: string;
 }
-declare const FAMILIES: readonly [
-	"agreement",
-	"place",
-	"issue",
-	"size",
-	"flaws",
-	"findings"
-];
-type Family = (typeof FAMILIES)[number];
-interface VerifierInfo {
-	/** The start of the model file's SHA-256. */
-	id: string;
-	featureVersion: number;
-	/** The languages that its probabilities were measured on. */
-	languages: string[];
+interface ProberChoice {
+	model: ModelSpec;
+	limits?: Partial<AgentLimits>;
+	maxTokens?: number;
+}
+/** Runs the candidates' code, and with `search` that of the issue too. Give it only on the user's explicit request. */
+export interface ProbeOptions extends Omit<TrialOptions, "test" | "checks"> {
+	/** Finds inputs by itself. */
+	search?: boolean;
+	/** The time that the search may take. */
+	seconds?: number;
+	/** Writes probes for the candidates that the search leaves alike. It is sent the issue, the patches and outcomes. */
+	prober?: ProberChoice;
+	/** Each is run as it is given. */
+	files?: readonly ProbeFile[];
+	/** Code in the language of the patches, which may leave out its imports. Its last result is kept, whatever it shows. */
+	expression?: string;
 }
 interface Location {
 	file: string;
@@ -506,29 +529,6 @@ declare const STATUSES: readonly [
 	"unreadable"
 ];
 type Status = (typeof STATUSES)[number];
-export interface ProbeFile {
-	/** Its ending gives its language. */
-	name: string;
-	text: string;
-}
-interface ProberChoice {
-	model: ModelSpec;
-	limits?: Partial<AgentLimits>;
-	maxTokens?: number;
-}
-/** Runs the candidates' code, and with `search` that of the issue too. Give it only on the user's explicit request. */
-export interface ProbeOptions extends Omit<TrialOptions, "test" | "checks"> {
-	/** Finds inputs by itself. */
-	search?: boolean;
-	/** The time that the search may take. */
-	seconds?: number;
-	/** Writes probes for the candidates that the search leaves alike. It is sent the issue, the patches and outcomes. */
-	prober?: ProberChoice;
-	/** Each is run as it is given. */
-	files?: readonly ProbeFile[];
-	/** Code in the language of the patches, which may leave out its imports. Its last result is kept, whatever it shows. */
-	expression?: string;
-}
 /** What one statement did. Equal outcomes have equal text. */
 export interface BehaviourRow {
 	code: string;
