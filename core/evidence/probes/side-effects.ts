@@ -36,7 +36,8 @@ export function sideEffectsOf(inputs: readonly Input[], tracks: Tracks, { issue,
     if (seen.size === seen.add(`${place} ${kindOf(input)}`).size) return [];
     const [before = '', after = ''] = abridged([input.base, ...input.outcomes].map(textOf));
     const isAsked = asked.has(kindOf(input));
-    const leaks = input.script.statements.slice(0, -1).some((code) => code.includes(codeOf(input).replace(/;$/, '')));
+    const call = codeOf(input).replace(/;$/, '');
+    const leaks = call.includes('(') && input.script.statements.slice(0, -1).some((code) => code.includes(call));
     const what = isSameInAnotherOrder(before, after)
       ? 'The order changes'
       : leaks
