@@ -1,3 +1,4 @@
+import { posix } from 'node:path';
 import * as z from 'zod/mini';
 import { defineTool, type Step, type Tool } from '../../llm/episode';
 import { roomFor } from '../../llm/template';
@@ -46,16 +47,16 @@ export function toolsFor(draft: Draft, contextTokens: number | undefined): Tool<
       'edit',
       TOOL_HELP.edit,
       z.object({ path: z.string(), old_str: z.optional(z.nullable(z.string())), new_str: z.string() }),
-      async ({ path, old_str, new_str }) => ({ output: await edit(draft, safePath(path), old_str ?? '', new_str) }),
+      async ({ path, old_str, new_str }) => ({ output: await edit(draft, pathFrom(path), old_str ?? '', new_str) }),
     ),
     defineTool('delete', TOOL_HELP.delete, z.object({ path: z.string() }), async ({ path: given }) => {
-      const path = safePath(given);
+      const path = pathFrom(given);
       if ((await draft.open(path)) === undefined) throw await draft.missing(path);
       await draft.write(new Map([[path, undefined]]));
       return { output: `Deleted ${path}.` };
     }),
     defineTool('rename', TOOL_HELP.rename, z.object({ path: z.string(), new_path: z.string() }), async (input) => {
-      await draft.rename(safePath(input.path), safePath(input.new_path));
+      await draft.rename(pathFrom(input.path), pathFrom(input.new_path));
       return { output: 'Renamed. Now change what imports it.' };
     }),
     defineTool(
@@ -70,8 +71,14 @@ export function toolsFor(draft: Draft, contextTokens: number | undefined): Tool<
   ];
 }
 
+/** Models make up a home folder for the repository, and repeat it unless they hear what is wanted. */
+function pathFrom(given: string): string {
+  if (!posix.isAbsolute(given)) return safePath(given);
+  throw new InputError(`the path "${given}" is absolute. Give it from the top of the repository, as search shows it.`);
+}
+
 async function view(draft: Draft, given: string, start: number, end: number, room: number): Promise<string> {
-  const path = /^\.?\/?$/.test(given) ? '' : safePath(given);
+  const path = /^\.?\/?$/.test(given) ? '' : pathFrom(given);
   const prefix = path && `${path}/`;
   const below = (await draft.paths()).filter((one) => one.startsWith(prefix));
   if (below.length > 0 || path === '') {
