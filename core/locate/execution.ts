@@ -10,7 +10,7 @@ export interface Execution {
 }
 
 /** They are chosen, and `eval locate --probe` measures them. See `Addition` for weights and shares. */
-export const RUNNING = { weight: { file: 2, symbol: 2, failing: 1 }, share: { ran: 0.15, failing: 0.2 } };
+const RUNNING = { weight: { file: 2, symbol: 2, failing: 1 }, share: { ran: 0.15, failing: 0.2 } };
 
 type Span = Pick<CodeSymbol, 'line' | 'end_line'>;
 

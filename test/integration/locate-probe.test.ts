@@ -67,8 +67,10 @@ test('a flag leads to where it is declared and read, and a part of it names noth
     input: '`--output-format` is ignored when it is given twice.',
   });
   const files = found.files.map(({ file }) => file);
-  expect(files.slice(0, 2).sort()).toEqual(['cli.py', 'report.py']);
+  expect(files[0]).toBe('report.py');
   expect(files).not.toContain('far.py');
-  expect(reasonsOf(found, 'write')).toContain('handles `--output-format`');
+  expect(
+    ['options', 'write', 'format'].map((name) => reasonsOf(found, name).includes('handles `--output-format`')),
+  ).toEqual([true, true, false]);
   expect(reasonsOf(found, 'format')).not.toContain('is named');
 });

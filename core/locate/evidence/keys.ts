@@ -3,8 +3,8 @@ import type { Addition } from '../reweigh';
 
 /** A key that more of the likely places hold is part of the furniture. */
 const MOST_HOLDERS = 4;
-/** They are chosen: the weight is for the only holder of a key, and the share is for all holders together. */
-export const HOLDING = { weight: 2, share: 0.15 };
+/** The weight is for the only holder of a key, and the share for all holders together. More made real issues worse. */
+const HOLDING = { weight: 2, share: 0.15 };
 
 /** For each text, what the rarest of the issue's keys that it spells out says of it. */
 export function heldKeys(keys: readonly Key[], texts: readonly Buffer[]): Addition[] {
