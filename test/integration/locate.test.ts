@@ -4,14 +4,18 @@ import { jsonLines, parseLines } from '../support/fixtures';
 import { COUPON_ISSUE, COUPONS, filesOf, filler, REDEEM, shop } from '../support/shop';
 
 test('locate gives ten of each with reasons, as JSON and as text, and passes over the issue file', () => {
-  const { repo, env } = shop(filler(12));
+  const related = Array.from({ length: 12 }, (_, at) => [
+    `shop/offer${at}.py`,
+    `def offer${at}():\n    return 'coupon'\n`,
+  ]);
+  const { repo, env } = shop({ ...filler(3), ...Object.fromEntries(related) });
   repo.write({ 'issue.md': COUPON_ISSUE });
   const result = repo.folder('shop').json('locate', ['--issue', '../issue.md'], { env });
 
   expect(result.locations[0]).toMatchObject({ ...REDEEM, line: 5, end_line: 8 });
   expect(result.confident).toContainEqual(REDEEM);
   expect(filesOf(result)[0]).toBe(REDEEM.file);
-  expect(filesOf(result)).not.toContain('issue.md');
+  for (const unrelated of ['issue.md', ...Object.keys(filler(3))]) expect(filesOf(result)).not.toContain(unrelated);
   expect(Math.min(result.files.length, result.locations.length)).toBeGreaterThanOrEqual(10);
   for (const { reasons } of [...result.files, ...result.classes, ...result.locations]) expect(reasons[0]).toMatch(/\w/);
 

@@ -48,7 +48,7 @@ test('a ranking can be cancelled, and bad input has its own code', async () => {
 test('worktrees, branches and stashes are offered', async () => {
   const { repo } = cart();
   repo.branch('fix', { 'cart.py': VERSIONS.clamp }).git('worktree', 'add', '-q', '../agent');
-  repo.write({ 'cart.py': VERSIONS.stray }).git('stash', '-q');
+  repo.write({ '../agent/cart.py': VERSIONS.swapped, 'cart.py': VERSIONS.stray }).git('stash', '-q');
   repo.git('update-ref', 'refs/remotes/origin/fix', 'fix');
   repo.git('symbolic-ref', 'refs/remotes/origin/HEAD', 'refs/remotes/origin/fix');
   const suggestions = await (await startServer()).sendRequest(protocol.SuggestRequest, { folder: repo.root });
