@@ -3,6 +3,7 @@ import {
   CodeActionKind,
   ErrorCodes,
   MessageType,
+  type ShowMessageParams,
   ResponseError,
   ShowMessageNotification,
   TextDocuments,
@@ -41,7 +42,7 @@ export function serve(connection: Connection): void {
   const documents = new TextDocuments(TextDocument);
   const requests = new Requests((message) => {
     // It may name files, and an editor would make a link of `[text](command:…)`.
-    const notice = { type: MessageType.Info, message: message.replaceAll('](', ']\u200B(') };
+    const notice: ShowMessageParams = { type: MessageType.Info, message: message.replaceAll('](', ']\u200B(') };
     void connection.sendNotification(ShowMessageNotification.type, notice);
   });
   let started: Session | undefined;
