@@ -1,6 +1,6 @@
 import { AgentModel } from './agents/agent-model';
 import { installedAgents, openAgent, type InstalledAgent } from './agents/open-agent';
-import type { Benchmark } from './benchmark';
+import type { Benchmark } from './evidence/verifier/benchmark';
 import { describeSandbox, type SandboxReport } from './checkout/sandbox/find-sandbox';
 import { removeAbandoned } from './checkout/trial-folder';
 import type { JudgeRequest } from './evidence/judges/judgement';

@@ -3,7 +3,7 @@ import { access } from 'node:fs/promises';
 import { dirname, resolve } from 'node:path';
 import type { WriteResult } from './apply/journal';
 import type { CandidatePieces, Destination, Preview, Selection } from './apply/selection';
-import { benchmark } from './benchmark';
+import { benchmark } from './evidence/verifier/benchmark';
 import type { CandidateContent } from './case/candidate-content';
 import { locatorRun } from './case/model-runs';
 import { compareCandidates, type Comparison } from './compare/comparison';

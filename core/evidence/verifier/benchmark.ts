@@ -1,9 +1,9 @@
-import { sampleInputs, type Verifier } from './evidence/verifier/verifier';
-import { timeProviders, type DeviceReport, type Inputs, type ProviderTiming } from './inference/session';
-import { ModelError } from './llm/chat';
-import { parseModelName, type ModelSpec } from './llm/model-spec';
-import { Models } from './llm/models';
-import type { Control } from './support/progress';
+import { sampleInputs, type Verifier } from './verifier';
+import { timeProviders, type DeviceReport, type Inputs, type ProviderTiming } from '../../inference/session';
+import { ModelError } from '../../llm/chat';
+import { parseModelName, type ModelSpec } from '../../llm/model-spec';
+import { Models } from '../../llm/models';
+import type { Control } from '../../support/progress';
 
 const GROUP_SIZES = [4, 8, 32, 128];
 /** In log-odds. It moves a chance by a quarter of a point at most. */
