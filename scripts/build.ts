@@ -1,10 +1,13 @@
 import { execFileSync } from 'node:child_process';
-import { cp, readdir, readFile, rm, writeFile } from 'node:fs/promises';
-import { basename, join, resolve } from 'node:path';
+import { cp, mkdir, readdir, readFile, rm, writeFile } from 'node:fs/promises';
+import { basename, dirname, join, relative, resolve } from 'node:path';
 import { build, type BuildOptions, type Plugin } from 'esbuild';
 import { GRAMMARS } from '../core/repo/grammars';
+import { renamePatiently } from '../core/store/atomic-file';
 import { copyPlatformBinaries, HOST } from './binaries';
 import { BINARIES_NOTICE, thirdPartyNotices } from './notices';
+
+const DRAFT = join('build', `dist-${process.pid}`);
 
 /** Left as it is, esbuild would try to bundle the binary of every platform. */
 const nativeBindingAtRunTime: Plugin = {
@@ -98,7 +101,7 @@ const BUNDLES: BuildOptions[] = [
  */
 async function copyBinaries(): Promise<void> {
   const copy = (from: string, to: string, name: string): Promise<void> =>
-    cp(join('node_modules', from, name), join('dist', to, name));
+    cp(join('node_modules', from, name), join(DRAFT, to, name));
   for (const name of ['tree-sitter', ...GRAMMARS.map((grammar) => `tree-sitter-${grammar}`)]) {
     await copy('@vscode/tree-sitter-wasm/wasm', 'grammars', `${name}.wasm`);
   }
@@ -109,26 +112,42 @@ async function copyBinaries(): Promise<void> {
   const libraries = await readdir(join('node_modules', 'typescript', 'lib'));
   for (const name of libraries.filter((one) => /^lib\.(es|decorators)(?!.*full).*\.d\.ts$/.test(one)))
     await copy('typescript/lib', 'typescript', name);
-  await copyPlatformBinaries(HOST, 'dist');
+  await copyPlatformBinaries(HOST, DRAFT);
+}
+
+async function filesIn(folder: string): Promise<string[]> {
+  await mkdir(folder, { recursive: true });
+  const entries = await readdir(folder, { recursive: true, withFileTypes: true });
+  return entries.flatMap((one) => (one.isDirectory() ? [] : relative(folder, join(one.parentPath, one.name))));
+}
+
+/** File by file, so that a server or a training run that uses dist/ meanwhile never finds one missing. */
+async function replaceDist(): Promise<void> {
+  const built = new Set(await filesIn(DRAFT));
+  for (const file of built) {
+    await mkdir(dirname(join('dist', file)), { recursive: true });
+    await renamePatiently(join(DRAFT, file), join('dist', file));
+  }
+  for (const file of await filesIn('dist')) if (!built.has(file)) await rm(join('dist', file));
 }
 
 async function main(): Promise<void> {
-  await rm('dist', { recursive: true, force: true });
-  const shared = { bundle: true, platform: 'node', target: 'node20', outdir: 'dist', minifySyntax: true } as const;
+  const shared = { bundle: true, platform: 'node', target: 'node20', outdir: DRAFT, minifySyntax: true } as const;
   // The CommonJS build of jsonc-parser hides its imports from bundlers.
   const alias = { 'jsonc-parser': 'jsonc-parser/lib/esm/main.js' };
   const results = await Promise.all(
     BUNDLES.map((bundle) => build({ ...shared, plugins: [sdkInItsOwnBundle], ...bundle, alias, metafile: true })),
   );
   await copyBinaries();
-  execFileSync(process.execPath, [join('dist', 'cli.js'), '--version'], {
+  execFileSync(process.execPath, [join(DRAFT, 'cli.js'), '--version'], {
     env: { ...process.env, PATCHJURY_BUILDING: '1' },
   });
   const filter = (path: string): boolean => /(runner|\.py)$/.test(path);
-  await cp(join('core', 'evidence', 'probes', 'go', 'runner'), join('dist', 'go'), { recursive: true });
-  await cp(join('core', 'evidence', 'probes', 'python', 'runner'), join('dist', 'python'), { recursive: true, filter });
+  await cp(join('core', 'evidence', 'probes', 'go', 'runner'), join(DRAFT, 'go'), { recursive: true });
+  await cp(join('core', 'evidence', 'probes', 'python', 'runner'), join(DRAFT, 'python'), { recursive: true, filter });
   const inputs = results.flatMap(({ metafile }) => Object.keys(metafile.inputs));
-  await writeFile(join('dist', 'THIRD-PARTY-NOTICES.txt'), `${BINARIES_NOTICE}\n\n${await thirdPartyNotices(inputs)}`);
+  await writeFile(join(DRAFT, 'THIRD-PARTY-NOTICES.txt'), `${BINARIES_NOTICE}\n\n${await thirdPartyNotices(inputs)}`);
+  await replaceDist();
 }
 
-void main();
+void main().finally(() => rm(DRAFT, { recursive: true, force: true }));

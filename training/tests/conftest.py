@@ -25,7 +25,7 @@ def tiny_model(tmp_path_factory):
 @pytest.fixture(scope="session")
 def example_data(tmp_path_factory):
     folder = tmp_path_factory.mktemp("example") / "data"
-    subprocess.run(["npm", "run", "--silent", "example-data", "--", "--out", folder], cwd=CLONE, check=True)
+    subprocess.run(["npx", "tsx", "scripts/example-data.ts", "--out", folder], cwd=CLONE, check=True)
     return folder
 
 
