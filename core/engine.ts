@@ -20,6 +20,7 @@ import { executionFor } from './solve/locate-by-running';
 import { LoadedModels } from './support/loaded-models';
 import type { Control } from './support/progress';
 import { BatchRanker } from './verdict/batch';
+import { readAhead } from './evidence/read-ahead';
 import type { RankTools } from './evidence/kind';
 import { Workspace, type WorkspaceOptions } from './workspace/workspace';
 
@@ -70,7 +71,11 @@ export class Engine {
   }
 
   async openWorkspace(folder: string, options: WorkspaceOptions = {}): Promise<Workspace> {
-    const workspace = await Workspace.open(folder, options, () => this.tools());
+    const workspace = await Workspace.open(folder, options, (candidates) => {
+      // The parser and git get to work while the verifier loads.
+      if (candidates) readAhead(candidates, this.syntax, this.sources);
+      return this.tools();
+    });
     const { onRecovered } = this.options;
     if (onRecovered && workspace.canApply && !this.recovered.has(workspace.folder)) {
       this.recovered.add(workspace.folder);

@@ -2,7 +2,7 @@ import { execFileSync } from 'node:child_process';
 import { existsSync } from 'node:fs';
 import { cp, mkdir, readFile, rm, writeFile } from 'node:fs/promises';
 import { join } from 'node:path';
-import { renamePatiently } from '../core/store/atomic-file';
+import { renamePatiently } from '../core/support/atomic-file';
 import { unlessMissing } from '../core/support/errors';
 import { thirdPartyNotices } from './notices';
 

@@ -1,9 +1,11 @@
 import { execFileSync } from 'node:child_process';
-import { cp, mkdir, readdir, readFile, rm, writeFile } from 'node:fs/promises';
+import { cp, mkdir, mkdtemp, readdir, readFile, rm, writeFile } from 'node:fs/promises';
+import { tmpdir } from 'node:os';
 import { basename, dirname, join, relative, resolve } from 'node:path';
 import { build, type BuildOptions, type Plugin } from 'esbuild';
+import { git } from '../core/repo/git';
 import { GRAMMARS } from '../core/repo/grammars';
-import { renamePatiently } from '../core/store/atomic-file';
+import { renamePatiently } from '../core/support/atomic-file';
 import { copyPlatformBinaries, HOST } from './binaries';
 import { BINARIES_NOTICE, thirdPartyNotices } from './notices';
 
@@ -37,6 +39,16 @@ const transformersOnOurRuntime: Plugin = {
   },
 };
 
+/** Tree-sitter imports two of Node's modules, for which a worker would first have to load all of Node's ES loader. */
+const parserWithoutImports: Plugin = {
+  name: 'parser-without-imports',
+  setup(plugin) {
+    plugin.onLoad({ filter: /[\\/]tree-sitter\.js$/ }, async ({ path }) => ({
+      contents: (await readFile(path, 'utf8')).replaceAll('await import(', 'process.getBuiltinModule('),
+    }));
+  },
+};
+
 const sdkInItsOwnBundle: Plugin = {
   name: 'sdk-in-its-own-bundle',
   setup(plugin) {
@@ -53,9 +65,9 @@ const BUNDLES: BuildOptions[] = [
   { entryPoints: { library: 'core/library.ts' } },
   { entryPoints: { extension: 'extension/activate.ts' }, external: ['vscode'] },
   { entryPoints: { 'webview/compare': 'webview/main.tsx' }, platform: 'browser', target: 'chrome120' },
-  {
-    entryPoints: { 'syntax-worker': 'core/repo/syntax-worker.ts', 'batch-worker': 'server/cli/batch/batch-worker.ts' },
-  },
+  { entryPoints: { 'syntax-worker': 'core/repo/syntax-worker.ts' }, plugins: [parserWithoutImports] },
+  { entryPoints: { 'batch-worker': 'server/cli/batch/batch-worker.ts' } },
+  { entryPoints: { 'adapt-worker': 'core/feedback/adapt-worker.ts' } },
   {
     entryPoints: { 'model-worker': 'core/inference/model-worker.ts' },
     plugins: [transformersOnOurRuntime],
@@ -124,11 +136,26 @@ async function filesIn(folder: string): Promise<string[]> {
 /** File by file, so that a server or a training run that uses dist/ meanwhile never finds one missing. */
 async function replaceDist(): Promise<void> {
   const built = new Set(await filesIn(DRAFT));
+  await rm(join('dist', 'main.cache'), { force: true });
   for (const file of built) {
     await mkdir(dirname(join('dist', file)), { recursive: true });
     await renamePatiently(join(DRAFT, file), join('dist', file));
   }
   for (const file of await filesIn('dist')) if (!built.has(file)) await rm(join('dist', file));
+}
+
+/** V8 keeps the code of those functions only that have run, so the command ranks the example once. */
+async function keepCompiledCode(): Promise<void> {
+  const folder = await mkdtemp(join(tmpdir(), 'patchjury-build-'));
+  const env = { ...process.env, PATCHJURY_BUILDING: '1', PATCHJURY_CACHE: join(folder, 'cache') };
+  const cwd = join(folder, 'cart');
+  await cp(join('examples', 'cart'), cwd, { recursive: true });
+  const author = { 'user.name': 'Patchjury', 'user.email': 'build@localhost', 'commit.gpgSign': 'false' };
+  // Without git, the example is ranked on its text.
+  for (const args of [['init', '-q'], ['add', '.'], ['commit', '-qm', 'Example']])
+    await git(cwd, args, { config: author }).catch(() => undefined);
+  execFileSync(process.execPath, [resolve('dist', 'cli.js'), 'rank', '--issue', 'issue.md', 'patches'], { cwd, env, stdio: 'pipe' });
+  await rm(folder, { recursive: true });
 }
 
 async function main(): Promise<void> {
@@ -139,15 +166,13 @@ async function main(): Promise<void> {
     BUNDLES.map((bundle) => build({ ...shared, plugins: [sdkInItsOwnBundle], ...bundle, alias, metafile: true })),
   );
   await copyBinaries();
-  execFileSync(process.execPath, [join(DRAFT, 'cli.js'), '--version'], {
-    env: { ...process.env, PATCHJURY_BUILDING: '1' },
-  });
   const filter = (path: string): boolean => /(runner|\.py)$/.test(path);
   await cp(join('core', 'evidence', 'probes', 'go', 'runner'), join(DRAFT, 'go'), { recursive: true });
   await cp(join('core', 'evidence', 'probes', 'python', 'runner'), join(DRAFT, 'python'), { recursive: true, filter });
   const inputs = results.flatMap(({ metafile }) => Object.keys(metafile.inputs));
   await writeFile(join(DRAFT, 'THIRD-PARTY-NOTICES.txt'), `${BINARIES_NOTICE}\n\n${await thirdPartyNotices(inputs)}`);
   await replaceDist();
+  await keepCompiledCode();
 }
 
 void main().finally(() => rm(DRAFT, { recursive: true, force: true }));

@@ -68,9 +68,8 @@ function isTelling({ values, tokens }: Statement): boolean {
   // The end of a sentence, where a hunk lies wholly in a docstring.
   if (values.at(-1) === '.') return false;
   const text = tokens.map(({ written }) => written).join('');
-  return (
-    values.some((value) => /[\w"]/.test(value) && !/^(else|try|end|do|finally)$/.test(value)) && redact(text) === text
-  );
+  const isCode = values.some((value) => /[\w"]/.test(value) && !/^(else|try|end|do|finally)$/.test(value));
+  return isCode && redact(text) === text;
 }
 
 /** Each added statement with the removed one that it is a new version of. */

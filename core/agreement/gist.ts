@@ -18,16 +18,26 @@ function deedsIn(edit: SourceEdit): Deed[] {
   return deeds;
 }
 
+export type KeyLines = ReadonlyMap<SourceEdit, { key: Deed; line: string }>;
+
+/** The weightiest deed of each edit of a group, which is the same for all who ask. */
+export function keyLinesOf(edits: readonly SourceEdit[]): KeyLines {
+  const group = edits.filter(({ touchesSource }) => touchesSource);
+  return new Map(
+    [...new Set(group)].flatMap((edit) => {
+      const key = keyDeed(edit, group);
+      return key ? [[edit, { key, line: lineOf([key]) }] as const] : [];
+    }),
+  );
+}
+
 /** One line on what a candidate does: its weightiest deed, and another if a rival that differs would read the same. */
-export function gistOf(patch: Patch, edit: SourceEdit, rivals: readonly SourceEdit[]): string {
-  const group = [edit, ...rivals].filter(({ touchesSource }) => touchesSource);
-  const key = edit.touchesSource ? keyDeed(edit, group) : undefined;
-  if (!key) return filesGist(patch, edit);
-  const line = lineOf([key]);
-  const twins = rivals.filter((rival) => {
-    const theirs = rival.touchesSource && keyDeed(rival, group);
-    return theirs && lineOf([theirs]) === line;
-  });
+export function gistOf(patch: Patch, edit: SourceEdit, rivals: readonly SourceEdit[], lines = keyLinesOf([edit, ...rivals])): string {
+  const own = lines.get(edit);
+  if (!own) return filesGist(patch, edit);
+  const { key, line } = own;
+  const twins = rivals.filter((rival) => lines.get(rival)?.line === line);
+  if (twins.length === 0) return line;
   const theirLines = twins.map((twin) => new Set(deedsIn(twin).map(identityOf)));
   const sharers = (deed: Deed): number => theirLines.filter((lines) => lines.has(identityOf(deed))).length;
   const [further] = deedsIn(edit)

@@ -32,7 +32,7 @@ export function contains(outer: Place, inner: Place): boolean {
 
 /** Undefined where the patch shows too little of the file to tell. */
 function isWithin(path: string, { names, isVague, isPartial }: Whereabouts, place: Place): boolean | undefined {
-  const [name, owner] = place.names.toReversed();
+  const [name, owner] = [place.names.at(-1), place.names.at(-2)];
   if (name === undefined) return path === place.path;
   const at = names.lastIndexOf(name);
   if (at !== -1) {

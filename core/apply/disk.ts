@@ -3,7 +3,7 @@ import { SYMLINK } from '../patch/model';
 import { ancestorsOf } from '../patch/safe-path';
 import type { FileState } from '../patch/tree';
 import { diskPath, WorkingTree } from '../repo/working-tree';
-import { renamePatiently, writeDurably } from '../store/atomic-file';
+import { renamePatiently, writeDurably } from '../support/atomic-file';
 import { InputError, unlessMissing } from '../support/errors';
 
 /** Everything below a folder of the working tree that is not itself a folder. */

@@ -1,21 +1,21 @@
-import { sourceEditOf, type SourceEdit } from '../agreement/source-edit';
+import type { SourceEdit } from '../agreement/source-edit';
 import { applyPatch, pathsNeededBy, type AppliedPatch } from '../patch/apply';
-import { patchFromChanges } from '../patch/from-changes';
 import { identityOfChanges, identityOfPatch } from '../patch/identity';
-import { LONGEST_EDIT } from '../patch/line-diff';
-import { countLines, CutOffError, PatchError, SYMLINK, type Patch, type Recovery } from '../patch/model';
+import { CutOffError, PatchError, SYMLINK, type Patch, type Recovery } from '../patch/model';
 import { readPatch } from '../patch/read';
 import { ancestorsOf } from '../patch/safe-path';
 import type { FileChange, Tree } from '../patch/tree';
 import type { FoundCommit } from '../repo/repositories-folder';
 import type { SyntaxReader } from '../repo/syntax';
 import { InputError } from '../support/errors';
+import { giveWay } from '../support/give-way';
 import type { Control } from '../support/progress';
 import { compareText } from '../support/text';
 import { CONFIG_FILE } from './review/config-file';
-import { reviewedFiles, type ReviewedFile } from './review/reviewed-file';
+import type { ReviewedFile } from './review/reviewed-file';
 import type { TrialBase } from '../checkout/options';
 import { makerOf } from './maker';
+import { readingOf, type Reading } from './readings';
 import { hasBlindHunk, mergeForPlace, mergeUnlessApplied } from './merge-check';
 
 /** All but `ranked` go to the bottom, in this order. */
@@ -111,8 +111,8 @@ export async function examineAll(
   await readAhead(candidates, patches);
 
   const examined: Examined[] = [];
-  const filesByHash = new Map<string | undefined, Promise<ReviewedFile[]>>();
-  for (const [index, { id, bases, notes = [], traceId }] of candidates.entries()) {
+  const readings = new Map<string | undefined, Reading>();
+  for (const [index, { id, patch: text, bases, notes = [], traceId }] of candidates.entries()) {
     control.signal?.throwIfAborted();
     control.onProgress?.(`Checking ${id}`);
     const patch = patches[index];
@@ -123,7 +123,7 @@ export async function examineAll(
       recoveries: [],
       notes: [...notes],
       traceId,
-      maker: makerOf(id, candidates[index]?.patch),
+      maker: makerOf(id, text),
       preferredBase: bases[0],
     };
     examined.push(result);
@@ -135,8 +135,6 @@ export async function examineAll(
     if (result.checked) {
       try {
         const { changes, recoveries, base } = await fitToBase(patch, bases);
-        const size = countLines(patch.files, '+') + countLines(patch.files, '-');
-        if (size <= LONGEST_EDIT) result.patch = patchFromChanges(changes);
         result.hash = identityOfChanges(changes);
         result.recoveries = [...patch.recoveries, ...recoveries];
         if (base.note) result.notes.push(base.note);
@@ -147,14 +145,17 @@ export async function examineAll(
       }
     }
     result.hash ??= identityOfPatch(patch);
-    // The worker parses while the next candidate is applied.
-    if (!filesByHash.has(result.hash))
-      filesByHash.set(result.hash, reviewedFiles(result.patch ?? patch, result.fitted?.changes, syntax));
+    const { hash, fitted } = result;
+    // A hash of the text alone leaves out the line numbers, and one of the changes which file was moved where.
+    const key = fitted ? JSON.stringify([hash, fitted.changes.map(({ movedFrom }) => movedFrom)]) : String(text);
+    const reading = readings.get(hash) ?? readingOf(key, patch, fitted?.changes, syntax);
+    readings.set(hash, reading);
+    if (fitted) result.patch = reading.patch;
+    result.edit = reading.edit;
+    await giveWay();
   }
   for (const result of examined) {
-    result.files = await filesByHash.get(result.hash);
-    const twin = examined.find(({ hash }) => hash === result.hash);
-    result.edit = twin?.edit ?? (result.patch && sourceEditOf(result.patch));
+    result.files = await readings.get(result.hash)?.files;
     for (const file of result.files ?? []) recordSyntax(result, file);
   }
   return examined.sort((a, b) => compareText(a.hash ?? '', b.hash ?? '') || compareText(a.id, b.id));

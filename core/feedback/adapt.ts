@@ -3,9 +3,10 @@ import { ADAPTATIONS, resetAdaptation, type Adaptation } from '../evidence/verif
 import type { Store } from '../store/store';
 import { InputError } from '../support/errors';
 import { plural } from '../support/text';
+import { Thread } from '../support/thread';
 import { SHIPPED_CALIBRATION } from '../evidence/verifier/calibration';
 import { TUNING } from './adapt-fit';
-import { learn } from './adapt-gate';
+import type { learn } from './adapt-gate';
 import { lessonOf } from './adapt-lessons';
 import { reportOn, type AdaptationReport } from './adapt-report';
 import { decisionStore, logPath, readDecisions, withLogLock } from './log';
@@ -44,7 +45,10 @@ export class Adapter {
     }
     const tuning = this.isShipped ? { ...TUNING, usual: SHIPPED_CALIBRATION } : TUNING;
     const time = new Date().toISOString();
-    const adaptation: Adaptation = { verifier, time, decisions: count, ...learn(rounds.map(lessonOf), tuning) };
+    // A fit takes seconds, in which a server must go on answering.
+    const fitter = new Thread<Parameters<typeof learn>, ReturnType<typeof learn>>('adapt-worker.js');
+    const learnt = await fitter.run([rounds.map(lessonOf), tuning]).finally(() => fitter.terminate());
+    const adaptation: Adaptation = { verifier, time, decisions: count, ...learnt };
     await withLogLock(store, async () => {
       // No layer may outlive what it was fitted to.
       if (!existsSync(logPath(store))) throw new InputError('The decisions were deleted during the fit.');

@@ -1,6 +1,6 @@
 import { readFile } from 'node:fs/promises';
 import pLimit from 'p-limit';
-import { writeAtomically } from '../store/atomic-file';
+import { writeAtomically } from '../support/atomic-file';
 import { cachePath } from '../support/cache-folder';
 import { sha256 } from '../support/hash';
 import type { Control } from '../support/progress';

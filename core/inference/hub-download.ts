@@ -2,7 +2,7 @@ import { createHash } from 'node:crypto';
 import { createReadStream } from 'node:fs';
 import { mkdir, open, rm, stat } from 'node:fs/promises';
 import { dirname, join } from 'node:path';
-import { renamePatiently } from '../store/atomic-file';
+import { renamePatiently } from '../support/atomic-file';
 import { InputError, unlessMissing } from '../support/errors';
 import { sha256 } from '../support/hash';
 import { networkProblem, requestHubFile, type HubFile } from './hub';

@@ -2,7 +2,7 @@ import { readdir, readFile, stat } from 'node:fs/promises';
 import { homedir } from 'node:os';
 import { dirname, join, posix, resolve } from 'node:path';
 import * as z from 'zod/mini';
-import { writeAtomically } from '../store/atomic-file';
+import { writeAtomically } from '../support/atomic-file';
 import { withLock } from '../store/lock';
 import { cachePath } from '../support/cache-folder';
 import { describeFileError, InputError, unlessMissing } from '../support/errors';

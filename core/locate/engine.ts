@@ -22,6 +22,14 @@ export class LocateEngine {
   private readonly indexes = new Map<string, { index: CodeIndex; isRepository: boolean }>();
 
   async locate(folder: string, request: LocateRequest, score: Scorer, control: Control): Promise<Localization> {
+    const index = await this.indexOf(folder);
+    const { surprises } = index;
+    const found = await this.answer(folder, request, score, control);
+    // A file was written meanwhile, or its event was lost. All files are then looked at afresh.
+    return index.surprises === surprises ? found : this.answer(folder, request, score, control);
+  }
+
+  private async answer(folder: string, request: LocateRequest, score: Scorer, control: Control): Promise<Localization> {
     const { survey, index } = await this.survey(folder, request, control);
     if (!survey.matchesAnything) {
       return { files: [], classes: [], locations: [], confident: [], notes: [NO_MATCH, ...survey.view.notes] };
@@ -50,7 +58,7 @@ export class LocateEngine {
   /** Parses all the code ahead, so that no later question waits for the parser. */
   async prepare(folder: string, control: Control): Promise<void> {
     const index = await this.indexOf(folder);
-    const view = await index.view({}, control);
+    const view = await index.view({ willRepeat: true }, control);
     const pending = view.files.filter((file) => file.facts.kind === 'code' && !index.hasSymbols(file));
     try {
       for (let start = 0; start < pending.length; start += FILES_PER_READ) {
@@ -89,7 +97,10 @@ export class LocateEngine {
     }
     this.indexes.delete(folder);
     this.indexes.set(folder, known);
-    for (const oldest of [...this.indexes.keys()].slice(0, -MOST_INDEXES)) this.indexes.delete(oldest);
+    for (const [oldest, { index }] of [...this.indexes].slice(0, -MOST_INDEXES)) {
+      index.stopWatching();
+      this.indexes.delete(oldest);
+    }
     return known.index;
   }
 }

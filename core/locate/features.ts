@@ -1,11 +1,11 @@
-/** Raise this when a feature changes, so that an older model is refused. */
-export const LOCATOR_FEATURE_VERSION = 1;
+/** Each version adds a part to the layouts and changes none, so an older model reads the start of each row. */
+export const LOCATOR_FEATURE_VERSION = 2;
 
 /**
  * A score's size depends on the issue and the repository, so the model also sees it against the best of its rivals.
  * Facts are taken as they are.
  */
-interface Layout<Score extends string, Fact extends string> {
+interface Part<Score extends string, Fact extends string> {
   scores: readonly Score[];
   facts: readonly Fact[];
 }
@@ -21,10 +21,25 @@ const FROM_HISTORY = [
   'changedWithTests',
 ] as const;
 
-/** Training hides these at random, for folders and clones that have no history. */
-export const HISTORY_SIGNALS = [...FROM_HISTORY, 'mostSimilar', 'hasHistory'];
+const MORE_FROM_HISTORY = [
+  'associated',
+  'associatedByTitle',
+  'associatedByNames',
+  'latestChurn',
+  'changedWithBest',
+  'followsBest',
+  'changedWithDocs',
+  'spread',
+] as const;
 
-export const FILE_LAYOUT = {
+/** Training hides these at random, for folders and clones that have no history. */
+export const HISTORY_SIGNALS = [
+  ...FROM_HISTORY,
+  ...MORE_FROM_HISTORY,
+  ...['mostSimilar', 'hasHistory', 'cited', 'inCommits', 'inSimilarCommits'],
+];
+
+const FILES_1 = {
   scores: [
     'rough',
     'all',
@@ -91,7 +106,7 @@ export const FILE_LAYOUT = {
   ],
 } as const;
 
-export const FUNCTION_LAYOUT = {
+const FUNCTIONS_1 = {
   scores: [
     'rough',
     'all',
@@ -138,43 +153,74 @@ export const FUNCTION_LAYOUT = {
   ],
 } as const;
 
+const FILES_2 = {
+  scores: [
+    'close',
+    'implementsAlike',
+    'usesBest',
+    'isBase',
+    'importsBest',
+    'importedByBest',
+    'headings',
+    'headingsInTitle',
+    'window',
+    'definesFirst',
+    'definesRarest',
+    ...MORE_FROM_HISTORY,
+  ],
+  facts: ['isTwin', 'passesOn', 'sharesFolder', 'cited'],
+} as const;
+
+const FUNCTIONS_2 = {
+  scores: ['inCommits', 'inSimilarCommits', 'usedElsewhere', 'usedInTests', 'reached', 'rareName', 'branches', 'users'],
+  facts: ['isSpecial', 'isOperatorInIssue', 'examples', 'isStub'],
+} as const;
+
+export const FILE_LAYOUT = [FILES_1, FILES_2] as const;
+export const FUNCTION_LAYOUT = [FUNCTIONS_1, FUNCTIONS_2] as const;
 export const LAYOUTS = { files: FILE_LAYOUT, functions: FUNCTION_LAYOUT };
 export type RankerLevel = keyof typeof LAYOUTS;
 
-type SignalsOf<L extends Layout<string, string>> = Record<L['scores'][number] | L['facts'][number], number>;
+type Layout<Name extends string = string> = readonly Part<Name, Name>[];
+type SignalsOf<L extends Layout> = Record<L[number]['scores' | 'facts'][number], number>;
 export type FileSignals = SignalsOf<typeof FILE_LAYOUT>;
 export type FunctionSignals = SignalsOf<typeof FUNCTION_LAYOUT>;
 
-export function columnsOf({ scores, facts }: Layout<string, string>): string[] {
-  return [...scores.flatMap((name) => [name, `${name}.share`, `${name}.rank`]), ...facts];
+export function columnsOf(layout: Layout): string[] {
+  return layout.flatMap(({ scores, facts }) => [
+    ...scores.flatMap((name) => [name, `${name}.share`, `${name}.rank`]),
+    ...facts,
+  ]);
 }
 
 /** One row for each candidate. Scores are compared with those of `rivals`. */
-export function featuresOf<Score extends string, Fact extends string>(
-  layout: Layout<Score, Fact>,
-  candidates: readonly Record<Score | Fact, number>[],
+export function featuresOf<Name extends string>(
+  layout: Layout<Name>,
+  candidates: readonly Record<Name, number>[],
   rivals = candidates,
 ): Float32Array {
-  const width = 3 * layout.scores.length + layout.facts.length;
+  const width = layout.reduce((sum, { scores, facts }) => sum + 3 * scores.length + facts.length, 0);
   const features = new Float32Array(candidates.length * width);
-  layout.scores.forEach((name, column) => {
-    const values = rivals.map((rival) => rival[name]);
-    const best = Math.max(0, ...values);
-    for (const [row, { [name]: value }] of candidates.entries()) {
-      if (value <= 0) continue;
-      let ahead = 0;
-      for (const other of values) if (other > value) ahead++;
-      const at = row * width + 3 * column;
-      features[at] = Math.log1p(value);
-      features[at + 1] = Math.min(1, value / best);
-      features[at + 2] = 1 / Math.sqrt(1 + ahead);
+  let column = 0;
+  for (const { scores, facts } of layout) {
+    for (const name of scores) {
+      const values = rivals.map((rival) => rival[name]);
+      const best = Math.max(0, ...values);
+      for (let row = 0, at = column; row < candidates.length; row++, at += width) {
+        const value = candidates[row]?.[name] ?? 0;
+        if (value <= 0) continue;
+        let ahead = 0;
+        for (const other of values) if (other > value) ahead++;
+        features[at] = Math.log1p(value);
+        features[at + 1] = Math.min(1, value / best);
+        features[at + 2] = 1 / Math.sqrt(1 + ahead);
+      }
+      column += 3;
     }
-  });
-  candidates.forEach((signals, row) =>
-    features.set(
-      layout.facts.map((name) => signals[name]),
-      row * width + 3 * layout.scores.length,
-    ),
-  );
+    for (const name of facts) {
+      candidates.forEach((signals, row) => (features[row * width + column] = signals[name]));
+      column++;
+    }
+  }
   return features;
 }

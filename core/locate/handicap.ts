@@ -34,5 +34,6 @@ function isOffTheTrace({ file, signals }: FileEvidence, code: readonly FileEvide
 
 function isMatched({ signals, trace }: FileEvidence): boolean {
   const { all, pathWords, named, defines, similar, called, calledInTests, importedInTests } = signals;
-  return trace.weight + all + pathWords + named + defines + similar + called + calledInTests + importedInTests > 0;
+  const kinship = signals.isBase + signals.implementsAlike + signals.passesOn + signals.changedWithBest + signals.cited;
+  return trace.weight + kinship + all + pathWords + named + defines + similar + called + calledInTests + importedInTests > 0;
 }

@@ -1,12 +1,13 @@
 import { join } from 'node:path';
 import { RowModel } from '../inference/row-model';
 import { assetPath } from '../support/assets';
-import { columnsOf, LAYOUTS, LOCATOR_FEATURE_VERSION, type RankerLevel } from './features';
+import { columnsOf, LAYOUTS, type RankerLevel } from './features';
 
 /** One of the two learned models: of a repository's files, or of a file's functions. */
 function loadRanker(level: RankerLevel, folder = assetPath('models')): Promise<RowModel> {
   const file = join(folder, `locator-${level}.onnx`);
-  return RowModel.load(file, "The localizer's model", LOCATOR_FEATURE_VERSION, columnsOf(LAYOUTS[level]).length);
+  const widths = LAYOUTS[level].map((_, last, parts) => columnsOf(parts.slice(0, last + 1)).length);
+  return RowModel.load(file, "The localizer's model", widths);
 }
 
 /** The models that have been asked for, each loaded once. */

@@ -43,7 +43,7 @@ export function functionFeatures(units: readonly FunctionEvidence[]): Float32Arr
 
 /** A function is as likely as its file, times its own chance within that file. */
 export async function rankLocations(survey: Survey, index: CodeIndex, score: Scorer): Promise<Localization> {
-  const { evidence, reader } = await examineFiles(survey);
+  const { evidence, context } = await examineFiles(survey);
   const code = evidence.filter(({ isCode }) => isCode);
   const rest = evidence.filter(({ isCode }) => !isCode);
   // The model looks at the whole list, so the files that it was not trained on must not sway the others.
@@ -78,7 +78,7 @@ export async function rankLocations(survey: Survey, index: CodeIndex, score: Sco
     const { file } = entry;
     const symbols = await index.symbols(file.file, file.reading.bytes);
     if (!symbols) unparsed.push(file.file.facts.path);
-    const found = examineFunctions(file, symbols ?? [], reader);
+    const found = examineFunctions(file, symbols ?? [], context);
     const held = heldKeys(
       survey.query.keys,
       found.map(({ span }) => file.reading.bytes.subarray(...span)),

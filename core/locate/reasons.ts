@@ -32,6 +32,7 @@ export function fileReasons(
       quotationReason(quotation),
       names.length > 0 && `defines ${listOf(names.slice(0, 3))}`,
       signals.moduleNamed > 0.4 && `is the module of \`${excerpt(mention?.written ?? '')}\``,
+      signals.cited > 0.3 && 'was changed by a commit that the issue refers to',
       signals.stemInTitle > 0.5 && `has ${quotedList(pathWords.map((term) => query.wordOf(term)))} in its path`,
       commit &&
         signals.mostSimilar > 0.5 &&
@@ -39,7 +40,10 @@ export function fileReasons(
       sharedWords(reading, [0, Infinity], survey),
       signals.called > 0.4 && leads.caller !== undefined && `defines a name used in ${pathOf(leads.caller)}`,
       leads.test !== undefined && `goes with the matching test ${pathOf(leads.test)}`,
-      signals.changedWith > 0.15 && `often changes with ${pathOf(leads.partner)}`,
+      Math.max(signals.changedWith, signals.changedWithBest) > 0.15 && `often changes with ${pathOf(leads.partner)}`,
+      signals.isBase > 0.3 && `defines what a class of ${pathOf(leads.base)} builds on`,
+      signals.implementsAlike > 0.3 && `defines the same names as ${pathOf(leads.alike)}`,
+      signals.passesOn > 0.5 && `passes on the names of ${pathOf(leads.exporter)}`,
       leads.importer !== undefined && `is imported by ${pathOf(leads.importer)}`,
     ],
     signals.pathWords > 0 && 'has words of the issue in its path',

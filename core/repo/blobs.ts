@@ -1,10 +1,24 @@
-import { git, GitError } from './git';
+import { createHash } from 'node:crypto';
+import { git, GitError, gitNow } from './git';
 import { fetchWhatIsRead } from './user-git';
+
+const BATCH = ['cat-file', '--batch', '--buffer'];
+const linesOf = (ids: readonly string[]): string => ids.map((id) => `${id}\n`).join('');
+
+export function blobIdOf(content: Buffer, algorithm = 'sha1'): string {
+  return createHash(algorithm).update(`blob ${content.length}\0`).update(content).digest('hex');
+}
 
 /** Reads many blobs through one process. One that this clone lacks is undefined. */
 export async function readBlobs(root: string, ids: readonly string[]): Promise<(Buffer | undefined)[]> {
-  if (ids.length === 0) return [];
-  const output = await git(root, ['cat-file', '--batch', '--buffer'], { input: ids.map((id) => `${id}\n`).join('') });
+  return ids.length === 0 ? [] : blobsIn(await git(root, BATCH, { input: linesOf(ids) }), ids);
+}
+
+export function readBlobsNow(root: string, ids: readonly string[]): (Buffer | undefined)[] {
+  return blobsIn(gitNow(root, BATCH, linesOf(ids)), ids);
+}
+
+function blobsIn(output: Buffer, ids: readonly string[]): (Buffer | undefined)[] {
   let position = 0;
   return ids.map(() => {
     const start = output.indexOf('\n', position) + 1;
@@ -20,7 +34,7 @@ export async function readFetchedBlobs(root: string, ids: readonly string[]): Pr
     if (!(error instanceof GitError)) throw error;
   });
   if (blobs?.every(Boolean)) return blobs;
-  await fetchWhatIsRead(root, ['cat-file', '--batch-check'], { input: ids.map((id) => `${id}\n`).join('') });
+  await fetchWhatIsRead(root, ['cat-file', '--batch-check'], { input: linesOf(ids) });
   return readBlobs(root, ids);
 }
 

@@ -4,7 +4,7 @@ import { decodeSource } from '../support/text';
 import { CodeFile } from './code-file';
 import { ModuleResolver } from './modules';
 import { isSearched, type SourceFiles } from './source-files';
-import { SoughtWord } from './words';
+import { SoughtName } from './words';
 
 /** What is worked out once for a commit and shared by all candidates on it. */
 interface Shared {
@@ -60,10 +60,10 @@ export class Codebase {
   filesWith(word: string, like: string): CodeFile[] {
     const { filesByWord } = this.shared;
     if (filesByWord.size > MOST_WORDS_KEPT) filesByWord.clear();
-    const [sought, family] = [new SoughtWord(word), familyOf(like)];
+    const [sought, family] = [new SoughtName(word), familyOf(like)];
     const holdersAmong = (files: Iterable<CodeFile | undefined>): CodeFile[] => {
       const holders: CodeFile[] = [];
-      for (const file of files) if (file && file.family === family && file.holds(sought)) holders.push(file);
+      for (const file of files) if (file?.holds(sought) && familyOf(file.path) === family) holders.push(file);
       return holders;
     };
     const key = `${family ?? ''} ${word}`;

@@ -1,4 +1,4 @@
-import { execFile } from 'node:child_process';
+import { execFile, spawnSync } from 'node:child_process';
 import { devNull } from 'node:os';
 import { codeOf, InputError } from '../support/errors';
 import { encodeExactly } from '../support/text';
@@ -84,6 +84,13 @@ export function git(folder: string, args: readonly string[], options: GitOptions
     // Git may exit without reading its input. Its exit status tells the story then.
     child.stdin?.on('error', () => undefined).end(options.input);
   });
+}
+
+/** Blocks until git has ended, and is empty if it failed. Only for a reader that cannot wait. */
+export function gitNow(folder: string, args: readonly string[], input: string): Buffer {
+  const options = { env: environment(folder, {}), input, maxBuffer: 2 ** 30, windowsHide: true };
+  const { status, stdout } = spawnSync('git', ['-C', folder, ...args], options);
+  return status === 0 ? stdout : Buffer.alloc(0);
 }
 
 /** For questions that git answers with a failure when there is no answer. */

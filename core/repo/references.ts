@@ -248,6 +248,7 @@ class ImportTracer {
   private isLoadedLazily({ text }: CodeFile, name: string): boolean {
     return (
       this.exportedAs.has(name) &&
+      text.includes('def __getattr__(') &&
       /^def __getattr__\(/m.test(text) &&
       (text.includes(`"${name}"`) || text.includes(`'${name}'`)) &&
       hasWord(text, stemOf(this.symbol.path))

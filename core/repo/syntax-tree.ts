@@ -22,7 +22,12 @@ export interface SyntaxNode extends PlainNode {
 export class LinedText {
   private knownStarts?: number[];
 
-  constructor(readonly text: string) {}
+  /** A function is called when the text is first needed. */
+  constructor(private content: string | (() => string)) {}
+
+  get text(): string {
+    return typeof this.content === 'string' ? this.content : (this.content = this.content());
+  }
 
   private get starts(): number[] {
     if (this.knownStarts) return this.knownStarts;
@@ -71,6 +76,7 @@ export class SyntaxTree {
   ) {
     for (let pending = [root], node = pending.pop(); node; node = pending.pop()) {
       this.nodes.push(node);
+      if (node.children.length === 0) continue;
       for (const child of node.children.toReversed()) {
         child.parent = node;
         pending.push(child);

@@ -2,8 +2,6 @@ const WHOLE_WORD = /^[\w$]+$/;
 const IS_WORD_CHARACTER = Uint8Array.from({ length: 128 }, (_, code) =>
   Number(WHOLE_WORD.test(String.fromCharCode(code))),
 );
-// Code has about one distinct word in 40 characters, so a filter lets through a few in a hundred absent words.
-const CHARACTERS_TO_A_BIT = 4;
 
 function isWordCharacter(code: number): boolean {
   return code < 128 && IS_WORD_CHARACTER[code] === 1;
@@ -39,33 +37,34 @@ function hashWords(text: string, visit: (hash: number) => void): void {
   }
 }
 
+/** The sorted hashes of a text's words. A text that holds a name holds all the words of that name. */
+export function wordsIn(text: string): Int32Array {
+  const hashes = new Set<number>();
+  // Small integers are not boxed.
+  hashWords(text, (hash) => hashes.add(hash >> 1));
+  return Int32Array.from(hashes).sort();
+}
+
 /** A name to look for in many files. */
-export class SoughtWord {
-  /** Of the plain words in it. A text that holds the name holds them all. */
-  readonly hashes: number[] = [];
+export class SoughtName {
+  readonly words: Int32Array;
+  readonly isOneWord: boolean;
 
   constructor(readonly text: string) {
-    hashWords(text, (hash) => this.hashes.push(hash));
+    this.words = wordsIn(text);
+    this.isOneWord = WHOLE_WORD.test(text);
   }
 }
 
-/** A Bloom filter of a text's words, which rules out most texts without reading them again. */
-export class WordFilter {
-  private readonly cells: Int32Array;
-
-  constructor(text: string) {
-    const cells = (this.cells = new Int32Array(Math.ceil((text.length + 1) / CHARACTERS_TO_A_BIT / 32)));
-    hashWords(text, (hash) => {
-      const cell = (hash >>> 10) % cells.length;
-      cells[cell] = (cells[cell] ?? 0) | bitsOf(hash);
-    });
+export function holdsAll(words: Int32Array, sought: Int32Array): boolean {
+  for (const hash of sought) {
+    let [low, high] = [0, words.length];
+    while (low < high) {
+      const middle = (low + high) >> 1;
+      if ((words[middle] ?? 0) < hash) low = middle + 1;
+      else high = middle;
+    }
+    if (words[low] !== hash) return false;
   }
-
-  mayHold({ hashes }: SoughtWord): boolean {
-    return hashes.every((hash) => (~(this.cells[(hash >>> 10) % this.cells.length] ?? 0) & bitsOf(hash)) === 0);
-  }
-}
-
-function bitsOf(hash: number): number {
-  return (1 << (hash & 31)) | (1 << ((hash >>> 5) & 31));
+  return true;
 }

@@ -1,4 +1,4 @@
-import { writeAtomically } from './atomic-file';
+import { writeAtomically } from '../support/atomic-file';
 
 export function writeJsonLines(path: string, rows: readonly unknown[]): Promise<void> {
   // Line by line, as the whole may be longer than a string can be.

@@ -4,7 +4,7 @@ import * as z from 'zod/mini';
 import { InputError, unlessMissing } from '../support/errors';
 import { sha256 } from '../support/hash';
 import { parseWith } from '../support/schema';
-import { isAbandonedDraft, writeAtomically } from './atomic-file';
+import { isAbandonedDraft, writeAtomically } from '../support/atomic-file';
 import { Holds } from './holds';
 import { withLock } from './lock';
 

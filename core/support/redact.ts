@@ -15,8 +15,13 @@ const LIKELY_SECRETS = [
 const KEY_BLOCK =
   /(-----BEGIN [A-Z ]{0,30}PRIVATE KEY[A-Z ]{0,10}-----)((?:(?!-----|\n@@|\ndiff )[^]){0,20000})(?=(-----END)?)/g;
 
+// Every pattern here needs one of these, and most lines of code have none.
+const MAY_HOLD_ONE =
+  /pass|pw|secret|key|token|auth|identified|bearer|basic|curl|mysql|jdbc|:\/\/|@|:[\d*]|[\w+/-]{20}|eyJ/i;
+
 /** Every line stays a line, and keeps its first mark, so a diff is still a diff. */
 export function redact(text: string): string {
+  if (!MAY_HOLD_ONE.test(text)) return text;
   const withoutKeys = text.replace(KEY_BLOCK, (_, begin: string, body: string, end?: string) => {
     const runs = end ? /(?<!\\)[A-Za-z\d/][A-Za-z\d+/=]*/g : /(?<!\\)[A-Za-z\d/][A-Za-z\d+/=]{39,}/g;
     return begin + body.replace(runs, REDACTED);

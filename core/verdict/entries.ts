@@ -1,4 +1,4 @@
-import { gistOf } from '../agreement/gist';
+import { gistOf, keyLinesOf, type KeyLines } from '../agreement/gist';
 import type { Examined } from '../evidence/examine';
 import { roleOf } from '../patch/file-roles';
 import { countLines, PatchError, type Patch } from '../patch/model';
@@ -8,7 +8,12 @@ import type { Entry } from './testimony';
 
 const MOST_RECOVERY_NOTES = 3;
 
-export function entryOf(own: Examined, all: readonly Examined[], scoresOnly = false): Entry {
+export function entriesOf(all: readonly Examined[], scoresOnly = false): Entry[] {
+  const lines = scoresOnly ? undefined : keyLinesOf(all.flatMap(({ edit }) => edit ?? []));
+  return all.map((own) => entryOf(own, all, lines));
+}
+
+function entryOf(own: Examined, all: readonly Examined[], lines: KeyLines | undefined): Entry {
   const { id, hash, status, problem, checked, maker, patch, edit } = own;
   const rivals = all.flatMap((other) => (other === own ? [] : (other.edit ?? [])));
   return {
@@ -20,7 +25,7 @@ export function entryOf(own: Examined, all: readonly Examined[], scoresOnly = fa
     checked,
     recovered: own.recoveries.length > 0,
     maker,
-    does: patch && edit && !scoresOnly ? gistOf(patch, edit, rivals) : undefined,
+    does: patch && edit && lines ? gistOf(patch, edit, rivals, lines) : undefined,
     notes: [...own.notes, ...recoveryNotes(own), ...strayNote(own, all)],
     files: patch ? changedFiles(patch) : [],
   };

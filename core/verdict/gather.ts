@@ -4,9 +4,10 @@ import type { EvidenceKind, EvidenceRequest, Group, RankTools } from '../evidenc
 import { KINDS } from '../evidence/kinds';
 import { stampOfWorktree } from '../repo/listing';
 import { InputError } from '../support/errors';
+import { giveWay } from '../support/give-way';
 import { checkCandidateCount, checkIssueSize, checkPatchSize } from '../support/limits';
 import { candidatesIn, decide, differencesIn } from './decide';
-import { entryOf } from './entries';
+import { entriesOf } from './entries';
 import type { Ranking } from './ranking';
 import { basisOf, NO_WORD, observedIn, type Statement, type Testimony, type UsersWord } from './testimony';
 
@@ -35,9 +36,10 @@ export async function gatherEvidence(
   if (origin?.commit) void tools.sources.read(origin.root, origin.commit);
   const candidates = await examineAll(withOwnIds(given), tools.syntax, request);
   const group: Group = { issue, candidates, tools, request: { ...request, answers: word.answers } };
-  const entries = candidates.map((own) => entryOf(own, candidates, request.scoresOnly));
+  const entries = entriesOf(candidates, request.scoresOnly);
   const testimony: Testimony = { entries, statements: [], notes };
   for (const kind of KINDS) {
+    await giveWay();
     const before = earlier?.statements.find((one) => one.kind === kind.name);
     const statement = await hear(kind, group, before, {
       soFar: () => candidatesIn(testimony, word),

@@ -2,7 +2,7 @@ import { existsSync } from 'node:fs';
 import { mkdir, mkdtemp, readdir, readFile, rm, writeFile } from 'node:fs/promises';
 import { dirname, join } from 'node:path';
 import { git } from '../repo/git';
-import { renamePatiently } from '../store/atomic-file';
+import { renamePatiently } from '../support/atomic-file';
 import { assetPath } from '../support/assets';
 import type { Source } from '../sources/source';
 

@@ -6,6 +6,7 @@ import { gatherEvidence } from '../verdict/gather';
 import type { Testimony } from '../verdict/testimony';
 import { RecentRankings } from '../case/recent-rankings';
 import { decidedAnew, usersWordOn } from '../decisions/users-word';
+import type { Candidate } from '../evidence/examine';
 import type { EvidenceRequest, RankTools } from '../evidence/kind';
 import type { Ranking } from '../verdict/ranking';
 import { GitMissing } from '../repo/git';
@@ -61,6 +62,8 @@ export interface Assessed {
   testimony: Testimony;
 }
 
+type ToolsFor = (candidates?: readonly Candidate[]) => Promise<RankTools>;
+
 const NO_REPOSITORY = 'No git repository was found, so whether the patches apply and parse was not checked.';
 
 function questionIdsBeside(issue: string, rankings: readonly RankedCase[]): Set<string> {
@@ -75,10 +78,10 @@ export class Workspace {
     readonly workingFolder: string,
     readonly repository: Repository | undefined,
     readonly store: Store | undefined,
-    private readonly tools: () => Promise<RankTools>,
+    private readonly tools: ToolsFor,
   ) {}
 
-  static async open(folder: string, options: WorkspaceOptions, tools: () => Promise<RankTools>): Promise<Workspace> {
+  static async open(folder: string, options: WorkspaceOptions, tools: ToolsFor): Promise<Workspace> {
     const repository = await Repository.find(folder).catch((error: unknown) => {
       if (error instanceof GitMissing) return undefined;
       throw error;
@@ -109,8 +112,12 @@ export class Workspace {
     if (trial && !this.repository)
       throw new InputError('Tests and checks need a git repository to make checkouts from.');
     const issue = request.issue ?? loaded.find(({ description }) => description)?.description ?? '';
-    const word = await usersWordOn(this.store, request.issue ?? '', baseline.git?.target);
-    const testimony = await gatherEvidence(issue, baseline.toCandidates(loaded), await this.tools(), {
+    const candidates = baseline.toCandidates(loaded);
+    const [tools, word] = await Promise.all([
+      this.tools(candidates),
+      usersWordOn(this.store, request.issue ?? '', baseline.git?.target),
+    ]);
+    const testimony = await gatherEvidence(issue, candidates, tools, {
       ...control,
       ...{ trial, judge, probe, earlier, takenQuestions, defersTypes, word },
       store: this.repository?.isBare ? undefined : this.store,

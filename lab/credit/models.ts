@@ -3,7 +3,7 @@ import { RowModel } from '../../core/inference/row-model';
 import { assetPath } from '../../core/support/assets';
 import { InputError } from '../../core/support/errors';
 import { probabilityOf } from '../../core/support/odds';
-import { CREDIT_COLUMNS, CREDIT_FEATURE_VERSION, creditFeaturesOf, type CreditModelName } from './features';
+import { CREDIT_COLUMNS, creditFeaturesOf, type CreditModelName } from './features';
 import { codeIn, type Span } from './spans';
 
 export interface CreditScores {
@@ -25,8 +25,7 @@ export class CreditModels {
       RowModel.load(
         join(folder, `${name}.onnx`),
         'The reward model',
-        CREDIT_FEATURE_VERSION,
-        CREDIT_COLUMNS[name].length,
+        [CREDIT_COLUMNS[name].length],
       );
     const sequence = await load('r-seq');
     try {

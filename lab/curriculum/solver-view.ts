@@ -4,7 +4,7 @@ import { IDENTITY } from '../../core/authors/freeze';
 import type { FileChange } from '../../core/patch/tree';
 import { git } from '../../core/repo/git';
 import type { Repository } from '../../core/repo/repository';
-import { renamePatiently } from '../../core/store/atomic-file';
+import { renamePatiently } from '../../core/support/atomic-file';
 import { encodeExactly } from '../../core/support/text';
 
 /**

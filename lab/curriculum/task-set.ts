@@ -1,6 +1,6 @@
 import { basename, join } from 'node:path';
 import { pairsOf, writePatch } from '../../core/patch/write';
-import { writeAtomically } from '../../core/store/atomic-file';
+import { writeAtomically } from '../../core/support/atomic-file';
 import { writeJsonLines } from '../../core/store/json-lines';
 import { sha256 } from '../../core/support/hash';
 import { slugOf } from '../../core/support/text';

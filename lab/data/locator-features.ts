@@ -74,7 +74,7 @@ async function listsOf(
   { signal }: Control,
 ): Promise<List[]> {
   const { survey, index } = await engine.survey(repository.root, { issue: task.issue, base: commit }, { signal });
-  const { evidence, reader } = await examineFiles(survey);
+  const { evidence, context } = await examineFiles(survey);
   const gold = await goldLocations(task.gold_patch ?? '', repository.treeAt(commit), engine.syntax).catch(
     (error: unknown): Location[] => {
       if (error instanceof InputError) return [];
@@ -88,7 +88,7 @@ async function listsOf(
 
   for (const file of code.filter((_, at) => labels[at]).slice(0, MOST_GOLD_FILES_PARSED)) {
     const inside = gold.filter((location) => location.file === file.file.facts.path);
-    const units = examineFunctions(file, (await index.symbols(file.file, file.reading.bytes)) ?? [], reader);
+    const units = examineFunctions(file, (await index.symbols(file.file, file.reading.bytes)) ?? [], context);
     if (units.length === 0 || inside.length === 0) continue;
     lists.push({
       level: 'functions',

@@ -6,7 +6,7 @@ import type { Locator } from '../../core/locate/locator';
 import type { RankTools } from '../../core/evidence/kind';
 import type { Repository } from '../../core/repo/repository';
 import { problemNotes, SkillRegistry, skillsFolderOf } from '../../core/authors/skills/registry';
-import { writeAtomically } from '../../core/store/atomic-file';
+import { writeAtomically } from '../../core/support/atomic-file';
 import { Store } from '../../core/store/store';
 import { InputError } from '../../core/support/errors';
 import { Checks } from '../curriculum/checks';

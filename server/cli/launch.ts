@@ -1,5 +1,5 @@
 // Starts the command from the compiled form that the build has kept, which saves most of the time before its first step.
-import { existsSync, readFileSync, writeFileSync } from 'node:fs';
+import { existsSync, readFileSync, renameSync, writeFileSync } from 'node:fs';
 import { wrap } from 'node:module';
 import { join } from 'node:path';
 import { Script } from 'node:vm';
@@ -8,5 +8,10 @@ const [filename, cache] = [join(__dirname, 'main.js'), join(__dirname, 'main.cac
 // Another version of Node passes over the cache by itself.
 const cachedData = existsSync(cache) ? readFileSync(cache) : undefined;
 const script = new Script(wrap(readFileSync(filename, 'utf8')), { filename, cachedData });
-if (process.env.PATCHJURY_BUILDING) process.once('exit', () => writeFileSync(cache, script.createCachedData()));
+if (process.env.PATCHJURY_BUILDING) {
+  process.once('exit', () => {
+    writeFileSync(`${cache}.draft`, script.createCachedData());
+    renameSync(`${cache}.draft`, cache);
+  });
+}
 (script.runInThisContext() as (...scope: unknown[]) => void)(exports, require, module, filename, __dirname);

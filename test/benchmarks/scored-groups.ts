@@ -5,7 +5,7 @@ import { join } from 'node:path';
 import type { RankedCandidate } from '../../core';
 import { Engine } from '../../core/engine';
 import { readLabelledData } from '../../lab/data/labelled-data';
-import { writeAtomically } from '../../core/store/atomic-file';
+import { writeAtomically } from '../../core/support/atomic-file';
 
 export interface ScoredGroup {
   issue: string;

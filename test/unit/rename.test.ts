@@ -1,6 +1,6 @@
 import { rename } from 'node:fs/promises';
 import { afterEach, expect, test, vi } from 'vitest';
-import { renamePatiently } from '../../core/store/atomic-file';
+import { renamePatiently } from '../../core/support/atomic-file';
 
 vi.mock('node:fs/promises', () => ({ rename: vi.fn() }));
 vi.mock('node:timers/promises', () => ({ setTimeout: () => Promise.resolve() }));

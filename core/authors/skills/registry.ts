@@ -1,7 +1,7 @@
 import { existsSync } from 'node:fs';
 import { chmod, lstat, readdir, readFile } from 'node:fs/promises';
 import { dirname, join } from 'node:path';
-import { writeAtomically } from '../../store/atomic-file';
+import { writeAtomically } from '../../support/atomic-file';
 import { describeFileError, InputError, unlessMissing } from '../../support/errors';
 import { decodeFile, decodeProse, slugOf } from '../../support/text';
 import { isSameSkill } from './merge';

@@ -6,7 +6,8 @@ import type { Examined } from '../examine';
 import type { SymbolImpact } from './assessment';
 import { readRuleSettings, type RuleSettings } from './config';
 import type { Finding } from './finding';
-import { findingsOf, review } from './review';
+import { findingsOf, review, type Review } from './review';
+import type { ReviewedFile } from './reviewed-file';
 
 export interface ReviewTools {
   syntax: SyntaxReader;
@@ -23,6 +24,9 @@ export interface Inspection {
 export async function settingsFor({ preferredBase }: Examined): Promise<RuleSettings> {
   return preferredBase ? readRuleSettings(preferredBase.tree) : new Map();
 }
+
+/** The last review of each change, and all that it rests on apart from the rivals. */
+const reviews = new WeakMap<readonly ReviewedFile[], { basis: string; result: Review }>();
 
 /** Reviews each readable candidate, identical ones once. */
 export async function inspectAll(
@@ -47,7 +51,12 @@ export async function inspectAll(
       const settings = await settingsFor(candidate);
       const rivals = candidates.flatMap((other) => (other === candidate ? [] : (other.edit ?? [])));
 
-      const { observations, impact } = await review({ issue, files, edit, rivals, codebase, settings, syntax });
+      const basis = JSON.stringify([issue, codebase && [root, commit], [...settings]]);
+      const kept = reviews.get(files);
+      const input = { issue, files, edit, rivals, codebase, settings, syntax };
+      const result = await review(input, kept?.basis === basis ? kept.result : undefined);
+      reviews.set(files, { basis, result });
+      const { observations, impact } = result;
       inspection = { findings: findingsOf(observations, settings), impact, notes };
       byHash.set(hash, inspection);
     }

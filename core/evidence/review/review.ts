@@ -1,10 +1,11 @@
 import type { SourceEdit } from '../../agreement/source-edit';
 import type { Codebase } from '../../repo/codebase';
 import type { SyntaxReader } from '../../repo/syntax';
+import { giveWay } from '../../support/give-way';
 import { sha256 } from '../../support/hash';
 import { excerpt, readable } from '../../support/text';
 import type { Assessment, SymbolImpact } from './assessment';
-import { changedSymbols } from './changed-symbols';
+import { changedSymbols, type ChangedSymbol } from './changed-symbols';
 import type { RuleSettings } from './config';
 import { SEVERITIES, type Criterion, type Finding, type Observation } from './finding';
 import { impactOf } from './impact';
@@ -27,6 +28,7 @@ export interface ReviewInput {
 export interface Review {
   observations: Observation[];
   impact: SymbolImpact[];
+  symbols: ChangedSymbol[];
 }
 
 // Input for tests is often wrong on purpose.
@@ -34,26 +36,32 @@ const FIXTURE =
   /(^|\/)(_*fixtures?_*|testdata|test[_-]data|__snapshots__|(tests?|spec)\/(format|samples?|data|cases|ui|inputs?|markup|detect)[\w-]*)\//;
 const MOST_HITS_OF_A_RULE = 20;
 
-/** Runs every rule that is on over one candidate. */
-export async function review({ settings, ...input }: ReviewInput): Promise<Review> {
+/** Runs every rule that is on over one candidate. `earlier` is its review beside other rivals. */
+export async function review({ settings, ...input }: ReviewInput, earlier?: Review): Promise<Review> {
   const code = input.files.filter(
     ({ language, role, path }) => language && (role === 'source' || role === 'test') && !FIXTURE.test(path),
   );
-  const symbols = code.flatMap(changedSymbols);
-  const impact = impactOf(input.files, symbols, input.edit, input.codebase);
+  const symbols = earlier?.symbols ?? code.flatMap(changedSymbols);
+  const impact = earlier?.impact ?? impactOf(input.files, symbols, input.edit, input.codebase);
   const [source, tests] = [code.filter(({ role }) => role === 'source'), code.filter(({ role }) => role === 'test')];
   const subject: Subject = { ...input, code, source, tests, symbols, impact };
 
   const observations: Observation[] = [];
   for (const rule of RULES) {
     if (settings.get(rule.name) === 'off') continue;
+    if (earlier && !rule.readsRivals) {
+      for (const one of earlier.observations) if (one.rule === rule.name) observations.push(one);
+      continue;
+    }
+    if (input.codebase) await giveWay();
     const result = rule.check(subject);
     const hits = Array.isArray(result) ? result : await result;
+    if (hits.length === 0) continue;
     // The gravest are kept, so that the cap cannot open a gate.
     const all = hits.map((hit) => toObservation(rule, hit)).sort(bySeverity);
     observations.push(...all.slice(0, MOST_HITS_OF_A_RULE));
   }
-  return { observations, impact };
+  return { observations, impact, symbols };
 }
 
 function toObservation(

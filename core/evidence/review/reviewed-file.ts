@@ -67,8 +67,11 @@ export function reviewedFiles(
 
 function isMinified(state: FileState | undefined): boolean {
   if (!state || state.content.length < MINIFIED.bytes) return false;
-  const lines = state.content.reduce((count, byte) => count + Number(byte === 10), 1);
-  return state.content.length / lines > MINIFIED.meanLine;
+  const { content } = state;
+  const fewestLines = content.length / MINIFIED.meanLine;
+  let lines = 1;
+  for (let at = content.indexOf(10); at !== -1 && lines < fewestLines; at = content.indexOf(10, at + 1)) lines++;
+  return lines < fewestLines;
 }
 
 function fromText(filePatch: FilePatch): ReviewedFile {

@@ -43,6 +43,8 @@ export interface Rule {
   severity: Severity;
   /** One sentence, for the manual, the schema and SARIF. */
   summary: string;
+  /** Only such a rule is run again when the group changes. */
+  readsRivals?: true;
   check(subject: Subject): Hit[] | Promise<Hit[]>;
 }
 

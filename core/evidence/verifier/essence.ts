@@ -27,6 +27,8 @@ export function essenceOf(
   reviewed: readonly ReviewedFile[],
   findings: readonly Finding[],
 ): Patch | undefined {
+  const mayGo = ({ kind, text }: HunkLine): boolean => kind !== ' ' && /: |->|@/.test(text);
+  const hasPrints = findings.some(({ rule }) => rule === 'debug-output');
   let count = 0;
   const files = patch.files.map((file) => {
     const forms = ANNOTATIONS[languageOf(file.path) ?? ''] ?? [];
@@ -37,6 +39,8 @@ export function essenceOf(
     const prints = findings.filter((one) => one.rule === 'debug-output' && one.file === file.path);
     const numbered = reviewed.find(({ path }) => path === file.path)?.hunks;
     const hunks = file.hunks.map((hunk, at) => {
+      if (!hasPrints && !hunk.lines.some(mayGo)) return hunk;
+      const earlier = count;
       const lines = hunk.lines.flatMap((line, index): HunkLine | [] => {
         if (line.kind === ' ') return line;
         const number = numbered?.[at]?.[index]?.number ?? 0;
@@ -47,7 +51,7 @@ export function essenceOf(
         if (text !== line.text) count++;
         return text === undefined ? [] : { ...line, text };
       });
-      return { ...hunk, lines: withoutRewrites(lines, hunk.lines) };
+      return count === earlier ? hunk : { ...hunk, lines: withoutRewrites(lines, hunk.lines) };
     });
     return { ...file, hunks };
   });

@@ -2,7 +2,7 @@ import { likeness, SAME_APPROACH } from '../../agreement/approaches';
 import { fingerprintOf, type Fingerprint } from '../../agreement/fingerprint';
 import { contains, editorsOf, isAllKnown, nameOfPlace, placesIn, runsIn, type Place } from '../../agreement/places';
 import { sameEdit, similarity } from '../../agreement/similarity';
-import { withRuns } from '../../agreement/source-edit';
+import { withRuns, type SourceEdit } from '../../agreement/source-edit';
 import { listOf, plural } from '../../support/text';
 import type { EditFacts } from './edit-facts';
 import { FAMILIES, type Family } from './features';
@@ -61,10 +61,17 @@ function mean(values: readonly number[]): number {
   return values.reduce((sum, value) => sum + value, 0) / (values.length || 1);
 }
 
+const knownPlaces = new WeakMap<SourceEdit, Place[]>();
+
 /** An edit without source holds its tests and scripts instead, which a rival's edit would leave out. */
 function placesOf({ edit }: EditFacts): Place[] {
-  const places = edit.touchesSource ? placesIn(edit) : [];
-  return places.filter(({ names }, index) => index < MOST_PLACES || names.length === 0).slice(0, 2 * MOST_PLACES);
+  const places =
+    knownPlaces.get(edit) ??
+    (edit.touchesSource ? placesIn(edit) : [])
+      .filter(({ names }, index) => index < MOST_PLACES || names.length === 0)
+      .slice(0, 2 * MOST_PLACES);
+  knownPlaces.set(edit, places);
+  return places;
 }
 
 /** The most exact of them, each name once. */
@@ -75,9 +82,16 @@ function namesOf(places: readonly Place[]): string[] {
   return [...new Set(exact.map(nameOfPlace))];
 }
 
+// Each part is compared with that of every rival.
+const knownParts = new WeakMap<SourceEdit, Map<string, Fingerprint>>();
+
 function partIn({ edit, fingerprint }: EditFacts, place: Place): Fingerprint | undefined {
   const runs = runsIn(edit, place);
-  return runs && (runs.length === edit.runs.length ? fingerprint : fingerprintOf(withRuns(edit, runs)));
+  if (!runs || runs.length === edit.runs.length) return runs && fingerprint;
+  const parts = knownParts.get(edit) ?? new Map<string, Fingerprint>();
+  const key = runs.map((run) => edit.runs.indexOf(run)).join();
+  knownParts.set(edit, parts.set(key, parts.get(key) ?? fingerprintOf(withRuns(edit, runs))));
+  return parts.get(key);
 }
 
 function agreement({ mine, rivals, allies }: Standing, helps: boolean): string | undefined {

@@ -1,15 +1,17 @@
 import type { IndexedFile } from '../index/snapshot';
 import type { FileSignals } from '../features';
 import type { Addition } from '../reweigh';
-import { calledBy, importedBy, namedLike, type Lead, type Seed } from './links';
+import { detailOf } from './detail';
+import { calledBy, importedBy, importsIn, namedLike, namesUsedBy, type Lead, type Seed } from './links';
 import { topOf } from './matches';
 import type { Mention } from './mentions';
 import { ownSignals } from './naming';
 import { namedPassages, passagesOf, type Passage } from './passages';
 import { Reader, type Quotation, type Reading } from './reading';
+import { relativesOf } from './relatives';
 import type { Survey } from './survey';
 
-const READ = { byIndex: 32, byLinks: 8, byRunning: 12, tests: 4, others: 3, seeds: 4 };
+const READ = { byIndex: 32, byLinks: 8, byKin: 14, byRunning: 12, tests: 4, others: 3, seeds: 4 };
 
 export interface FileEvidence {
   index: number;
@@ -22,7 +24,15 @@ export interface FileEvidence {
   /** What running the example says of it. */
   trace: Addition;
   /** The files through which this one was reached. */
-  leads: { caller?: number; importer?: number; test?: number; partner?: number };
+  leads: { caller?: number; importer?: number; test?: number; partner?: number } & Partial<Record<'base' | 'alike' | 'exporter', number>>;
+}
+
+/** What the functions of every file are judged by. */
+export interface Context {
+  survey: Survey;
+  reader: Reader;
+  /** The names that the best passages of the best files use, and those of the best tests. */
+  uses: Record<'code' | 'tests', { index: number; weight: number; names: ReadonlySet<number> }[]>;
 }
 
 interface Read {
@@ -31,7 +41,7 @@ interface Read {
 }
 
 /** Reads the most promising files closely, and those that they and the matching tests lead to. */
-export async function examineFiles(survey: Survey): Promise<{ evidence: FileEvidence[]; reader: Reader }> {
+export async function examineFiles(survey: Survey): Promise<{ evidence: FileEvidence[]; context: Context }> {
   const { files, rough, scores, isCode, query, past, traces } = survey;
   const reader = new Reader(query, survey.weights, survey.matches.rarities);
   const readAll = async (indexes: readonly number[]): Promise<Map<number, Read>> => {
@@ -73,6 +83,24 @@ export async function examineFiles(survey: Survey): Promise<{ evidence: FileEvid
   const isUnread = (index: number): boolean => isCode(index) && !read.has(index);
   const reached = topOf(reach, READ.byLinks, isUnread);
   for (const [index, entry] of await readAll(reached)) read.set(index, entry);
+
+  const close = closenessOf(read, survey, reader);
+  const best = seedsOf(topOf(close, READ.seeds, isCode), close);
+  const kin = relativesOf(best, survey);
+  const [changedWithBest, bestPartners] = past.changedWith(weightsOf(best));
+  const followsBest = past.following(weightsOf(best));
+  const [changedWithDocs] = past.changedWith(weightsOf(seedsOf(others, rough)));
+  const importedByBest = importedBy(best, files, survey.finder);
+  const ties = [
+    ...Object.values(kin).map(({ scores: own }: Lead) => own),
+    ...[changedWithBest, changedWithBest, followsBest, scores.cited, importedByBest.scores],
+  ];
+  const mostAssociated = scores.associated[topOf(scores.associated, 1, isCode)[0] ?? -1] ?? 1;
+  const kinship = reach.map(
+    (score, index) =>
+      score + (scores.associated[index] ?? 0) / mostAssociated + 2 * ties.reduce((sum, own) => sum + (own[index] ?? 0), 0),
+  );
+  for (const [index, entry] of await readAll(topOf(kinship, READ.byKin, isUnread))) read.set(index, entry);
   const executed = reach.map((score, index) => score * traces.of(files[index]?.facts.path ?? '').weight);
   for (const [index, entry] of await readAll(topOf(executed, READ.byRunning, isUnread))) read.set(index, entry);
   const testedByName = namedLike(testSeeds, files, [...read.keys()]);
@@ -82,20 +110,23 @@ export async function examineFiles(survey: Survey): Promise<{ evidence: FileEvid
     const file = files[index];
     if (!file) return [];
     const at = (values: Float32Array): number => values[index] ?? 0;
-    const best = (channel: 'all' | 'title' | 'code' | 'pairs' | 'names' | 'quoted'): number =>
+    const imports = importsIn(reading.bytes, file, survey.finder);
+    const ofBest = (holds: (seed: number) => boolean): number =>
+      best.reduce((sum, seed) => sum + (seed.index !== index && holds(seed.index) ? seed.weight : 0), 0);
+    const top = (channel: 'all' | 'title' | 'code' | 'pairs' | 'names' | 'quoted'): number =>
       passages.reduce((most, passage) => Math.max(most, passage[channel]), 0);
     const quotation = reader.quotation(reading, 0, reading.bytes.length);
     const mention = survey.mentions.get(index);
     const indexed = Object.entries(scores).map(([name, values]) => [name, at(values)]);
     const found = {
       rough: at(rough),
-      passage: best('all'),
+      passage: top('all'),
       topPassages: passages.slice(0, 4).reduce((sum, { all }) => sum + all, 0),
-      passageTitle: best('title'),
-      passageCode: best('code'),
-      passagePairs: best('pairs'),
-      passageUses: best('names'),
-      passageQuoted: best('quoted'),
+      passageTitle: top('title'),
+      passageCode: top('code'),
+      passagePairs: top('pairs'),
+      passageUses: top('names'),
+      passageQuoted: top('quoted'),
       quotation: quotation.worth,
       raisesQuotation: quotation.isRaised ? quotation.worth : 0,
       called: at(called.scores),
@@ -113,23 +144,56 @@ export async function examineFiles(survey: Survey): Promise<{ evidence: FileEvid
       ),
       definitions: Math.log1p(passages.length),
       hasHistory: Number(survey.view.commits.length > 1),
+      close: at(close),
+      implementsAlike: at(kin.alike.scores),
+      usesBest: at(kin.users.scores),
+      isBase: at(kin.bases.scores),
+      isTwin: at(kin.twins.scores),
+      passesOn: at(kin.exporters.scores),
+      importsBest: ofBest((seed) => imports.has(seed)),
+      importedByBest: at(importedByBest.scores),
+      sharesFolder: ofBest((seed) => folderOf(seed) === folderOf(index)),
+      changedWithBest: at(changedWithBest),
+      followsBest: at(followsBest),
+      changedWithDocs: at(changedWithDocs),
     };
     const fromIndex = Object.fromEntries(indexed) as Record<keyof typeof scores, number>;
     const signals: FileSignals = Object.assign(
       found,
       fromIndex,
       namedPassages(passages, query),
-      ownSignals(file, mention, survey, index),
+      Object.assign(ownSignals(file, mention, survey, index), detailOf(index, reading, passages, survey)),
     );
     const test = (importedInTests.from.get(index) ?? calledInTests.from.get(index))?.seed ?? testPartners.get(index);
     const leads = {
       caller: called.from.get(index)?.seed,
       importer: imported.from.get(index)?.seed,
-      partner: partners.get(index),
+      partner: partners.get(index) ?? bestPartners.get(index),
+      base: kin.bases.from.get(index)?.seed,
+      alike: kin.alike.from.get(index)?.seed,
+      exporter: kin.exporters.from.get(index)?.seed,
       test,
     };
     const trace = traces.of(file.facts.path);
     return [{ index, file, isCode: isCode(index), signals, reading, quotation, mention, trace, leads }];
   });
-  return { evidence, reader };
+  const usesOf = (seeds: Seed[]): Context['uses']['code'] =>
+    seeds.map((seed) => ({ index: seed.index, weight: seed.weight, names: namesUsedBy(seed) }));
+  return { evidence, context: { survey, reader, uses: { code: usesOf(best), tests: usesOf(testSeeds) } } };
+}
+
+/** The rough order, mended by what reading the files showed. */
+function closenessOf(read: ReadonlyMap<number, Read>, { rough, scores, isCode }: Survey, reader: Reader): Float32Array {
+  const code = [...read].filter(([index]) => isCode(index));
+  const close = new Float32Array(rough.length);
+  const add = (weight: number, valueOf: (index: number, own: Read) => number, least = 1e-6): void => {
+    const values = code.map(([index, own]) => valueOf(index, own));
+    const most = Math.max(least, ...values);
+    code.forEach(([index], at) => (close[index] = (close[index] ?? 0) + (weight * (values[at] ?? 0)) / most));
+  };
+  add(1, (index) => rough[index] ?? 0);
+  add(0.35, (_, { passages }) => passages[0]?.all ?? 0);
+  add(0.15, (index) => scores.associated[index] ?? 0);
+  add(0.15, (_, { reading }) => reader.quotation(reading, 0, reading.bytes.length).worth, 6);
+  return close;
 }

@@ -1,11 +1,12 @@
 import type { FunctionSignals } from '../features';
 import { KIND, LOW_BITS, termOfName, termsOf, wordTermsOf } from '../index/terms';
 import type { CodeSymbol } from '../symbols';
-import type { FileEvidence } from './files';
+import type { Context, FileEvidence } from './files';
+import { tiesOf } from './function-ties';
 import { topOf } from './matches';
 import type { PlacedFrame } from './mentions';
 import { coverageOf } from './passages';
-import type { Quotation, Reader } from './reading';
+import type { Quotation } from './reading';
 
 const MOST_UNITS = 120;
 const SEEDS = 4;
@@ -26,8 +27,9 @@ export interface FunctionEvidence {
 export function examineFunctions(
   file: FileEvidence,
   symbols: readonly CodeSymbol[],
-  reader: Reader,
+  context: Context,
 ): FunctionEvidence[] {
+  const { reader } = context;
   const { query } = reader;
   const { reading, mention } = file;
   const namesakes = tally(symbols.map(({ function_name: name }) => name));
@@ -83,7 +85,8 @@ export function examineFunctions(
     classBest.set(symbol.class_name, Math.max(score.all, classBest.get(symbol.class_name) ?? 0));
   }
 
-  return units.map(({ symbol, span, score, frame, fit, named, lastLine, rough }) => {
+  const ties = tiesOf(units, file, context);
+  return units.map(({ symbol, span, score, frame, fit, named, lastLine, rough }, at) => {
     const { function_name: name, class_name: owner } = symbol;
     const [nameWords, ownerWords] = [wordTermsOf(name ?? ''), wordTermsOf(owner ?? '')];
     const others = seeds.filter((seed) => seed.symbol !== symbol);
@@ -95,7 +98,7 @@ export function examineFunctions(
     );
     const weightOf = (list: typeof seeds): number => list.reduce((sum, { weight }) => sum + weight, 0);
     const quotation = reader.quotation(reading, ...span);
-    const signals: FunctionSignals = {
+    const own = {
       // A spread would make V8 build this large object the slow way.
       all: score.all,
       title: score.title,
@@ -138,6 +141,7 @@ export function examineFunctions(
       issueLength: file.signals.issueLength,
       issueAsksForFeature: file.signals.issueAsksForFeature,
     };
+    const signals: FunctionSignals = Object.assign(own, ties[at]);
     return { symbol, signals, quotation, frame, caller: callers[0]?.symbol, span };
   });
 }

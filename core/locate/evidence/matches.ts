@@ -85,9 +85,19 @@ export class Matches {
     return scores;
   }
 
+  /** Each document's terms, weighed so that a term gives its rarity once, in shares among its holders. */
+  portions(weights: Float32Array): Float32Array {
+    return this.summed(
+      weights.map((weight, place) => (weight * (this.rarities[place] ?? 0)) / ((this.holders[place] ?? 0) + 2)),
+    );
+  }
+
   /** The summed weights of the terms that each document holds, each shared among its holders. */
   shared(weights: Float32Array): Float32Array {
-    const worth = weights.map((weight, place) => weight / Math.max(1, this.holders[place] ?? 0) ** 0.8);
+    return this.summed(weights.map((weight, place) => weight / Math.max(1, this.holders[place] ?? 0) ** 0.8));
+  }
+
+  private summed(worth: Float32Array): Float32Array {
     const scores = new Float32Array(this.documents.length);
     for (let index = 0; index < scores.length; index++) {
       let score = 0;

@@ -1,4 +1,5 @@
 import type { Commit } from '../index/history';
+import type { Query } from '../issue/query';
 import type { Weights } from './channels';
 import { Matches, topOf } from './matches';
 import type { Past } from './past';
@@ -10,14 +11,22 @@ export interface Precedents {
   similar: Float32Array;
   similarByTitle: Float32Array;
   mostSimilar: Float32Array;
+  /** From all commits: how much of the use of each of the issue's terms went with a change to the file. */
+  associated: Float32Array;
+  associatedByTitle: Float32Array;
+  associatedByNames: Float32Array;
+  /** From the commits that the issue refers to. */
+  cited: Float32Array;
+  /** By age, from 0 to 1. */
+  likeness: (age: number) => number;
   /** The commit behind `mostSimilar`. */
   witnesses: Map<number, Commit>;
 }
 
-export function precedentsOf(past: Past, terms: readonly number[], weights: Weights): Precedents {
+export function precedentsOf(past: Past, { terms, citations }: Query, weights: Weights): Precedents {
   const { commits, changed } = past;
   const matches = new Matches(
-    terms,
+    terms.map(({ term }) => term),
     commits.map(({ document }) => document),
   );
   const likest = (scores: Float32Array): [number[], (age: number) => number] => {
@@ -36,5 +45,22 @@ export function precedentsOf(past: Past, terms: readonly number[], weights: Weig
     }
   }
   const similarByTitle = past.spread(...likest(matches.bm25(weights.title)));
-  return { similar: past.spread(top, likeness), similarByTitle, mostSimilar, witnesses };
+  const all = [...commits.keys()];
+  const associatedBy = (channel: Float32Array): Float32Array => {
+    const portions = matches.portions(channel);
+    return past.spread(all, (age) => portions[age] ?? 0);
+  };
+  const isCited = ({ id, subject }: Commit): boolean =>
+    citations.some((one) => id.startsWith(one) || (subject.includes(one) && subject.split(/(?=#)|[^#\d]/).includes(one)));
+  return {
+    similar: past.spread(top, likeness),
+    similarByTitle,
+    mostSimilar,
+    associated: associatedBy(weights.all),
+    associatedByTitle: associatedBy(weights.title),
+    associatedByNames: associatedBy(weights.compounds),
+    cited: past.spread(citations.length > 0 ? all : [], (age) => Number(!!commits[age] && isCited(commits[age]))),
+    likeness,
+    witnesses,
+  };
 }

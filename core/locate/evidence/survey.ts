@@ -61,7 +61,7 @@ export class Survey {
     const { finder, past } = layoutOf(view);
     [this.finder, this.past] = [finder, past];
     this.mentions = mentionsOf(query, finder);
-    const precedents = (this.precedents = precedentsOf(past, terms, weights));
+    const precedents = (this.precedents = precedentsOf(past, query, weights));
 
     const named = new Float32Array(files.length);
     for (const [index, { path, module, folder, frames }] of this.mentions) {
@@ -89,6 +89,12 @@ export class Survey {
       recentChurn: past.recentChurn,
       fixes: past.fixes,
       named,
+      associated: precedents.associated,
+      associatedByTitle: precedents.associatedByTitle,
+      associatedByNames: precedents.associatedByNames,
+      cited: precedents.cited,
+      latestChurn: past.latestChurn,
+      spread: past.company,
     };
 
     const rough = (this.rough = new Float32Array(files.length).fill(ALWAYS_LISTED));

@@ -1,14 +1,12 @@
 import { existsSync } from 'node:fs';
-import { readdir, rm, stat, utimes } from 'node:fs/promises';
-import { dirname, join } from 'node:path';
+import { join } from 'node:path';
 import pLimit from 'p-limit';
 import { GitError } from '../../repo/git';
 import { grammarOf } from '../../repo/grammars';
+import { indexFolderOf, removeUnusedBeside } from '../../repo/index-folder';
 import type { Repository } from '../../repo/repository';
 import type { SyntaxReader } from '../../repo/syntax';
-import { cachePath } from '../../support/cache-folder';
 import { InputError } from '../../support/errors';
-import { sha256 } from '../../support/hash';
 import type { Control } from '../../support/progress';
 import { decodeSource } from '../../support/text';
 import type { LocateRequest } from '../localization';
@@ -16,13 +14,12 @@ import { symbolsOf, type CodeSymbol } from '../symbols';
 import { snapshotOfCommit } from './commit-snapshot';
 import { DiskSnapshots } from './disk-snapshot';
 import { History, type Commit } from './history';
-import { listFolder, listWorktree } from '../../repo/listing';
-import { PackStore, recordOfText, textOfRecord } from './pack-store';
+import { listFolder } from '../../repo/listing';
+import { PackStore, recordOfText, textOfRecord } from '../../repo/pack-store';
 import { documentKey, type IndexedFile, type Snapshot } from './snapshot';
+import { WatchedListing } from './watched-listing';
 
-/** Raise this when terms or symbols are made differently. The index is then built anew. */
-const FORMAT = 1;
-const UNUSED_MS = 60 * 24 * 3600_000;
+type ViewRequest = Pick<LocateRequest, 'base' | 'unsaved'> & { willRepeat?: boolean };
 
 /** A snapshot with the commits that led to it. */
 export interface View extends Snapshot {
@@ -31,6 +28,9 @@ export interface View extends Snapshot {
 
 /** The index of a repository or a plain folder. The worktrees of a repository share their records on disk. */
 export class CodeIndex {
+  /** Counts the times that a file was not as the index had it. */
+  surprises = 0;
+  private readonly listing: WatchedListing;
   private readonly store: PackStore;
   private readonly disk: DiskSnapshots;
   private readonly history: History;
@@ -42,16 +42,25 @@ export class CodeIndex {
     private readonly repository: Repository | undefined,
     private readonly syntax: SyntaxReader,
   ) {
-    const name = `${sha256(repository?.commonDirectory ?? root).slice(0, 16)}-${FORMAT}`;
-    this.store = new PackStore(cachePath('index', name));
+    this.store = new PackStore(indexFolderOf(repository?.commonDirectory ?? root));
     this.disk = new DiskSnapshots(root, this.store);
+    this.listing = new WatchedListing(root);
     this.history = new History(root, this.store);
     this.inTurn(removeUnusedBeside, this.store.folder).catch(() => undefined);
   }
 
   /** One at a time, so that two requests never index the same files. */
-  view(request: Pick<LocateRequest, 'base' | 'unsaved'>, control: Control): Promise<View> {
-    return this.inTurn(() => this.take(request, control));
+  view(request: ViewRequest, control: Control): Promise<View> {
+    return this.inTurn(() =>
+      this.take(request, control).catch((error: unknown) => {
+        this.listing.distrust();
+        throw error;
+      }),
+    );
+  }
+
+  stopWatching(): void {
+    this.listing.distrust();
   }
 
   hasSymbols(file: IndexedFile): boolean {
@@ -77,20 +86,29 @@ export class CodeIndex {
     ]);
   }
 
-  private async take({ base, unsaved }: Pick<LocateRequest, 'base' | 'unsaved'>, control: Control): Promise<View> {
+  private async take({ base, unsaved, willRepeat = false }: ViewRequest, control: Control): Promise<View> {
     const { root, repository, store } = this;
     if (!repository && base !== undefined)
       throw new InputError(`${root} is in no git repository, so it has no ${base}.`);
     const isOnDisk = base === undefined && !repository?.isBare;
-    const listing = isOnDisk ? (repository ? listWorktree : listFolder)(root, control) : undefined;
-    listing?.catch(() => undefined);
     const finding = repository?.commitOf(base ?? 'HEAD');
+    finding?.catch(() => undefined);
+    const listing = !isOnDisk
+      ? undefined
+      : repository
+        ? await this.listing.list(control, willRepeat)
+        : { paths: listFolder(root, control) };
+    listing?.paths.catch(() => undefined);
+    const onStale = (): void => {
+      this.surprises++;
+      this.listing.distrust();
+    };
     await store.load();
 
     const notes: string[] = [];
     const readingHistory = Promise.resolve(finding).then((commit) => this.commitsUpTo(commit, notes, control));
     const takingFiles = async (): Promise<Snapshot> => {
-      if (listing) return this.disk.take(listing, unsaved ?? new Map(), control);
+      if (listing) return this.disk.take(listing, unsaved ?? new Map(), control, onStale);
       const commit = await finding;
       if (!commit) throw new InputError(`${base ?? 'HEAD'} is not a commit of ${root}.`);
       return snapshotOfCommit(root, commit, store, control);
@@ -119,15 +137,4 @@ export class CodeIndex {
 
 function symbolsKey({ facts, id }: IndexedFile): string {
   return `s${id}${grammarOf(facts.path) ?? ''}`;
-}
-
-/** The indexes of repositories that have gone would otherwise stay for ever. */
-async function removeUnusedBeside(folder: string): Promise<void> {
-  await utimes(folder, new Date(), new Date()).catch(() => undefined);
-  for (const name of await readdir(dirname(folder))) {
-    const other = join(dirname(folder), name);
-    if (/^[0-9a-f]{16}-\d+$/.test(name) && Date.now() - (await stat(other)).mtimeMs > UNUSED_MS) {
-      await rm(other, { recursive: true, force: true });
-    }
-  }
 }

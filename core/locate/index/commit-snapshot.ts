@@ -4,7 +4,7 @@ import { git, splitOnNul } from '../../repo/git';
 import type { Control } from '../../support/progress';
 import { asUtf8, documentOfFile, SKIPPED } from './document';
 import { LARGEST_FILE } from '../../support/limits';
-import type { PackStore } from './pack-store';
+import type { PackStore } from '../../repo/pack-store';
 import { pathFactsOf, type PathFacts } from './paths';
 import { documentKey, SnapshotBuilder, type Snapshot } from './snapshot';
 

@@ -1,17 +1,18 @@
-import { createHash } from 'node:crypto';
 import { lstatSync, readFileSync, realpathSync, type Stats } from 'node:fs';
 import { readFile } from 'node:fs/promises';
 import { join, sep } from 'node:path';
-import { writeAtomically } from '../../store/atomic-file';
+import { writeAtomically } from '../../support/atomic-file';
 import { codeOf } from '../../support/errors';
 import { sha256 } from '../../support/hash';
 import type { Control } from '../../support/progress';
 import { asUtf8, documentOfFile } from './document';
 import { LARGEST_FILE } from '../../support/limits';
+import { blobIdOf } from '../../repo/blobs';
 import { checkFileCount } from '../../repo/listing';
-import type { PackStore } from './pack-store';
+import type { PackStore } from '../../repo/pack-store';
 import { pathFactsOf, type PathFacts } from './paths';
 import { documentKey, SnapshotBuilder, type IndexedFile, type Snapshot } from './snapshot';
+import type { Listing } from './watched-listing';
 
 /** Some file systems tell the time in steps of two seconds, so a file this fresh could change again unnoticed. */
 const SETTLED_MS = 2000;
@@ -22,6 +23,9 @@ type Seen = [stamp: number, id: string];
 export class DiskSnapshots {
   private seen?: Map<string, Seen>;
   private hasNews = false;
+  private latest?: { paths: string[]; snapshot: Snapshot };
+  /** The files that have several hard links. */
+  private readonly linked = new Set<string>();
   private readonly seenFile: string;
 
   constructor(
@@ -31,14 +35,26 @@ export class DiskSnapshots {
     this.seenFile = join(store.folder, `${sha256(root).slice(0, 16)}.json`);
   }
 
-  async take(listing: Promise<string[]>, unsaved: ReadonlyMap<string, string>, control: Control): Promise<Snapshot> {
+  /** `onStale` is called when a file that is read turns out to differ from what was indexed. */
+  async take(
+    { paths: listing, changed }: Listing,
+    unsaved: ReadonlyMap<string, string>,
+    control: Control,
+    onStale: () => void,
+  ): Promise<Snapshot> {
     listing.catch(() => undefined);
+    // A write through a link from elsewhere is reported there, and not here.
+    const isVouchedFor = (path: string): boolean => !!changed && !changed.has(path) && !this.linked.has(path);
+    const { latest } = this;
+    this.latest = undefined;
+    if (latest && changed?.size === 0 && this.linked.size === 0 && unsaved.size === 0 && latest.paths === (await listing))
+      return (this.latest = latest).snapshot;
     const before = (this.seen ??= await this.loadSeen());
     // While git lists the folder, the files of last time are looked at.
     const unchanged = new Map<string, Seen>();
     for (const [path, last] of before) {
-      const stats = this.statOf(path);
-      if (typeof stats !== 'string' && stampOf(stats) === last[0]) unchanged.set(path, last);
+      const stats = isVouchedFor(path) ? undefined : this.statOf(path);
+      if (!stats || (typeof stats !== 'string' && stampOf(stats) === last[0])) unchanged.set(path, last);
     }
     const paths = await listing;
     checkFileCount(paths.length, this.root);
@@ -62,11 +78,15 @@ export class DiskSnapshots {
       if (done % 16 === 0 && builder.needsPause) await builder.pause(done, paths.length);
     }
     this.seen = seen;
-    const contentOf = ({ facts: { path } }: IndexedFile): Buffer => {
+    const contentOf = ({ facts: { path }, id }: IndexedFile): Buffer => {
       const text = unsaved.get(path);
-      return asUtf8(text === undefined ? (this.read(path) ?? Buffer.alloc(0)) : Buffer.from(text));
+      const content = text === undefined ? (this.read(path) ?? Buffer.alloc(0)) : Buffer.from(text);
+      if (text === undefined && blobIdOf(content) !== id) onStale();
+      return asUtf8(content);
     };
-    return builder.finish((files) => Promise.resolve(files.map(contentOf)));
+    const snapshot = await builder.finish((files) => Promise.resolve(files.map(contentOf)));
+    if (unsaved.size === 0) this.latest = { paths, snapshot };
+    return snapshot;
   }
 
   /** Losing this costs only a second reading, so a failure is no error. */
@@ -103,7 +123,7 @@ export class DiskSnapshots {
   }
 
   private index(builder: SnapshotBuilder, facts: PathFacts, content: Buffer): string {
-    const id = createHash('sha1').update(`blob ${content.length}\0`).update(content).digest('hex');
+    const id = blobIdOf(content);
     const key = documentKey(facts, id);
     builder.add(facts, id, this.store.get(key) ?? this.store.put(key, documentOfFile(content, facts.isCode)));
     return id;
@@ -112,7 +132,9 @@ export class DiskSnapshots {
   /** The code of the failure, if there is one. */
   private statOf(path: string): Stats | string {
     try {
-      return lstatSync(this.root + sep + path);
+      const stats = lstatSync(this.root + sep + path);
+      if (stats.nlink > 1 && stats.isFile()) this.linked.add(path);
+      return stats;
     } catch (error) {
       return codeOf(error) ?? 'EIO';
     }

@@ -2,7 +2,7 @@ import { git } from '../../repo/git';
 import type { Control } from '../../support/progress';
 import { excerpt } from '../../support/text';
 import { documentOf, type Document } from './document';
-import { recordOfText, textOfRecord, type PackStore } from './pack-store';
+import { recordOfText, textOfRecord, type PackStore } from '../../repo/pack-store';
 
 const MOST_COMMITS = 4000;
 /** A commit that changes more says little about any one file. */

@@ -4,7 +4,7 @@ import type { Control } from '../../support/progress';
 import { listOf, plural } from '../../support/text';
 import { SKIPPED, type Document } from './document';
 import { LARGEST_FILE_MB } from '../../support/limits';
-import type { PackStore } from './pack-store';
+import type { PackStore } from '../../repo/pack-store';
 import type { PathFacts } from './paths';
 
 export interface IndexedFile {

@@ -31,6 +31,8 @@ const LOOKS_LIKE_CODE =
 const TRACE_LINE = /^\s*(File "|at \S+.*:\d+|#\d+ |\d+: +\S|\S+\.\w+:\d+|\S+\.py in )/;
 const LONG_FLAG = /(?<![\w-])--[a-z]\w*(-\w+)+/g;
 const PROPOSAL = /^(@@ |diff --git )|\b(the|a|one) (fix|solution|patch|culprit|cause)\b/im;
+const CITATION = /(?:#|\/(?:pull|issues|ticket)\/)(\d{2,6})\b|\b(?=\d*[a-f])[\da-f]{7,40}\b/g;
+const MOST_CITATIONS = 20;
 const FEATURE = /\b(add|allow|support|feature|implement|introduce|new|expose|provide)\b/i;
 
 /** An issue as terms, names, paths and frames. */
@@ -45,9 +47,11 @@ export class Query {
   readonly identifiers: ReadonlySet<string>;
   /** `owner.member` in lower case, for each two names joined by `.`, `::`, `#` or `->`. */
   readonly members = new Set<string>();
+  /** The commits and tickets that it refers to, as the start of an id or as `#123`. */
+  readonly citations: string[];
   readonly proposesFix: boolean;
   readonly asksForFeature: boolean;
-  private readonly byTerm = new Map<number, QueryTerm>();
+  private readonly byTerm = new Map<number, number>();
 
   constructor(issue: string) {
     checkIssueSize(issue);
@@ -60,6 +64,9 @@ export class Query {
     this.bytes = Buffer.from(this.text);
     this.frames = framesOf(written);
     this.keys = keysIn(this.text);
+    this.citations = [...written.matchAll(CITATION)]
+      .slice(0, MOST_CITATIONS)
+      .map(([id, number]) => (number ? `#${number}` : id));
     this.identifiers = new Set(this.text.match(/\w+/g));
     this.proposesFix = PROPOSAL.test(this.text);
 
@@ -85,7 +92,13 @@ export class Query {
   }
 
   termFor(term: number): QueryTerm | undefined {
-    return this.byTerm.get(term);
+    const place = this.byTerm.get(term);
+    return place === undefined ? undefined : this.terms[place];
+  }
+
+  /** In `terms`, or -1. */
+  placeOf(term: number): number {
+    return this.byTerm.get(term) ?? -1;
   }
 
   /** The word or name of the issue that a term came from. */
@@ -96,11 +109,11 @@ export class Query {
   }
 
   private add(term: number, offset: number, part: Part): QueryTerm {
-    let entry = this.byTerm.get(term);
+    let entry = this.termFor(term);
     if (!entry) {
       const counts = { title: 0, prose: 0, code: 0, trace: 0 };
       entry = { term, kind: term & LOW_BITS, offset, ...counts, isCodeName: false, position: 0 };
-      this.byTerm.set(term, entry);
+      this.byTerm.set(term, this.terms.length);
       this.terms.push(entry);
     }
     entry[part]++;

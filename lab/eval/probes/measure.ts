@@ -3,7 +3,7 @@ import { join } from 'node:path';
 import type { RankTools } from '../../../core/evidence/kind';
 import type { ProbeOptions } from '../../../core/evidence/probes/request';
 import { RepositoriesFolder } from '../../../core/repo/repositories-folder';
-import { writeAtomically } from '../../../core/store/atomic-file';
+import { writeAtomically } from '../../../core/support/atomic-file';
 import { InputError, unlessMissing } from '../../../core/support/errors';
 import type { Control } from '../../../core/support/progress';
 import type { LabelledIssue } from '../../data/labelled-data';

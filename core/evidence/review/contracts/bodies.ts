@@ -130,12 +130,21 @@ function isLocal(body: Body, name: string, isOwn: boolean): boolean {
   return !isOwn && (body.parameters.some((one) => one.name === name) || valuesOf(body, name).length > 0);
 }
 
+const knownValues = new WeakMap<Body, Map<string, SyntaxNode[]>>();
+
 /** All that a function assigns to a local name. */
-export function valuesOf({ nodes, tree }: Body, name: string): SyntaxNode[] {
-  return nodes.flatMap((node) => {
-    const { target, value, isUpdate } = partsOfAssignment(node) ?? {};
-    return target && value && !isUpdate && tree.textOf(target) === name ? value : [];
-  });
+export function valuesOf(body: Body, name: string): readonly SyntaxNode[] {
+  let byName = knownValues.get(body);
+  if (!byName) {
+    knownValues.set(body, (byName = new Map<string, SyntaxNode[]>()));
+    for (const node of body.nodes) {
+      const { target, value, isUpdate } = partsOfAssignment(node) ?? {};
+      if (!target || !value || isUpdate) continue;
+      const text = body.tree.textOf(target);
+      byName.set(text, [...(byName.get(text) ?? []), value]);
+    }
+  }
+  return byName.get(name) ?? [];
 }
 
 /** The text of a top-level variable's value. Outside the focus that is all there is of it. */

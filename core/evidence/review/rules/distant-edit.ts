@@ -15,6 +15,7 @@ export const distantEdit: Rule = {
   severity: 'warning',
   summary:
     'A file is edited that neither the issue, the rivals nor the rest of the patch points to. With fewer than two rivals it is information.',
+  readsRivals: true,
   check({ edit, rivals, issue, source }) {
     if (issue.trim() === '' || source.length < 2) return [];
     const isNear = (run: EditRun): boolean =>

@@ -9,6 +9,7 @@ export const missedPlace: Rule = {
   severity: 'warning',
   summary:
     'Most rivals fix a place that this one leaves. It is information where it takes another approach altogether.',
+  readsRivals: true,
   check({ edit, rivals, files }) {
     const [first] = edit.runs;
     const file = files.find(({ path }) => path === first?.path);

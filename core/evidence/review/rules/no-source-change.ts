@@ -6,6 +6,7 @@ export const noSourceChange: Rule = {
   criterion: 'approach',
   severity: 'warning',
   summary: 'Only tests, docs, comments or scratch files change, though there is an issue to fix or rivals change code.',
+  readsRivals: true,
   check({ files, edit, issue, rivals }) {
     const [file] = files;
     const isExpected = issue.trim() !== '' || rivals.some(({ touchesSource }) => touchesSource);

@@ -65,7 +65,7 @@ export async function fromDocs(project: Project, importer: Importer): Promise<{ 
     changes
       .flatMap(({ path, after }) =>
         after && project.changed.includes(path)
-          ? docstringsOf(new CodeFile(path, decodeSource(after.content).replaceAll('\r\n', '\n')))
+          ? docstringsOf(new CodeFile(path, decodeSource(after.content)))
           : [],
       )
       .filter(({ text }) => !known.has(text))

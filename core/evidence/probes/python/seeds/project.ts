@@ -3,7 +3,7 @@ import { roleOf } from '../../../../patch/file-roles';
 import { isFile } from '../../../../patch/tree';
 import { CodeFile } from '../../../../repo/code-file';
 import { ModuleResolver } from '../../../../repo/modules';
-import { SoughtWord } from '../../../../repo/words';
+import { SoughtName } from '../../../../repo/words';
 import { decodeSource } from '../../../../support/text';
 import type { SymbolImpact } from '../../../review/assessment';
 import type { Scene } from '../../language';
@@ -19,7 +19,7 @@ export async function filesAt({ tree }: Scene, paths: readonly string[]): Promis
   const entries = await tree.read(paths);
   return paths.flatMap((path) => {
     const entry = entries.get(path);
-    return isFile(entry) ? new CodeFile(path, decodeSource(entry.content).replaceAll('\r\n', '\n')) : [];
+    return isFile(entry) ? new CodeFile(path, decodeSource(entry.content)) : [];
   });
 }
 
@@ -68,11 +68,7 @@ export class Project {
     const files = codebase
       ? paths.flatMap((path) => codebase.file(path) ?? [])
       : await filesAt(scene, project.nearest(paths).slice(0, NEAREST_FILES));
-    for (const file of files)
-      project.files.set(
-        file.path,
-        file.text.includes('\r') ? new CodeFile(file.path, file.text.replaceAll('\r\n', '\n')) : file,
-      );
+    for (const file of files) project.files.set(file.path, file);
     return project;
   }
 
@@ -95,7 +91,7 @@ export class Project {
 
   /** The nearest first. */
   filesWith(word: string): CodeFile[] {
-    const sought = new SoughtWord(word);
+    const sought = new SoughtName(word);
     const known =
       this.holders.get(word) ??
       [...this.files.values()]

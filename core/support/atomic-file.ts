@@ -2,8 +2,8 @@ import { randomUUID } from 'node:crypto';
 import { mkdir, open, rename, rm } from 'node:fs/promises';
 import { dirname } from 'node:path';
 import { setTimeout as sleep } from 'node:timers/promises';
-import { codeOf } from '../support/errors';
-import { isRunning } from '../support/running';
+import { codeOf } from './errors';
+import { isRunning } from './running';
 
 const HELD_OPEN = ['EPERM', 'EBUSY', 'EACCES'];
 const PAUSES_MS = [10, 20, 50, 100, 200, 400, 800, 1600, 3200];

@@ -2,12 +2,12 @@ import { createHash } from 'node:crypto';
 import { readdir, readFile, rm } from 'node:fs/promises';
 import { join } from 'node:path';
 import pLimit from 'p-limit';
-import { isAbandonedDraft, writeAtomically } from '../../store/atomic-file';
-import { messageOf, unlessMissing } from '../../support/errors';
+import { isAbandonedDraft, writeAtomically } from '../support/atomic-file';
+import { messageOf, unlessMissing } from '../support/errors';
 
 const MOST_PACKS = 12;
-/** Records that nothing uses are dropped once the store is past both of these. */
-const SLACK = { bytes: 64 * 2 ** 20, timesTheLive: 3 };
+/** Records that nothing uses are dropped once the store is past this, and past its own slack. */
+const TIMES_THE_LIVE = 3;
 
 type Records = Map<string, Int32Array>;
 
@@ -23,7 +23,7 @@ export class PackStore {
   private readonly packs = new Map<string, { keys: string[]; bytes: number }>();
   private readonly turns = pLimit(1);
 
-  constructor(readonly folder: string) {}
+  constructor(readonly folder: string, private readonly slackBytes = 64 * 2 ** 20) {}
 
   get(key: string): Int32Array | undefined {
     return this.records.get(key);
@@ -68,9 +68,9 @@ export class PackStore {
   collect(liveKeys: () => string[]): Promise<void> {
     return this.inTurn(async () => {
       const total = [...this.packs.values()].reduce((sum, { bytes }) => sum + bytes, 0);
-      if (total < SLACK.bytes) return;
+      if (total < this.slackBytes) return;
       const live = this.subset(liveKeys());
-      if (total < SLACK.timesTheLive * [...live.values()].reduce((sum, { byteLength }) => sum + byteLength, 0)) return;
+      if (total < TIMES_THE_LIVE * [...live.values()].reduce((sum, { byteLength }) => sum + byteLength, 0)) return;
       this.records = new Map(this.unsaved);
       await this.replace([...this.packs.keys()], live);
     });
