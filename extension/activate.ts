@@ -97,7 +97,13 @@ export function activate(context: vscode.ExtensionContext): void {
     addCandidates,
     addFiles,
     addFromClipboard,
-    addWorktrees,
+    addWorktrees: async (_, next) => {
+      const view = await addWorktrees(model);
+      // Nothing runs before the user has agreed to it.
+      if (next !== 'run' || !vscode.workspace.isTrusted) return view;
+      comparePage.show();
+      return (await probing.search(() => comparePage.show('probes'))) ?? view;
+    },
     setBase,
     newCase,
     openEarlierCase,

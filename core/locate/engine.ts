@@ -5,6 +5,7 @@ import { Repository } from '../repo/repository';
 import { SyntaxReader } from '../repo/syntax';
 import type { Control } from '../support/progress';
 import { rankByBm25 } from './baseline';
+import { forgetScans } from './evidence/scans';
 import { Survey } from './evidence/survey';
 import { Traces } from './execution';
 import { CodeIndex } from './index/code-index';
@@ -26,7 +27,9 @@ export class LocateEngine {
     const { surprises } = index;
     const found = await this.answer(folder, request, score, control);
     // A file was written meanwhile, or its event was lost. All files are then looked at afresh.
-    return index.surprises === surprises ? found : this.answer(folder, request, score, control);
+    if (index.surprises === surprises) return found;
+    forgetScans();
+    return this.answer(folder, request, score, control);
   }
 
   private async answer(folder: string, request: LocateRequest, score: Scorer, control: Control): Promise<Localization> {

@@ -204,17 +204,9 @@ export function featuresOf<Name extends string>(
   let column = 0;
   for (const { scores, facts } of layout) {
     for (const name of scores) {
-      const values = rivals.map((rival) => rival[name]);
-      const best = Math.max(0, ...values);
-      for (let row = 0, at = column; row < candidates.length; row++, at += width) {
-        const value = candidates[row]?.[name] ?? 0;
-        if (value <= 0) continue;
-        let ahead = 0;
-        for (const other of values) if (other > value) ahead++;
-        features[at] = Math.log1p(value);
-        features[at + 1] = Math.min(1, value / best);
-        features[at + 2] = 1 / Math.sqrt(1 + ahead);
-      }
+      const own = new Float64Array(candidates.map((signals) => signals[name]));
+      const values = new Float64Array(rivals === candidates ? own : rivals.map((signals) => signals[name]));
+      fillScores(features, column, width, own, values.sort());
       column += 3;
     }
     for (const name of facts) {
@@ -223,4 +215,18 @@ export function featuresOf<Name extends string>(
     }
   }
   return features;
+}
+
+/** `values` are those of the rivals, in rising order. */
+function fillScores(features: Float32Array, column: number, width: number, own: Float64Array, values: Float64Array): void {
+  const best = Math.max(0, values.at(-1) ?? 0);
+  for (let row = 0, at = column; row < own.length; row++, at += width) {
+    const value = own[row] ?? 0;
+    if (value <= 0) continue;
+    let ahead = 0;
+    while (ahead < values.length && (values[values.length - 1 - ahead] ?? 0) > value) ahead++;
+    features[at] = Math.log1p(value);
+    features[at + 1] = Math.min(1, value / best);
+    features[at + 2] = 1 / Math.sqrt(1 + ahead);
+  }
 }

@@ -29,7 +29,7 @@ export async function applyCandidate(model: CaseModel, target?: unknown): Promis
 }
 
 /** Asks before a candidate is applied that is known to be wrong. */
-async function isWantedAnyway(model: CaseModel, ids: readonly string[]): Promise<boolean> {
+export async function isWantedAnyway(model: CaseModel, ids: readonly string[]): Promise<boolean> {
   const faults = ((await model.view()).ranking?.candidates ?? []).flatMap((candidate) => {
     const fault = ids.includes(candidate.id) && faultOf(candidate);
     return fault ? `${candidate.id} ${fault}.` : [];

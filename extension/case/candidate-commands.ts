@@ -10,7 +10,7 @@ import {
   standingOf,
 } from '../../server/protocol';
 import type { CaseModel } from './case-model';
-import { glancesAt } from './evidence-rows';
+import { glancesAt } from './case-words';
 import { forPicker } from '../ui/plain-text';
 import { Row } from '../ui/row';
 

@@ -5,11 +5,20 @@ import { rowsOf, type Circumstances } from './case-rows';
 import type { Decisions } from '../decisions/decisions';
 import { countOf, messageOf } from '../ui/plain-text';
 import type { Row } from '../ui/row';
+import { WaitingWorktrees } from './waiting-worktrees';
 import type { WorktreeWatch } from './worktree-watch';
 
 /** The server is first asked for the case when the view is first shown. */
 export function createCaseView(model: CaseModel, decisions: Decisions, worktrees: WorktreeWatch): vscode.Disposable {
-  const events = [model.onDidShow, model.onDidClose, model.onDidProbe, decisions.onDidChange, worktrees.onDidChange];
+  const waiting: WaitingWorktrees = new WaitingWorktrees(model, () => tree.visible);
+  const events = [
+    waiting.onDidChange,
+    model.onDidShow,
+    model.onDidClose,
+    model.onDidProbe,
+    decisions.onDidChange,
+    worktrees.onDidChange,
+  ];
   const circumstances = (): Circumstances => {
     const { activity, isExample } = model;
     return {
@@ -18,6 +27,7 @@ export function createCaseView(model: CaseModel, decisions: Decisions, worktrees
       isProbing: !!model.probing,
       outcomes: decisions.outcomes,
       outdated: worktrees.outdated,
+      waiting: waiting.count,
     };
   };
   // A redraw takes a row's buttons from under the pointer and voids a click on its way, so none is made for nothing.
@@ -64,6 +74,8 @@ export function createCaseView(model: CaseModel, decisions: Decisions, worktrees
   };
   return vscode.Disposable.from(
     tree,
+    waiting,
+    model.onDidShow(() => void waiting.look()),
     tree.onDidChangeVisibility(refresh),
     vscode.window.onDidChangeWindowState(({ focused }) => focused && refresh()),
     vscode.workspace.onDidChangeWorkspaceFolders(() => (tree.visible || model.hasCase) && reread()),

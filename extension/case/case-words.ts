@@ -1,4 +1,4 @@
-import { hasFiles, type RankedCandidate } from '../../server/protocol';
+import { factsOn, hasFiles, standingOf, type RankedCandidate, type Ranking } from '../../server/protocol';
 
 // The view and the comparison page say the same things in the same words.
 
@@ -9,4 +9,38 @@ export function issueTitleOf(issue: string): string {
 
 export function hasClutter(candidate: RankedCandidate): boolean {
   return hasFiles(candidate) && candidate.findings.some(({ criterion, fix }) => criterion === 'minimality' && fix);
+}
+
+const SHORTER: Record<string, string> = {
+  'about as likely': 'close',
+  'less likely': 'behind',
+  'much less likely': 'far behind',
+  'no rival to compare with': 'alone',
+};
+
+/** For a row, which has room for one word. */
+export function shortStandingOf(candidate: RankedCandidate): string {
+  const standing = standingOf(candidate);
+  return SHORTER[standing] ?? standing;
+}
+
+/** What running, a judge or an answer has shown, such as "tests passed". The bad news comes first. */
+export function glancesAt(ranking: Ranking, candidate: RankedCandidate): string[] {
+  const told = factsOn(ranking, candidate).flatMap(({ label, level, cells: [cell] }) => {
+    if (level !== 'glance' || !cell || (cell.tone !== 'bad' && (cell.tone !== 'good' || label === 'Review'))) return [];
+    const name = label.toLowerCase();
+    // "fits 1 answer" needs no "answers" before it.
+    const saysItself = cell.text.replace(/s$/, '').endsWith(` ${name.replace(/s$/, '')}`);
+    const weight = 2 * Number(cell.tone === 'bad') + Number(label !== 'Review') + Number(saysItself) / 2;
+    return { text: saysItself ? cell.text.replace('goes against', 'against') : `${name} ${cell.text}`, weight };
+  });
+  return told.sort((first, second) => second.weight - first.weight).map(({ text }) => text);
+}
+
+/** What a candidate does, less the place and the old code, in which rivals tend to be alike. */
+export function briefly(does: string): string {
+  return does
+    .replace(/^in `[^`]*`, /, '')
+    .replace(/^(replaces `.*?` with|now (has|checks)) /, '')
+    .replaceAll('`', '');
 }

@@ -16,11 +16,13 @@ export async function candidateActions(model: CaseModel, target?: unknown): Prom
     ['$(diff-multiple) Open Diff', 'openDiff', status !== 'unreadable'],
     ['$(git-compare) Diff Against Another Candidate…', 'diffCandidates', status !== 'unreadable'],
     ['$(edit) Edit Candidate…', 'editCandidate', hasFiles(candidate)],
+    ['$(wand) Refine Candidate…', 'refine', isApplicable],
     ['$(clear-all) Drop All Clutter', 'dropClutter', hasClutter(candidate)],
     ['$(discard) Revert Edits', 'revertEdits', view.revised.some((one) => one.id === id)],
     ['$(checklist) Apply Hunks…', 'applyParts', isApplicable],
     ['$(git-branch) Apply to New Branch…', 'applyToBranch', isApplicable],
     ['$(thumbsup) Choose Without Applying', 'chooseCandidate', status !== 'unreadable'],
+    ['$(check) Mark as Also Right', 'alsoRight', status !== 'unreadable'],
     ['$(close) Remove from the Case', 'remove', true],
   ];
   const items = actions.filter(([, , isOffered]) => isOffered).map(([label, command]) => ({ label, command }));

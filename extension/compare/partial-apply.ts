@@ -7,7 +7,7 @@ import {
   type Selection,
   type WriteResult,
 } from '../../server/protocol';
-import { announceApplied, savePathsFirst } from '../case/apply-commands';
+import { announceApplied, isWantedAnyway, savePathsFirst } from '../case/apply-commands';
 import { candidatesOf } from '../case/candidate-commands';
 import type { CaseModel } from '../case/case-model';
 import { withTestsIfWanted } from '../probes/offer-tests';
@@ -58,7 +58,7 @@ export async function previewOf(
 
 async function applySelection(model: CaseModel, selection: Selection): Promise<WriteResult | undefined> {
   const ids = selection.picks.map(({ candidate }) => candidate);
-  if (!(await saveCandidatesFirst('Apply', ids))) return undefined;
+  if (!(await saveCandidatesFirst('Apply', ids)) || !(await isWantedAnyway(model, ids))) return undefined;
   if (selection.branch === undefined && !(await savePathsFirst(model, ids))) return undefined;
   const { conflicts, cautions } = await previewOf(model, selection);
   if (conflicts.length > 0) {

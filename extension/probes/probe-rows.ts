@@ -18,7 +18,7 @@ function questionRows({ questions = [] }: Ranking): Row[] {
   const title = questions.length > 1 ? `${questions.length} questions are open` : 'A question is open';
   return [
     new Row(title, icon('question', 'textLink.foreground'), {
-      description: first.code.replace(/\s+/g, ' ').slice(0, 200),
+      description: 'answer…',
       tooltip: `The candidates differ on this. Click to say which is right.\n${first.code.slice(0, 2000)}`,
       command: SHOW,
     }),
@@ -42,7 +42,7 @@ function runRows(ranking: Ranking): Row[] {
   const title = ranking.behaviour ? `Probes not run on ${countOf(length, 'candidate')}` : 'See how they behave';
   return [
     new Row(title, icon('play', 'textLink.foreground'), {
-      description: 'run probes…',
+      description: 'run…',
       tooltip: 'Runs the candidates on the same inputs, shows where they differ, and asks which you want.',
       command: { command: 'patchjury.runProbes', title: 'Run Probes' },
     }),

@@ -1,5 +1,5 @@
 import { posix } from 'node:path';
-import { TreeItemCollapsibleState, type ThemeIcon } from 'vscode';
+import { type ThemeIcon } from 'vscode';
 import type { Finding, RankedCandidate, Reference, SymbolImpact } from '../../server/protocol';
 import { countOf } from '../ui/plain-text';
 import { icon, opening, Row } from '../ui/row';
@@ -11,18 +11,10 @@ const SEVERITY_ICONS: Record<Finding['severity'], ThemeIcon> = {
 };
 
 /** A candidate's findings and impact. */
-export function reviewRows({ id, quality, findings, dismissed, impact }: RankedCandidate): Row[] {
-  if (!quality && findings.length === 0) return [];
+export function reviewRows({ id, findings, dismissed, impact }: RankedCandidate): Row[] {
   return [
-    new Row(
-      findings.length ? countOf(findings.length, 'finding') : 'No findings',
-      findings[0] ? SEVERITY_ICONS[findings[0].severity] : icon('check'),
-      {
-        description: dismissed ? `${dismissed} dismissed` : undefined,
-        children: findings.map((finding) => findingRow(finding, id)),
-        collapsibleState: findings.length ? TreeItemCollapsibleState.Expanded : TreeItemCollapsibleState.None,
-      },
-    ),
+    ...findings.map((finding) => findingRow(finding, id)),
+    ...(dismissed ? [new Row(`${countOf(dismissed, 'finding')} dismissed`, icon('eye-closed'))] : []),
     ...(impact?.length ? [impactRow(impact, id)] : []),
   ];
 }

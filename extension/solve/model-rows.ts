@@ -4,7 +4,6 @@ import { inEditorWords, tokensInFull, tokensOf } from './model-words';
 import { countOf } from '../ui/plain-text';
 import { icon, Row } from '../ui/row';
 
-const ASK_JUDGE: Command = { command: 'patchjury.judge', title: 'Ask a Judge' };
 const ROLE_ICONS = { locator: 'search', generator: 'sparkle', judge: 'law' };
 const LINE_LENGTH = 60;
 const MOST_LINES = 8;
@@ -30,8 +29,7 @@ function problemRow(title: string, problem: string, fields: Partial<Row>, comman
 }
 
 export function solveRow(): Row {
-  return new Row('Solve', icon('sparkle'), {
-    description: 'have a language model write candidates',
+  return new Row('Have an agent write some…', icon('sparkle'), {
     command: { command: 'patchjury.solve', title: 'Solve' },
   });
 }
@@ -77,17 +75,13 @@ export function failureRows({ runs }: CaseView): Row[] {
   });
 }
 
-/** The offer of a judge, or why the one that was asked did not run. */
+/** What the judge did, or why it did not run. */
 export function judgeRows({ judge }: Ranking): Row[] {
-  if (!judge)
-    return [
-      new Row('No judge asked', icon('circle-large-outline'), {
-        description: 'ask a language model…',
-        command: ASK_JUDGE,
-      }),
-    ];
+  if (!judge) return [];
   const fields = { description: 'the ranking stands without it', contextValue: 'judges' };
-  return judge.ran ? [] : [problemRow('The judge did not run', judge.problem ?? '', fields, tracing(judge.traces))];
+  if (!judge.ran) return [problemRow('The judge did not run', judge.problem ?? '', fields, tracing(judge.traces))];
+  const command = { command: 'patchjury.compare', title: 'Compare Candidates', arguments: ['judges'] };
+  return [new Row("The judge's verdict", icon('law'), { contextValue: 'judges', command })];
 }
 
 export function usageRows({ runs }: CaseView): Row[] {

@@ -17,15 +17,15 @@ export async function distilSkills(
   tree: SkillsTree,
 ): Promise<DistilReport | undefined> {
   const hasModel = models.names('generator').length > 0;
-  const way = hasModel ? await vscode.window.showQuickPick(WAYS, { title: 'Distil skills' }) : WAYS[0];
+  const way = hasModel ? await vscode.window.showQuickPick(WAYS, { title: 'Learn skills' }) : WAYS[0];
   const specs = way?.asksModel ? await models.specs('generator') : [];
   if (!way || !specs) return undefined;
   const report = await withProgress(
-    { title: 'Distilling skills', viewId: SKILLS_VIEW_ID },
+    { title: 'Learning skills', viewId: SKILLS_VIEW_ID },
     new vscode.CancellationTokenSource(),
     (control) => model.ask(DistilRequest, { model: specs[0] }, control),
   );
-  tree.refresh();
+  await tree.reveal();
   await vscode.commands.executeCommand(`${SKILLS_VIEW_ID}.focus`);
   void vscode.window.showInformationMessage(forNotification([outcomeOf(report), ...report.notes].join(' ')));
   return report;

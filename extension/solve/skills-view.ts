@@ -1,4 +1,5 @@
-import { basename } from 'node:path';
+import { existsSync } from 'node:fs';
+import { basename, join } from 'node:path';
 import * as vscode from 'vscode';
 import { SkillsRequest, type SkillsView, type StoredSkill } from '../../server/protocol';
 import type { CaseModel } from '../case/case-model';
@@ -30,8 +31,11 @@ export class SkillsTree implements vscode.Disposable {
       tree,
       watcher,
       this.changed,
-      ...[watcher.onDidCreate, watcher.onDidChange, watcher.onDidDelete].map((event) => event(() => this.refresh())),
-      model.onDidShow(({ issue }) => {
+      ...[watcher.onDidCreate, watcher.onDidChange, watcher.onDidDelete].map((event) =>
+        event(() => void this.reveal()),
+      ),
+      model.onDidShow(({ root, issue }) => {
+        if (existsSync(join(root, '.patchjury', 'skills'))) void showView();
         if (this.shown !== `${model.folderPath} ${issue}`) this.refresh();
       }),
     ];
@@ -39,6 +43,11 @@ export class SkillsTree implements vscode.Disposable {
 
   refresh(): void {
     this.changed.fire(undefined);
+  }
+
+  async reveal(): Promise<void> {
+    await showView();
+    this.refresh();
   }
 
   dispose(): void {
@@ -54,6 +63,11 @@ export class SkillsTree implements vscode.Disposable {
       return [new Row(`The skills could not be read. ${messageOf(error)}`, icon('error'))];
     }
   }
+}
+
+/** The view is hidden until the folder has skills, or the user asks for some. */
+function showView(): Thenable<unknown> {
+  return vscode.commands.executeCommand('setContext', 'patchjury.usesSkills', true);
 }
 
 function openingFile(file: string): vscode.Command {

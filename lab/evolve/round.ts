@@ -154,7 +154,7 @@ export class Round {
 
   /** Never from the validation tasks, which must stay unseen. */
   private async distil(groups: readonly Attempts[]): Promise<RoundReport['skills']> {
-    this.say('distilling skills');
+    this.say('learning skills');
     const { registry } = this.run;
     const { skills, notes } = await this.asking('distil', async (policy) => {
       const found = await distilSkills(

@@ -52,7 +52,7 @@ export async function withCodeServer(
     });
     try {
       const page = await browser.newPage({
-        viewport: { width: 1400, height: 760 },
+        viewport: { width: 1440, height: 760 },
         permissions: ['clipboard-read', 'clipboard-write'],
       });
       await page.addInitScript(STILLNESS);

@@ -36,6 +36,11 @@ async function decide(workbench: Workbench, outer: Folder, patchjury: Engine) {
       .then((texts) => texts.map((text) => text.trim()));
   const tick = (name: string) => sheet.getByRole('checkbox', { name: `Choose ${name}`, exact: true });
   const tab = (text: string) => page.locator('.tab.active', { hasText: text });
+  const confirmFault = () =>
+    page
+      .locator('.monaco-dialog-box', { hasText: 'agent-4 failed its tests' })
+      .getByRole('button', { name: 'Apply Anyway' })
+      .click();
   const backToPage = async () => {
     await page.locator('.tab', { hasText: 'Compare' }).click();
     await sheet.getByRole('grid').waitFor();
@@ -76,6 +81,7 @@ async function decide(workbench: Workbench, outer: Folder, patchjury: Engine) {
   await tick('charge from agent-4').and(sheet.locator(':checked')).waitFor({ timeout: 60_000 });
   await tick('charge from agent-4').focus();
   for (const key of ['Tab', 'Tab', 'Enter']) await page.keyboard.press(key);
+  await confirmFault();
   await page.locator('.notification-toast', { hasText: 'Applied part of agent-1 and agent-4' }).waitFor();
   assert.deepEqual([repo.read('shop/cart.py'), repo.read('shop/checkout.py')], [CLAMPED, GUARDED]);
   assert.equal(repo.git('status', '--short', 'tests'), '');
@@ -100,6 +106,7 @@ async function decide(workbench: Workbench, outer: Folder, patchjury: Engine) {
   };
   await more('agent-4', 'Apply to New Branch');
   await answer('The name of the branch', 'guard');
+  await confirmFault();
   await page.locator('.notification-toast', { hasText: 'the branch guard was made' }).waitFor();
   assert.deepEqual([repo.git('show', 'guard:shop/checkout.py'), repo.read('shop/checkout.py')], [GUARDED, CHECKOUT]);
 

@@ -6,7 +6,7 @@ import type { Workbench } from './workbench';
 export async function decideWalkThrough(workbench: Workbench, outer: Folder) {
   const { page, row, choice, shoot, palette } = workbench;
   const toast = (text: string) => page.locator('.notification-toast', { hasText: text }).waitFor();
-  const rejected = row(/agent-3\.patch.*rejected for side-effects/);
+  const rejected = row(/^agent-3.*rejected/);
   await workbench.visitEmptyWindow();
   await palette('Patchjury: Get Started');
   const start = page.locator('.gettingStartedContainer .monaco-button', { hasText: 'Try the Example' });
@@ -17,18 +17,17 @@ export async function decideWalkThrough(workbench: Workbench, outer: Folder) {
   console.log(`        the example was ranked ${Date.now() - clicked} ms after the click`);
   await page.locator('.statusbar', { hasText: /5 candidates, agent-\d.*likeliest/ }).waitFor();
   await toast('Patchjury records which patches');
-  await workbench.widen();
   await workbench.expand('Locations', false);
   await shoot('walkthrough');
 
-  await workbench.act(row('agent-3.patch'), 'Open Diff');
+  await row(/^agent-3/).click();
   await page.locator('.multiDiffEditor .line-insert').first().waitFor();
-  await workbench.act(row('agent-3.patch'), 'Reject Candidate');
+  await workbench.act(row(/^agent-3/), 'Reject Candidate');
   await choice('Side effects').click();
   await rejected.waitFor();
   await palette('Patchjury: Choose Without Applying');
   await choice('agent-2.patch').click();
-  await row(/agent-2\.patch.*accepted/).waitFor();
+  await row(/^agent-2.*chosen/).waitFor();
   await palette('Patchjury: View Decisions');
   await choice('You rejected agent-3.patch').waitFor();
   await shoot('decisions');
@@ -68,6 +67,6 @@ export async function decideWalkThrough(workbench: Workbench, outer: Folder) {
   await rejected.waitFor();
 
   await row('This is an example').click();
-  await page.locator('.sidebar').getByRole('button', { name: 'Open Folder' }).waitFor();
+  await workbench.link('open their repository').waitFor();
   await shoot('no-folder');
 }

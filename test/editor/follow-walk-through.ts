@@ -4,22 +4,21 @@ import type { Folder } from '../support/folder';
 import type { Workbench } from './workbench';
 
 export async function followWalkThrough(workbench: Workbench, outer: Folder) {
-  const { page, row, choice, button, answer } = workbench;
+  const { page, row, choice, button } = workbench;
   const repo = cartRepository(outer);
   repo.git('worktree', 'add', '-q', '../agent');
   const agent = outer.folder('agent').write({ 'cart.py': VERSIONS.clamp });
   await workbench.open(repo);
   await workbench.expand('Locations', false);
-  await button('Set Issue').click();
-  await choice('Type it').click();
-  await answer('What should the patches fix?', ISSUE.split('\n')[0]);
+  await workbench.typeIssue(ISSUE.split('\n')[0]);
   await row('Add candidates').click();
   await choice('../agent').waitFor();
   await button('OK').click();
-  await row(/\.\.\/agent.*\+1 -1/).waitFor();
+  await row(/\.\.\/agent.*max\(/).waitFor();
+  await workbench.unfold(row('../agent'));
 
   agent.write({ 'test_cart.py': 'def test_total():\n    pass\n' });
-  await row(/\.\.\/agent.*\+3 -1/).waitFor();
+  await row(/test_cart\.py.*\+2 -0/).waitFor();
 
   agent.git('add', '.');
   agent.git('commit', '-qm', 'Clamp the total');

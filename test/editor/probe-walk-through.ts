@@ -107,7 +107,7 @@ async function inExample(workbench: Workbench) {
   const { page, row, shoot, palette, profile } = workbench;
   const { sheet, panel, dialog, press, agree, toast, leader, tryOut } = partsOf(workbench);
   await palette('Patchjury: Try the Example');
-  await row('agent-3.patch').waitFor();
+  await row(/^agent-3/).waitFor();
   await palette('Patchjury: Compare Candidates');
   await leader('agent-1.patch');
   await palette('Notifications: Clear All Notifications');
@@ -125,6 +125,9 @@ async function inExample(workbench: Workbench) {
   await row('A question is open').waitFor();
   await page.locator('.statusbar', { hasText: '1 open question' }).waitFor();
   await inEachTheme(workbench, 'question');
+  const overflow = await sheet.locator('main').evaluate((main) => main.scrollWidth - main.clientWidth);
+  assert.deepEqual([await sheet.locator('thead bdi').count(), overflow], [5, 0]);
+  assert.equal(await page.locator('.sidebar .monaco-list-row').count(), 10);
   await panel.getByText('The whole script').click();
   await panel.getByText('import { withBase }').waitFor();
   const size = page.viewportSize()!;

@@ -52,9 +52,7 @@ export async function reviewWalkThrough(workbench: Workbench, outer: Folder) {
   const repo = shopIn(outer);
   await workbench.open(repo);
   await workbench.expand('Locations', false);
-  await button('Set Issue').click();
-  await choice('Type it').click();
-  await answer('What should the patches fix?', 'Cart.total is negative when the voucher is worth more than the goods');
+  await workbench.typeIssue('Cart.total is negative when the voucher is worth more than the goods');
   await row('Add candidates').click();
   for (const name of ['agent-1', 'agent-2', 'agent-3']) await choice(name).click();
   await button('OK').click();
@@ -97,8 +95,10 @@ export async function reviewWalkThrough(workbench: Workbench, outer: Folder) {
   await row(/agent-3.*tests failed/).waitFor();
   await shoot('trial');
 
-  await workbench.header('Case').hover();
-  await button(/^Run Tests/).click();
+  await results.locator('td', { hasText: 'failed' }).getByText('In full').first().click();
+  await results.getByText('AssertionError').locator('visible=true').first().waitFor();
+
+  await results.getByRole('button', { name: 'Run Tests…' }).click();
   await choice('Type a command').click();
   await answer('The command that runs the tests', 'sleep 100');
   await dialog.getByRole('button', { name: 'Run', exact: true }).click();
@@ -106,18 +106,14 @@ export async function reviewWalkThrough(workbench: Workbench, outer: Folder) {
   await progress.getByRole('button', { name: 'Cancel' }).click();
   await progress.waitFor({ state: 'detached' });
 
-  await row(/agent-1.*tests passed/).hover();
-  await row(/agent-1.*tests passed/)
-    .getByRole('button', { name: 'Open Diff' })
-    .click();
+  await row(/agent-1.*tests passed/).click();
   await page.locator('.multiDiffEditor .squiggly-warning').first().waitFor();
   await shoot('all-files');
   await page.locator('.tab.active').click({ button: 'middle' });
 
+  await workbench.unfold(row(/^agent-1/));
   await row('Impact').click();
   await row(/Cart\.total.*modified.*tests?/).waitFor();
-  await row('Review: tier').click();
-  await row(/Minimality.*3 of 5/).waitFor();
   await row('cart.py:29').click();
   await page.locator('.monaco-diff-editor .editor.modified :is(.squiggly-warning, .squiggly-info)').first().waitFor();
   await palette('View: Focus Problems');
@@ -127,8 +123,7 @@ export async function reviewWalkThrough(workbench: Workbench, outer: Folder) {
   await shoot('findings');
 
   await workbench.act(row('a script for trying'), 'Dismiss Finding');
-  await row(/1 finding.*1 dismissed/).waitFor();
-  await row(/agent-1.*tier 1.*tests passed/).waitFor();
+  await row('1 finding dismissed').waitFor();
 
   await quickFix('Drop this line');
   await debugLine.waitFor({ state: 'detached' });
@@ -136,10 +131,8 @@ export async function reviewWalkThrough(workbench: Workbench, outer: Folder) {
   await row('Tests not run on 1 candidate').waitFor();
   await page.locator('.tab', { hasText: 'Compare' }).click();
   await matrixRow.getByText('not run').waitFor();
-  const edited = row(/agent-1.*edited/);
-  if ((await edited.getAttribute('aria-expanded')) === 'false') await edited.click();
   await workbench.act(row('reproduce_issue.py'), 'Drop File');
-  await row(/agent-1.*\+6 -1/).waitFor();
+  await row('reproduce_issue.py').waitFor({ state: 'detached' });
   assert.equal(repo.git('show', 'agent-1:cart.py'), CLUTTERED['cart.py']);
 
   await palette('View: Close All Editors');

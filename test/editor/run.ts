@@ -13,6 +13,8 @@ import { compareWalkThrough } from './compare-walk-through';
 import { decideWalkThrough } from './decide-walk-through';
 import { followWalkThrough } from './follow-walk-through';
 import { locateWalkThrough } from './locate-walk-through';
+import { marksWalkThrough } from './marks-walk-through';
+import { pathWalkThrough } from './path-walk-through';
 import { probeWalkThrough } from './probe-walk-through';
 import { reviewWalkThrough } from './review-walk-through';
 import { skillsWalkThrough } from './skills-walk-through';
@@ -59,6 +61,7 @@ const WALK_THROUGHS: Record<string, (workbench: Workbench, outer: Folder) => Pro
     for (const name of ['stray', 'broken']) shop.write({ [`patches/${name}.patch`]: outer.read(`${name}.patch`) });
     return walkThrough(workbench, shop);
   },
+  marks: marksWalkThrough,
   review: reviewWalkThrough,
   probe: probeWalkThrough,
   locate: locateWalkThrough,
@@ -68,6 +71,7 @@ const WALK_THROUGHS: Record<string, (workbench: Workbench, outer: Folder) => Pro
   compare: compareWalkThrough,
   skills: skillsWalkThrough,
   truthful: truthfulWalkThrough,
+  path: pathWalkThrough,
 };
 const PARTS = ['suite', ...Object.keys(WALK_THROUGHS)];
 const chosen = process.argv.length > 2 ? process.argv.slice(2) : PARTS;

@@ -1,4 +1,5 @@
 // Rejected candidates become a skill, which the view lists beside one that a person wrote and one that is broken.
+import assert from 'node:assert/strict';
 import { cartRepository, ISSUE, VERSIONS } from '../support/cart';
 import type { Folder } from '../support/folder';
 import { withDebugLine } from './versions';
@@ -8,7 +9,7 @@ const own = (name: string, condition: string) =>
   `# ${name}\n\n## Conditions\n\n- ${condition}\n\n## Operations\n\n1. Round once, at the end.\n`;
 
 export async function skillsWalkThrough(workbench: Workbench, outer: Folder) {
-  const { page, row, choice, button, answer, shoot } = workbench;
+  const { page, row, shoot } = workbench;
   const repo = cartRepository(outer);
   for (const [index, text] of [VERSIONS.clamp, VERSIONS.swapped].entries()) {
     const name = `noisy-${index}.patch`;
@@ -19,11 +20,10 @@ export async function skillsWalkThrough(workbench: Workbench, outer: Folder) {
   workbench.configure({ 'patchjury.models.generator': [] });
   await workbench.open(repo);
   await workbench.expand('Locations', false);
-  await button('Set Issue').click();
-  await choice('Type it').click();
-  await answer('What should the patches fix?', ISSUE.split('\n')[0]);
-  await workbench.expand('Skills', true);
-  await page.locator('.sidebar .monaco-button', { hasText: 'Distil Skills' }).click();
+  await workbench.typeIssue(ISSUE.split('\n')[0]);
+  await row('Add candidates').waitFor();
+  assert.equal(await workbench.header('Skills').count(), 0);
+  await workbench.palette('Patchjury: Learn Skills');
   await row(/Avoid debug-output.*fits this issue · from 2 attempts/).waitFor();
 
   repo.write({

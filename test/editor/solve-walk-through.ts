@@ -88,7 +88,7 @@ async function withServer(workbench: Workbench, address: string, requests: SeenR
   const shown = (text: string) => page.locator('.editor-instance .view-line', { hasText: text }).first().waitFor();
   await workbench.expand('Locations', false);
   // The list of logs is made once, and has ours only after the extension has started, which its first prompt shows.
-  await button('Set Issue').click();
+  await workbench.link('set the issue').click();
   await choice('Type it').waitFor();
   await palette('Developer: Set Log Level');
   await page.locator('.quick-input-box input').fill('Patchjury');
@@ -96,7 +96,7 @@ async function withServer(workbench: Workbench, address: string, requests: SeenR
   await choice('Trace').click();
   await shoot('welcome');
 
-  await button('Solve an Issue').click();
+  await workbench.link('have an agent write').click();
   await choice('Type it').click();
   await answer('What should the patches fix?', TITLE);
   await choice('In process').waitFor();
@@ -106,7 +106,7 @@ async function withServer(workbench: Workbench, address: string, requests: SeenR
   await answer('The API key for', KEY);
   assert.equal(requests.length, 0);
   await choice('coder').click();
-  await row(/^(\d+%\s+)?gen-1/).waitFor();
+  await row(/^gen-1/).waitFor();
   await row('Solving…').waitFor();
   await shoot('solving');
   release();
@@ -115,19 +115,20 @@ async function withServer(workbench: Workbench, address: string, requests: SeenR
   await choice('Type a command').click();
   await answer('The command that runs the tests', 'git --version');
   await page.locator('.monaco-dialog-box').getByRole('button', { name: 'Run', exact: true }).click();
-  await row(/^Tests$/).waitFor();
-  await row('No judge asked').click();
+  await row(/^gen-1.*tests passed/).waitFor();
+  await palette('Patchjury: Ask a Judge');
   await choice('Grade').click();
   await choice('openai:coder').click();
   await page.locator('.monaco-dialog-box', { hasText: 'Tests: git --version' }).waitFor();
   await shoot('judge-consent');
   await button('Run Tests and Judge').click();
-  await row('graded 2 candidates').waitFor();
+  await row("The judge's verdict").waitFor();
   assert.ok(requests.at(-1)!.tools.includes('run_tests'));
+  for (const name of [/^gen-1/, /^gen-2/]) await workbench.unfold(row(name));
   await row(`Model: ${OBJECTION}`).click();
   await page.locator('.squiggly-warning').first().waitFor();
   await shoot('solved');
-  await workbench.fromMenu(row('graded 2 candidates'), "Show the Judge's Reasoning");
+  await workbench.fromMenu(row("The judge's verdict"), "Show the Judge's Reasoning");
   await shown('It mends the cause');
   await row('By openai:coder').click();
   await shown('Ending: finished');
@@ -156,7 +157,7 @@ async function withEditorModels(workbench: Workbench, standIn: Folder) {
   const { page, row, choice, shoot, palette, answer } = workbench;
   const toast = (text: string | RegExp) => page.locator('.notification-toast', { hasText: text }).first().waitFor();
   const refine = async (instruction: string) => {
-    await workbench.act(row(/^(\d+%\s+)?gen-1/), 'Refine Candidate');
+    await workbench.fromMenu(row(/^gen-1/), 'Refine Candidate');
     await answer('What should change?', instruction);
   };
 
@@ -166,7 +167,8 @@ async function withEditorModels(workbench: Workbench, standIn: Folder) {
   await choice('Fixer').click();
   await toast('will write candidates');
   await refine('Cap the voucher.');
-  await row(/gen-3.*editor:stand-in\/fixer/).waitFor();
+  await workbench.unfold(row(/^gen-3/));
+  await row('By editor:stand-in/fixer').waitFor();
   await toast('Wrote 1 candidate');
   await palette('Notifications: Clear All Notifications');
   await refine('ACT_SPENT');

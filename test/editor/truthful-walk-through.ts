@@ -43,7 +43,7 @@ export async function truthfulWalkThrough(workbench: Workbench, outer: Folder) {
   await choice('../noisy').waitFor();
   assert.equal(await choice('../idle').count(), 0);
   await button('OK').click();
-  await row(/noisy.*\+2 -1/).waitFor();
+  await row(/noisy.*max\(/).waitFor();
   await row('negative with a voucher').waitFor();
 
   await palette('Patchjury: Open Diff');
@@ -55,8 +55,9 @@ export async function truthfulWalkThrough(workbench: Workbench, outer: Folder) {
   repo.git('branch', '-D', 'noisy');
   outer.folder('broken').write({ 'more.py': 'MORE = 1\n' });
   await palette('Patchjury: Rank Again');
-  await row(/broken.*in 2 files/).waitFor();
-  await row(/noisy.*\+2 -1/).waitFor();
+  await workbench.unfold(row(/^broken/));
+  await row('more.py').waitFor();
+  await row(/noisy.*max\(/).waitFor();
 
   await palette('Patchjury: Apply Candidate');
   await choice('../broken').click();

@@ -5,14 +5,12 @@ import type { Folder } from '../support/folder';
 import type { Workbench } from './workbench';
 
 export async function walkThrough(workbench: Workbench, repo: Folder) {
-  const { page, row, choice, button, shoot, palette, answer } = workbench;
+  const { page, row, choice, button, shoot, palette } = workbench;
   await workbench.open(repo);
   await shoot('welcome');
   await workbench.expand('Locations', false);
 
-  await button('Set Issue').click();
-  await choice('Type it').click();
-  await answer('What should the patches fix?', 'Cart.total is negative when the voucher is worth more than the goods');
+  await workbench.typeIssue('Cart.total is negative when the voucher is worth more than the goods');
   await row('Add candidates').click();
   await choice('clamp-total').click();
   await choice('my-attempt').click();
@@ -23,10 +21,10 @@ export async function walkThrough(workbench: Workbench, repo: Folder) {
   await page.locator('.activitybar [aria-label^="Explorer"]').first().click();
   await row('patches').click({ button: 'right' });
   await page.getByRole('menuitem', { name: 'Add as Patchjury Candidates' }).click({ delay: 200 });
-  await row(/^broken\.patch.*breaks syntax/).waitFor();
-  await row('change `Cart.total` in similar ways').waitFor();
+  await row(/^broken.*breaks syntax/).waitFor();
+  await row(/^clamp-total.*max\(subtotal/).waitFor();
 
-  await workbench.act(row('clamp-total'), 'Open Diff');
+  await row('clamp-total').click();
   await page.locator('.multiDiffEditor .line-insert').first().waitFor();
   await page.mouse.move(900, 700);
   await shoot('ranking');

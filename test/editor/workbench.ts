@@ -14,6 +14,7 @@ export class Workbench {
   header = (view: string) => this.page.locator('.sidebar .pane-header').filter({ hasText: view });
   choice = (text: string) => this.page.locator('.quick-input-list .monaco-list-row').filter({ hasText: text }).first();
   button = (name: string | RegExp) => this.page.getByRole('button', { name }).first();
+  link = (text: string) => this.page.locator('.sidebar .welcome-view-content a', { hasText: text }).first();
   shoot = (name: string) =>
     this.page.screenshot({ path: this.screenshots.path(`${name}.png`), animations: 'disabled' });
 
@@ -88,22 +89,23 @@ export class Workbench {
     await this.page.locator('.activitybar [aria-label^="Patchjury"]').first().waitFor();
   }
 
-  /** For one that has no case yet. The Patchjury views are made wide enough to read. */
+  /** For one that has no case yet. */
   async open(place: Folder | string, extension?: Folder) {
     const { page } = this;
     await this.visit(place, extension);
     await page.locator('.activitybar [aria-label^="Patchjury"]').first().click();
-    await this.button('Set Issue').waitFor();
-    await this.widen();
+    await this.link('set the issue').waitFor();
   }
 
-  async widen() {
-    const { page } = this;
-    const sash = (await page.locator('.part.sidebar').boundingBox())!;
-    await page.mouse.move(sash.x + sash.width, 400);
-    await page.mouse.down();
-    await page.mouse.move(560, 400, { steps: 4 });
-    await page.mouse.up();
+  /** From the empty view. */
+  async typeIssue(text: string) {
+    await this.link('set the issue').click();
+    await this.choice('Type it').click();
+    await this.answer('What should the patches fix?', text);
+  }
+
+  async unfold(row: Locator) {
+    if ((await row.getAttribute('aria-expanded')) !== 'true') await row.locator('.monaco-tl-twistie').click();
   }
 
   async openFile(name: string) {

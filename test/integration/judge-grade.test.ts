@@ -51,7 +51,7 @@ test('the grader reads and tests, and its grades order what the tests leave equa
       expect.stringContaining('Error: A selector is the path of a test file'),
     ]);
     expect(stdout).toMatch(
-      /either\.patch is the most likely[^]*1\. .*either[^]*2\. .*max[^]*3\. .*plus[^]*tier 3, score 5/,
+      /either\.patch is the most likely[^]*1\. .*either[^]*2\. .*max[^]*3\. .*plus[^]*unfit, score 5/,
     );
     expect(stdout).toContain('| It is worth 4.');
   });

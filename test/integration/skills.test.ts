@@ -18,14 +18,14 @@ test('rejected candidates and failing traces give skills with no model, and the 
   repo.run(['reject', '../a.patch', '../b.patch']);
   const failures = (await generateIn(repo, clumsy, {}, { count: 2 })).failures;
   // Two attempts at one issue are one support.
-  expect(JSON.parse(repo.run(['skills', 'distil', '--format', 'json']).stdout).added).toEqual([]);
+  expect(JSON.parse(repo.run(['skills', 'learn', '--format', 'json']).stdout).added).toEqual([]);
   repo.run(['rank', '--issue', '../issue.md', '../c.patch']);
   repo.run(['reject', '../c.patch']);
   const [other] = (await generateIn(repo, clumsy, { issue: 'Prices are rounded.' })).failures;
   await generateIn(repo, [{ text: 'I would clamp it.' }]);
 
   expect(repo.json('skills', [])).toMatchObject({ skills: [] });
-  const report = JSON.parse(repo.run(['skills', 'distil', '--format', 'json']).stdout);
+  const report = JSON.parse(repo.run(['skills', 'learn', '--format', 'json']).stdout);
   expect(names(report.added).sort()).toEqual([
     'Avoid debug-output',
     'Change course after an error',
@@ -85,7 +85,7 @@ test('a model draws skills from passing and failing attempts, and may cite only 
     { name: 'Made up', description: 'Else.', conditions: ['Always'], operations: ['Guess.'], support: [1, 1, 7] },
   ];
   await withScriptedServer([{ text: `Here: ${JSON.stringify({ skills })}` }], async ({ flags, requests }) => {
-    const { stdout } = await runCli(repo, ['skills', 'distil', '--format', 'json', ...flags]);
+    const { stdout } = await runCli(repo, ['skills', 'learn', '--format', 'json', ...flags]);
     expect(requests[0]!.text).toMatch(/RATE = 1[^]*It passed: the user took it/);
     expect(requests[0]!.text).toMatch(
       /The rate is wrong[^]*RATE = 2[^]*Criticism: The rate is a guess.*\nIt failed: the user rejected it/,

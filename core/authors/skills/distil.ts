@@ -61,7 +61,7 @@ export async function distilSkills(experiences: readonly Experience[], options: 
   const batches = Math.ceil(judged.length / ATTEMPTS_AT_A_TIME);
   if (model && batches > 0) announceRuns(model, 'distiller', [batches, TURNS * batches], options);
   for (let start = 0; model && start < judged.length; start += ATTEMPTS_AT_A_TIME) {
-    onProgress?.(`Distilling skills: ${start} of ${judged.length} attempts read`);
+    onProgress?.(`Learning skills: ${start} of ${judged.length} attempts read`);
     const episode = distilEpisode(judged.slice(start, start + ATTEMPTS_AT_A_TIME), model.contextTokens);
     const { result, trace } = await runAgent(
       model,

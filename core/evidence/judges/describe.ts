@@ -3,6 +3,7 @@ import { redact } from '../../support/redact';
 import { excerpt, plural } from '../../support/text';
 import type { Shown, ShownCandidate } from '../reports';
 import { CRITERIA } from '../review/finding';
+import { tierWord } from '../review/quality';
 import { rowOver, type Cell, type Section } from '../section';
 
 export function describeJudges({ candidates, judge, earlierJudge }: Shown): Section | undefined {
@@ -43,7 +44,7 @@ function verdictCells({ judgement = {} }: ShownCandidate): Cell[] {
   }
   if (grade) {
     const scores = CRITERIA.map((criterion) => `${criterion.replace('-', ' ')} ${grade.scores[criterion]}`);
-    cells.push({ text: `tier ${grade.tier}, score ${grade.score}`, aside: scores.join(', ') });
+    cells.push({ text: `${tierWord(grade)}, score ${grade.score}`, aside: scores.join(', ') });
   }
   if (cells.length === 0) return [{ text: 'not judged', tone: 'missing', aside: note }];
   return note === undefined ? cells : [...cells, { text: note, tone: 'warning' }];

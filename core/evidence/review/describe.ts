@@ -2,6 +2,7 @@ import { plural } from '../../support/text';
 import type { Shown, ShownCandidate } from '../reports';
 import { rowOver, type Cell, type Section } from '../section';
 import { CRITERIA, type Criterion } from './finding';
+import { tierWord } from './quality';
 
 const NOT_REVIEWED: Cell = { text: 'not reviewed', tone: 'missing' };
 const TONES = { error: 'bad', warning: 'warning' } as const;
@@ -21,7 +22,7 @@ function tierCell({ quality, findings, status }: ShownCandidate): Cell {
   if (!quality) return NOT_REVIEWED;
   const [gravest] = findings;
   return {
-    text: `tier ${quality.tier}`,
+    text: tierWord(quality),
     aside: gravest ? plural(findings.length, 'finding') : 'no findings',
     tone: gravest && gravest.severity !== 'info' ? TONES[gravest.severity] : quality.tier === 1 ? 'good' : 'warning',
     place: gravest && { file: gravest.file, line: gravest.line },

@@ -51,6 +51,11 @@ export function qualityFrom(scores: Scores, { isUnfit, regresses }: { isUnfit: b
   return { scores, score: Number(score.toFixed(2)), tier: isWorst ? 3 : isBest ? 1 : 2 };
 }
 
+/** How a tier is shown. The JSON has its number. */
+export function tierWord({ tier }: Pick<Quality, 'tier'>): string {
+  return tier === 1 ? 'clean' : tier === 2 ? 'flawed' : 'unfit';
+}
+
 export type Mark = Pick<Quality, 'tier' | 'score'>;
 
 /** By tier, then score. Equal where either is missing. */

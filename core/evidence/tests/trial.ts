@@ -72,9 +72,9 @@ export async function runTrial(
 }
 
 export function checkTrialOptions({ test, checks = [], setup, wrapper, timeoutSeconds }: TrialOptions): void {
-  if (test === undefined && checks.length === 0) throw new InputError('A trial needs a test command or a check.');
+  if (test === undefined && checks.length === 0) throw new InputError('Give a test command or a check to run.');
   if ([test, setup, wrapper, ...checks].some((command) => command?.trim() === '' || command?.includes('\0'))) {
-    throw new InputError('A command for the trial is empty, or holds a NUL character.');
+    throw new InputError('A test or check command is empty, or holds a NUL character.');
   }
   if (timeoutSeconds !== undefined && !(timeoutSeconds > 0 && timeoutSeconds <= LONGEST_TIMEOUT_SECONDS)) {
     throw new InputError(`The time limit must be above 0 and at most ${LONGEST_TIMEOUT_SECONDS} seconds.`);

@@ -9,7 +9,7 @@ export function describeVerifier({ candidates, approaches }: Shown): Section | u
     );
   const rows = [...reasonsRow('For', 1, 'good'), ...reasonsRow('Against', -1, 'bad'), ...reasonsRow('Neutral', 0)];
   const facts = approaches.map(({ label, places, candidates: ids }) => ({
-    label: `Approach ${label}`,
+    label: `Edit group ${label}`,
     cells: [{ text: listOf(places) || 'no code', aside: ids.join(', ') }],
   }));
   const hasRivals = new Set(candidates.map(({ hash, id }) => hash ?? id)).size > 1;

@@ -46,7 +46,7 @@ export async function examineFiles(survey: Survey): Promise<{ evidence: FileEvid
   const reader = new Reader(query, survey.weights, survey.matches.rarities);
   const readAll = async (indexes: readonly number[]): Promise<Map<number, Read>> => {
     const chosen = indexes.flatMap((index) => files[index] ?? []);
-    const readings = (await survey.view.read(chosen)).map((content) => reader.read(content));
+    const readings = (await survey.view.read(chosen)).map((content, at) => reader.read(chosen[at]?.id ?? '', content));
     const read = new Map<number, Read>();
     for (const [at, reading] of readings.entries()) {
       const [index, file] = [indexes[at], chosen[at]];
@@ -104,7 +104,7 @@ export async function examineFiles(survey: Survey): Promise<{ evidence: FileEvid
   const executed = reach.map((score, index) => score * traces.of(files[index]?.facts.path ?? '').weight);
   for (const [index, entry] of await readAll(topOf(executed, READ.byRunning, isUnread))) read.set(index, entry);
   const testedByName = namedLike(testSeeds, files, [...read.keys()]);
-  const folderOf = (index: number): string => files[index]?.facts.path.replace(/[^/]*$/, '') ?? '';
+  const folderOf = (index: number): string => files[index]?.facts.folder ?? '';
 
   const evidence = [...read].flatMap(([index, { reading, passages }]): FileEvidence[] => {
     const file = files[index];

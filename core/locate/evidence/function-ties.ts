@@ -1,5 +1,5 @@
 import type { FunctionSignals } from '../features';
-import { KIND, LOW_BITS, scanTerms, termOfName, wordTermsOf } from '../index/terms';
+import { KIND, termOfName, wordTermsOf } from '../index/terms';
 import type { CodeSymbol } from '../symbols';
 import type { Context, FileEvidence } from './files';
 
@@ -40,10 +40,10 @@ export function tiesOf(units: readonly Unit[], file: FileEvidence, { survey, use
   const { query, past, precedents, matches, weights } = survey;
   const names = units.map(({ symbol }) => symbol.function_name ?? symbol.class_name ?? '');
   const terms = names.map((name) => termOfName(name));
+  const places = [...terms.keys()];
   const callees = units.map(({ span }, own) => {
-    const used = new Set<number>();
-    scanTerms(file.reading.bytes.subarray(...span), 'full', (term) => (term & LOW_BITS) === KIND.name && used.add(term));
-    return terms.flatMap((term, at) => (term !== terms[own] && used.has(term) ? at : []));
+    const used = file.reading.namesIn(...span);
+    return places.filter((at) => terms[at] !== terms[own] && used.has(terms[at] ?? 0));
   });
   const passOn = (given: readonly number[]): number[] => {
     const received = given.map(() => 0);
@@ -71,7 +71,7 @@ export function tiesOf(units: readonly Unit[], file: FileEvidence, { survey, use
     const told = inMessages.get((words.length === 1 ? (words[0] ?? 0) : termOfName(name, KIND.compound)) >> 5);
     const usedBy = (seeds: Context['uses']['code']): number =>
       seeds.reduce((sum, seed) => sum + (seed.index !== file.index && seed.names.has(term) ? seed.weight : 0), 0);
-    const places = words.map((word) => query.placeOf(word));
+    const inIssue = words.map((word) => query.placeOf(word));
     const text = file.reading.bytes.toString('latin1', ...span);
     const branches = text.match(BRANCH)?.length ?? 0;
     return {
@@ -81,7 +81,7 @@ export function tiesOf(units: readonly Unit[], file: FileEvidence, { survey, use
       usedInTests: usedBy(uses.tests),
       reached: (once[at] ?? 0) + (twice[at] ?? 0) / 2,
       users: users[at] ?? 0,
-      rareName: places.reduce((sum, place) => sum + (weights.all[place] ?? 0) * (matches.rarities[place] ?? 0), 0),
+      rareName: inIssue.reduce((sum, place) => sum + (weights.all[place] ?? 0) * (matches.rarities[place] ?? 0), 0),
       branches,
       examples: Math.log(text.split('>>>').length),
       isStub: Number(branches <= 1),

@@ -1,5 +1,5 @@
 import type { FunctionSignals } from '../features';
-import { KIND, LOW_BITS, termOfName, termsOf, wordTermsOf } from '../index/terms';
+import { termOfName, wordTermsOf } from '../index/terms';
 import type { CodeSymbol } from '../symbols';
 import type { Context, FileEvidence } from './files';
 import { tiesOf } from './function-ties';
@@ -76,8 +76,7 @@ export function examineFunctions(
     .filter(({ symbol }) => symbol.function_name)
     .slice(0, SEEDS)
     .map((seed) => {
-      const terms = termsOf(reading.bytes.toString('utf8', ...seed.span), 'full');
-      const uses = new Set(terms.filter((term) => (term & LOW_BITS) === KIND.name));
+      const uses = reading.namesIn(...seed.span);
       return { ...seed, uses, weight: (seed.rough / (units[0]?.rough ?? 1)) ** 2 };
     });
   const classBest = new Map<string | undefined, number>();

@@ -113,11 +113,12 @@ export class Matches {
 /** The indexes of the highest positive scores, best first. */
 export function topOf(scores: ArrayLike<number>, most: number, accepts?: (index: number) => boolean): number[] {
   const top: number[] = [];
-  for (let index = 0; index < scores.length; index++) {
+  for (let index = 0, least = 0; index < scores.length; index++) {
     const score = scores[index] ?? 0;
-    if (score <= (scores[top[most - 1] ?? -1] ?? 0) || accepts?.(index) === false) continue;
+    if (score <= least || accepts?.(index) === false) continue;
     top.splice(top.findLastIndex((other) => (scores[other] ?? 0) >= score) + 1, 0, index);
-    top.length = Math.min(top.length, most);
+    if (top.length > most) top.pop();
+    if (top.length === most) least = scores[top[most - 1] ?? 0] ?? 0;
   }
   return top;
 }

@@ -1,13 +1,14 @@
-import { KIND, scanTerms } from '../index/terms';
+import { KIND, LOW_BITS } from '../index/terms';
 import type { Query } from '../issue/query';
 import type { Weights } from './channels';
 import { saturated, TermLookup } from './matches';
+import { scanOf } from './scans';
 
 const USUAL_SPAN_BYTES = 900;
-const CHANNELS = ['all', 'title', 'code', 'pairs', 'names'] as const;
+const MOST_TERMS_OF_THREE_NAMES = 100;
 
 /** How well a stretch of a file matches the issue. */
-export interface SpanScore extends Record<(typeof CHANNELS)[number], number> {
+export interface SpanScore extends Record<'all' | 'title' | 'code' | 'pairs' | 'names', number> {
   /** The weight of the three-word runs that it shares with the issue. */
   quoted: number;
 }
@@ -39,16 +40,16 @@ export class Reader {
   }
 
   /** Read all files before scoring any: a term that many of them hold counts for less. */
-  read(bytes: Buffer): Reading {
-    const reading = new Reading(bytes);
-    let furthest = 0;
-    scanTerms(bytes, 'full', (term, offset) => {
-      const place = this.lookup.placeOf(term);
-      if (place === undefined) return;
+  read(id: string, bytes: Buffer): Reading {
+    const reading = new Reading(bytes, scanOf(id, bytes));
+    const { scan } = reading;
+    for (let at = 0, furthest = 0; at < scan.length; at += 2) {
+      const place = this.lookup.placeOf(scan[at] ?? 0);
+      if (place === undefined) continue;
       reading.places.push(place);
       // A triple starts before the terms that came just ahead of it. This keeps the offsets in order.
-      reading.offsets.push((furthest = Math.max(furthest, offset)));
-    });
+      reading.offsets.push((furthest = Math.max(furthest, scan[at + 1] ?? 0)));
+    }
     for (const place of new Set(reading.places)) this.holders[place] = (this.holders[place] ?? 0) + 1;
     return reading;
   }
@@ -67,7 +68,11 @@ export class Reader {
       // The index knows only some of the pairs and names, so it takes a common one for rare.
       const rarity = Math.min(this.rarities[place] ?? 0, 1 + 8 / Math.sqrt(holders));
       const value = rarity * saturated(counts[place] ?? 0, (end - start) / USUAL_SPAN_BYTES, 0.6);
-      for (const channel of CHANNELS) score[channel] += value * (weights[channel][place] ?? 0);
+      score.all += value * (weights.all[place] ?? 0);
+      score.title += value * (weights.title[place] ?? 0);
+      score.code += value * (weights.code[place] ?? 0);
+      score.pairs += value * (weights.pairs[place] ?? 0);
+      score.names += value * (weights.names[place] ?? 0);
       score.quoted += (weights.triples[place] ?? 0) / holders;
       counts[place] = 0;
     }
@@ -106,7 +111,26 @@ export class Reading {
   readonly offsets: number[] = [];
   private lineStarts?: number[];
 
-  constructor(readonly bytes: Buffer) {}
+  constructor(readonly bytes: Buffer, readonly scan: Int32Array) {}
+
+  /** The names that are called or defined in a stretch that starts and ends with a line. */
+  namesIn(start: number, end: number): Set<number> {
+    const { scan } = this;
+    // Only a triple's offset is out of order, so a search by halves ends at or just after the start.
+    let [low, high] = [0, scan.length / 2];
+    while (low < high) {
+      const middle = (low + high) >> 1;
+      if ((scan[2 * middle + 1] ?? 0) < start) low = middle + 1;
+      else high = middle;
+    }
+    const names = new Set<number>();
+    for (let at = 2 * Math.max(0, low - MOST_TERMS_OF_THREE_NAMES); at < scan.length; at += 2) {
+      const [term = 0, offset = 0] = [scan[at], scan[at + 1]];
+      if (offset >= end) break;
+      if ((term & LOW_BITS) === KIND.name && offset >= start) names.add(term);
+    }
+    return names;
+  }
 
   spanOf(firstLine: number, lastLine: number): [start: number, end: number] {
     const { bytes } = this;

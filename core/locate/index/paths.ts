@@ -10,6 +10,7 @@ export class PathFacts {
   /** As an import would name it: no extension, and a folder for its `__init__.py` or `index.js`. Lower case. */
   readonly segments: string[];
   readonly isFolderEntry: boolean;
+  readonly folder: string;
   private knownDocument?: Document;
 
   constructor(readonly path: string) {
@@ -17,6 +18,7 @@ export class PathFacts {
     this.isCode = languageOf(path) !== undefined || MORE_CODE.has(extensionOf(path));
     if (isPassedOver(path)) this.kind = undefined;
     else this.kind = !this.isCode ? 'other' : role === 'test' ? 'test' : role === 'source' ? 'code' : 'other';
+    this.folder = path.slice(0, path.lastIndexOf('/') + 1);
     this.segments = segmentsOf(path);
     this.isFolderEntry = FOLDER_ENTRY.test(path);
   }

@@ -23,7 +23,9 @@ interface EvolveFlags
 
 export function evolveCommand(): Command {
   const command = new Command('evolve')
-    .description("rounds of solve, distil, generate, validate, select and train, aimed at the solver's weaknesses")
+    .description(
+      "rounds of solve, learn skills, generate, validate, select and train, aimed at the solver's weaknesses",
+    )
     .requiredOption('--out <dir>', 'an empty or new folder for all that the run makes')
     .option('--resume', 'go on with the run in --out')
     .option('--rounds <n>', 'how many rounds in all', wholeNumber(1, 1000), 3)

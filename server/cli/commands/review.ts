@@ -73,5 +73,5 @@ function whyGateTrips({ status, error, findings, trial }: RankedCandidate, level
   if (status === 'does-not-apply' || status === 'unreadable') return error;
   const unrun = trial?.checks?.find(({ outcome }) => outcome === 'not-run');
   if (unrun) return `the check "${unrun.command}" gave no result`;
-  return trial && trial.outcome !== 'passed' ? `the trial did not pass (${trial.summary})` : undefined;
+  return trial && trial.outcome !== 'passed' ? `its tests or checks did not pass (${trial.summary})` : undefined;
 }

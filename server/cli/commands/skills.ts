@@ -8,7 +8,7 @@ import { warn, type Line } from '../terminal';
 
 export function skillsCommand(): Command {
   return new Command('skills')
-    .description('list or distil the lessons that the generator is given')
+    .description('list or learn the lessons that the generator is given')
     .addCommand(listCommand(), { isDefault: true })
     .addCommand(distilCommand());
 }
@@ -29,7 +29,7 @@ function listCommand(): Command {
 }
 
 function distilCommand(): Command {
-  return addModelOptions(new Subcommand('distil').alias('distill'), ['generator'])
+  return addModelOptions(new Subcommand('learn').aliases(['distil', 'distill']), ['generator'])
     .description('draw skills from the stored traces and rejected candidates, with a language model or without')
     .option('--min-support <n>', 'how many attempts must show a skill', wholeNumber(1), DEFAULT_LEAST_SUPPORT)
     .option('--dry-run', 'write no skill')
@@ -46,7 +46,7 @@ function distilCommand(): Command {
 }
 
 function listText({ skills, given }: SkillsView): Line[] {
-  if (skills.length === 0) return ['There are no skills yet. "patchjury skills distil" draws them from past attempts.'];
+  if (skills.length === 0) return ['There are no skills yet. "patchjury skills learn" draws them from past attempts.'];
   return skills.flatMap(({ name, description, conditions, support, file }): Line[] => [
     [
       ['bold', name],

@@ -7,8 +7,7 @@ export const missedPlace: Rule = {
   name: 'missed-place',
   criterion: 'precision',
   severity: 'warning',
-  summary:
-    'Most rivals fix a place that this one leaves. It is information where it takes another approach altogether.',
+  summary: 'Most rivals fix a place that this one leaves. It is information where it edits other places altogether.',
   readsRivals: true,
   check({ edit, rivals, files }) {
     const [first] = edit.runs;
