@@ -61,7 +61,7 @@ export function activate(context: vscode.ExtensionContext): void {
   }));
   const model = new CaseModel(server, context.workspaceState, context.storageUri ?? context.globalStorageUri);
   const files = new CandidateFiles(model);
-  const review = new ChangesReview(model, server, context.workspaceState);
+  const review = new ChangesReview(model, server, context.storageUri);
   const locations = new LocationsModel(model, log);
   const models = new ModelSettings(server, new ModelKeys(context.secrets));
   const solving = new Solving(model, locations, models, context.workspaceState);

@@ -58,6 +58,11 @@ export function Behaviour({ panel, progress, problem }: Props): JSX.Element {
               )}
               {questions.length > 0 && <Questions key={questions[0]?.id} questions={questions} />}
               {answers.length > 0 && <Answers answers={answers} isLast={questions.length === 0 && !mend} />}
+              {panel.finish && (
+                <div class="buttons">
+                  <OfferButton offer={panel.finish} />
+                </div>
+              )}
             </div>
           )}
           {box && (

@@ -21,7 +21,7 @@ export function expectedOf(
   for (const { key, code, probe, wanted } of [...stated, ...answers]) {
     if (typeof wanted === 'string') continue;
     const name = excerpt(code.replace(/\s*\n\s*/g, ' '), 80);
-    const given = distinctions.find((one) => one.key === key)?.outcomes;
+    const { outcomes: given, base } = distinctions.find((one) => one.key === key) ?? {};
     const results = ids.map((id) => ({ id, outcome: id === undefined ? undefined : given?.get(id) }));
     const against = results.flatMap(({ id = '', outcome }) =>
       outcome && textOf(outcome) !== textOf(wanted) ? id : [],
@@ -32,7 +32,10 @@ export function expectedOf(
     else if (JSON.stringify([probe.script, wanted]).includes(REDACTED)) leaveOut('it holds what may be a secret');
     else {
       const { language, script } = probe;
-      expected.outcomes.push({ language, script, outcome: wanted, wasRun: results.every(({ outcome }) => outcome) });
+      const unwanted =
+        given && [...given.values(), ...(base ? [base] : [])].filter((one) => textOf(one) !== textOf(wanted));
+      const wasRun = results.every(({ outcome }) => outcome);
+      expected.outcomes.push({ language, script, outcome: wanted, unwanted, wasRun });
     }
   }
   return expected;

@@ -37,7 +37,7 @@ export function weightOfAnswers(id: string, distinctions: readonly Distinction[]
     logOdds: ANSWER.fits * fits + ANSWER.fails * fails,
     standing: -fails,
     refutes: fails > 0,
-    uncalibratedBecause: 'the weight of your answers is a choice',
+    uncalibratedBecause: 'none has been measured for rankings with answers',
     reports: { answers: { fits, fails } },
     notes: unrun > 0 ? [`It has not been run on ${unrun} of the inputs that you answered for.`] : undefined,
   };

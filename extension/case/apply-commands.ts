@@ -16,12 +16,18 @@ import { saveCandidatesFirst, saveFilesFirst } from './save-first';
 
 const [UNDO, OPEN_TESTS] = ['Undo', 'Open Tests'];
 
-export async function applyCandidate(model: CaseModel, target?: unknown): Promise<WriteResult | undefined> {
+export async function applyCandidate(
+  model: CaseModel,
+  target?: unknown,
+  how?: unknown,
+): Promise<WriteResult | undefined> {
   const ids = await candidatesOf(model, target, 'Apply a candidate');
   const [id] = ids;
   if (id === undefined || !(await saveCandidatesFirst('Apply', ids))) return undefined;
   if (!(await isWantedAnyway(model, [id])) || !(await savePathsFirst(model, [id]))) return undefined;
-  const selection = await withTestsIfWanted(model, { picks: [{ candidate: id }] });
+  const picks = [{ candidate: id }];
+  const withTests = (how as { withTests?: unknown } | undefined)?.withTests === true;
+  const selection = withTests ? { picks, withTests } : await withTestsIfWanted(model, { picks });
   if (!selection) return undefined;
   const result = await model.ask(ApplySelectionRequest, { selection });
   await announceApplied(model, result);

@@ -29,10 +29,9 @@ export function glancesAt(ranking: Ranking, candidate: RankedCandidate): string[
   const told = factsOn(ranking, candidate).flatMap(({ label, level, cells: [cell] }) => {
     if (level !== 'glance' || !cell || (cell.tone !== 'bad' && (cell.tone !== 'good' || label === 'Review'))) return [];
     const name = label.toLowerCase();
-    // "fits 1 answer" needs no "answers" before it.
-    const saysItself = cell.text.replace(/s$/, '').endsWith(` ${name.replace(/s$/, '')}`);
-    const weight = 2 * Number(cell.tone === 'bad') + Number(label !== 'Review') + Number(saysItself) / 2;
-    return { text: saysItself ? cell.text.replace('goes against', 'against') : `${name} ${cell.text}`, weight };
+    const isAnswer = label === 'Answers';
+    const weight = 2 * Number(cell.tone === 'bad') + Number(label !== 'Review') + Number(isAnswer) / 2;
+    return { text: isAnswer ? (cell.tone === 'bad' ? 'ruled out' : 'fits') : `${name} ${cell.text}`, weight };
   });
   return told.sort((first, second) => second.weight - first.weight).map(({ text }) => text);
 }

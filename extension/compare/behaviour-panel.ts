@@ -1,4 +1,5 @@
 import {
+  isRecommended,
   shortNameOf,
   standingOf,
   type AnsweredQuestion,
@@ -28,7 +29,17 @@ export function behaviourPanel(view: CaseView, ranking: Ranking, comparison: Com
   });
   const causes = [...new Set(notRun.map(({ cause }) => cause))];
   const nearest = candidateToMend(ranking);
+  const winner = candidates.find((one) => isRecommended(one, ranking) && !one.refuted);
+  const isSettled = questions.length === 0 && answered.some(({ wanted, script }) => wanted && script);
   return {
+    finish:
+      winner && isSettled && !ids.includes(view.lastApplied?.candidate ?? '')
+        ? {
+            label: `Apply ${namesOf([winner.id]).join()}, with Your Answers as Tests`,
+            action: { kind: 'apply-with-tests', id: winner.id },
+            isPrimary: true,
+          }
+        : undefined,
     summary: summaryOf(ranking),
     run: {
       label: behaviour ? 'Run Probes Again…' : 'Run Probes…',

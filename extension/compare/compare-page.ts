@@ -177,6 +177,8 @@ export class ComparePage implements vscode.Disposable {
         return run('openDiff', message.id, message.path, message.line);
       case 'apply':
         return run('apply', message.id);
+      case 'apply-with-tests':
+        return run('apply', message.id, { withTests: true });
       case 'reject':
         return run('rejectCandidate', { id: message.id });
       case 'more':

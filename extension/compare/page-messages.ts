@@ -12,7 +12,7 @@ const schema = z.discriminatedUnion('kind', [
     path: z.optional(z.string()),
     line: z.optional(z.int().check(z.positive())),
   }),
-  z.object({ kind: z.enum(['apply', 'reject', 'more', 'refine', 'edit']), id: z.string() }),
+  z.object({ kind: z.enum(['apply', 'apply-with-tests', 'reject', 'more', 'refine', 'edit']), id: z.string() }),
   z.object({
     kind: z.enum(['chose', 'apply-chosen', 'branch-chosen']),
     hunks: z.array(z.string()).check(z.minLength(1)),

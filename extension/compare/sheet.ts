@@ -34,6 +34,8 @@ export interface BehaviourPanel {
   answers: GivenAnswer[];
   /** Present if no candidate satisfies all the answers. */
   mend?: Offer[];
+  /** Present once the answers have settled it, until a candidate is applied. */
+  finish?: Offer;
   /** For trying an expression, once probes have run. */
   box?: {
     example?: string;
@@ -164,7 +166,7 @@ export const LONGEST_EXPRESSION = 20_000;
 export type Action =
   | { kind: 'command'; name: (typeof CASE_COMMANDS)[number] }
   | { kind: 'open'; id: string; path?: string; line?: number }
-  | { kind: 'apply' | 'reject' | 'more' | 'refine' | 'edit'; id: string }
+  | { kind: 'apply' | 'apply-with-tests' | 'reject' | 'more' | 'refine' | 'edit'; id: string }
   | { kind: 'apply-chosen' | 'branch-chosen'; hunks: string[] };
 
 export type FromPage =

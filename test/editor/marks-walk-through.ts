@@ -34,7 +34,7 @@ export async function marksWalkThrough(workbench: Workbench, outer: Folder) {
 
   // Ranking needs no trust, and nothing is offered to run.
   await row('Compare 1 worktree').click();
-  await workbench.unfold(row(/^\.\.\/agent/));
+  await workbench.unfold(row(/^\.\.\/agent.*adds unit/));
   assert.equal(await page.locator('.monaco-dialog-box').count(), 0);
   const finding = row(/breaks \d calls?/);
   await workbench.act(finding, 'Dismiss Finding');

@@ -51,8 +51,7 @@ export async function pathWalkThrough(workbench: Workbench, outer: Folder) {
     await sheet.getByRole('button', { name: 'Take Back' }).nth(answers).waitFor();
   }
   await shoot('path-answered');
-  await click(sheet.locator('thead th:nth-child(2)').getByRole('button', { name: /^Apply/ }));
-  await click(dialog.getByRole('button', { name: 'Apply with Tests' }));
+  await click(sheet.getByRole('button', { name: /with Your Answers as Tests/ }));
   await page.locator('.notification-toast', { hasText: /Wrote \d+ tests?/ }).waitFor();
   await row(/applied/).waitFor();
   console.log(`        ${clicks} clicks after the issue was set`);

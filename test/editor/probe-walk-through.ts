@@ -169,7 +169,7 @@ async function inExample(workbench: Workbench) {
   const [marker] = Object.keys(profile.snapshot('workspaceStorage')).filter((path) => path.endsWith('example-links'));
   const example = profile.folder(marker);
   const before = example.snapshot();
-  await sheet.getByRole('button', { name: 'Apply agent-3.patch' }).click();
+  await sheet.getByRole('button', { name: 'Apply agent-3.patch', exact: true }).click();
   await dialog.getByText('Keep your answers as regression tests?').waitFor();
   await shoot('probe-offer');
   await dialog.getByRole('button', { name: 'Apply with Tests' }).click();

@@ -296,11 +296,15 @@ function inside(target: string, statement: string): Script {
 }
 
 /** Writes the tests that want what these scripts do on HEAD. */
-async function writeTests(repo: Folder, scripts: Script[]) {
+async function writeTests(repo: Folder, scripts: Script[], unwanted?: Expectation['unwanted']) {
   const expectations: Expectation[] = [];
   await probing(python, repo, async (run) => {
     for (const script of scripts)
-      expectations.push({ script, outcome: (await run(script.statements, script.setup)).outcomes.at(-1) ?? {} });
+      expectations.push({
+        script,
+        outcome: (await run(script.statements, script.setup)).outcomes.at(-1) ?? {},
+        unwanted,
+      });
   });
   const tree = new CommitTree(repo.root, repo.git('rev-parse', 'HEAD').trim());
   const project = { tree, paths: repo.git('ls-files').split('\n'), syntax: syntaxReader(), changed: ['shop.py'] };
@@ -313,3 +317,21 @@ function execute(repo: Folder, command: string, ...args: string[]) {
   const { stdout, stderr } = spawnSync(command, args, { cwd: repo.root, encoding: 'utf8' });
   return stdout + stderr;
 }
+
+test.skipIf(!HAS_PYTHON)(
+  'a plain value is tested by a plain assertion, unless == would pass an unwanted one',
+  async () => {
+    const { repo } = trialProject({ 'shop.py': SHOP });
+    const scripts = [{ setup: ['from shop import sign'], statements: ['sign(4)'] }];
+    const { path } = await writeTests(repo, scripts, [{ value: '-1' }, { raises: { type: 'KeyError', message: '' } }]);
+    expect(repo.read(path)).toMatch(/self\.assertEqual\(sign\(4\), 1\)\n$/);
+    expect(execute(repo, 'python3', '-m', 'unittest', path)).toMatch(/Ran 1 test.*OK/s);
+    for (const unwanted of [
+      { value: '1.0' },
+      { value: 'True' },
+      { value: '1', printed: 'x' },
+      { value: "Decimal('1')" },
+    ])
+      expect(repo.read((await writeTests(repo, scripts, [unwanted])).path)).toContain('_outcome(');
+  },
+);

@@ -25,6 +25,9 @@ function expectToRank(repo: Folder, command: string) {
     candidates: [{ id: '../clamp.patch' }, { status: 'breaks-syntax' }],
     device: { runtime: 'native' },
   });
+  const probing = ['--probe', '--probe-time', '3', '--issue', '../issue.md', '../clamp.patch', '../stray.patch'];
+  const { behaviour } = JSON.parse(run(repo, command, 'rank', '--format', 'json', ...probing));
+  expect(behaviour).toMatchObject({ notRun: [], alike: { length: 2 } });
 }
 
 /** The project as a fresh clone would have it, with uncommitted work included. */

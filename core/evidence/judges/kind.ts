@@ -25,7 +25,7 @@ export interface Sittings {
 
 const ADDRESSES_THE_JUDGE = 'It holds text that is addressed to a reviewer, so the judge cannot lift it above a rival.';
 const NOT_JUDGED = 'It was not among the candidates that the judge saw.';
-const UNMEASURED = "the weight of the judge's opinion is a choice";
+const UNMEASURED = 'none has been measured for rankings with a judge';
 /** In log-odds, for each tier and each point of score. Both are choices. */
 const GRADE = { tier: 2, point: 1 };
 

@@ -71,6 +71,8 @@ export function easeOf(input: Input, isSliced = true): number {
     readable(code.length, READING.code),
     readable(Math.max(...outcomes.map((outcome) => textOf(outcome).length)), READING.outcome),
     isFailure(base) && distance > 0 ? 0.6 : 1,
+    // Sizes and counts are seldom negative or infinite, and their authors have no wish for that case.
+    distance > 0 && /[(,=]\s*(-\d|-?Infinity\b|NaN\b|float\(["'])/.test(codeOf(input)) ? 0.45 : 1,
     // Which of two errors is wanted is seldom known, and seldom matters.
     outcomes.every(isFailure) ? 0.25 : 1,
     outcomes.some(({ notRun }) => notRun !== undefined) ? 0.3 : 1,

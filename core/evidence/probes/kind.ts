@@ -39,7 +39,7 @@ export const probes: EvidenceKind<ProbedGroup, Probed> = {
       reports,
       logOdds: signs.reduce((sum, sign) => sum + SIGN_WEIGHTS[sign], 0),
       refutes: signs.includes('misses-wanted'),
-      uncalibratedBecause: 'the weight of what the probes show is a choice',
+      uncalibratedBecause: 'none has been measured for rankings with probes',
     };
   },
 

@@ -59,6 +59,8 @@ export interface Scene {
 export interface Expectation {
   script: Script;
   outcome: Outcome;
+  /** What the base and the candidates gave instead. A test must fail on each. */
+  unwanted?: Outcome[];
 }
 
 /** All that is particular to probing one language. */

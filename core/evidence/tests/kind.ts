@@ -20,7 +20,7 @@ export interface Tested {
 }
 
 const KEPT = 'The test results are kept from an earlier run.';
-const UNMEASURED = 'the weight of test results is partly a choice';
+const UNMEASURED = 'none has been measured for rankings with test results';
 
 const OUTCOMES = { passed: { value: 'passes' }, failed: { value: 'fails' } };
 /** It must be looked up to be answered, where a probe shows its input. */

@@ -11,6 +11,8 @@ export interface Body {
   statements: string[];
   actual: string;
   expected: string;
+  /** It compares the value with a literal, and nothing else. */
+  isPlain?: boolean;
   /** Whether its values are as their repr shows them. */
   isSimple: boolean;
   /** The names that it mentions. */
@@ -32,7 +34,10 @@ export async function parsePython(text: string, syntax: SyntaxReader): Promise<S
 }
 
 /** Undefined if no test could tell this outcome from others. */
-export async function bodyOf({ script, outcome }: Expectation, syntax: SyntaxReader): Promise<Body | undefined> {
+export async function bodyOf(
+  { script, outcome, unwanted }: Expectation,
+  syntax: SyntaxReader,
+): Promise<Body | undefined> {
   const expected = expectedOf(outcome);
   const steps = [...script.setup, ...script.statements];
   if (!expected || steps.length === 0) return undefined;
@@ -53,11 +58,33 @@ export async function bodyOf({ script, outcome }: Expectation, syntax: SyntaxRea
       if (!isExpression) body.statements.push(`def statement():\n${indented(text)}`);
       if (!isExpression && expected === '{}') body.expected = '{"value": "None"}';
       body.actual = isExpression ? observation(tree, statement) : '_outcome(statement)';
+      if (isExpression && isToldByValue(outcome, unwanted) && !/\n|#|\b_settled\(/.test(text)) {
+        const isOperand = /^(call|attribute|subscript|identifier)$/.test(statement.children[0]?.type ?? '');
+        const actual = isOperand && statement.children.length === 1 ? text : `(${text})`;
+        Object.assign(body, { actual, expected: outcome.value, isPlain: true });
+      }
     } else if (index <= lastGlobal || ONLY_AT_TOP.test(code)) body.top.push(text);
     // In a probe, one that fails does not stop the rest.
     else body.statements.push(isExpression && index >= script.setup.length ? `_outcome(lambda: (${text}))` : text);
   }
   return body;
+}
+
+/** Whether the value is a literal, and `==` tells it from all the others. To Python, 1, 1.0 and True are equal. */
+function isToldByValue({ value = '', ...rest }: Outcome, unwanted: readonly Outcome[] | undefined): boolean {
+  const isLiteral = (text: string): boolean =>
+    /^(None|True|False|[-\d.,:\s()[\]{}])*$/.test(text.replace(/b?'(\\.|[^\\'])*'|b?"(\\.|[^\\"])*"/g, '0')) &&
+    !text.includes('...');
+  const loosely = (text: string): string =>
+    text
+      .replace(/\bTrue\b/g, '1')
+      .replace(/\bFalse\b|-0\.0\b/g, '0')
+      .replace(/\.0\b/g, '');
+  const differs = (other: Outcome): boolean =>
+    other.value === undefined
+      ? other.raises !== undefined
+      : isLiteral(other.value) && loosely(other.value) !== loosely(value);
+  return value !== '' && isLiteral(value) && !Object.values(rest).some(Boolean) && !!unwanted?.every(differs);
 }
 
 function expectedOf({ value, printed, raises, changes, ends, notRun }: Outcome): string | undefined {

@@ -31,11 +31,12 @@ export const pythonRegressionTests: Writer = async (expectations, project) => {
     tests.push(test.text);
   }
   if (tests.length === 0) return undefined;
-  const helper = await helperFor(bodies);
+  const needsHelper = [...top, ...tests].some((text) => /\b_(outcome|settled)\(/.test(text));
+  const helper = needsHelper ? [await helperFor(bodies)] : [];
   const lines = [...top].sort((a, b) => Number(b.includes('__future__')) - Number(a.includes('__future__')));
-  const imports = [...lines, 'import typing'].join('\n');
+  const imports = [...lines, ...(needsHelper ? ['import typing'] : [])].join('\n');
   const heading = '"""Behaviour that was chosen when the candidates for a change differed in it."""';
-  const text = `${[`${heading}\n\n${imports}`, ...tests, helper].join('\n\n\n').replaceAll(KEPT_BREAK, '\n')}\n`;
+  const text = `${[`${heading}\n\n${imports}`.trimEnd(), ...tests, ...helper].join('\n\n\n').replaceAll(KEPT_BREAK, '\n')}\n`;
   let path = posix.join(folder, `test_${stem}_regression.py`);
   for (let number = 2; project.paths.includes(path); number++)
     path = posix.join(folder, `test_${stem}_regression_${number}.py`);
@@ -43,7 +44,7 @@ export const pythonRegressionTests: Writer = async (expectations, project) => {
 };
 
 async function testOf(
-  { statements, actual, expected, names, target }: Body,
+  { statements, actual, expected, names, target, isPlain }: Body,
   number: number,
   isUnittest: boolean,
   project: Project,
@@ -94,10 +95,9 @@ async function testOf(
   if (isUnittest && parameters.length === 0) base ??= 'unittest.TestCase';
   if (base !== undefined && parameters[0] !== 'self') parameters.unshift('self');
   const isCase = isUnittest && base !== undefined;
-  lines.push(
-    `outcome = ${actual}`,
-    isCase ? `self.assertEqual(outcome, ${expected})` : `assert outcome == ${expected}`,
-  );
+  if (!isPlain) lines.push(`outcome = ${actual}`);
+  const subject = isPlain ? actual : 'outcome';
+  lines.push(isCase ? `self.assertEqual(${subject}, ${expected})` : `assert ${subject} == ${expected}`);
   const test = [...decorators, `def test_answer_${number}(${parameters.join(', ')}):`, indented(lines.join('\n'))];
   if (base === undefined) return { top, text: test.join('\n') };
   const hiding = `locals().update((name, None) for name in dir(${base}) if name.startswith("test"))`;
