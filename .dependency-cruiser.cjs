@@ -54,10 +54,11 @@ module.exports = {
       { path: '^core/', dependencyTypesNot: ['type-only'] },
     ),
     forbid(
-      'only-four-start-processes',
+      'few-start-processes',
       {
         path: '^(core|lab|server|extension)/',
-        pathNot: '^core/(repo/git|repo/jujutsu|checkout/processes|terminal/ripgrep)\\.ts|/probes/javascript/runner/',
+        pathNot:
+          '^core/(repo/git(-process|-delegate)?|repo/jujutsu|checkout/processes|terminal/ripgrep)\\.ts|/probes/javascript/runner/',
       },
       { path: 'child_process' },
     ),

@@ -3,7 +3,7 @@ export { Jury } from './jury';
 
 export { ConflictError } from './apply/plan';
 export { ModelError } from './llm/chat';
-export { optimiseOnlyLongRuns } from './support/lazy-optimiser';
+export { keepMemorySmall, optimiseOnlyLongRuns } from './support/lazy-optimiser';
 export { codeOf, InputError, messageOf } from './support/errors';
 
 // The choices and bounds of input, and reading it
@@ -79,3 +79,4 @@ export type { Standing, TrialAdvice } from './workspace/lists';
 export type { CaseEdit, CaseView, RevisionRequest } from './workspace/open-case';
 export type { Suggestion } from './workspace/suggestions';
 export type { WorktreeState } from './workspace/worktree-changes';
+export { delegateGit } from './repo/git';

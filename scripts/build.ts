@@ -67,6 +67,7 @@ const BUNDLES: BuildOptions[] = [
   { entryPoints: { 'webview/compare': 'webview/main.tsx' }, platform: 'browser', target: 'chrome120' },
   { entryPoints: { 'syntax-worker': 'core/repo/syntax-worker.ts' }, plugins: [parserWithoutImports] },
   { entryPoints: { 'batch-worker': 'server/cli/batch/batch-worker.ts' } },
+  { entryPoints: { 'git-starter': 'core/repo/git-starter.ts' } },
   { entryPoints: { 'adapt-worker': 'core/feedback/adapt-worker.ts' } },
   {
     entryPoints: { 'model-worker': 'core/inference/model-worker.ts' },
@@ -152,9 +153,17 @@ async function keepCompiledCode(): Promise<void> {
   await cp(join('examples', 'cart'), cwd, { recursive: true });
   const author = { 'user.name': 'Patchjury', 'user.email': 'build@localhost', 'commit.gpgSign': 'false' };
   // Without git, the example is ranked on its text.
-  for (const args of [['init', '-q'], ['add', '.'], ['commit', '-qm', 'Example']])
+  for (const args of [
+    ['init', '-q'],
+    ['add', '.'],
+    ['commit', '-qm', 'Example'],
+  ])
     await git(cwd, args, { config: author }).catch(() => undefined);
-  execFileSync(process.execPath, [resolve('dist', 'cli.js'), 'rank', '--issue', 'issue.md', 'patches'], { cwd, env, stdio: 'pipe' });
+  execFileSync(process.execPath, [resolve('dist', 'cli.js'), 'rank', '--issue', 'issue.md', 'patches'], {
+    cwd,
+    env,
+    stdio: 'pipe',
+  });
   await rm(folder, { recursive: true });
 }
 

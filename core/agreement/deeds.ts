@@ -1,5 +1,5 @@
 import { redact } from '../support/redact';
-import { surplus } from './bags';
+import { collect, surplus } from './bags';
 import { isName } from './code-lines';
 import { definedName, indentOf } from './scopes';
 import { sharedEnds } from './shared-ends';
@@ -30,7 +30,7 @@ export function deedsOf({ runs }: SourceEdit): Deed[] {
   const sides = runs
     .slice(0, MOST_RUNS)
     .map((run) => ({ run, removed: statementsOf(run, 'removed'), added: statementsOf(run, 'added') }));
-  const [gone, come] = [sides.flatMap(({ removed }) => removed), sides.flatMap(({ added }) => added)];
+  const [gone, come] = [collect(sides, ({ removed }) => removed), collect(sides, ({ added }) => added)];
   const [goneKeys, comeKeys] = [new Set(gone.map(({ key }) => key)), new Set(come.map(({ key }) => key))];
   const oldNames = new Set(gone.map(({ line }) => definedName(line.text)));
   const newNames = new Set(
@@ -59,7 +59,7 @@ export function deedsOf({ runs }: SourceEdit): Deed[] {
       const scope = where.names.at(isWhole ? -2 : -1);
       // A new helper matters less than the place that now calls it.
       const weight = IMPORT.test(key) ? 0.5 : newNames.has(scope) ? wording.weight / 2 : wording.weight;
-      return { ...wording, path: run.path, scope, weight };
+      return { words: wording.words, path: run.path, scope, weight };
     });
   });
 }
@@ -74,15 +74,24 @@ function isTelling({ values, tokens }: Statement): boolean {
 
 /** Each added statement with the removed one that it is a new version of. */
 function pairUp(removed: readonly Statement[], added: readonly Statement[]): Map<Statement, Statement> {
-  const words = ({ values }: Statement): string[] => values.filter((value) => /[\w"]/.test(value));
-  const scored = removed.flatMap((old) =>
-    added.map((now) => {
-      const [before, after] = [words(old), words(now)];
-      const shared = before.length - surplus(before, after).length;
-      const isOfOneKind = !conditionOf(old) === !conditionOf(now) && old.where.names.at(-1) === now.where.names.at(-1);
-      const likeness = shared / (before.length + after.length) + (old.values[0] === now.values[0] ? 0.2 : 0);
-      return { old, now, likeness: removed.length * added.length === 1 ? 1 : isOfOneKind ? likeness : 0 };
-    }),
+  const [onlyOld, onlyNew] = [removed[0], added[0]];
+  if (!onlyOld || !onlyNew) return new Map();
+  if (removed.length * added.length === 1) return new Map([[onlyNew, onlyOld]]);
+  const [olds = [], news = []] = [removed, added].map((statements) =>
+    statements.map((statement) => ({
+      statement,
+      words: statement.values.filter((value) => /[\w"]/.test(value)),
+      kind: `${String(!conditionOf(statement))} ${statement.where.names.at(-1)}`,
+    })),
+  );
+  const scored = collect(olds, ({ statement: old, words: before, kind }) =>
+    news
+      .filter((one) => one.kind === kind)
+      .map(({ statement: now, words: after }) => {
+        const shared = before.length - surplus(before, after).length;
+        const likeness = shared / (before.length + after.length) + (old.values[0] === now.values[0] ? 0.2 : 0);
+        return { old, now, likeness };
+      }),
   );
   const pairs = new Map<Statement, Statement>();
   for (const { old, now } of scored.filter(({ likeness }) => likeness >= 0.3).sort((a, b) => b.likeness - a.likeness)) {
@@ -103,9 +112,11 @@ function sayingBoth(
   second: readonly Token[],
   otherwise: Wording,
 ): Wording {
-  const code = [quote(first, Infinity), quote(second, Infinity)];
-  const words = `${verb} ${code.join(` ${link} `)}`;
-  return { ...otherwise, words: (room) => (code.join('').length <= room ? words : otherwise.words(room)) };
+  const words = (room: number): string => {
+    const code = [quote(first, Infinity), quote(second, Infinity)];
+    return code.join('').length <= room ? `${verb} ${code.join(` ${link} `)}` : otherwise.words(room);
+  };
+  return { weight: otherwise.weight, words };
 }
 
 function shifted(now: Statement, removed: readonly Statement[]): Wording | undefined {
@@ -153,14 +164,9 @@ function changed(old: Statement, now: Statement): Wording {
   const weight = isCondition ? 5 : 4.5;
   const trimmed = (tokens: Token[]): Token[] => bare(tokens.slice(Number(tokens[0]?.value === ',')));
   if (was.length > 0 && is.length > 0) {
-    const isShort = quote(after, Infinity).length < 50;
-    return sayingBoth(
-      'replaces',
-      was,
-      'with',
-      is,
-      saying(weight, isCondition ? 'now checks' : 'now has', isShort ? after : is),
-    );
+    const words = (room: number): string =>
+      `${isCondition ? 'now checks' : 'now has'} ${quote(quote(after, Infinity).length < 50 ? after : is, room)}`;
+    return sayingBoth('replaces', was, 'with', is, { weight, words });
   }
   const [verb, link, code] = was.length > 0 ? ['drops', 'from', trimmed(was)] : ['adds', 'to', trimmed(is)];
   if (code.length === 0) return saying(1, 'now has', after);

@@ -32,7 +32,12 @@ export function keyLinesOf(edits: readonly SourceEdit[]): KeyLines {
 }
 
 /** One line on what a candidate does: its weightiest deed, and another if a rival that differs would read the same. */
-export function gistOf(patch: Patch, edit: SourceEdit, rivals: readonly SourceEdit[], lines = keyLinesOf([edit, ...rivals])): string {
+export function gistOf(
+  patch: Patch,
+  edit: SourceEdit,
+  rivals: readonly SourceEdit[],
+  lines = keyLinesOf([edit, ...rivals]),
+): string {
   const own = lines.get(edit);
   if (!own) return filesGist(patch, edit);
   const { key, line } = own;
@@ -46,8 +51,12 @@ export function gistOf(patch: Patch, edit: SourceEdit, rivals: readonly SourceEd
   return further ? lineOf([key, further]) : line;
 }
 
-function identityOf({ path, scope, words }: Deed): string {
-  return [path, scope, words(Infinity)].join('\0');
+const identities = new WeakMap<Deed, string>();
+
+function identityOf(deed: Deed): string {
+  const identity = identities.get(deed) ?? [deed.path, deed.scope, deed.words(Infinity)].join('\0');
+  identities.set(deed, identity);
+  return identity;
 }
 
 /** Where most candidates work, the fault probably is. */

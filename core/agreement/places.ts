@@ -47,9 +47,18 @@ function isWithin(path: string, { names, isVague, isPartial }: Whereabouts, plac
 
 /** The runs of an edit that change code in a place. Undefined if none is known to, and one may. */
 export function runsIn({ runs }: SourceEdit, place: Place): EditRun[] | undefined {
-  const answers = runs.map(({ path, whereabouts }) => whereabouts.map((where) => isWithin(path, where, place)));
-  const inside = runs.filter((_, index) => answers[index]?.includes(true));
-  return inside.length === 0 && answers.some((some) => some.includes(undefined)) ? undefined : inside;
+  const inside: EditRun[] = [];
+  let isUnsure = false;
+  for (const run of runs) {
+    for (const where of run.whereabouts) {
+      const answer = isWithin(run.path, where, place);
+      isUnsure ||= answer === undefined;
+      if (!answer) continue;
+      inside.push(run);
+      break;
+    }
+  }
+  return inside.length === 0 && isUnsure ? undefined : inside;
 }
 
 /** Whether `runsIn` finds all that the edit does there, and not just some. */

@@ -32,29 +32,33 @@ export function statementsOf(run: EditRun, side: 'removed' | 'added'): Statement
     };
     if (depth <= 0) statements.push({ tokens: [], line, where });
     statements.at(-1)?.tokens.push(...writtenTokens(line));
-    depth = line.tokens.reduce(
-      (sum, token) => sum + Number(/^[([]$/.test(token)) - Number(/^[)\]]$/.test(token)),
-      Math.max(depth, 0),
-    );
+    depth = Math.max(depth, 0);
+    for (const token of line.tokens)
+      depth += token === '(' || token === '[' ? 1 : token === ')' || token === ']' ? -1 : 0;
     // The body of a callback is statements of its own.
     if (line.tokens.at(-1) === '{') depth = 0;
   });
-  return statements.map((statement) => {
-    const values = statement.tokens.map(({ value }) => value);
-    return { ...statement, values, key: values.join(' ') };
+  return statements.map(({ tokens, line, where }) => {
+    const values = tokens.map(({ value }) => value);
+    return { tokens, line, where, values, key: values.join(' ') };
   });
 }
 
 function writtenTokens({ text, tokens }: CodeLine): Token[] {
   let end = 0;
   return tokens.map((value) => {
-    const spellings = isString(value) ? ['"', "'", '`'].map((quote) => quote + value.slice(1, -1) + quote) : [value];
-    const starts = spellings.map((spelling) => text.indexOf(spelling, end)).filter((start) => start !== -1);
-    const start = starts.length ? Math.min(...starts) : end;
+    const found = isString(value) ? firstSpelling(value, text, end) : text.indexOf(value, end);
+    const start = found === -1 ? end : found;
     const space = start > end || end === 0 ? ' ' : '';
     end = start + value.length;
     return { value, written: space + text.slice(start, end) };
   });
+}
+
+/** Where a string stands, in any of its quotes. */
+function firstSpelling(value: string, text: string, from: number): number {
+  const starts = ['"', "'", '`'].map((quote) => text.indexOf(quote + value.slice(1, -1) + quote, from));
+  return starts.some((start) => start !== -1) ? Math.min(...starts.filter((start) => start !== -1)) : -1;
 }
 
 /** Code in backticks, cut at the end if it is longer than `room`. */

@@ -2,7 +2,6 @@ import type { SourceEdit } from '../agreement/source-edit';
 import { applyPatch, pathsNeededBy, type AppliedPatch } from '../patch/apply';
 import { identityOfChanges, identityOfPatch } from '../patch/identity';
 import { CutOffError, PatchError, SYMLINK, type Patch, type Recovery } from '../patch/model';
-import { readPatch } from '../patch/read';
 import { ancestorsOf } from '../patch/safe-path';
 import type { FileChange, Tree } from '../patch/tree';
 import type { FoundCommit } from '../repo/repositories-folder';
@@ -15,7 +14,7 @@ import { CONFIG_FILE } from './review/config-file';
 import type { ReviewedFile } from './review/reviewed-file';
 import type { TrialBase } from '../checkout/options';
 import { makerOf } from './maker';
-import { readingOf, type Reading } from './readings';
+import { patchIn, readingOf, type Reading } from './readings';
 import { hasBlindHunk, mergeForPlace, mergeUnlessApplied } from './merge-check';
 
 /** All but `ranked` go to the bottom, in this order. */
@@ -107,7 +106,7 @@ export async function examineAll(
   syntax: SyntaxReader,
   control: Control,
 ): Promise<Examined[]> {
-  const patches = candidates.map(({ patch }) => (typeof patch === 'string' ? readOrExplain(patch) : patch));
+  const patches = candidates.map(({ patch }) => (typeof patch === 'string' ? patchIn(patch) : patch));
   await readAhead(candidates, patches);
 
   const examined: Examined[] = [];
@@ -159,15 +158,6 @@ export async function examineAll(
     for (const file of result.files ?? []) recordSyntax(result, file);
   }
   return examined.sort((a, b) => compareText(a.hash ?? '', b.hash ?? '') || compareText(a.id, b.id));
-}
-
-function readOrExplain(text: string): Patch | PatchError {
-  try {
-    return readPatch(text);
-  } catch (error) {
-    if (error instanceof PatchError) return error;
-    throw error;
-  }
 }
 
 /** One read for the whole group instead of one for each candidate. A failure shows up again at the candidate. */

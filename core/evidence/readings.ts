@@ -2,7 +2,8 @@ import { LRUCache } from 'lru-cache';
 import { sourceEditOf, type SourceEdit } from '../agreement/source-edit';
 import { patchFromChanges } from '../patch/from-changes';
 import { LONGEST_EDIT } from '../patch/line-diff';
-import { countLines, type Patch } from '../patch/model';
+import { countLines, PatchError, type Patch } from '../patch/model';
+import { readPatch } from '../patch/read';
 import type { FileChange } from '../patch/tree';
 import type { SyntaxReader } from '../repo/syntax';
 import { reviewedFiles, type ReviewedFile } from './review/reviewed-file';
@@ -15,9 +16,27 @@ export interface Reading {
 }
 
 /** Counted in the bytes of the files that were parsed. Their trees take several times that. */
-const kept = new LRUCache<string, Reading>({ max: 128, maxSize: 6 * 2 ** 20 });
+const kept = new LRUCache<string, Reading>({ max: 128, maxSize: 4 * 2 ** 20 });
 /** A patch's text is small beside what is made of it. */
 const LEAST_SIZE = 2 ** 15;
+
+const parsed = new LRUCache<string, Patch>({
+  max: 128,
+  maxSize: 2 ** 20,
+  sizeCalculation: (_, text) => text.length + 1,
+});
+
+/** The patch in a text, or why there is none. */
+export function patchIn(text: string): Patch | PatchError {
+  try {
+    const patch = parsed.get(text) ?? readPatch(text);
+    parsed.set(text, patch);
+    return patch;
+  } catch (error) {
+    if (error instanceof PatchError) return error;
+    throw error;
+  }
+}
 
 /** Reads a change once, so that ranking again costs only the candidates that are new. `key` names it wholly. */
 export function readingOf(
@@ -34,7 +53,9 @@ export function readingOf(
   const files = reviewedFiles(patch, changes, syntax);
   const reading = { patch, files, edit: sourceEditOf(patch) };
   const sides = changes?.flatMap(({ before, after }) => [before, after]) ?? [];
-  kept.set(key, reading, { size: sides.reduce((sum, side) => sum + (side?.content.length ?? 0), LEAST_SIZE + 100 * lines) });
+  kept.set(key, reading, {
+    size: sides.reduce((sum, side) => sum + (side?.content.length ?? 0), LEAST_SIZE + 100 * lines),
+  });
   // A parser that gave up may succeed the next time.
   const forget = (): boolean => kept.delete(key);
   files.then((all) => all.some(({ parseFailure }) => parseFailure) && forget(), forget);

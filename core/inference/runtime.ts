@@ -5,6 +5,7 @@ import { pathToFileURL } from 'node:url';
 import type * as Ort from 'onnxruntime-common';
 import { assetPath } from '../support/assets';
 import { messageOf } from '../support/errors';
+import { optimiseWebAssemblyAgain } from '../support/lazy-optimiser';
 
 export const ONNX_RUNTIME_VERSION = '1.30.0';
 
@@ -54,6 +55,7 @@ function choose(preference: string): Runtime {
 }
 
 function loadWasm(problems: string[]): Runtime {
+  optimiseWebAssemblyAgain();
   const folder = assetPath('dist', 'onnxruntime', 'wasm');
   const ort = load(join(folder, 'index.js'));
   ort.env.wasm.wasmPaths = pathToFileURL(folder + sep).href;

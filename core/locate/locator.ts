@@ -12,8 +12,8 @@ import { readerFor } from './semantic-sources';
 /** Finds where an issue points. The work is done in a thread of its own, which starts on first use. */
 export class Locator {
   private readonly thread = new Thread<LocateJob, Localization, LocateQuestion, unknown>('locate-worker.js', {
-    // With this much room, a question's garbage dies young.
-    resourceLimits: { maxYoungGenerationSizeMb: 96 },
+    // A question's garbage mostly dies within this much room.
+    resourceLimits: { maxYoungGenerationSizeMb: 16 },
   });
   private readonly rankers = new Rankers();
   private readonly semantic: SemanticStage;

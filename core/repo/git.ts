@@ -1,7 +1,9 @@
-import { execFile, spawnSync } from 'node:child_process';
+import { spawnSync } from 'node:child_process';
 import { devNull } from 'node:os';
-import { codeOf, InputError } from '../support/errors';
+import { InputError } from '../support/errors';
 import { encodeExactly } from '../support/text';
+import { GitDelegate } from './git-delegate';
+import { runGit } from './git-process';
 
 export interface GitOptions {
   input?: Buffer | string;
@@ -38,6 +40,13 @@ const INHERITED = /^GIT_(DIR|WORK_TREE|INDEX_FILE|COMMON_DIR|OBJECT_DIRECTORY|PR
 
 const locations = new Map<string, Record<string, string>>();
 
+let delegate: GitDelegate | undefined;
+
+/** For a process that grows large and runs git often. Its working folder must then stay as it is. */
+export function delegateGit(): void {
+  if (process.platform === 'linux') delegate ??= new GitDelegate();
+}
+
 /** Tells git where the repository of a folder is, for one that has no .git to say so. */
 export function locate(folder: string, variables: Record<string, string>): void {
   locations.set(folder, variables);
@@ -60,30 +69,16 @@ export function environment(folder: string, { config, env }: GitOptions): NodeJS
 }
 
 /** The lean runner, for plumbing. There is no shell: put `--end-of-options` or `--` before anything from outside. */
-export function git(folder: string, args: readonly string[], options: GitOptions = {}): Promise<Buffer> {
-  const settings = {
-    env: environment(folder, options),
-    maxBuffer: options.maxBytes ?? 2 ** 30,
-    signal: options.signal,
-  };
-  return new Promise((resolve, reject) => {
-    // With `-C` instead of a working directory, Windows does not look for git.exe inside the repository.
-    const child = execFile(
-      'git',
-      ['-C', folder, ...args],
-      { ...settings, encoding: 'buffer', windowsHide: true },
-      (error, stdout, stderr) => {
-        if (!error) resolve(stdout);
-        else if (typeof error.code === 'number') {
-          reject(new GitError(`git ${args[0] ?? ''}: ${stderr.toString().trim()}`, error.code));
-        } else if (codeOf(error) === 'ENOENT') reject(new GitMissing('git was not found on the PATH.'));
-        else if (codeOf(error) === 'ERR_CHILD_PROCESS_STDIO_MAXBUFFER') reject(new GitOutputTooLarge());
-        else reject(new Error(`git could not be run: ${error.message}`, { cause: error }));
-      },
-    );
-    // Git may exit without reading its input. Its exit status tells the story then.
-    child.stdin?.on('error', () => undefined).end(options.input);
-  });
+export async function git(folder: string, args: readonly string[], options: GitOptions = {}): Promise<Buffer> {
+  const { input, maxBytes: maxBuffer = 2 ** 30, signal } = options;
+  // With `-C` instead of a working directory, Windows does not look for git.exe inside the repository.
+  const call = { args: ['-C', folder, ...args], env: environment(folder, options), maxBuffer, input };
+  const { stdout, stderr, error } = await (delegate ? delegate.run(call, signal) : runGit(call, signal));
+  if (!error) return stdout;
+  if (typeof error.code === 'number') throw new GitError(`git ${args[0] ?? ''}: ${stderr.trim()}`, error.code);
+  if (error.code === 'ENOENT') throw new GitMissing('git was not found on the PATH.');
+  if (error.code === 'ERR_CHILD_PROCESS_STDIO_MAXBUFFER') throw new GitOutputTooLarge();
+  throw new Error(`git could not be run: ${error.message}`, { cause: error });
 }
 
 /** Blocks until git has ended, and is empty if it failed. Only for a reader that cannot wait. */

@@ -1,3 +1,4 @@
+import { LRUCache } from 'lru-cache';
 import { messageOf } from '../support/errors';
 import { Thread } from '../support/thread';
 import { grammarOf, type Grammar } from './grammars';
@@ -35,18 +36,35 @@ const LARGEST_FILE_MB = 2;
 
 /** Parses in a worker, which starts on first use. */
 export class SyntaxReader {
-  private readonly thread = new Thread<SyntaxRequest, SyntaxReply>('syntax-worker.js');
-  private readonly parsers = new Thread<ParserRequest, SyntaxFault[]>('parser-worker.js');
+  private readonly thread = new Thread<SyntaxRequest, SyntaxReply>('syntax-worker.js', {
+    idleMs: 60_000,
+    resourceLimits: { maxYoungGenerationSizeMb: 12 },
+  });
+  private readonly parsers = new Thread<ParserRequest, SyntaxFault[]>('parser-worker.js', { idleMs: 10_000 });
+  /** Rivals edit the same lines, and call the same functions. */
+  private readonly recent = new LRUCache<string, { text: string; result: Promise<ParseResult> }>({
+    max: 64,
+    maxSize: 2 ** 20,
+  });
 
   async parse(path: string, source: LinedText, lines: readonly LineRange[]): Promise<ParseResult> {
     const grammar = grammarOf(path);
     if (!grammar) return {};
     if (source.text.length > LARGEST_FILE_MB * 2 ** 20) return { failure: `it is over ${LARGEST_FILE_MB} MB` };
+    const key = `${path} ${source.text.length} ${lines.join(' ')}`;
+    const known = this.recent.get(key);
+    if (known?.text === source.text) return known.result;
+
     const focus = lines.map(([first, last]): OffsetRange => [source.startOf(first), source.startOf(last + 1) - 1]);
-    return this.thread.run({ grammar, path, text: source.text, focus }).then(
+    const result = this.thread.run({ grammar, path, text: source.text, focus }).then(
       ({ root, errorOffset }) => ({ tree: new SyntaxTree(grammar, source, root, errorOffset) }),
-      (error: unknown) => ({ failure: messageOf(error) }),
+      (error: unknown) => {
+        this.recent.delete(key);
+        return { failure: messageOf(error) };
+      },
     );
+    this.recent.set(key, { text: source.text, result }, { size: source.text.length + 1 });
+    return result;
   }
 
   /** What Ruff's or TypeScript's own parser refuses. Undefined if it gave up. */

@@ -45,16 +45,19 @@ class Exchange {
 /** A worker that calls `serve`. It starts on first use, and again after it has ended. Idle, it keeps no process alive. */
 export class Thread<Input, Output, Question = never, Answer = never> {
   private worker?: Worker;
+  private idleTimer?: NodeJS.Timeout;
   private readonly exchange = new Exchange((message) => this.worker?.postMessage(message));
   private readonly jobs = new Map<number | undefined, JobControl<Question, Answer>['ask'] | undefined>();
 
   constructor(
     private readonly bundle: string,
-    private readonly options?: WorkerOptions,
+    /** A worker that keeps nothing of worth may have `idleMs`, after which it ends and frees its memory. */
+    private readonly options?: WorkerOptions & { idleMs?: number },
   ) {}
 
   async run(input: Input, { signal, ask }: Partial<JobControl<Question, Answer>> = {}): Promise<Output> {
     signal?.throwIfAborted();
+    clearTimeout(this.idleTimer);
     const worker = (this.worker ??= this.start());
     const { id, reply } = this.exchange.request(input);
     const cancel = (): void => worker.postMessage({ id, cancel: true });
@@ -64,7 +67,7 @@ export class Thread<Input, Output, Question = never, Answer = never> {
     return (await reply.finally(() => {
       signal?.removeEventListener('abort', cancel);
       this.jobs.delete(id);
-      if (this.jobs.size === 0) worker.unref();
+      if (this.jobs.size === 0) this.rest(worker);
       signal?.throwIfAborted();
     })) as Output;
   }
@@ -86,6 +89,15 @@ export class Thread<Input, Output, Question = never, Answer = never> {
     await this.worker?.terminate();
   }
 
+  private rest(worker: Worker): void {
+    worker.unref();
+    if (this.options?.idleMs === undefined) return;
+    this.idleTimer = setTimeout(() => {
+      if (this.worker === worker) this.worker = undefined;
+      void worker.terminate();
+    }, this.options.idleMs).unref();
+  }
+
   private start(): Worker {
     const worker = new Worker(assetPath('dist', this.bundle), this.options);
     let failure = 'its thread was stopped';
@@ -95,6 +107,7 @@ export class Thread<Input, Output, Question = never, Answer = never> {
     });
     worker.on('error', (error) => (failure = messageOf(error)));
     worker.on('exit', () => {
+      if (this.worker !== worker) return;
       this.worker = undefined;
       for (const settle of this.exchange.waiting.values()) settle({ failure, kind: 'other' });
     });

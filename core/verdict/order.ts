@@ -1,3 +1,4 @@
+import { collect } from '../agreement/bags';
 import { STATUSES } from '../evidence/examine';
 import type { Weight } from '../evidence/kind';
 import type { CandidateReports } from '../evidence/reports';
@@ -37,9 +38,9 @@ export function inOrder(group: readonly Weighed[], word: UsersWord): RankedCandi
   group[0]?.weights.forEach((_, kind) => keepStandings(contenders, kind));
   const best = Math.max(...contenders.map(({ logOdds }) => logOdds));
   // A number beside words could not be compared with them.
-  const uncalibratedBecause = contenders
-    .flatMap(({ weights }) => weights)
-    .find((one) => one.uncalibratedBecause)?.uncalibratedBecause;
+  const uncalibratedBecause = collect(contenders, ({ weights }) => weights).find(
+    (one) => one.uncalibratedBecause,
+  )?.uncalibratedBecause;
   const excess = Math.max(0, best - SUREST);
 
   const ordered = summed.toSorted((a, b) => byMerit(a, b) || compareText(a.entry.id, b.entry.id));
@@ -48,8 +49,7 @@ export function inOrder(group: readonly Weighed[], word: UsersWord): RankedCandi
     const probability = isOut === undefined ? roundedProbability(logOdds - excess) : 0;
     const isCalibrated = isOut === undefined && uncalibratedBecause === undefined;
     const twins = group.filter((other) => other.entry !== entry && entry.hash && other.entry.hash === entry.hash);
-    return {
-      ...entry,
+    const verdict = {
       rank: ordered.findIndex((other) => byMerit(other, own) === 0) + 1,
       probability,
       chance: isOut ?? (isCalibrated ? percent(probability) : inWords(own, contenders)),
@@ -58,23 +58,24 @@ export function inOrder(group: readonly Weighed[], word: UsersWord): RankedCandi
       contends: isOut === undefined,
       refuted: own.isRefuted,
       identicalTo: twins.map((twin) => twin.entry.id),
-      ...reports,
-      notes: [...entry.notes, ...weights.flatMap(({ notes = [] }) => notes)],
     };
+    const notes = entry.notes.concat(collect(weights, (weight) => weight.notes ?? []));
+    // Spreading objects of so many shapes took a twentieth of a batch's time.
+    return Object.assign(Object.assign({}, entry, verdict, reports), { notes });
   });
 }
 
 function sum({ entry, weights }: Weighed, { dismissed, rejected }: UsersWord): Sum {
   const reports: CandidateReports = { verifierProbability: 0, reasons: [], findings: [] };
   for (const weight of weights) Object.assign(reports, weight.reports);
-  const findings = weights.flatMap((weight) => weight.reports?.findings ?? []);
+  const findings = collect(weights, (weight) => weight.reports?.findings ?? []);
   if (entry.status !== 'unreadable')
     Object.assign(
       reports,
       assess(findings, dismissed, {
         breaksTests: !!reports.trial?.broken.length,
         parses: entry.status !== 'breaks-syntax',
-        unexamined: weights.flatMap((weight) => weight.unexamined ?? []),
+        unexamined: collect(weights, (weight) => weight.unexamined ?? []),
       }),
     );
   if (entry.dismissed) reports.dismissed = (reports.dismissed ?? 0) + entry.dismissed;
@@ -96,6 +97,7 @@ function sum({ entry, weights }: Weighed, { dismissed, rejected }: UsersWord): S
 /** Moves the candidates of each lower standing down together, so that their own order stays. */
 function keepStandings(contenders: readonly Sum[], kind: number): void {
   const standingOf = ({ weights }: Sum): number | undefined => weights[kind]?.standing;
+  if (contenders.every((one) => standingOf(one) === undefined)) return;
   const standings = [...new Set(contenders.flatMap((one) => standingOf(one) ?? []))].sort((a, b) => b - a);
   let ceiling = Infinity;
   for (const standing of standings) {

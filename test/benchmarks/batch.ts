@@ -6,7 +6,11 @@ import { readPatch } from '../../core/patch/read';
 import { CLI, Folder } from '../support/folder';
 import { runNode } from './timing';
 
-const { data } = new Command().requiredOption('--data <path>', 'labelled groups').parse().opts();
+const { data, beside } = new Command()
+  .requiredOption('--data <path>', 'labelled groups')
+  .option('--beside <cli>', "another build's dist/cli.js")
+  .parse()
+  .opts();
 
 function outcomeOf(patch: string) {
   try {
@@ -29,10 +33,12 @@ async function main(folder: Folder) {
   );
   folder.write({ 'batch.jsonl': rows.map((row) => JSON.stringify(row)).join('\n') });
   const count = rows.reduce((sum, row) => sum + row.candidates.length, 0);
-  const start = performance.now();
-  const { megabytes } = runNode([CLI, 'rank', '--batch', folder.path('batch.jsonl')]);
-  const rate = Math.round((1000 * count) / (performance.now() - start));
-  console.log(`rank --batch: ${count} patches, ${rate} a second, ${megabytes} MB`);
+  for (const cli of beside ? [CLI, beside] : [CLI]) {
+    const start = performance.now();
+    const { megabytes } = runNode([cli, 'rank', '--batch', folder.path('batch.jsonl')]);
+    const rate = Math.round((1000 * count) / (performance.now() - start));
+    console.log(`${cli} rank --batch: ${count} patches, ${rate} a second, ${megabytes} MB`);
+  }
 }
 
 const scratch = Folder.temporary();

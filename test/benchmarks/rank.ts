@@ -1,16 +1,19 @@
 // Ranking and review beside `git apply --check` on the same patches, at the usual size and at ten times that.
 import { execFileSync, spawnSync } from 'node:child_process';
-import { readFileSync } from 'node:fs';
+import { readFileSync, rmSync } from 'node:fs';
 import { Command } from 'commander';
 import { Engine } from '../../core/engine';
+import { delegateGit } from '../../core/repo/git';
+import { optimiseOnlyLongRuns } from '../../core/support/lazy-optimiser';
 import { readLabelledData } from '../../lab/data/labelled-data';
 import { CLI, Folder } from '../support/folder';
 import { median, runNode, time, type Timings } from './timing';
 
-const { data, repos, repo, warm } = new Command('tsx test/benchmarks/rank.ts')
+const { data, repos, repo, beside, warm } = new Command('tsx test/benchmarks/rank.ts')
   .requiredOption('--data <path>', 'labelled groups')
   .requiredOption('--repos <dir>', 'repositories as <dir>/owner/name')
   .option('--repo <name>', 'the repository whose issues are used', 'django/django')
+  .option('--beside <cli>', "another build's dist/cli.js, whose cold runs are timed too")
   .option('--warm', 'used by the benchmark itself, to measure a running process')
   .parse()
   .opts();
@@ -24,19 +27,24 @@ interface Row {
   repo?: string;
   base_commit: string;
   candidates: { id: string; patch: string }[];
+  further?: Row['candidates'];
 }
 
 /** Warm: the process has read the commit, but none of the patches. */
 async function measureWarm(rows: Row[]) {
+  optimiseOnlyLongRuns();
+  delegateGit();
   const patchjury = new Engine();
   const ranker = await patchjury.batchRanker(repos);
   const timings: Timings = {};
   for (const row of rows) {
     await ranker.rank({ ...row, candidates: [{ id: 'warm-up', patch: WARM_UP }] }, 'warm-up');
     await time(timings, 'warm', () => ranker.rank(row, 'row'));
+    const candidates = [...row.candidates, ...(row.further ?? [])];
+    if (row.further) await time(timings, 'warm, one more', () => ranker.rank({ ...row, candidates }, 'row'));
   }
   await patchjury.close();
-  return timings.warm;
+  return timings;
 }
 
 async function measure(title: string, rows: Row[], scratch: Folder, tree: Folder) {
@@ -45,23 +53,29 @@ async function measure(title: string, rows: Row[], scratch: Folder, tree: Folder
   for (const [run, { issue, base_commit, candidates }] of rows.entries()) {
     const inputs = scratch.folder(`${title} ${run}`).write({
       'issue.md': issue,
+      'warm-up.patch': WARM_UP,
       ...Object.fromEntries(candidates.map(({ patch }, index) => [`p/${index}.patch`, patch])),
     });
     tree.git('checkout', '-q', '--detach', base_commit);
     const loop = 'for patch in "$0"/*; do git apply --check "$patch"; done';
     await time(timings, BASELINE, () => spawnSync('sh', ['-c', loop, inputs.path('p')], { cwd: tree.root }));
-    for (const [name, where] of Object.entries({ 'text alone': inputs, 'with the repository': tree })) {
+    const rank = (cli: string, where: Folder, patches: string) =>
+      runNode([cli, 'rank', '--issue', inputs.path('issue.md'), '--repo', where.root, inputs.path(patches)]);
+    // This puts the commit's index on the disk.
+    rank(CLI, tree, 'warm-up.patch');
+    const runs = { 'text alone': [CLI, inputs], 'with the repository': [CLI, tree], 'the other build': [beside, tree] };
+    for (const [name, [cli, where]] of Object.entries(runs).filter(([, [cli]]) => cli)) {
+      rmSync(tree.path('.git/patchjury'), { recursive: true, force: true });
       await time(timings, `cold, ${name}`, () => {
-        const flags = ['--issue', inputs.path('issue.md'), '--repo', where.root];
-        const { megabytes } = runNode([CLI, 'rank', ...flags, inputs.path('p')]);
-        memory[`cold, ${name}`] = Math.max(memory[`cold, ${name}`] ?? 0, megabytes);
+        memory[`cold, ${name}`] = Math.max(memory[`cold, ${name}`] ?? 0, rank(cli, where, 'p').megabytes);
       });
     }
   }
   for (const [name, where] of Object.entries({ 'text alone': undefined, 'with the repository': repo })) {
     const input = JSON.stringify(rows.map((row) => ({ ...row, repo: where })));
     const { stdout, megabytes } = runNode([...process.execArgv, ...process.argv.slice(1), '--warm'], input);
-    [timings[`warm, ${name}`], memory[`warm, ${name}`]] = [JSON.parse(stdout), megabytes];
+    for (const [kind, values] of Object.entries<number[]>(JSON.parse(stdout)))
+      [timings[`${kind}, ${name}`], memory[`${kind}, ${name}`]] = [values, megabytes];
   }
 
   console.log(title);
@@ -88,6 +102,7 @@ async function main(scratch: Folder) {
       issue: issue ?? '',
       base_commit: base_commit!,
       candidates: Array.from({ length: size }, (_, at) => candidates[Math.floor((at * candidates.length) / size)]),
+      further: size === 8 ? [candidates[1]] : undefined,
     }));
     await measure(`Ranking and reviewing ${size} patches`, rows, scratch, tree);
   }

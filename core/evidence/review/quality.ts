@@ -23,6 +23,7 @@ export function qualityOf(
   const counted = findings.filter(({ severity, model }) => severity !== 'info' && model === undefined);
   const scoreOf = (criterion: Criterion): number => {
     const own = counted.filter((finding) => finding.criterion === criterion);
+    if (own.length === 0) return 5;
     const costs = [...new Set(own.map(({ rule }) => rule))].map((rule) => {
       const hits = own.filter((finding) => finding.rule === rule);
       return Math.max(...hits.map(({ severity }) => COSTS[severity])) + Number(hits.length >= 3);

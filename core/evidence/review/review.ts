@@ -37,14 +37,16 @@ const FIXTURE =
 const MOST_HITS_OF_A_RULE = 20;
 
 /** Runs every rule that is on over one candidate. `earlier` is its review beside other rivals. */
-export async function review({ settings, ...input }: ReviewInput, earlier?: Review): Promise<Review> {
+export async function review(input: ReviewInput, earlier?: Review): Promise<Review> {
+  const { settings } = input;
   const code = input.files.filter(
     ({ language, role, path }) => language && (role === 'source' || role === 'test') && !FIXTURE.test(path),
   );
   const symbols = earlier?.symbols ?? code.flatMap(changedSymbols);
   const impact = earlier?.impact ?? impactOf(input.files, symbols, input.edit, input.codebase);
   const [source, tests] = [code.filter(({ role }) => role === 'source'), code.filter(({ role }) => role === 'test')];
-  const subject: Subject = { ...input, code, source, tests, symbols, impact };
+  const { issue, files, edit, rivals, codebase, syntax } = input;
+  const subject: Subject = { issue, files, edit, rivals, codebase, syntax, code, source, tests, symbols, impact };
 
   const observations: Observation[] = [];
   for (const rule of RULES) {

@@ -22,7 +22,7 @@ export interface Typed {
 
 const MOST_RELATED = 20;
 // Idle, it keeps no process alive.
-const compiler = new Thread<TypesRequest, TypeFault[]>('types-worker.js');
+const compiler = new Thread<TypesRequest, TypeFault[]>('types-worker.js', { idleMs: 60_000 });
 
 /** The errors that TypeScript's compiler newly finds in files that a patch leaves alone. */
 export const types: EvidenceKind<null, Typed> = {

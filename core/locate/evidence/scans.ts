@@ -2,7 +2,10 @@ import { LRUCache } from 'lru-cache';
 import { scanTerms } from '../index/terms';
 
 /** The large files match most issues, and scanning them is most of a question's time. */
-const kept = new LRUCache<string, Int32Array>({ maxSize: 24 * 2 ** 20, sizeCalculation: (scan) => scan.byteLength + 1 });
+const kept = new LRUCache<string, Int32Array>({
+  maxSize: 12 * 2 ** 20,
+  sizeCalculation: (scan) => scan.byteLength + 1,
+});
 let scratch = new Int32Array(2 ** 16);
 
 /** All of a file's terms in order, each followed by its offset. `id` is git's for the content. */

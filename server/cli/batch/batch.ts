@@ -1,4 +1,4 @@
-import type { PatchjuryOptions } from '../../../core';
+import { delegateGit, type PatchjuryOptions } from '../../../core';
 import type { BatchChoice, JsonLine, Lab } from '../../../lab';
 import { answerRow, batchRowsOf } from './batch-row';
 import { RowThreads } from './row-threads';
@@ -9,6 +9,7 @@ const MOST_ROWS_UNPRINTED = 64;
 
 export async function rankBatch(lab: Lab, file: string, choice: PatchjuryOptions & BatchChoice): Promise<void> {
   const { repos, judge, verifier } = choice;
+  if (repos !== undefined) delegateGit();
   const ranker = await lab.rowRanker(choice, control);
   const device = ranker.device();
   warnOfFallback(device);

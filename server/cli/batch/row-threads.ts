@@ -10,12 +10,15 @@ type Answer = (row: JsonLine) => Promise<string>;
 // A short run is over before a thread has started.
 const ROWS_BEFORE_THREADS = 100;
 const MOST_THREADS = 3;
-const ROWS_FOR_A_THREAD = 6;
+const ROWS_FOR_A_THREAD = 12;
+/** Groups of one issue share candidates, which a thread reads once. So they stay together, up to this many. */
+const ROWS_OF_AN_ISSUE = 24;
 
 /** Spreads rows that need only the CPU over the other cores. */
 export class RowThreads {
   private threads: { thread: Thread<JsonLine, string>; rows: number }[] = [];
   private count = 0;
+  private last?: { issue: unknown; count: number; free?: RowThreads['threads'][number] };
 
   constructor(
     private readonly job: RowJob,
@@ -31,7 +34,11 @@ export class RowThreads {
         rows: 0,
       }));
     }
-    const free = this.threads.find(({ rows }) => rows < ROWS_FOR_A_THREAD);
+    const issue = (row.value as { issue?: unknown } | null | undefined)?.issue;
+    const { last } = this;
+    const stays = issue && last?.issue === issue && last.count < ROWS_OF_AN_ISSUE && last.free?.rows !== Infinity;
+    const free = stays ? last.free : this.threads.find(({ rows }) => rows < ROWS_FOR_A_THREAD);
+    this.last = { issue, free, count: stays ? last.count + 1 : 1 };
     if (!free) return { answer: await this.answerHere(row) };
     free.rows++;
     // Text is copied far faster than the value that it stands for.

@@ -1,5 +1,12 @@
 import { Command } from 'commander';
-import { InputError, type ModelCheck, type ModelSpec, type PatchjuryOptions } from '../../../core';
+import {
+  delegateGit,
+  keepMemorySmall,
+  InputError,
+  type ModelCheck,
+  type ModelSpec,
+  type PatchjuryOptions,
+} from '../../../core';
 import { doctorReport, modelReport } from '../../doctor-report';
 import { addModelOptions, specsFor, withConsent, type ModelFlags } from '../options/model-options';
 import { exampleOptionsOf, probeTimeOption, type ProbeFlags } from '../options/probe-options';
@@ -35,6 +42,7 @@ export function lspCommand(): Command {
     .requiredOption('--stdio', 'talk over standard input and output')
     .option('--clientProcessId <pid>', 'exit when this process does')
     .action(async () => {
+      becomeServer();
       const [{ createConnection }, { serve }] = await Promise.all([
         import('vscode-languageserver/node'),
         import('../../lsp/server'),
@@ -54,10 +62,16 @@ export function mcpCommand(): Command {
     .addOption(probeTimeOption())
     .option('--setup <command>', 'run this first in each checkout, to build or install. It has the network');
   return addSandboxOptions(command).action(async (flags: PatchjuryOptions & ProbeFlags & { repo?: string[] }) => {
+    becomeServer();
     const { repo = [process.cwd()], device, verifier, sandbox } = flags;
     if (sandbox === false)
       throw new InputError("An agent's probes always run in a sandbox. Where there is none, give --wrapper.");
     const [probing, { serve }] = await Promise.all([exampleOptionsOf(flags), import('../../mcp/server')]);
     await serve({ device, verifier }, repo, interruption.signal, probing);
   });
+}
+
+function becomeServer(): void {
+  keepMemorySmall();
+  delegateGit();
 }
