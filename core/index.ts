@@ -3,7 +3,7 @@ export { Jury } from './jury';
 
 export { ConflictError } from './apply/plan';
 export { ModelError } from './llm/chat';
-export { keepMemorySmall, optimiseOnlyLongRuns } from './support/lazy-optimiser';
+export { keepMemorySmall, leaveParsersUnoptimised } from './support/v8-flags';
 export { codeOf, InputError, messageOf } from './support/errors';
 
 // The choices and bounds of input, and reading it

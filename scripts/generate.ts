@@ -1,4 +1,4 @@
-// Writes the files that are derived from the rules. A test fails if they are out of date.
+// Writes the files that are derived from the rules, the commands and the settings. A test fails if they are out of date.
 import { writeFileSync } from 'node:fs';
 import { generatedFiles } from './generated-files';
 

@@ -5,7 +5,7 @@ import { pathToFileURL } from 'node:url';
 import type * as Ort from 'onnxruntime-common';
 import { assetPath } from '../support/assets';
 import { messageOf } from '../support/errors';
-import { optimiseWebAssemblyAgain } from '../support/lazy-optimiser';
+import { optimiseWebAssemblyAgain } from '../support/v8-flags';
 
 export const ONNX_RUNTIME_VERSION = '1.30.0';
 

@@ -4,7 +4,7 @@ import { readFileSync, rmSync } from 'node:fs';
 import { Command } from 'commander';
 import { Engine } from '../../core/engine';
 import { delegateGit } from '../../core/repo/git';
-import { optimiseOnlyLongRuns } from '../../core/support/lazy-optimiser';
+import { leaveParsersUnoptimised } from '../../core/support/v8-flags';
 import { readLabelledData } from '../../lab/data/labelled-data';
 import { CLI, Folder } from '../support/folder';
 import { median, runNode, time, type Timings } from './timing';
@@ -32,7 +32,7 @@ interface Row {
 
 /** Warm: the process has read the commit, but none of the patches. */
 async function measureWarm(rows: Row[]) {
-  optimiseOnlyLongRuns();
+  leaveParsersUnoptimised();
   delegateGit();
   const patchjury = new Engine();
   const ranker = await patchjury.batchRanker(repos);

@@ -2,7 +2,7 @@
 import { Command } from 'commander';
 import { Engine } from '../../core/engine';
 import { delegateGit } from '../../core/repo/git';
-import { optimiseOnlyLongRuns } from '../../core/support/lazy-optimiser';
+import { leaveParsersUnoptimised } from '../../core/support/v8-flags';
 import { readLocatedTasks } from '../../lab/data/located-tasks';
 import { median, time, type Timings } from './timing';
 
@@ -15,7 +15,7 @@ const { data, repos, repo, patches } = new Command('tsx test/benchmarks/types.ts
   .opts();
 
 async function main() {
-  optimiseOnlyLongRuns();
+  leaveParsersUnoptimised();
   delegateGit();
   const [tasks, engine, timings] = [await readLocatedTasks(data), new Engine(), {} as Timings];
   for (const name of repo) {

@@ -1,9 +1,9 @@
 import { mkdtempSync, rmSync } from 'node:fs';
 import { devNull, tmpdir } from 'node:os';
 import { join } from 'node:path';
-import { optimiseOnlyLongRuns } from '../../core/support/lazy-optimiser';
+import { leaveParsersUnoptimised } from '../../core/support/v8-flags';
 
-optimiseOnlyLongRuns();
+leaveParsersUnoptimised();
 const cache = mkdtempSync(join(tmpdir(), 'patchjury-cache-'));
 process.on('exit', () => rmSync(cache, { recursive: true, force: true }));
 

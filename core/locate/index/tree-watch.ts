@@ -1,5 +1,5 @@
 import { once } from 'node:events';
-import { closeSync, openSync, readdirSync, rmSync, statfsSync, watch, type FSWatcher } from 'node:fs';
+import { closeSync, openSync, readdirSync, readFileSync, rmSync, statfsSync, watch, type FSWatcher } from 'node:fs';
 import { mkdtemp } from 'node:fs/promises';
 import { tmpdir } from 'node:os';
 import { join } from 'node:path';
@@ -9,7 +9,7 @@ import { git, GitError, nulTerminated, splitOnNul } from '../../repo/git';
 /** ext4, XFS, Btrfs, ZFS, F2FS, tmpfs and overlayfs. Another machine's writes to a shared folder are never reported. */
 const LOCAL_FILE_SYSTEMS = new Set([0xef53, 0x58465342, 0x9123683e, 0x2fc12fc1, 0xf2f52010, 0x01021994, 0x794c7630]);
 /** A user has few watches, and their editor needs them too. */
-const MOST_FOLDERS = 8000;
+const SHARE_OF_WATCHES = 0.25;
 /** The kernel drops events in silence once its queue is full, so after this many nothing is taken on trust. */
 const MOST_EVENTS = 200;
 const PATIENCE_MS = 500;
@@ -24,18 +24,31 @@ let eventCount = 0;
 export class TreeWatch {
   private readonly watchers: FSWatcher[] = [];
   private readonly folders = new Set<string>();
+  /** Those known not to be ignored. Git is slow to say so of thousands. */
+  private readonly listed = new Set<string>();
+  private mostFolders = 0;
   private changed = new Set<string>();
   private counted = eventCount;
   private isSound = true;
 
   private constructor(private readonly root: string) {}
 
-  /** Undefined where watching cannot be relied on. Look at the files after this, not before. */
-  static async start(root: string): Promise<TreeWatch | undefined> {
+  /** Undefined where watching cannot be relied on. Look at the files after this, not before. `files` are a recent listing. */
+  static async start(root: string, files: readonly string[]): Promise<TreeWatch | undefined> {
     if (process.platform !== 'linux') return undefined;
     const tree = new TreeWatch(root);
     try {
-      for (let level = ['']; level.length > 0; ) level = await tree.notIgnored(level.flatMap((one) => tree.add(one)));
+      for (const file of files) {
+        for (
+          let end = file.lastIndexOf('/');
+          end > 0 && !tree.listed.has(file.slice(0, end));
+          end = file.lastIndexOf('/', end - 1)
+        )
+          tree.listed.add(file.slice(0, end));
+      }
+      tree.mostFolders = SHARE_OF_WATCHES * Number(readFileSync('/proc/sys/fs/inotify/max_user_watches', 'utf8'));
+      if (tree.listed.size > tree.mostFolders) return undefined;
+      for (let level = ['']; level.length > 0;) level = await tree.notIgnored(level.flatMap((one) => tree.add(one)));
       tree.counted = eventCount;
       return tree;
     } catch {
@@ -63,7 +76,7 @@ export class TreeWatch {
   private add(folder: string): string[] {
     const location = join(this.root, folder);
     const pathOf = (name: string): string => (folder ? `${folder}/${name}` : name);
-    if (this.folders.add(folder).size > MOST_FOLDERS || !LOCAL_FILE_SYSTEMS.has(statfsSync(location).type >>> 0))
+    if (this.folders.add(folder).size > this.mostFolders || !LOCAL_FILE_SYSTEMS.has(statfsSync(location).type >>> 0))
       throw new Error(`${location} cannot be watched.`);
     const watcher = watch(location, { persistent: false }, (_, name) => {
       if (++eventCount - this.counted <= MOST_EVENTS && name !== null) this.changed.add(pathOf(name));
@@ -72,13 +85,16 @@ export class TreeWatch {
     this.watchers.push(watcher.on('error', () => (this.isSound = false)));
     const entries = readdirSync(location, { withFileTypes: true });
     if (folder && entries.some(({ name }) => name === '.git')) return [];
-    return entries.flatMap((one) => (one.isDirectory() && !isPassedOver(`${pathOf(one.name)}/file`) ? pathOf(one.name) : []));
+    return entries.flatMap((one) =>
+      one.isDirectory() && !isPassedOver(`${pathOf(one.name)}/file`) ? pathOf(one.name) : [],
+    );
   }
 
   /** Git does not call a folder ignored while it holds a tracked file. */
   private async notIgnored(folders: string[]): Promise<string[]> {
-    if (folders.length === 0) return folders;
-    const options = { input: nulTerminated(folders.map((one) => `./${one}`)), env: { GIT_LITERAL_PATHSPECS: '0' } };
+    const unknown = folders.filter((one) => !this.listed.has(one));
+    if (unknown.length === 0) return folders;
+    const options = { input: nulTerminated(unknown.map((one) => `./${one}`)), env: { GIT_LITERAL_PATHSPECS: '0' } };
     const ignored = await git(this.root, ['check-ignore', '-z', '--stdin'], options).catch((error: unknown) => {
       if (error instanceof GitError && error.exitCode === 1) return undefined;
       throw error;

@@ -16,6 +16,7 @@ export interface Listing {
 export class WatchedListing {
   private watch?: TreeWatch;
   private calls = 0;
+  private failures = 0;
   private isUnwatchable = false;
   /** Git's files that decide what is tracked and what is ignored. */
   private deciders: string[] = [];
@@ -44,8 +45,8 @@ export class WatchedListing {
     this.watch = undefined;
     if ((this.calls++ > 0 || willRepeat) && !this.isUnwatchable) {
       this.deciders = await this.findDeciders();
-      this.watch = await TreeWatch.start(this.root);
-      this.isUnwatchable = !this.watch && this.calls > 3;
+      this.watch = await TreeWatch.start(this.root, last?.paths ?? (await listWorktree(this.root, control)));
+      this.isUnwatchable = !this.watch && ++this.failures > 1;
     }
     return { paths: this.ask(control) };
   }
