@@ -31,7 +31,7 @@ const VARIABLES = [
     "The folder of the index and of downloads, in place of `patchjury` in the system's folder for caches.",
   ],
   ['`PATCHJURY_UNTRUSTED`', "With `1`, none of [git's filters](candidates.md#which-filters-run) runs."],
-  ['`PATCHJURY_ONNXRUNTIME`', 'The [runtime](models.md#runtimes) of the embedded models.'],
+  ['`PATCHJURY_ONNXRUNTIME`', 'The [runtime](models.md#runtimes) of the built-in models.'],
   ['`PATCHJURY_API_KEY`, `OPENAI_API_KEY`, `ANTHROPIC_API_KEY`', "A language model's [key](models.md#keys)."],
   ['`OPENAI_BASE_URL`, `ANTHROPIC_BASE_URL`, `OLLAMA_HOST`', "A [provider's](models.md#providers) address."],
   ['`HTTPS_PROXY`, `HTTP_PROXY`, `NO_PROXY`', 'The [proxy](models.md#keys).'],

@@ -94,7 +94,7 @@ export async function generateCandidates(
   const [candidates, failures, notes]: [GeneratedCandidate[], FailedAttempt[], string[]] = [[], [], []];
   const { agent: locator } = assignment.localization;
   if (locator?.chosen.length === 0)
-    notes.push(`The locator agent gave no place, so the embedded ranking was used. ${locator.problem ?? ''}`.trim());
+    notes.push(`The locator agent gave no place, so the built-in ranking was used. ${locator.problem ?? ''}`.trim());
   let reporting = Promise.resolve();
   const showProgress = (): void =>
     onProgress?.(`Writing candidates: ${candidates.length + failures.length} of ${count} attempts have ended`);

@@ -66,7 +66,7 @@ export class CaseDocket {
       return ranking;
     } catch (error) {
       const why = control.signal?.aborted ? 'It was stopped.' : messageOf(error);
-      notes.push(`The ${judge ? 'judge' : 'tests'} did not run, so the embedded ranking stands. ${why}`);
+      notes.push(`The ${judge ? 'judge' : 'tests'} did not run, so the built-in ranking stands. ${why}`);
       return undefined;
     }
   }

@@ -47,7 +47,7 @@ export async function measureLocating(
   const bm25: Localizer = ({ folder, issue, base_commit: base }) =>
     engine.locator.locate(folder, { issue, base, method: 'bm25' }, quietly);
   const agentRuns: AgentRuns | undefined = agent && [];
-  // The last is the baseline. An agent, and running, have to beat the embedded ranking.
+  // The last is the baseline. An agent, and running, have to beat the built-in ranking.
   const methods: Record<string, Localizer> = agentRuns
     ? { ...agentMethods(by(await engine.locating(agent, control, probe)), agentRuns), bm25, learned }
     : probe

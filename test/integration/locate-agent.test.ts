@@ -131,7 +131,7 @@ test('an answer that is malformed, or of which nothing exists, goes back to the 
   expect(agent?.chosen).toEqual([FOOTER]);
 });
 
-test('the choices lead every list once, also where the embedded ranking has nothing', async () => {
+test('the choices lead every list once, also where the built-in ranking has nothing', async () => {
   const embedded = await patchjury.locator.locate(shared.root, { issue: COUPON_ISSUE });
   const merged = await locate([finish(FOOTER, REDEEM)]);
   expect(filesOf(merged)).toEqual([...new Set([FOOTER.file, ...filesOf(embedded)])]);
@@ -157,10 +157,10 @@ test('there are four turns of five calls, and a reminder before the last', async
     '0',
     expect.stringContaining('Not run'),
   ]);
-  expect(notes[0]).toMatch(/did not finish, so this is the embedded ranking.*4 turns/);
+  expect(notes[0]).toMatch(/did not finish, so this is the built-in ranking.*4 turns/);
 });
 
-test.each(Object.entries(FAULTS))('after the fault %s, the embedded ranking stands', async (_, fault) => {
+test.each(Object.entries(FAULTS))('after the fault %s, the built-in ranking stands', async (_, fault) => {
   const { agent, notes, confident } = await locate([fault]);
   expect(agent).toMatchObject({ ending: 'fault', problem: expect.stringMatching(fault.says), chosen: [] });
   expect(notes[0]).toMatch(/^The agent did not finish/);
@@ -169,7 +169,7 @@ test.each(Object.entries(FAULTS))('after the fault %s, the embedded ranking stan
 });
 
 test('says so if the model names nothing, or the terminal cannot open', async () => {
-  expect((await locate([finish()])).notes).toEqual(['The agent named no location, so this is the embedded ranking.']);
+  expect((await locate([finish()])).notes).toEqual(['The agent named no location, so this is the built-in ranking.']);
   vi.stubEnv('TMPDIR', shared.path('absent'));
   onTestFinished(() => void vi.unstubAllEnvs());
   const { notes, requests, confident } = await locate([finish(FOOTER)]);

@@ -40,7 +40,7 @@ test('the text leads with impact and with what no test reaches', () => {
     .write({ 'cart.py': BREAKING.replace('- self.voucher', '- self.voucher - 1') })
     .run(['review']);
   expect(stdout).toMatch(
-    /Impact.*used by +cart\.py:24.*tests +test_cart\.py:4.*No test reaches\n +Cart\.total.*breaks 2 calls.*cart\.py:24 +This call does not pass `currency`.*tier 2/s,
+    /Impact.*used by +cart\.py:24.*tests +test_cart\.py:4.*No test reaches\n +Cart\.total.*breaks 2 calls.*cart\.py:24 +This call does not pass `currency`.*flawed/s,
   );
 });
 

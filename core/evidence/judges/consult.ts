@@ -90,7 +90,7 @@ export async function consult(
   } catch (error) {
     signal?.throwIfAborted();
     const problem = messageOf(error);
-    const summary = `The judge did not run, so the embedded ranking stands. ${problem}`;
+    const summary = `The judge did not run, so the built-in ranking stands. ${problem}`;
     return { report: report({ ran: false, problem, summary }), judgements: new Map(), observations: new Map() };
   }
 }

@@ -25,7 +25,7 @@ export interface LocatorTools {
   syntax: SyntaxReader;
 }
 
-/** The embedded ranking, led by a model's choices. If the agent fails, the ranking stands and a note says why. */
+/** The built-in ranking, led by a model's choices. If the agent fails, the ranking stands and a note says why. */
 export async function locateWithAgent(
   { locator, syntax }: LocatorTools,
   folder: string,
@@ -43,7 +43,7 @@ export async function locateWithAgent(
   const agent = { model: model.id, ...run, chosen: chosen.map(withoutLines) };
   if (!answer || chosen.length === 0) {
     const failure = answer ? 'named no location' : run.ending === 'not-run' ? 'did not run' : 'did not finish';
-    const note = `The agent ${failure}, so this is the embedded ranking. ${run.problem ?? ''}`.trim();
+    const note = `The agent ${failure}, so this is the built-in ranking. ${run.problem ?? ''}`.trim();
     return { ...embedded, notes: [note, ...embedded.notes], agent };
   }
   const notes = [...answer.notes, ...embedded.notes.filter((note) => note !== NO_MATCH)];

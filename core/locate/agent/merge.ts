@@ -3,7 +3,7 @@ import type { Localization, Location, RankedFile, RankedLocation } from '../loca
 import type { ChosenLocation } from './answer';
 
 /**
- * The model's choices lead each list, in its order, and the embedded ranking follows. A model gives no probability,
+ * The model's choices lead each list, in its order, and the built-in ranking follows. A model gives no probability,
  * so the ranker's are dealt out again in the new order.
  */
 export function withChoices(embedded: Localization, chosen: readonly ChosenLocation[], model: string): Localization {
@@ -20,7 +20,7 @@ export function withChoices(embedded: Localization, chosen: readonly ChosenLocat
     const chances = merged.map(({ probability }) => probability).sort((first, second) => second - first);
     return merged.map((entry, at) => ({ ...entry, probability: chances[at] ?? 0 }));
   };
-  const unranked = { probability: 0, reasons: ['not listed by the embedded ranking'] };
+  const unranked = { probability: 0, reasons: ['not listed by the built-in ranking'] };
   const symbols = chosen.flatMap(({ line, end_line, ...location }): RankedLocation[] =>
     line === undefined || end_line === undefined ? [] : [{ ...location, line, end_line, ...unranked }],
   );

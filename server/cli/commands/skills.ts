@@ -31,7 +31,7 @@ function listCommand(): Command {
 function distilCommand(): Command {
   return addModelOptions(new Subcommand('learn').aliases(['distil', 'distill']), ['generator'])
     .description('draw skills from the stored traces and rejected candidates, with a language model or without')
-    .option('--min-support <n>', 'how many attempts must show a skill', wholeNumber(1), DEFAULT_LEAST_SUPPORT)
+    .option('--min-support <n>', 'how many issues must support a skill', wholeNumber(1), DEFAULT_LEAST_SUPPORT)
     .option('--dry-run', 'write no skill')
     .shared('repo', 'format')
     .action((flags: SharedFlags & ModelFlags & { minSupport: number; dryRun?: boolean }) =>

@@ -11,7 +11,7 @@ export function tracesCommand(): Command {
     .argument('[id]', 'a trace, or the start or end of its id')
     .addOption(options.repo())
     .addOption(
-      new Option('--format <format>', 'json is JSON Lines, a whole trace to a line')
+      new Option('--format <format>', 'how to print the traces, which as JSON take one line each')
         .choices(['text', 'json', 'markdown'])
         .default('text'),
     )

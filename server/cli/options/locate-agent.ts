@@ -29,7 +29,7 @@ export function agentRunsText(runs: AgentRuns): Line[] {
   });
   return [
     '',
-    `The agent finished ${runs.length - unfinished.length} of ${plural(runs.length, 'task')}. On the others, "agent" is the embedded ranking and "model alone" a miss.`,
+    `The agent finished ${runs.length - unfinished.length} of ${plural(runs.length, 'task')}. On the others, "agent" is the built-in ranking and "model alone" a miss.`,
     ...problems,
     usageLine(totalUsage(runs.map(({ usage }) => usage))),
   ];
