@@ -17,6 +17,7 @@ import {
   EditorChatRequest,
   EditorModelRequest,
   SCHEME,
+  SERVER_ENVIRONMENT,
   type Commands,
   type DeviceChoice,
   type InitializationOptions,
@@ -42,7 +43,7 @@ export interface ServerEvents {
 export const SERVER_SETTINGS = ['device', 'verifier', 'locate.encoder', 'onnxRuntime'];
 
 export function serverEnvironment(runtime?: string): Record<string, string> {
-  return { ORT_DISABLE_TELEMETRY: '1', ...(runtime && { PATCHJURY_ONNXRUNTIME: runtime }) };
+  return { ...SERVER_ENVIRONMENT, ...(runtime && { PATCHJURY_ONNXRUNTIME: runtime }) };
 }
 
 const CRASH_MEMORY_MS = 180_000;

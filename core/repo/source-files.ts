@@ -29,6 +29,11 @@ export function isSearched(path: string): boolean {
   );
 }
 
+/** A file outlives its commit. So it must hold neither the scope that listed the commit, nor the pack of its record. */
+function codeFileOf(listed: Listed, texts: CommittedTexts, record?: Int32Array): CodeFile {
+  return new CodeFile(listed.path, () => texts.textOf(listed), record?.slice(1));
+}
+
 /** Holds the code of the latest commit that was asked for. The next one costs only the files that differ. */
 export class SourceCache {
   private latest?: { key: string; files: Promise<SourceFiles | string> };
@@ -94,14 +99,17 @@ class WordIndex {
         const record = store.get(id);
         const listed: Listed = { id, path: detached(row.slice(id.length + 1)), size: record?.[0] ?? Infinity };
         if (listed.size > LARGEST_FILE) continue;
-        file = new CodeFile(listed.path, () => texts.textOf(listed), record?.subarray(1));
+        file = codeFileOf(listed, texts, record);
         fresh.push(id);
       }
       byRow.set(row, file);
       files.set(file.path, file);
     }
     this.byRow = byRow;
-    await texts.expect(ids.filter((id) => sizeOf(id) <= LARGEST_FILE), this.isBare ? fresh : []);
+    await texts.expect(
+      ids.filter((id) => sizeOf(id) <= LARGEST_FILE),
+      this.isBare ? fresh : [],
+    );
     await store.save();
     await store.collect(() => [commit, ...ids]);
     return files;

@@ -15,4 +15,6 @@ export function optimiseWebAssemblyAgain(): void {
 /** For a server, which stays for days. V8 would let its heap double before it collects. */
 export function keepMemorySmall(): void {
   setFlagsFromString('--heap-growing-percent=15');
+  // The C library has read this by now, and it would slow the user's own tests.
+  if (process.env.MALLOC_ARENA_MAX === '1') delete process.env.MALLOC_ARENA_MAX;
 }

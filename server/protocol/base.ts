@@ -25,3 +25,6 @@ export interface CandidateParams extends FolderParams {
 }
 
 export type RecordParams = FolderParams & { id: string };
+
+/** What a client should start the server with. On Linux, each thread would otherwise keep freed memory of its own. */
+export const SERVER_ENVIRONMENT = { ORT_DISABLE_TELEMETRY: '1', MALLOC_ARENA_MAX: '1' };

@@ -24,7 +24,7 @@ async function main(scratch: Folder) {
   const issues = (await readLabelledData(data)).filter((issue) => issue.repo === repo && issue.candidates.length > 40);
   const folder = scratch.path('tree');
   execFileSync('git', ['clone', '-q', '--shared', `${repos}/${repo}`, folder]);
-  const env = { ...process.env, PATCHJURY_CACHE: scratch.path('cache') };
+  const env = { ...process.env, ...protocol.SERVER_ENVIRONMENT, PATCHJURY_CACHE: scratch.path('cache') };
   const child = spawn(process.execPath, [cli, 'lsp', '--stdio'], { env, stdio: ['pipe', 'pipe', 'inherit'] });
   const server = createProtocolConnection(child.stdout, child.stdin);
   server.listen();

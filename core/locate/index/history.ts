@@ -1,6 +1,6 @@
 import { git } from '../../repo/git';
 import type { Control } from '../../support/progress';
-import { excerpt } from '../../support/text';
+import { detached, excerpt } from '../../support/text';
 import { documentOf, type Document } from './document';
 import { recordOfText, textOfRecord, type PackStore } from '../../repo/pack-store';
 
@@ -48,7 +48,8 @@ export class History {
     const [document, lines] = [this.store.get(`m${id}`), this.store.get(`p${id}`)];
     if (!document || !lines) return undefined;
     const [subject = '', ...paths] = textOfRecord(lines).split('\0');
-    const commit = { id, document, subject, paths };
+    // Copies, as the commit outlives the listing and the pack that they are cut from.
+    const commit = { id: detached(id), document: document.slice(), subject, paths };
     known.set(id, commit);
     return commit;
   }
