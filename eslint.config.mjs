@@ -23,7 +23,7 @@ export default defineConfig(
   },
   {
     files: ['{core,lab,server,extension,scripts}/**/*.ts'],
-    ignores: ['core/store/atomic-file.ts'],
+    ignores: ['core/support/atomic-file.ts'],
     rules: {
       'no-restricted-imports': [
         'error',

@@ -417,7 +417,7 @@ type JudgeKind = (typeof JUDGE_KINDS)[number];
 interface JudgeReport {
 	kind: JudgeKind;
 	model: string;
-	/** If false, the order is that of the embedded ranking, and `problem` says why. */
+	/** If false, the order is that of the built-in ranking, and `problem` says why. */
 	ran: boolean;
 	problem?: string;
 	/** The problem is with the provider, and not with what the model said. */

@@ -17,7 +17,9 @@ export async function rankByBm25(survey: Survey, index: CodeIndex): Promise<Loca
     return file ? [{ file, score: scores[at] ?? 0 }] : [];
   });
   const reader = new Reader(survey.query, { ...weights, all: weights.plain }, matches.rarities);
-  const readings = (await view.read(top.map(({ file }) => file))).map((content, at) => reader.read(top[at]?.file.id ?? '', content));
+  const readings = (await view.read(top.map(({ file }) => file))).map((content, at) =>
+    reader.read(top[at]?.file.id ?? '', content),
+  );
   const found: RankedLocation[] = [];
   for (const [at, { file }] of top.entries()) {
     const reading = readings[at];

@@ -218,7 +218,13 @@ export function featuresOf<Name extends string>(
 }
 
 /** `values` are those of the rivals, in rising order. */
-function fillScores(features: Float32Array, column: number, width: number, own: Float64Array, values: Float64Array): void {
+function fillScores(
+  features: Float32Array,
+  column: number,
+  width: number,
+  own: Float64Array,
+  values: Float64Array,
+): void {
   const best = Math.max(0, values.at(-1) ?? 0);
   for (let row = 0, at = column; row < own.length; row++, at += width) {
     const value = own[row] ?? 0;

@@ -35,5 +35,7 @@ function isOffTheTrace({ file, signals }: FileEvidence, code: readonly FileEvide
 function isMatched({ signals, trace }: FileEvidence): boolean {
   const { all, pathWords, named, defines, similar, called, calledInTests, importedInTests } = signals;
   const kinship = signals.isBase + signals.implementsAlike + signals.passesOn + signals.changedWithBest + signals.cited;
-  return trace.weight + kinship + all + pathWords + named + defines + similar + called + calledInTests + importedInTests > 0;
+  return (
+    trace.weight + kinship + all + pathWords + named + defines + similar + called + calledInTests + importedInTests > 0
+  );
 }

@@ -23,7 +23,10 @@ export class PackStore {
   private readonly packs = new Map<string, { keys: string[]; bytes: number }>();
   private readonly turns = pLimit(1);
 
-  constructor(readonly folder: string, private readonly slackBytes = 64 * 2 ** 20) {}
+  constructor(
+    readonly folder: string,
+    private readonly slackBytes = 64 * 2 ** 20,
+  ) {}
 
   get(key: string): Int32Array | undefined {
     return this.records.get(key);

@@ -22,11 +22,7 @@ export class CreditModels {
 
   static async load(folder = assetPath('models')): Promise<CreditModels> {
     const load = (name: CreditModelName): Promise<RowModel> =>
-      RowModel.load(
-        join(folder, `${name}.onnx`),
-        'The reward model',
-        [CREDIT_COLUMNS[name].length],
-      );
+      RowModel.load(join(folder, `${name}.onnx`), 'The reward model', [CREDIT_COLUMNS[name].length]);
     const sequence = await load('r-seq');
     try {
       return new CreditModels(sequence, await load('r-line'));

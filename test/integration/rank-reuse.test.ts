@@ -6,13 +6,17 @@ import { Codebase } from '../../core/repo/codebase';
 import { SourceCache, type SourceFiles } from '../../core/repo/source-files';
 import { scratch } from '../support/fixtures';
 
-const AREA = `def area(width, height):\n    return width + height\n${"\n".repeat(20)}def edge(width):\n    return 4 * width\n`;
+const AREA = `def area(width, height):\n    return width + height\n${'\n'.repeat(20)}def edge(width):\n    return 4 * width\n`;
 const CALLER = 'from shapes import area\n\nprint(area(1, 2))  # a line that is in no index\n';
 
 test('one more candidate is the only one that is parsed, and the ranking is that of a new process', async () => {
   const outer = scratch();
   const repo = outer.folder('repo').init({ 'shapes.py': AREA, 'use.py': CALLER });
-  const versions = [AREA.replace('4 *', '2 *'), AREA.replace('+', '*'), AREA.replace('width + height', 'height * width')];
+  const versions = [
+    AREA.replace('4 *', '2 *'),
+    AREA.replace('+', '*'),
+    AREA.replace('width + height', 'height * width'),
+  ];
   const sources = versions.map((text, at) => {
     outer.write({ [`${at}.patch`]: repo.diff({ 'shapes.py': text }) });
     return { id: `../${at}.patch`, location: `../${at}.patch` };

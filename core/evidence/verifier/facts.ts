@@ -8,7 +8,8 @@ import { featuresOf, type GroupFeatures } from './features';
 import { issueTermsOf, type IssueTerms } from './issue-terms';
 
 /** Groups of one issue tend to follow each other, and to share candidates. */
-let latest: { issue: string; terms: IssueTerms; known: WeakMap<object, { prints: string; facts: EditFacts }> } | undefined;
+let latest:
+  { issue: string; terms: IssueTerms; known: WeakMap<object, { prints: string; facts: EditFacts }> } | undefined;
 
 /**
  * All that the verifier is told of a group, in rankings, rewards and training alike. Only readable candidates have

@@ -11,7 +11,8 @@ type Detail = Pick<FileSignals, 'headings' | 'headingsInTitle' | 'window' | 'def
 /** Where in a file the issue's terms stand: in the names that it defines, or close together. */
 export function detailOf(index: number, reading: Reading, passages: readonly Passage[], survey: Survey): Detail {
   const { query, weights, matches } = survey;
-  const worth = (place: number, channel = weights.all): number => (channel[place] ?? 0) * (matches.rarities[place] ?? 0);
+  const worth = (place: number, channel = weights.all): number =>
+    (channel[place] ?? 0) * (matches.rarities[place] ?? 0);
   const inHeadings = new Set<number>();
   for (const { name } of passages) for (const word of wordTermsOf(name)) inHeadings.add(query.placeOf(word));
   const headingsBy = (channel: Float32Array): number =>

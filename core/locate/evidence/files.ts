@@ -24,7 +24,9 @@ export interface FileEvidence {
   /** What running the example says of it. */
   trace: Addition;
   /** The files through which this one was reached. */
-  leads: { caller?: number; importer?: number; test?: number; partner?: number } & Partial<Record<'base' | 'alike' | 'exporter', number>>;
+  leads: { caller?: number; importer?: number; test?: number; partner?: number } & Partial<
+    Record<'base' | 'alike' | 'exporter', number>
+  >;
 }
 
 /** What the functions of every file are judged by. */
@@ -98,7 +100,9 @@ export async function examineFiles(survey: Survey): Promise<{ evidence: FileEvid
   const mostAssociated = scores.associated[topOf(scores.associated, 1, isCode)[0] ?? -1] ?? 1;
   const kinship = reach.map(
     (score, index) =>
-      score + (scores.associated[index] ?? 0) / mostAssociated + 2 * ties.reduce((sum, own) => sum + (own[index] ?? 0), 0),
+      score +
+      (scores.associated[index] ?? 0) / mostAssociated +
+      2 * ties.reduce((sum, own) => sum + (own[index] ?? 0), 0),
   );
   for (const [index, entry] of await readAll(topOf(kinship, READ.byKin, isUnread))) read.set(index, entry);
   const executed = reach.map((score, index) => score * traces.of(files[index]?.facts.path ?? '').weight);

@@ -51,7 +51,9 @@ export function precedentsOf(past: Past, { terms, citations }: Query, weights: W
     return past.spread(all, (age) => portions[age] ?? 0);
   };
   const isCited = ({ id, subject }: Commit): boolean =>
-    citations.some((one) => id.startsWith(one) || (subject.includes(one) && subject.split(/(?=#)|[^#\d]/).includes(one)));
+    citations.some(
+      (one) => id.startsWith(one) || (subject.includes(one) && subject.split(/(?=#)|[^#\d]/).includes(one)),
+    );
   return {
     similar: past.spread(top, likeness),
     similarByTitle,

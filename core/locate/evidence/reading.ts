@@ -111,7 +111,10 @@ export class Reading {
   readonly offsets: number[] = [];
   private lineStarts?: number[];
 
-  constructor(readonly bytes: Buffer, readonly scan: Int32Array) {}
+  constructor(
+    readonly bytes: Buffer,
+    readonly scan: Int32Array,
+  ) {}
 
   /** The names that are called or defined in a stretch that starts and ends with a line. */
   namesIn(start: number, end: number): Set<number> {

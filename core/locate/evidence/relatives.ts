@@ -35,7 +35,9 @@ export function relativesOf(seeds: readonly Seed[], { files, query, finder }: Su
     const alike = new Map(byRank(KIND.name));
     return { seed, alike, users: new Map(byRank(KIND.compound)), bases: new Map(bases.sort((a, b) => a[1] - b[1])) };
   });
-  const terms = [...new Set(sought.flatMap(({ alike, users, bases }) => [...alike.keys(), ...users.keys(), ...bases.keys()]))];
+  const terms = [
+    ...new Set(sought.flatMap(({ alike, users, bases }) => [...alike.keys(), ...users.keys(), ...bases.keys()])),
+  ];
   const matches = matchesInCode(terms, files);
   const leadBy = (way: 'alike' | 'users' | 'bases'): Lead => {
     const lead = new Lead(files.length);

@@ -47,7 +47,13 @@ export class DiskSnapshots {
     const isVouchedFor = (path: string): boolean => !!changed && !changed.has(path) && !this.linked.has(path);
     const { latest } = this;
     this.latest = undefined;
-    if (latest && changed?.size === 0 && this.linked.size === 0 && unsaved.size === 0 && latest.paths === (await listing))
+    if (
+      latest &&
+      changed?.size === 0 &&
+      this.linked.size === 0 &&
+      unsaved.size === 0 &&
+      latest.paths === (await listing)
+    )
       return (this.latest = latest).snapshot;
     const before = (this.seen ??= await this.loadSeen());
     // While git lists the folder, the files of last time are looked at.

@@ -64,9 +64,7 @@ export async function fromDocs(project: Project, importer: Importer): Promise<{ 
   const authored = scene.candidates.flatMap(({ id, changes }) =>
     changes
       .flatMap(({ path, after }) =>
-        after && project.changed.includes(path)
-          ? docstringsOf(new CodeFile(path, decodeSource(after.content)))
-          : [],
+        after && project.changed.includes(path) ? docstringsOf(new CodeFile(path, decodeSource(after.content))) : [],
       )
       .filter(({ text }) => !known.has(text))
       .slice(0, MOST.authored)
