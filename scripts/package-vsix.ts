@@ -5,6 +5,8 @@ import { Argument, Command } from 'commander';
 import { copyPlatformBinaries, HOST, PLATFORM_FOLDERS, TARGETS } from './binaries';
 
 const LARGEST_MB = 50;
+/** The extension has no use for the library, nor for code that another version of Node has compiled. */
+const LEFT_OUT = ['library.js', 'main.cache'].map((name) => `dist/${name}`);
 
 const [asked] = new Command('npm run package --')
   .description('Write build/patchjury-TARGET.vsix, with the binaries of that platform alone.')
@@ -37,7 +39,8 @@ async function packageFor(target: string, files: readonly string[]): Promise<voi
 async function main(): Promise<void> {
   const listed = await listFiles({ packageManager: PackageManager.None });
   const common = listed.filter(
-    (file) => !PLATFORM_FOLDERS.some((folder) => join(file).startsWith(join('dist', folder) + sep)),
+    (file) =>
+      !LEFT_OUT.includes(file) && !PLATFORM_FOLDERS.some((folder) => join(file).startsWith(join('dist', folder) + sep)),
   );
   for (const target of asked.includes('all') ? TARGETS : asked) await packageFor(target, common);
 }
