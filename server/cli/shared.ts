@@ -1,3 +1,4 @@
+import { setMaxListeners } from 'node:events';
 import { existsSync } from 'node:fs';
 import { Command, Option } from 'commander';
 import {
@@ -50,6 +51,9 @@ export class Subcommand extends Command {
 export function collect(value: string, earlier: string[] = []): string[] {
   return [...earlier, value];
 }
+
+// Each candidate's process listens to its request's signal, and Node would take more than ten for a leak.
+setMaxListeners(0);
 
 /** Ctrl+C aborts this, so that work in progress can clean up after itself. */
 export const interruption = new AbortController();

@@ -32,6 +32,18 @@ function shop(probe = PROBE) {
 
 const order = ({ candidates }: Ranking) => candidates.map(({ id }) => id);
 
+test('probing a dozen candidates prints no warning from Node', () => {
+  const { outer, repo, patchOf } = shop();
+  const names = Array.from({ length: 12 }, (_, at) => {
+    outer.write({ [`${at}.patch`]: patchOf(`Math.max(${at}, price - voucher)`) });
+    return `../${at}.patch`;
+  });
+  const { status, stdout, stderr } = repo.run(['probe', ...SANDBOX, '../probe.cjs', ...names]);
+  expect(status).toBe(0);
+  expect(stdout).toContain('11.patch');
+  expect(stderr).not.toContain('Warning');
+});
+
 test('probe shows each statement on the base and the candidates, and leaves nothing behind', () => {
   const { repo, leftovers } = shop(`${PROBE}process.pid + Math.random() + Date.now();\nnull.size;\n`);
   const before = repo.snapshot();
