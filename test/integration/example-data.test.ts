@@ -6,6 +6,7 @@ import { planRepositories } from '../../scripts/example-data/bugs';
 import { writeExampleData } from '../../scripts/example-data/write';
 import { jsonLines, parseLines } from '../support/fixtures';
 import { Folder } from '../support/folder';
+import { HAS_PYTHON } from '../support/probing';
 
 const SIZES = { tasks: 8, demonstrated: 1, seed: 0 };
 const root = Folder.temporary();
@@ -15,7 +16,7 @@ const rows = (name: string) => parseLines(data.read(`${name}.jsonl`));
 beforeAll(() => writeExampleData(data.root, SIZES));
 afterAll(() => root.remove());
 
-test('the verdicts are those of the tests, for every style of patch', () => {
+test.skipIf(!HAS_PYTHON)('the verdicts are those of the tests, for every style of patch', () => {
   const work = root.folder('work');
   const tasks = rows('tasks');
   const styles = new Map(rows('candidates').map((candidate) => [candidate.style, candidate]));

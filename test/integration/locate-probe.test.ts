@@ -1,5 +1,6 @@
 import { expect, test } from 'vitest';
 import { scratch } from '../support/fixtures';
+import { HAS_PYTHON } from '../support/probing';
 
 const PYTHON = {
   'shop/__init__.py': '',
@@ -13,7 +14,7 @@ const ISSUE = 'The receipt has a wrong total\n\n```python\nfrom shop.receipt imp
 const reasonsOf = ({ locations }, name: string) =>
   locations.find(({ function_name }) => function_name === name)?.reasons.join('; ') ?? '';
 
-test('running the example finds code that the issue does not name, and where it fails', () => {
+test.skipIf(!HAS_PYTHON)('running the example finds code that the issue does not name, and where it fails', () => {
   const repo = scratch().init(PYTHON);
   const before = repo.snapshot();
   const [read, run] = [[], ['--probe']].map((more) => repo.json('locate', ['--issue', '-', ...more], { input: ISSUE }));

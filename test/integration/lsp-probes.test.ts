@@ -10,6 +10,7 @@ import { at, startServer } from '../editor/lsp-client';
 import { CONFINEMENT } from '../support/confinement';
 import { scratch } from '../support/fixtures';
 import type { Files } from '../support/folder';
+import { HAS_PYTHON } from '../support/probing';
 
 async function clientOf(folder: string, env = {}) {
   const server = await startServer({ reviewChanges: false, device: 'cpu' }, undefined, undefined, env);
@@ -139,6 +140,7 @@ const PROJECTS: Record<string, [path: string, code: string, expression: string, 
 };
 
 test.for(Object.entries(PROJECTS))('an expression is tried in %s', async ([name, project], { skip }) => {
+  if (name === 'Python' && !HAS_PYTHON) skip();
   if (name === 'Go' && spawnSync('go', ['version']).error) skip();
   const [path, code, expression, others] = project;
   const version = (factor: number) => ({ [path]: code.replace('FACTOR', String(factor)) });

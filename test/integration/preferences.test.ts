@@ -2,6 +2,7 @@ import { expect, test } from 'vitest';
 import { rateOf } from '../../core/feedback/authors';
 import { withProvenance } from '../../core/patch/provenance';
 import { parseLines, scratch } from '../support/fixtures';
+import { HAS_PYTHON } from '../support/probing';
 
 const total = (body: string) => `def total(price, voucher):\n    return ${body}\n`;
 const BODIES = {
@@ -26,20 +27,23 @@ function ranked(...more: string[]) {
   return { outer, repo, ranking, rows };
 }
 
-test('a runner-up that behaves like the chosen patch is not wrong, and one that goes against an answer says where', () => {
-  const { repo, ranking, rows } = ranked('--probe-file', '../probe.py');
-  const [{ id, options }] = ranking.questions;
-  repo.run(['answer', id, options.find(({ outcome }) => outcome === '0').id]);
-  repo.run(['choose', '../a.patch']);
-  const reason = 'total(1, 3) gives 2, and 0 is wanted.';
-  expect(rows('dpo').map(({ rejected_author, rejected_reason }) => [rejected_author, rejected_reason])).toEqual(
-    Array(2).fill(['agent:c', reason]),
-  );
-  expect(rows('kto', '--passed-over-as-bad').sort((x, y) => x.author.localeCompare(y.author))).toMatchObject([
-    { repository: 'acme/shop', author: 'agent:a', label: true, reason: '' },
-    { repository: 'acme/shop', author: 'agent:c', label: false, reason },
-  ]);
-});
+test.skipIf(!HAS_PYTHON)(
+  'a runner-up that behaves like the chosen patch is not wrong, and one that goes against an answer says where',
+  () => {
+    const { repo, ranking, rows } = ranked('--probe-file', '../probe.py');
+    const [{ id, options }] = ranking.questions;
+    repo.run(['answer', id, options.find(({ outcome }) => outcome === '0').id]);
+    repo.run(['choose', '../a.patch']);
+    const reason = 'total(1, 3) gives 2, and 0 is wanted.';
+    expect(rows('dpo').map(({ rejected_author, rejected_reason }) => [rejected_author, rejected_reason])).toEqual(
+      Array(2).fill(['agent:c', reason]),
+    );
+    expect(rows('kto', '--passed-over-as-bad').sort((x, y) => x.author.localeCompare(y.author))).toMatchObject([
+      { repository: 'acme/shop', author: 'agent:a', label: true, reason: '' },
+      { repository: 'acme/shop', author: 'agent:c', label: false, reason },
+    ]);
+  },
+);
 
 test('a patch that is also right is a good row, and leaves the choice standing', () => {
   const { outer, repo, rows } = ranked();

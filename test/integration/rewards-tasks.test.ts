@@ -5,6 +5,7 @@ import type { Files } from '../support/folder';
 import { approving, gradeOf, numberOf, submitting } from '../support/judging';
 import { FAULTS, withScriptedServer, type Json, type Script } from '../support/scripted-server';
 import { NODE_TEST, nodeTests, SHOP, SUBTRACTS, totalModule, trialProject } from '../support/trial-project';
+import { HAS_PYTHON } from '../support/probing';
 
 const HIDDEN = {
   ...SUBTRACTS,
@@ -76,21 +77,24 @@ describe('tests', () => {
     expect(outcomes.map(({ resolved }: Json) => resolved)).toEqual([true, false]);
   });
 
-  test("read Python's unittest by SWE-bench's names, also where it names only failures", async () => {
-    const { repo, diff, options } = shopTask({ default: { test: 'python3 -m unittest' } });
-    const area = (body: string) => ({ 'calc.py': `def area(w, h):\n    return ${body}\n` });
-    const cases = ['def test_zero(self): assert area(0, 0) == 0', 'def test_six(self): assert area(2, 3) == 6'];
-    const suite = `import unittest\nfrom calc import area\nclass T(unittest.TestCase):\n  ${cases.join('\n  ')}\n`;
-    repo.commit({ ...area('w + h'), 'test_calc.py': suite });
-    const task = { id: 'p', issue: '', fail_to_pass: ['test_six (test_calc.T)'] };
-    const patches = ['w * h', '6', '__import__("os")._exit(0)'].map((body) => diff(area(body)));
-    const outcomes = await (await openBridge(options))('tests', { task, patches });
-    expect(outcomes.map(({ parts }: Json) => parts)).toEqual([
-      [1, 1, 1],
-      [0, 1, 0],
-      [0, 0, 0],
-    ]);
-  });
+  test.skipIf(!HAS_PYTHON)(
+    "read Python's unittest by SWE-bench's names, also where it names only failures",
+    async () => {
+      const { repo, diff, options } = shopTask({ default: { test: 'python3 -m unittest' } });
+      const area = (body: string) => ({ 'calc.py': `def area(w, h):\n    return ${body}\n` });
+      const cases = ['def test_zero(self): assert area(0, 0) == 0', 'def test_six(self): assert area(2, 3) == 6'];
+      const suite = `import unittest\nfrom calc import area\nclass T(unittest.TestCase):\n  ${cases.join('\n  ')}\n`;
+      repo.commit({ ...area('w + h'), 'test_calc.py': suite });
+      const task = { id: 'p', issue: '', fail_to_pass: ['test_six (test_calc.T)'] };
+      const patches = ['w * h', '6', '__import__("os")._exit(0)'].map((body) => diff(area(body)));
+      const outcomes = await (await openBridge(options))('tests', { task, patches });
+      expect(outcomes.map(({ parts }: Json) => parts)).toEqual([
+        [1, 1, 1],
+        [0, 1, 0],
+        [0, 0, 0],
+      ]);
+    },
+  );
 
   test('a patch that hangs scores 0', async () => {
     const { task, patch, options } = shopTask({
