@@ -52,7 +52,7 @@ const parserWithoutImports: Plugin = {
 const sdkInItsOwnBundle: Plugin = {
   name: 'sdk-in-its-own-bundle',
   setup(plugin) {
-    plugin.onResolve({ filter: /\/(acp|ai|http|mcp|ruff|typescript)-sdk$/ }, ({ path }) => ({
+    plugin.onResolve({ filter: /\/(acp|ai|http|mcp|proxy|ruff|typescript)-sdk$/ }, ({ path }) => ({
       path: `./${basename(path)}.js`,
       external: true,
     }));
@@ -67,6 +67,7 @@ const BUNDLES: BuildOptions[] = [
   { entryPoints: { 'webview/compare': 'webview/main.tsx' }, platform: 'browser', target: 'chrome120' },
   { entryPoints: { 'syntax-worker': 'core/repo/syntax-worker.ts' }, plugins: [parserWithoutImports] },
   { entryPoints: { 'batch-worker': 'server/cli/batch/batch-worker.ts' } },
+  { entryPoints: { 'sandbox-relay': 'core/checkout/sandbox/relay.ts' } },
   { entryPoints: { 'git-starter': 'core/repo/git-starter.ts' } },
   { entryPoints: { 'adapt-worker': 'core/feedback/adapt-worker.ts' } },
   {
@@ -88,6 +89,7 @@ const BUNDLES: BuildOptions[] = [
       'ai-sdk': 'core/llm/providers/ai-sdk.ts',
       'http-sdk': 'core/support/http-sdk.ts',
       'mcp-sdk': 'server/mcp/mcp-sdk.ts',
+      'proxy-sdk': 'core/checkout/sandbox/proxy-sdk.ts',
     },
   },
   {

@@ -14,6 +14,7 @@ import type { TrialOptions } from './options';
 import { adviceOn } from './sandbox/advice';
 import type { Mount } from './sandbox/backend';
 import type { Cell } from './sandbox/cell';
+import { packageHosts } from './sandbox/package-hosts';
 import { goSettings } from './sandbox/tool-homes';
 import type { Site } from './site';
 
@@ -53,23 +54,24 @@ export class Runner {
   /** The output has no colour and no withheld values, and its paths are relative, so that it compares with others. */
   async run(command: string, isSetup: boolean, talk?: Talk): Promise<ShellResult> {
     const { cell, env } = this;
-    const { project, relocation, snapshot, signal } = this.site;
+    const { project, relocation, snapshot, machine, signal } = this.site;
     const { wrapper, allowNetwork, timeoutSeconds = DEFAULT_TIMEOUT_SECONDS } = this.options;
     // The end of one command ends all that has its mark.
     const mark = talk && `${project.onDisk}-${randomUUID()}`;
     const settings = { folder: project.onDisk, mark, env, timeoutSeconds, signal, talk };
     const line = relocation.command(command);
-    const hasNetwork = isSetup || allowNetwork === true;
+    const hasNetwork = allowNetwork === true;
     const result = cell
       ? await cell.run(line, {
           ...settings,
           seenFolder: project.seen,
           hasNetwork,
+          packageHosts: isSetup && machine ? packageHosts(command, snapshot.root, machine.homes) : undefined,
           mounts: isSetup ? [] : await this.packageMounts(),
         })
       : await runShell(line, { ...settings, wrapper });
     const output = stripVTControlCharacters(result.output);
-    const obstacles = { hasNetwork, root: snapshot.root, isHidden: (path: string) => this.hides(path) };
+    const obstacles = { hasNetwork, isSetup, root: snapshot.root, isHidden: (path: string) => this.hides(path) };
     const advice = cell && result.exitCode !== 0 ? adviceOn(output, obstacles) : [];
     return { ...result, output: this.presentable(output), advice };
   }

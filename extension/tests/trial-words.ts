@@ -11,7 +11,9 @@ export function consentText(
   if (sandbox === false)
     return `${opening}, without a sandbox. It can read, change and delete your files, and use the network.`;
   if (!advice.sandbox.name) return `${opening}, so it needs a sandbox. ${advice.sandbox.description}`;
-  const network = allowNetwork ? 'It can use the network.' : 'Only a setup command can use the network.';
+  const network = allowNetwork
+    ? 'It can use the network.'
+    : 'It has no network, but a setup command can download packages.';
   return `${opening}, in a sandbox. It cannot change your files or read your home folder. ${network}`;
 }
 

@@ -122,7 +122,9 @@ describe.runIf(HAS_SANDBOX && IS_LINUX).each(machines)('the sandbox of a machine
     expect(existsSync(home.path('made'))).toBe(false);
   });
 
-  it('has a loopback interface of its own, and the network only for setup or when allowed', async ({ skip }) => {
+  it('has a loopback interface of its own, and your servers only where setup names them or when allowed', async ({
+    skip,
+  }) => {
     const { repo } = await sandboxed(skip);
     const { address, command } = await decoyServer();
     const ownServer = `node -e 'require("net").createServer().listen(${address}).unref()' && exit`;

@@ -1,6 +1,7 @@
 import { resolve } from 'node:path';
 import { listOf } from '../../support/text';
 import { withHome } from './confinement';
+import { REFUSAL } from './gateway';
 import { isWithin, realPathOf } from './paths';
 
 const NO_NETWORK =
@@ -14,6 +15,7 @@ const LONGEST_LINE = 2000;
 
 export interface Obstacles {
   hasNetwork: boolean;
+  isSetup: boolean;
   /** The user's project, from whose top relative paths start. */
   root: string;
   /** Whether the command cannot see this real path, which the user has. */
@@ -21,7 +23,7 @@ export interface Obstacles {
 }
 
 /** Which option would help, if the output of a failed command shows that the sandbox was in its way. */
-export function adviceOn(output: string, { hasNetwork, root, isHidden }: Obstacles): string[] {
+export function adviceOn(output: string, { hasNetwork, isSetup, root, isHidden }: Obstacles): string[] {
   const lines = output.split('\n').filter((line) => line.length <= LONGEST_LINE && NOT_FOUND.test(line));
   const named = lines.slice(0, MOST_LINES).flatMap((line) => [...line.matchAll(PATH)]);
   const paths = [...new Set(named.map(([word, inQuotes]) => resolve(root, withHome(inQuotes ?? word))))];
@@ -32,8 +34,10 @@ export function adviceOn(output: string, { hasNetwork, root, isHidden }: Obstacl
   const [ignored, outside] = [true, false].map((inside) => hidden.filter((path) => isWithin(root, path) === inside));
   return [
     !hasNetwork &&
-      NO_NETWORK.test(output) &&
-      'The sandbox has no network, and the commands seem to want one, or a server on this machine. --allow-network opens it.',
+      (NO_NETWORK.test(output) || output.includes(REFUSAL)) &&
+      (isSetup
+        ? 'A setup command reaches the internet through a web proxy, and your own servers only if it or your package settings name them. --allow-network opens the whole network.'
+        : 'The sandbox has no network, and the commands seem to want one, or a server on this machine. --allow-network opens it.'),
     outside?.[0] && `The sandbox hides ${listOf(outside)}. --allow-read PATH shows a file or a folder.`,
     ignored?.[0] &&
       `A checkout lacks ${listOf(ignored)}. Make what is built from the code with --setup, and show other files with --allow-read PATH.`,

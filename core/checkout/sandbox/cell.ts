@@ -7,6 +7,7 @@ import { sha256 } from '../../support/hash';
 import { removeFolder } from '../../support/scratch';
 import { CHECKOUT_VARIABLE, quoted, runShell, type ShellOptions, type ShellResult } from '../processes';
 import type { Mount, Sandbox } from './backend';
+import { throughGateway } from './gateway';
 import { homeFolders, isWithin, realPathOf, statOf, textOf } from './paths';
 import { HOME_VARIABLES, type ToolHomes } from './tool-homes';
 import { View } from './view';
@@ -31,6 +32,8 @@ export interface CellRun extends Omit<ShellOptions, 'wrapper'> {
   /** The working folder, as the command sees it. */
   seenFolder: string;
   hasNetwork: boolean;
+  /** For a command that installs packages: the hosts that it may reach beside public ones. */
+  packageHosts?: ReadonlySet<string>;
   /** For this command alone. */
   mounts: Mount[];
 }
@@ -87,12 +90,23 @@ export class Cell {
     return this.view.isHidden(path) && !existsSync(this.view.onDisk(path) ?? path);
   }
 
-  async run(command: string, options: CellRun): Promise<ShellResult> {
+  run(command: string, options: CellRun): Promise<ShellResult> {
+    const { hasNetwork, packageHosts: hosts, env, mounts } = options;
+    if (hasNetwork || !hosts) return this.enter(command, options);
+    // Where the loopback interface is the user's own, a gateway would keep nothing from the command.
+    if (!this.sandbox.canMount) return this.enter(command, { ...options, hasNetwork: true });
+    return throughGateway({ command, env }, { folder: join(this.plan.aside, 'gateway'), hosts }, (passage) =>
+      this.enter(passage.command, { ...options, env: passage.env, mounts: [...mounts, ...passage.mounts] }),
+    );
+  }
+
+  private async enter(command: string, options: CellRun): Promise<ShellResult> {
     const { sandbox, view, plan } = this;
     const { hasNetwork, seenFolder, env } = options;
+    const mayDownload = hasNetwork || options.packageHosts !== undefined;
     const covers = this.covers();
     const mounts = [...view.mounts, ...options.mounts, ...covers]
-      .map((mount) => (this.downloads.has(mount) && !hasNetwork ? withWritesDropped(mount) : mount))
+      .map((mount) => (this.downloads.has(mount) && !mayDownload ? withWritesDropped(mount) : mount))
       .sort((a, b) => a.to.length - b.to.length);
     await view.prepare(mounts, sandbox.canMount);
     // A command that keeps running must not lose its own to the next.
@@ -107,7 +121,7 @@ export class Cell {
     if (start !== -1) return { ...result, output: result.output.slice(start + started.length) };
     if (result.exitCode === undefined) return result;
     // A server has closed its socket since it was listed, which leaves nothing to mount over. The command has not run.
-    if (!options.talk && covers.some(({ to }) => !existsSync(to))) return this.run(command, options);
+    if (!options.talk && covers.some(({ to }) => !existsSync(to))) return this.enter(command, options);
     // This must not count against a candidate.
     throw new Error(`The sandbox (${sandbox.name}) did not start: ${result.output.trim()}`);
   }

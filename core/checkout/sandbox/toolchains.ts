@@ -25,12 +25,8 @@ export function installedToolchains(env: NodeJS.ProcessEnv): string[] {
     ...entriesOf(folder).flatMap((entry) => (entry.isSymbolicLink() ? programAt(join(folder, entry.name)) : [])),
   ]);
   const inHome = homeFolders().flatMap((home) => IN_HOME.map((place) => join(home, place)));
-  // Electron needs the files beside it.
-  const ownNode = hasNode(env)
-    ? []
-    : process.versions.electron
-      ? [dirname(process.execPath)]
-      : programAt(process.execPath);
+  // It runs a setup command's relay. Electron needs the files beside it.
+  const ownNode = process.versions.electron ? [dirname(process.execPath)] : programAt(process.execPath);
   return withWhatTheyNeed([...inHome, ...PATH_VARIABLES.flatMap(listed), ...onPath, ...ownNode]);
 }
 

@@ -15,7 +15,7 @@ export function probeCommand(): Command {
     .argument('[candidates...]', 'as for rank')
     .addOption(options.repo())
     .addOption(options.base())
-    .option('--setup <command>', 'run this first in each checkout, to build or install. It has the network')
+    .option('--setup <command>', 'run this first in each checkout, to build or install. It can download packages')
     .option('--timeout <seconds>', 'the time limit for --setup (default: 600)')
     .option('--serial', 'run one candidate at a time, for code that shares a database or the like')
     .addOption(options.format())

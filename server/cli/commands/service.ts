@@ -60,7 +60,7 @@ export function mcpCommand(): Command {
     .shared('device', 'verifier')
     .option('--probe', "let the agent run probes. They run its own code and the candidates', in a sandbox")
     .addOption(probeTimeOption())
-    .option('--setup <command>', 'run this first in each checkout, to build or install. It has the network');
+    .option('--setup <command>', 'run this first in each checkout, to build or install. It can download packages');
   return addSandboxOptions(command).action(async (flags: PatchjuryOptions & ProbeFlags & { repo?: string[] }) => {
     becomeServer();
     const { repo = [process.cwd()], device, verifier, sandbox } = flags;

@@ -34,7 +34,7 @@ export function addExampleOptions<C extends Command>(command: C): C {
   command
     .option('--probe', "run the issue's example in a sandbox, and count the code that it executes as evidence")
     .addOption(probeTimeOption())
-    .option('--setup <command>', 'run this first in the checkout, to build or install. It has the network');
+    .option('--setup <command>', 'run this first in the checkout, to build or install. It can download packages');
   return addSandboxOptions(command);
 }
 

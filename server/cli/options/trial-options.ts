@@ -29,7 +29,7 @@ export function addTrialOptions<C extends Command>(command: C): C {
       'run a type checker or linter, and report the errors that the base lacks (repeatable)',
       collect,
     )
-    .option('--setup <command>', 'run this first in each checkout, to build or install. It has the network')
+    .option('--setup <command>', 'run this first in each checkout, to build or install. It can download packages')
     .option('--serial', 'run one command at a time, for tests that share a database or the like')
     .option('--timeout <seconds>', 'the time limit for each command (default: 600)');
   return addSandboxOptions(command);
