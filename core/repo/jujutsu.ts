@@ -1,11 +1,11 @@
 import { execFile } from 'node:child_process';
 import { existsSync } from 'node:fs';
 import { mkdir, readFile, realpath, writeFile } from 'node:fs/promises';
-import { dirname, join, resolve } from 'node:path';
+import { dirname, isAbsolute, join, resolve } from 'node:path';
 import { promisify } from 'node:util';
 import { InputError, messageOf } from '../support/errors';
 import { sha256 } from '../support/hash';
-import { askGit, git, locate } from './git';
+import { askGit, git, locate, splitOnNul } from './git';
 import { isUntrusted } from './user-git';
 
 /** The top of the jujutsu workspace that holds a folder, unless a git working tree is at least as near. */
@@ -13,6 +13,20 @@ export function jujutsuRootOf(folder: string): string | undefined {
   if (existsSync(join(folder, '.git'))) return undefined;
   if (existsSync(join(folder, '.jj', 'repo'))) return folder;
   return dirname(folder) === folder ? undefined : jujutsuRootOf(dirname(folder));
+}
+
+/** The folders of all workspaces, if `root` is one. None where jj is missing, or too old to know them. */
+export async function jujutsuWorkspaces(root: string): Promise<string[]> {
+  if (isUntrusted() || !existsSync(join(root, '.jj', 'repo'))) return [];
+  const listing = await jj(root, ['workspace', 'list', '-T', String.raw`root ++ "\0"`]).catch(() => '');
+  return splitOnNul(listing).filter((path) => isAbsolute(path) && existsSync(join(path, '.jj', 'repo')));
+}
+
+/** It only reads: the working copy is not recorded first. */
+async function jj(root: string, args: readonly string[]): Promise<string> {
+  const flags = ['--ignore-working-copy', '--no-pager', '--color=never', '-R', root];
+  const options = { cwd: dirname(process.execPath), windowsHide: true };
+  return (await promisify(execFile)('jj', [...args, ...flags], options)).stdout;
 }
 
 /**
@@ -78,12 +92,9 @@ export class JujutsuWorkspace {
 
   private async parent(): Promise<string> {
     if (isUntrusted()) throw new InputError(`${this.root} is a jujutsu workspace, and jj runs only in a trusted one.`);
-    const flags = ['--ignore-working-copy', '--no-pager', '--color=never', '--no-graph', '-R', this.root];
     const template = 'parents.map(|parent| parent.commit_id()).join(" ")';
     try {
-      const options = { cwd: dirname(process.execPath), windowsHide: true };
-      const { stdout } = await promisify(execFile)('jj', ['log', ...flags, '-r', '@', '-T', template], options);
-      return stdout.trim().split(' ')[0] ?? '';
+      return (await jj(this.root, ['log', '--no-graph', '-r', '@', '-T', template])).trim().split(' ')[0] ?? '';
     } catch (error) {
       throw new InputError(
         `${this.root} is a jujutsu workspace, and jj could not say what it is based on: ${messageOf(error)}`,

@@ -5,7 +5,7 @@ import { InputError, unlessMissing } from '../support/errors';
 import { CommitTree } from './commit-tree';
 import { Converter } from './converter';
 import { askGit, git, GitError } from './git';
-import { jujutsuRootOf, JujutsuWorkspace } from './jujutsu';
+import { jujutsuRootOf, JujutsuWorkspace, jujutsuWorkspaces } from './jujutsu';
 import { WorkingTree } from './working-tree';
 
 export interface Worktree {
@@ -98,11 +98,13 @@ export class Repository {
 
   async worktrees(): Promise<Worktree[]> {
     const listing = (await askGit(this.root, ['worktree', 'list', '--porcelain'])) ?? '';
-    return listing.split('\n\n').flatMap((entry) => {
+    const ofGit = listing.split('\n\n').flatMap((entry) => {
       const path = /^worktree (.+)$/m.exec(entry)?.[1];
       if (!path || /^(bare|prunable)/m.test(entry)) return [];
       return [{ path: resolve(path), branch: /^branch refs\/heads\/(.+)$/m.exec(entry)?.[1] }];
     });
+    const others = (await jujutsuWorkspaces(this.root)).filter((path) => !ofGit.some((one) => one.path === path));
+    return [...ofGit, ...others.map((path) => ({ path }))];
   }
 
   /** Branches with commits that HEAD lacks, newest first. An alias such as `origin/HEAD` is left out. */
@@ -116,6 +118,15 @@ export class Repository {
     const args = ['rev-list', '--walk-reflogs', '--no-commit-header', '--format=%H%x00%s', 'refs/stash'];
     const entries = toRevisions(await askGit(this.root, args));
     return entries.map(({ name, subject }, index) => ({ name: `stash@{${index}}`, subject, commit: name }));
+  }
+
+  /** The name that git gives these bytes. Nothing is written, and no filter runs. */
+  async objectNameOf(content: Buffer): Promise<string> {
+    return (await git(this.root, ['hash-object', '--stdin', '--no-filters'], { input: content })).toString().trim();
+  }
+
+  async hasObject(name: string): Promise<boolean> {
+    return (await askGit(this.root, ['cat-file', '-e', '--end-of-options', name])) !== undefined;
   }
 
   treeAt(commit: string): Tree {

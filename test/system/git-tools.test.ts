@@ -48,6 +48,7 @@ test.each(['--colocate', '--no-colocate'])('jujutsu (%s): a workspace is read ag
   jj(repo.write({ 'later.py': 'z = 1\n' }), 'commit', '-m', 'Later');
 
   expect((await load(agent.write({ 'b.py': 'y = 1\n' }), '.')).paths).toEqual(['b.py']);
+  expect(repo.json('rank', ['--worktrees']).candidates).toMatchObject([{ id: '../agent', status: 'ranked' }]);
   await apply(repo, '../agent');
   expect(jj(repo, 'diff', '--summary').toString()).toBe('M a.py\nA b.py\n');
   expect(agent.json('review', []).candidates[0].status).toBe('ranked');
