@@ -1,10 +1,20 @@
 import * as z from 'zod/mini';
-import type { FileChange, FileState } from '../patch/tree';
+import { isFile, type FileChange, type FileState } from '../patch/tree';
+import { git } from '../repo/git';
+import type { Repository } from '../repo/repository';
 import type { Collection, Store } from '../store/store';
+import { InputError } from '../support/errors';
+import { readable } from '../support/text';
 
+const fileMode = { mode: z.enum(['100644', '100755', '120000']), permissions: z.optional(z.int()) };
 const storedState = z.optional(
-  z.object({ mode: z.enum(['100644', '100755', '120000']), blob: z.string(), permissions: z.optional(z.int()) }),
+  z.union([
+    z.object({ ...fileMode, blob: z.string() }),
+    /** Only git's name for the bytes is kept. They are to be found in the working tree or among git's objects. */
+    z.object({ ...fileMode, object: z.string() }),
+  ]),
 );
+export type StoredState = z.infer<typeof storedState>;
 const storedChanges = z.array(z.object({ path: z.string(), before: storedState, after: storedState }));
 const entrySchema = z.object({
   candidate: z.string(),
@@ -39,7 +49,12 @@ const entrySchema = z.object({
 });
 export type Entry = z.infer<typeof entrySchema>;
 
-export const JOURNAL: Collection<Entry> = { name: 'journal', format: 1, schema: entrySchema };
+export const JOURNAL: Collection<Entry> = {
+  name: 'journal',
+  format: 2,
+  schema: entrySchema,
+  migrations: { 1: (entry) => entry },
+};
 
 export interface Numbered {
   id: string;
@@ -47,7 +62,7 @@ export interface Numbered {
 }
 
 export async function storeChanges(store: Store, changes: readonly FileChange[]): Promise<Entry['files']> {
-  const keep = async (state: FileState | undefined): Promise<z.infer<typeof storedState>> =>
+  const keep = async (state: FileState | undefined): Promise<StoredState> =>
     state && { mode: state.mode, blob: await store.putBlob(state.content), permissions: state.permissions };
   const files: Entry['files'] = [];
   for (const { path, before, after } of changes)
@@ -55,11 +70,24 @@ export async function storeChanges(store: Store, changes: readonly FileChange[])
   return files;
 }
 
-export async function loadChanges(store: Store, { files }: Entry): Promise<FileChange[]> {
-  const load = async (state: z.infer<typeof storedState>): Promise<FileState | undefined> =>
-    state && { mode: state.mode, content: await store.getBlob(state.blob), permissions: state.permissions };
+export async function loadChanges(store: Store, repository: Repository, { files }: Entry): Promise<FileChange[]> {
+  const load = async (path: string, state: StoredState): Promise<FileState | undefined> =>
+    state && {
+      mode: state.mode,
+      content: 'blob' in state ? await store.getBlob(state.blob) : await contentNamed(repository, path, state.object),
+      permissions: state.permissions,
+    };
   const changes: FileChange[] = [];
   for (const { path, before, after } of files)
-    changes.push({ path, before: await load(before), after: await load(after) });
+    changes.push({ path, before: await load(path, before), after: await load(path, after) });
   return changes;
+}
+
+async function contentNamed(repository: Repository, path: string, object: string): Promise<Buffer> {
+  if (await repository.hasObject(object)) return git(repository.root, ['cat-file', 'blob', object]);
+  const onDisk = (await repository.workingTree().read([path])).get(path);
+  if (isFile(onDisk) && (await repository.objectNameOf(onDisk.content)) === object) return onDisk.content;
+  throw new InputError(
+    `Nothing was changed: ${readable(path)} is not as it was applied, and the copy that undo needs was deleted with your decisions. Skip this apply to reach those before it.`,
+  );
 }

@@ -110,7 +110,7 @@ export class Journal {
 
   private async undoFiles({ id, entry }: Numbered, notes: readonly string[]): Promise<WriteResult> {
     const { candidate, taken } = entry;
-    const applied = await loadChanges(this.store, entry);
+    const applied = await loadChanges(this.store, this.repository, entry);
     const plan = await this.planUndo(applied);
     if (plan.changes.length === 0) {
       await this.setAside({ id, entry });
@@ -157,7 +157,7 @@ export class Journal {
     const { branch } = entry;
     if (branch) return (await this.repository.commitOf(`refs/heads/${branch.name}`)) === branch.commit;
     try {
-      return (await this.planUndo(await loadChanges(this.store, entry))).changes.length > 0;
+      return (await this.planUndo(await loadChanges(this.store, this.repository, entry))).changes.length > 0;
     } catch (error) {
       if (error instanceof InputError) return false;
       throw error;
@@ -225,7 +225,7 @@ export class Journal {
   private async settle(id: string, entry: Entry): Promise<FileChange[]> {
     let restored: FileChange[] = [];
     if (!entry.finished) {
-      const changes = await loadChanges(this.store, entry);
+      const changes = await loadChanges(this.store, this.repository, entry);
       for (const { path } of changes) await removeFile(this.repository.root, temporaryPathFor(path, id));
       // A file that is not as we wrote it was either never reached or has been edited since. Both stay as they are.
       const untouched = new Set<string>();

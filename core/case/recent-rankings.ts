@@ -5,10 +5,6 @@ import { CASES, isRanked, type CaseRecord, type RankedCase } from './case-record
 
 const MOST_KEPT = 20;
 
-export function isRecentRanking(id: string): boolean {
-  return /-last(-|$)/.test(id);
-}
-
 /** The command line's latest rankings in one worktree, so that several issues can be open at once. */
 export class RecentRankings {
   /** An id is `prefix`, the time and the key of the issue. The first release kept one ranking, under `prefix` alone. */

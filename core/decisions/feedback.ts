@@ -13,7 +13,7 @@ import type { Control } from '../support/progress';
 import { decodeProse } from '../support/text';
 import { setAnswer } from './answers';
 import { forgetRankings, noticeMerges } from './merges';
-import { eraseDecisions } from './pruning';
+import { eraseDecisions } from './erase';
 
 export interface ViewedDecision extends Decision {
   isWithdrawn: boolean;

@@ -1,18 +1,12 @@
-import { readdir, rm, stat } from 'node:fs/promises';
+import { readdir, stat } from 'node:fs/promises';
 import { join } from 'node:path';
 import * as z from 'zod/mini';
 import { decisionStore, logPath, withLogLock } from '../feedback/log';
 import type { Repository } from '../repo/repository';
 import { skillsFolderOf } from '../authors/skills/registry';
 import type { Collection, Store } from '../store/store';
-import { referredBy, sweep, sweepBlobs } from '../store/sweep';
+import { sweep, sweepBlobs } from '../store/sweep';
 import { unlessMissing } from '../support/errors';
-import { sha256 } from '../support/hash';
-import { encodeExactly } from '../support/text';
-import { CASES, type CaseRecord } from '../case/case-record';
-import { isRecentRanking } from '../case/recent-rankings';
-import { EARLIER } from '../case/earlier-cases';
-import { forgetAnswers } from './forget-answers';
 
 const DAY_MS = 24 * 60 * 60 * 1000;
 /** Traces and generated candidates cost tokens, and are named by hand, trained on and distilled from. */
@@ -52,51 +46,13 @@ export async function prune(store: Store, repository: Repository | undefined): P
   }
 }
 
-/**
- * Removes the record of decisions, and the copies of its issues and patches that nothing else needs. The caller holds
- * the log's lock. The log goes last, so that a second try finishes what a kill cut short. Says what had to stay.
- */
-export async function eraseDecisions(store: Store, repository: Repository | undefined): Promise<string[]> {
-  const { folder } = decisionStore(store);
-  const decided = await referredBy(store, [logPath(store)]);
-  const isCopy = (record: CaseRecord | undefined): boolean =>
-    !!record &&
-    ((record.issue !== '' && decided.has(sha256(encodeExactly(record.issue)))) ||
-      !!record.result?.patches.some(({ blob }) => decided.has(blob)));
-  const read = <T>(collection: Collection<T>, id: string): Promise<T | undefined> =>
-    store.read(collection, id).catch(() => undefined);
-
-  const doomed = new Set(decided);
-  let isInEditor = false;
-  for (const id of await store.ids(CASES)) {
-    if (!isCopy(await read(CASES, id))) continue;
-    // The command line's rankings are kept only to be decided on. A case in the editor is the user's work.
-    isInEditor ||= !isRecentRanking(id);
-    if (!isRecentRanking(id)) continue;
-    for (const name of await referredBy(store, [store.pathOf(CASES, id)])) doomed.add(name);
-    await store.remove(CASES, id);
-  }
-  for (const id of await store.ids(EARLIER)) isInEditor ||= isCopy((await read(EARLIER, id))?.record);
-
-  await forgetAnswers(store);
-  await store.removeAbandonedDrafts();
-  const request = { mayGo: (id: string) => doomed.has(id), outside: await skillFiles(repository), without: folder };
-  if (!(await sweep(store, request))) throw new Error('The store took too long to clear. Please try again.');
-  await rm(folder, { recursive: true, force: true, maxRetries: 3 });
-  const canUndo = ((await unlessMissing(readdir(join(store.folder, 'journal')))) ?? []).length > 0;
-  return [
-    ...(isInEditor ? ['Cases in the editor still hold some of these issues and patches. Delete those there.'] : []),
-    ...(canUndo ? ['What undo needs of the files that were applied is kept.'] : []),
-  ];
-}
-
 async function newestGenerated(store: Store): Promise<string> {
   const names = (await unlessMissing(readdir(join(store.folder, 'generated')))) ?? [];
   return `gen-${names.reduce((most, name) => Math.max(most, Number(/^gen-(\d+)\.json$/.exec(name)?.[1] ?? 0)), 0)}`;
 }
 
 /** Skills cite the traces that they were drawn from. */
-async function skillFiles(repository: Repository | undefined): Promise<string[]> {
+export async function skillFiles(repository: Repository | undefined): Promise<string[]> {
   const paths: string[] = [];
   for (const { path } of (await repository?.worktrees()) ?? []) {
     const folder = skillsFolderOf(path);

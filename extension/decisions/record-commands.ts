@@ -105,9 +105,11 @@ async function turn(model: CaseModel, on: boolean): Promise<void> {
 }
 
 async function deleteDecisions(model: CaseModel): Promise<void> {
-  const detail = 'Their issues and patches go too, and so does the adaptation. This cannot be undone.';
+  const detail =
+    'Their issues and patches go too, with the cases that hold them and the adaptation. This cannot be undone.';
   const question = 'Delete every decision recorded in this repository?';
   if (!(await vscode.window.showWarningMessage(question, { modal: true, detail }, 'Delete'))) return;
   const count = await model.ask(DeleteDecisionsRequest, {});
+  await model.refresh();
   void vscode.window.showInformationMessage(`Deleted ${countOf(count, 'decision')}.`);
 }

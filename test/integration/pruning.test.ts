@@ -113,7 +113,7 @@ it('loses no blob that is stored again while it is being pruned', async () => {
   }
 });
 
-it('leaves no copy of the decisions that it deletes, and says what must stay', async () => {
+it('leaves no copy of the decisions that it deletes', async () => {
   const { repo, workspace, stored, source, rank, everything, generate } = await project();
   await rank('clamp.patch', await generate('stray.patch', 1));
   await workspace.decider().choose('gen-1');
@@ -123,12 +123,31 @@ it('leaves no copy of the decisions that it deletes, and says what must stay', a
   expect(everything()).not.toMatch(/voucher|abs\(int/i);
 
   const editor = new OpenCase(workspace);
-  await editor.edit({ issue: ISSUE, add: [source('clamp.patch')] });
+  for (const issue of ['Another matter', ISSUE, ISSUE])
+    await editor.edit({ reset: true, issue, add: issue === ISSUE ? [source('clamp.patch')] : [] });
   await editor.rank();
   await editor.apply('clamp.patch');
-  expect(repo.run(['feedback', 'delete', '--yes']).stderr).toMatch(/Cases in the editor[^]*undo/);
-  expect(existsSync(stored.path('decisions'))).toBe(false);
-  expect((await editor.contentOf('clamp.patch')).patch).toContain('max(');
+  expect(repo.run(['feedback', 'delete', '--yes'])).toMatchObject({ status: 0, stderr: '' });
+  expect(everything()).not.toMatch(/voucher/i);
+  expect((await editor.view()).issue).toBe('');
+  expect((await editor.earlier.list()).map(({ title }) => title)).toEqual(['Another matter']);
   await workspace.undo();
   expect(repo.read('cart.py')).toBe(CART);
+});
+
+it('keeps for undo the uncommitted work that an apply wrote over, and nothing of the patch', async () => {
+  const { repo, workspace, source, rank, everything } = await project();
+  const mine = `# Mine.\n${CART}`;
+  repo.write({ 'cart.py': mine });
+  await rank('clamp.patch');
+  await workspace.apply(source('clamp.patch'));
+  expect(repo.run(['feedback', 'delete', '--yes']).stderr).toContain('Undo keeps the uncommitted files');
+  expect(everything()).not.toContain('max(');
+
+  const applied = repo.read('cart.py');
+  repo.write({ 'cart.py': `${applied}# Later.\n` });
+  await expect(workspace.undo()).rejects.toThrow('cart.py is not as it was applied');
+  repo.write({ 'cart.py': applied });
+  await workspace.undo();
+  expect(repo.read('cart.py')).toBe(mine);
 });

@@ -73,7 +73,9 @@ export function feedbackCommand(): Command {
     .option('--yes', 'confirm, as it cannot be undone')
     .action(async (settings: SharedFlags & { yes?: boolean }) => {
       if (!settings.yes)
-        throw new InputError('This deletes every recorded decision and answer for good. Add --yes to go ahead.');
+        throw new InputError(
+          'This deletes every recorded decision and answer for good, with the cases that they were made in. Add --yes to go ahead.',
+        );
       const count = await withJury(settings, (jury) => jury.editDecisions({ deleteAll: true }, warn));
       await printLines([`Deleted ${plural(count, 'decision')}.`]);
     });
