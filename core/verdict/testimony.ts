@@ -58,6 +58,23 @@ export function heardIn(
   });
 }
 
+/**
+ * `own` was gathered from `start`, and so was `other`. Adds what only the other has gathered anew, of the kinds that
+ * outlast a ranking. Undefined if there is none.
+ */
+export function withNewsOf(own: Testimony, start?: Testimony, other?: Testimony): Testimony | undefined {
+  const ofKind = (kind: string, from?: Testimony): Statement | undefined =>
+    from?.statements.find((one) => one.kind === kind);
+  const seen = (one?: Statement): string => JSON.stringify([one?.ofGroup, one?.of.map(({ value }) => value)]);
+  const news = (other?.statements ?? []).filter((one) => {
+    const mine = ofKind(one.kind, own);
+    const lasts = one.of.some(({ basis }) => basis !== undefined);
+    return lasts && (!mine || mine.isKept) && seen(one) !== seen(ofKind(one.kind, start));
+  });
+  const rest = own.statements.filter(({ kind }) => !news.some((one) => one.kind === kind));
+  return news.length > 0 ? { ...own, statements: [...rest, ...news] } : undefined;
+}
+
 export function basisOf(hash: string, base: string, restsOn: string): string {
   return `${hash} ${base} ${restsOn}`;
 }

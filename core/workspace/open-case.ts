@@ -4,6 +4,7 @@ import { changeFocus, NO_FOCUS, type Focus, type FocusChange } from '../locate/f
 import { whyUnsafe } from '../patch/safe-path';
 import { writePatch } from '../patch/write';
 import type { Ranking } from '../verdict/ranking';
+import { withNewsOf } from '../verdict/testimony';
 import { decidedAnew } from '../decisions/users-word';
 import { WEIGHED_RULES } from '../evidence/verifier/faults';
 import type { Store } from '../store/store';
@@ -320,13 +321,12 @@ export class OpenCase {
       const now = await this.read();
       if (inputsOf(now) !== inputsOf(from)) return false;
       if (!next.result) return true;
-      const record = {
-        ...now,
-        revisions: next.revisions,
-        result: next.result,
-        earlier: undefined,
-        captured: undefined,
-      };
+      // Another request may have stored test results or a judgement meanwhile, which this ranking must not undo.
+      const testimony = withNewsOf(next.result.testimony, evidenceOf(from), evidenceOf(now));
+      const { revisions, result } = testimony
+        ? await this.rankedAs({ ...next, result: { ...next.result, testimony } }, control)
+        : next;
+      const record = { ...now, revisions, result, earlier: undefined, captured: undefined };
       await this.store.write(CASES, this.id, record);
       await watchRanking(this.store, this.workspace.repository, record, true);
       return true;

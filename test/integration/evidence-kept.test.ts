@@ -122,3 +122,21 @@ test('only a patch that changes no code is kept from contending', async () => {
   const contenders = ranking.candidates.filter(({ probability }) => probability > 0);
   expect(contenders.map(({ id }) => id).sort()).toEqual(['module', 'requirement', 'string']);
 });
+
+test('a ranking that began before the tests ended does not undo their results', async () => {
+  const { workspace, sources } = await shop();
+  const open = new OpenCase(workspace);
+  await open.edit({ issue: ISSUE, add: sources('max', 'plus') });
+  let tested: Promise<void> | undefined;
+  const script = async (request: SeenRequest) => {
+    await (tested ??= open.rank({}, trial));
+    return approving('+ voucher')(request);
+  };
+  await withScriptedServer(script, async ({ spec }) =>
+    open.rank({}, undefined, { kind: 'reason', model: await patchjury.models.open(spec), samples: 1 }),
+  );
+  expect(byId((await open.view()).ranking!).plus).toMatchObject({
+    trial: { outcome: 'failed' },
+    judgement: { votes: { correct: 1 } },
+  });
+});
