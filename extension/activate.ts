@@ -41,6 +41,7 @@ import { createStatusItem } from './case/status-item';
 import { TraceDocuments } from './solve/trace-documents';
 import { runTests } from './tests/trial-commands';
 import { WorktreeWatch } from './case/worktree-watch';
+import { workspaceStorageOf } from './workspace-storage';
 
 let connection: ServerConnection | undefined;
 
@@ -59,9 +60,9 @@ export function activate(context: vscode.ExtensionContext): void {
       void vscode.window.showErrorMessage('The Patchjury server keeps stopping, so findings are no longer shown.');
     },
   }));
-  const model = new CaseModel(server, context.workspaceState, context.storageUri ?? context.globalStorageUri);
+  const model = new CaseModel(server, context.workspaceState, workspaceStorageOf(context) ?? context.globalStorageUri);
   const files = new CandidateFiles(model);
-  const review = new ChangesReview(model, server, context.storageUri);
+  const review = new ChangesReview(model, server, workspaceStorageOf(context));
   const locations = new LocationsModel(model, log);
   const models = new ModelSettings(server, new ModelKeys(context.secrets));
   const solving = new Solving(model, locations, models, context.workspaceState);

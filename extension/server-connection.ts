@@ -24,6 +24,7 @@ import {
 } from '../server/protocol';
 import { askEditorModel, describeEditorModel } from './solve/editor-models';
 import { withoutContent } from './ui/log';
+import { workspaceStorageOf } from './workspace-storage';
 
 export interface RequestControl {
   token?: vscode.CancellationToken;
@@ -112,7 +113,7 @@ export class ServerConnection {
       device: settings.get<DeviceChoice>('device'),
       verifier: settings.get<string>('verifier') || undefined,
       encoder: settings.get<string>('locate.encoder')?.trim() || undefined,
-      storage: (this.context.storageUri ?? this.context.globalStorageUri).fsPath,
+      storage: (workspaceStorageOf(this.context) ?? this.context.globalStorageUri).fsPath,
       reviewChanges: this.reviewsChanges,
     };
     const runtime = this.keepsCrashing() ? 'wasm' : settings.get<string>('onnxRuntime');
