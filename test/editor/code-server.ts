@@ -56,6 +56,7 @@ export async function withCodeServer(
         permissions: ['clipboard-read', 'clipboard-write'],
       });
       await page.addInitScript(STILLNESS);
+      if (process.env.EDITOR_LATENCY) await delayMessages(page, Number(process.env.EDITOR_LATENCY));
       await work(page, address);
     } finally {
       await browser.close();
@@ -63,6 +64,13 @@ export async function withCodeServer(
   } finally {
     if (server.exitCode === null) process.kill(-server.pid!, 'SIGKILL');
   }
+}
+
+/** Holds back what the server says, as a busy machine would. A step that does not wait for its effect then fails every time. */
+function delayMessages(page: Page, milliseconds: number) {
+  return page.routeWebSocket(/./, (browser) =>
+    browser.connectToServer().onMessage((message) => setTimeout(() => browser.send(message), milliseconds)),
+  );
 }
 
 /** Runs the suite in the page's extension host, and returns its exit status. */

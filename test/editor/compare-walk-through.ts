@@ -118,12 +118,12 @@ async function decide(workbench: Workbench, outer: Folder, patchjury: Engine) {
   await backToPage();
 
   await more('agent-3', 'Edit Candidate');
-  await tab('cart.py').waitFor();
+  await workbench.editing('cart.py', 'patchjury');
   await page.locator('.editor-instance .view-line', { hasText: 'abs(goods' }).click();
   await page.keyboard.press('End');
   await page.keyboard.press('Shift+Home');
   await page.keyboard.insertText('due = max(goods - self.voucher, 0)');
-  await page.keyboard.press('Control+S');
+  await workbench.save();
   await backToPage();
   await rowOf('Cart.total').getByText('3 agree').first().waitFor();
   await sheet.getByRole('columnheader', { name: /agent-3.*edited/ }).waitFor();

@@ -86,7 +86,7 @@ async function walk(workbench: Workbench) {
   await codeLine('formatInvoice').click();
   await page.keyboard.press('Control+End');
   await page.keyboard.insertText('function quokkaHiccups() {}');
-  await page.keyboard.press('Control+S');
+  await workbench.save();
   await place(/^quokkaHiccups/).waitFor();
 
   await act(header('Locations'), /^Choose Workspace Folder/);

@@ -23,6 +23,7 @@ export async function marksWalkThrough(workbench: Workbench, outer: Folder) {
   await workbench.expand('Locations', true);
   await workbench.typeIssue('`paint_wall` gives the wrong area');
   await workbench.act(row(/^wall\.py/), /^Exclude/);
+  await row(/^Excluded/).waitFor();
   await workbench.act(row(/^shapes\.py/), /^Pin/);
   await row(/^shapes\.py.*pinned/).waitFor();
   await palette('Patchjury: Set Issue…');

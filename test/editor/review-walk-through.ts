@@ -68,7 +68,7 @@ export async function reviewWalkThrough(workbench: Workbench, outer: Folder) {
   await page.getByText('You trust this folder').waitFor();
   await palette('View: Close All Editors');
 
-  // The sandbox keeps a command from leaving a file, but a setup command may call this server.
+  // The sandbox keeps a command from leaving a file, but a setup command may call a server that it names.
   let calls = 0;
   const witness = createServer((_, response) => response.end(String(++calls))).unref();
   await once(witness.listen(0, '127.0.0.1'), 'listening');
@@ -87,7 +87,6 @@ export async function reviewWalkThrough(workbench: Workbench, outer: Folder) {
   }
   const matrixRow = results.locator('tr.code', { hasText: 'test_large_voucher' });
   await matrixRow.getByText('base: failed').waitFor({ timeout: 90_000 });
-  witness.close();
   assert.ok(calls > 0, 'The setup command never called.');
   assert.deepEqual(await matrixRow.locator('td .words').allInnerTexts(), ['passed', 'failed', 'failed']);
   assert.equal(existsSync(outer.path('ran')), false);
@@ -105,6 +104,8 @@ export async function reviewWalkThrough(workbench: Workbench, outer: Folder) {
   const progress = page.locator('.notification-toast', { hasText: 'Running tests' });
   await progress.getByRole('button', { name: 'Cancel' }).click();
   await progress.waitFor({ state: 'detached' });
+  // The setup command is remembered, and without its server that run would have ended before it was cancelled.
+  witness.close();
 
   await row(/agent-1.*tests passed/).click();
   await page.locator('.multiDiffEditor .squiggly-warning').first().waitFor();

@@ -32,7 +32,7 @@ export async function truthfulWalkThrough(workbench: Workbench, outer: Folder) {
   await row('The total is negative').click();
   await shown('The total is negative').click();
   await page.keyboard.type(' with a voucher\nIt should be zero.');
-  await page.keyboard.press('Control+S');
+  await workbench.save();
   await row('negative with a voucher').waitFor();
   await palette('Patchjury: Set Issue…');
   await choice('Type it').click();
@@ -79,11 +79,10 @@ export async function truthfulWalkThrough(workbench: Workbench, outer: Folder) {
   await choice('../noisy').click();
   await row(/noisy.*applied/).waitFor();
   await problem.dblclick();
-  await page.locator('.editor-instance .monaco-editor[data-uri^="vscode-remote"]').waitFor();
+  await workbench.editing('cart.py');
   await page.keyboard.press('End');
   await page.keyboard.type('  # mine');
-  await page.keyboard.press('Control+S');
-  await page.locator('.tab.active:not(.dirty)').waitFor();
+  await workbench.save();
   assert.match(repo.read('cart.py'), /# mine/);
 
   // A review goes on after a reload.

@@ -110,6 +110,20 @@ export class Workbench {
 
   async openFile(name: string) {
     await this.pick('Control+P', name);
-    await this.page.locator('.tab.active', { hasText: name }).waitFor();
+    await this.editing(name);
+  }
+
+  /** A tab is drawn before its file is read, and keys that come between the two are lost. */
+  editing = (name: string, scheme = 'vscode-remote') =>
+    this.page
+      .locator(`.editor-instance .monaco-editor.focused[data-uri^="${scheme}:"][data-uri*="/${name}"] .view-line`)
+      .first()
+      .waitFor();
+
+  /** The tab is marked and unmarked a moment after the keys, so both are waited for. */
+  async save() {
+    await this.page.locator('.tab.active.dirty').waitFor();
+    await this.page.keyboard.press('Control+S');
+    await this.page.locator('.tab.active.dirty').waitFor({ state: 'detached' });
   }
 }
