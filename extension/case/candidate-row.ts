@@ -18,7 +18,8 @@ import {
 import { reviewRows } from '../review/review-rows';
 import { authorOf, authorRows } from '../solve/model-rows';
 import { icon, opening, Row } from '../ui/row';
-import { briefly, glancesAt, hasClutter, shortStandingOf } from './case-words';
+import { glancesAt, hasClutter, shortStandingOf } from './case-words';
+import { gistWithin, roomAfter } from './row-gist';
 
 /** Its name, its state and what it does. Unfolded, it leads to its files and findings. The rest is on the comparison page. */
 export function candidateRow(
@@ -58,9 +59,12 @@ export function candidateRow(
   ];
   const allIds = ranking.candidates.map((other) => other.id);
   const mark = markOf(candidate, ranking, isApplied || outcome === 'accepted', outcome === 'rejected');
-  return new Row(candidateIds.map((one) => nameOf(one, allIds)).join(' = '), mark, {
+  const name = candidateIds.map((one) => nameOf(one, allIds)).join(' = ');
+  const states = steps ? `${state} · edited` : state;
+  const gist = status === 'ranked' && does && gistWithin(does, roomAfter(name, `${states} · `));
+  return new Row(name, mark, {
     id: `candidate ${id}`,
-    description: [state, steps && 'edited', status === 'ranked' && does && briefly(does)].filter(Boolean).join(' · '),
+    description: gist ? `${states} · ${gist}` : states,
     tooltip: tooltip.filter(Boolean).join('\n'),
     command: status === 'unreadable' ? { command: 'patchjury.compare', title: 'Compare Candidates' } : opening(id),
     candidateIds,

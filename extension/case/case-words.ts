@@ -35,11 +35,3 @@ export function glancesAt(ranking: Ranking, candidate: RankedCandidate): string[
   });
   return told.sort((first, second) => second.weight - first.weight).map(({ text }) => text);
 }
-
-/** What a candidate does, less the place and the old code, in which rivals tend to be alike. */
-export function briefly(does: string): string {
-  return does
-    .replace(/^in `[^`]*`, /, '')
-    .replace(/^(replaces `.*?` with|now (has|checks)) /, '')
-    .replaceAll('`', '');
-}

@@ -14,7 +14,7 @@ export async function followWalkThrough(workbench: Workbench, outer: Folder) {
   await row('Add candidates').click();
   await choice('../agent').waitFor();
   await button('OK').click();
-  await row(/\.\.\/agent.*max\(/).waitFor();
+  await row(/\.\.\/agent.*max/).waitFor();
   await workbench.unfold(row('../agent'));
 
   agent.write({ 'test_cart.py': 'def test_total():\n    pass\n' });

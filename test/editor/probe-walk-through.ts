@@ -128,6 +128,10 @@ async function inExample(workbench: Workbench) {
   const overflow = await sheet.locator('main').evaluate((main) => main.scrollWidth - main.clientWidth);
   assert.deepEqual([await sheet.locator('thead bdi').count(), overflow], [5, 0]);
   assert.equal(await page.locator('.sidebar .monaco-list-row').count(), 10);
+  const cutOff = await page
+    .locator('.sidebar .monaco-list-row .monaco-icon-label-container', { hasText: /^agent-/ })
+    .evaluateAll((labels) => labels.flatMap((one) => (one.scrollWidth > one.clientWidth ? one.textContent : [])));
+  assert.deepEqual(cutOff, []);
   await panel.getByText('The whole script').click();
   await panel.getByText('import { withBase }').waitFor();
   const size = page.viewportSize()!;

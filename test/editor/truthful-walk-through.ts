@@ -43,7 +43,7 @@ export async function truthfulWalkThrough(workbench: Workbench, outer: Folder) {
   await choice('../noisy').waitFor();
   assert.equal(await choice('../idle').count(), 0);
   await button('OK').click();
-  await row(/noisy.*max\(/).waitFor();
+  await row(/noisy.*max/).waitFor();
   await row('negative with a voucher').waitFor();
 
   await palette('Patchjury: Open Diff');
@@ -57,7 +57,7 @@ export async function truthfulWalkThrough(workbench: Workbench, outer: Folder) {
   await palette('Patchjury: Rank Again');
   await workbench.unfold(row(/^broken/));
   await row('more.py').waitFor();
-  await row(/noisy.*max\(/).waitFor();
+  await row(/noisy.*max/).waitFor();
 
   await palette('Patchjury: Apply Candidate');
   await choice('../broken').click();

@@ -22,7 +22,7 @@ export async function walkThrough(workbench: Workbench, repo: Folder) {
   await row('patches').click({ button: 'right' });
   await page.getByRole('menuitem', { name: 'Add as Patchjury Candidates' }).click({ delay: 200 });
   await row(/^broken.*breaks syntax/).waitFor();
-  await row(/^clamp-total.*max\(subtotal/).waitFor();
+  await row(/^clamp-total.*max/).waitFor();
 
   await row('clamp-total').click();
   await page.locator('.multiDiffEditor .line-insert').first().waitFor();
