@@ -37,6 +37,7 @@ check(
     },
   ],
   ['none', { 'src/a.py': 'from x import *\n+y = anything' }],
+  ['none', { 'codemod/__testfixtures__/a.input.js': 'const a = 1;\n+createSlice(a);' }],
   [
     'none',
     js(

@@ -33,7 +33,7 @@ export interface Review {
 
 // Input for tests is often wrong on purpose.
 const FIXTURE =
-  /(^|\/)(_*fixtures?_*|testdata|test[_-]data|__snapshots__|(tests?|spec)\/(format|samples?|data|cases|ui|inputs?|markup|detect)[\w-]*)\//;
+  /(^|\/)(_*(test)?fixtures?_*|testdata|test[_-]data|__snapshots__|(tests?|spec)\/(format|samples?|data|cases|ui|inputs?|markup|detect)[\w-]*)\//;
 const MOST_HITS_OF_A_RULE = 20;
 
 /** Runs every rule that is on over one candidate. `earlier` is its review beside other rivals. */
