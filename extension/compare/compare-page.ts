@@ -18,6 +18,7 @@ const VIEW_TYPE = 'patchjury.compare';
 /** How the search starts a message about a difference. */
 const FOUND = 'They differ on ';
 const MOST_FOUND = 6;
+const CONTENT: vscode.WebviewOptions = { enableScripts: true, localResourceRoots: [] };
 
 function showFailure(error: unknown): void {
   void vscode.window.showErrorMessage(forNotification(messageOf(error)));
@@ -69,7 +70,7 @@ export class ComparePage implements vscode.Disposable {
   }
 
   show(section?: string, preserveFocus = false): void {
-    const options = { enableFindWidget: true, retainContextWhenHidden: true };
+    const options = { ...CONTENT, enableFindWidget: true, retainContextWhenHidden: true };
     const place = { viewColumn: vscode.ViewColumn.Active, preserveFocus };
     this.wanted = section;
     if (this.panel) this.panel.reveal(undefined, preserveFocus);
@@ -84,14 +85,9 @@ export class ComparePage implements vscode.Disposable {
   private adopt(panel: vscode.WebviewPanel): void {
     const { webview } = (this.panel = panel);
     this.isListening = false;
-    const own = (...path: string[]): vscode.Uri => vscode.Uri.joinPath(this.home, ...path);
-    const addressOf = (...path: string[]): string => webview.asWebviewUri(own(...path)).toString();
-    panel.iconPath = own('media', 'compare.svg');
-    webview.options = { enableScripts: true, localResourceRoots: [own('media'), own('dist', 'webview')] };
-    webview.html = pageHtml({
-      script: addressOf('dist', 'webview', 'compare.js'),
-      style: addressOf('media', 'compare.css'),
-    });
+    panel.iconPath = vscode.Uri.joinPath(this.home, 'media', 'compare.svg');
+    webview.options = CONTENT;
+    webview.html = pageHtml(this.home.fsPath);
     webview.onDidReceiveMessage((data) => {
       const message = readMessage(data, this.sheet);
       if (message) this.answer(message).catch(showFailure);
