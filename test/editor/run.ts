@@ -121,6 +121,7 @@ async function underCodeServer(prefix: string, profileFlags: string[], repo: Fol
         console.log(`FAILED  the interface: ${part}`, error);
         process.exitCode = 1;
         await workbench.shoot(`failure-${part}`);
+        console.log('        on the screen:', await workbench.texts());
       }
     }
   });

@@ -157,6 +157,8 @@ async function withEditorModels(workbench: Workbench, standIn: Folder) {
   const { page, row, choice, shoot, palette, answer } = workbench;
   const toast = (text: string | RegExp) => page.locator('.notification-toast', { hasText: text }).first().waitFor();
   const refine = async (instruction: string) => {
+    // A command on a row loses its candidate if the list is drawn again meanwhile.
+    await row(/^Refining/).waitFor({ state: 'detached' });
     await workbench.fromMenu(row(/^gen-1/), 'Refine Candidate');
     await answer('What should change?', instruction);
   };
@@ -177,6 +179,7 @@ async function withEditorModels(workbench: Workbench, standIn: Folder) {
   await shoot('attempt-failed');
   await refine('ACT_DENIED');
   await toast('may not be used by Patchjury');
+  await row('may not be').waitFor();
   await palette('Notifications: Clear All Notifications');
   await refine('ACT_SILENT');
   for (let triesLeft = 600; !existsSync(standIn.path('silent')); triesLeft--) {

@@ -18,6 +18,14 @@ export class Workbench {
   shoot = (name: string) =>
     this.page.screenshot({ path: this.screenshots.path(`${name}.png`), animations: 'disabled' });
 
+  /** For a log, where a screenshot cannot be seen. */
+  texts = () =>
+    this.page
+      .locator(
+        '.sidebar .monaco-list-row, .tab.active, .notification-toast, .quick-input-widget:visible, .monaco-dialog-box',
+      )
+      .allTextContents();
+
   palette = (text: string) => this.pick('F1', text);
 
   /** An editor that is still being restored takes the focus, which closes the picker. It is then opened again. */
