@@ -7,6 +7,7 @@ import { SyntaxReader } from '../../core/repo/syntax';
 import { CONFINEMENT } from './confinement';
 import type { Folder } from './folder';
 
+export const HAS_GO = spawnSync('go', ['version']).status === 0;
 export const HAS_PYTHON = process.platform !== 'win32' && spawnSync('python3', ['--version']).status === 0;
 
 export function syntaxReader() {

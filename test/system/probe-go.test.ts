@@ -5,9 +5,8 @@ import { sourceOf, textOf } from '../../core/evidence/probes/script';
 import { SyntaxReader } from '../../core/repo/syntax';
 import { cachePath } from '../../core/support/cache-folder';
 import { probing, seedsOf } from '../support/probe-project';
+import { HAS_GO } from '../support/probing';
 import { trialProject } from '../support/trial-project';
-
-const HAS_GO = spawnSync('go', ['version']).status === 0;
 
 const cart = (isWrong: boolean) => `package shop
 

@@ -1,9 +1,11 @@
+import { HAS_GO } from '../support/probing';
 import { check, cpp, cs, go, java, js, php, py, ruby, rust, TEXT, ts } from '../support/review';
 
 check(
   'broken-syntax',
   ['error', py('-    return (x)\n+    return (x')],
-  ['error', go('+if x {\nreturn nil')],
+  // Only Go's own parser may call Go broken.
+  [HAS_GO ? 'error' : 'none', go('+if x {\nreturn nil')],
   ['warning', { 'src/new.ts': '+export const a = (;' }],
   ['none', { 'tests/fixtures/new.ts': '+export const a = (;' }],
   ['none', cpp('+BEGIN_MACRO(x\nreturn x;')],
