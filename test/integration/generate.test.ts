@@ -7,6 +7,7 @@ import { traceMarkdown } from '../../core';
 import { readTrace } from '../../core/llm/trace-reading';
 import { provenanceOf } from '../../core/patch/provenance';
 import { OpenCase } from '../../core/workspace/open-case';
+import { CONFINEMENT } from '../support/confinement';
 import { cart, parseLines, scratch } from '../support/fixtures';
 import { CLI } from '../support/folder';
 import { edit, fixWith, generateIn, NOWHERE, solverIn, submit } from '../support/generator';
@@ -188,7 +189,7 @@ test("a candidate made on unsaved text holds only the model's edits, through ran
     const onCandidate = ({ id, patch }: { id: string; patch: string }) => open.edit({ add: [{ id, text: patch }] });
     const options = { count: 1, onCandidate };
     await jury.solve({ models: [spec], issue: 'The total is negative.', unsaved, localization: NOWHERE }, options);
-    await open.rank({}, { test: NODE_TEST });
+    await open.rank({}, { ...CONFINEMENT, test: NODE_TEST });
     expect((await open.view()).ranking?.candidates).toMatchObject([
       { recovered: false, files: [{ path: 'cart.js', added: 1, removed: 1 }, {}], trial: { outcome: 'passed' } },
     ]);

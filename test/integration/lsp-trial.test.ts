@@ -51,7 +51,7 @@ test('results are shown for the candidates that ran, and for no others', async (
   expect(server.findings(uri)).not.toContain('debug-output 2');
   expect((await view()).ranking!.trial).toEqual({
     ...tried.ranking!.trial,
-    notes: [...tried.ranking!.trial!.notes, 'The test results are kept from an earlier run.'],
+    notes: ['The test results are kept from an earlier run.', ...tried.ranking!.trial!.notes],
   });
 
   const { id, hash } = tried.ranking!.candidates[0];

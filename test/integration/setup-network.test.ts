@@ -1,7 +1,8 @@
 import { once } from 'node:events';
 import { createServer } from 'node:http';
 import type { AddressInfo } from 'node:net';
-import { describe, expect, it, onTestFinished, vi } from 'vitest';
+import { beforeEach, describe, expect, it, onTestFinished, vi } from 'vitest';
+import { describeSandbox } from '../../core/checkout/sandbox/find-sandbox';
 import { isPublic } from '../../core/checkout/sandbox/package-proxy';
 import { HAS_SANDBOX } from '../support/confinement';
 import { inCheckouts, outputOf, pretend } from '../support/sandboxes';
@@ -29,16 +30,18 @@ async function decoyServer(host = '127.0.0.1') {
   return { asked, url: `http://${host}:${(server.address() as AddressInfo).port}/` };
 }
 
-describe.runIf(HAS_SANDBOX && process.platform === 'linux').for(['as it is', 'without bubblewrap'] as const)(
+describe.runIf(HAS_SANDBOX && process.platform === 'linux').each(['as it is', 'without bubblewrap'] as const)(
   'a setup command on a machine %s',
   (machine) => {
     const options = { setup: 'node install.js', test: 'true' };
-    const projectThatCalls = (address: string, files = {}) => {
-      const { outer, repo } = trialProject({ 'install.js': INSTALL, 'address.txt': address, ...files });
-      pretend(machine, outer);
+    const projectThatCalls = (address: string, files = {}) =>
+      trialProject({ 'install.js': INSTALL, 'address.txt': address, ...files }).repo;
+    beforeEach(async ({ skip }) => {
+      pretend(machine, trialProject({}).outer);
       for (const name of Object.keys(process.env).filter((one) => /_proxy$/i.test(one))) vi.stubEnv(name, undefined);
-      return repo;
-    };
+      const { name, description } = await describeSandbox();
+      if (!name && !process.env.REQUIRE_SANDBOX) skip(description);
+    });
 
     it("does not reach the user's servers, even if a candidate's settings name them, and says what helps", async () => {
       const { asked, url } = await decoyServer();

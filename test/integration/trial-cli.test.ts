@@ -76,12 +76,9 @@ describe('the trial on the command line', () => {
       await vi.waitUntil(() => alive() === 4, 60_000);
       child.kill(signal);
       await once(child, 'exit');
-      if (signal === 'SIGKILL') {
-        // Without a sandbox, the two that left their process group last until the next trial.
-        await vi.waitUntil(() => alive() === (HAS_SANDBOX ? 0 : 2), 10_000);
-        repo.json('rank', ['--test', 'true', '../bad.patch']);
-      }
       await vi.waitUntil(() => alive() === 0, 10_000);
+      // A killed command cannot remove its checkouts, so the next one does.
+      if (signal === 'SIGKILL') repo.json('rank', ['--test', 'true', '../bad.patch']);
       expect(leftovers()).toEqual([]);
     },
   );
