@@ -27,6 +27,8 @@ export async function inEachTheme(workbench: Workbench, picture: string) {
     await page.getByPlaceholder('Select Color Theme').fill(theme);
     await workbench.choice(theme).click();
     await sheet.locator(`body[data-vscode-theme-name="${theme}"]`).waitFor();
+    // Until this choice has been saved and read back, it can overtake the next.
+    await workbench.settled();
     await page.mouse.move(700, 10);
     await workbench.shoot(`${picture}-${name}`);
     assert.deepEqual(await accessibilityFaults(sheet), []);

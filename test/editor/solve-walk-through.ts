@@ -157,7 +157,6 @@ async function withEditorModels(workbench: Workbench, standIn: Folder) {
   const { page, row, choice, shoot, palette, answer } = workbench;
   const toast = (text: string | RegExp) => page.locator('.notification-toast', { hasText: text }).first().waitFor();
   const refine = async (instruction: string) => {
-    // A command on a row loses its candidate if the list is drawn again meanwhile.
     await row(/^Refining/).waitFor({ state: 'detached' });
     await workbench.fromMenu(row(/^gen-1/), 'Refine Candidate');
     await answer('What should change?', instruction);

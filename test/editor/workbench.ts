@@ -1,14 +1,28 @@
+import { setTimeout as sleep } from 'node:timers/promises';
 import type { Locator, Page } from 'playwright-core';
 import type { Folder } from '../support/folder';
 
+const SILENCE_MS = 700;
+
 /** VS Code's interface in a browser page. */
 export class Workbench {
+  private lastHeard = 0;
+
   constructor(
     readonly page: Page,
     private readonly address: URL,
     private readonly screenshots: Folder,
     readonly profile: Folder,
-  ) {}
+  ) {
+    page.on('websocket', (socket) => socket.on('framereceived', () => (this.lastHeard = Date.now())));
+  }
+
+  /** For work that leaves no sign on the screen: waits until the server has been silent for a while. */
+  async settled() {
+    const latest = Date.now() + 10 * SILENCE_MS;
+    do await sleep(SILENCE_MS);
+    while (Date.now() - this.lastHeard < SILENCE_MS && Date.now() < latest);
+  }
 
   row = (text: string | RegExp) => this.page.locator('.sidebar .monaco-list-row').filter({ hasText: text }).first();
   header = (view: string) => this.page.locator('.sidebar .pane-header').filter({ hasText: view });
@@ -44,8 +58,15 @@ export class Workbench {
     }
   }
 
+  /** A command on a row loses its target if the list is drawn again meanwhile. */
+  private async rowAtRest(target: Locator) {
+    await target.waitFor();
+    await this.settled();
+  }
+
   /** A row shows its buttons only under the pointer, and can move away from it when the list changes. */
   act = async (target: Locator, name: string | RegExp) => {
+    await this.rowAtRest(target);
     for (let triesLeft = 10; ; triesLeft--) {
       try {
         await target.hover();
@@ -58,6 +79,7 @@ export class Workbench {
   };
 
   fromMenu = async (target: Locator, name: string) => {
+    await this.rowAtRest(target);
     await target.click({ button: 'right' });
     await this.page.getByRole('menuitem', { name }).click({ delay: 200 });
   };
