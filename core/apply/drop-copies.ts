@@ -10,14 +10,16 @@ export async function dropCopies(store: Store, repository: Repository): Promise<
   let holdsUsersWork = false;
   const named = async (state: StoredState, isUsersOwn: boolean): Promise<StoredState> => {
     if (!state || !('blob' in state)) return state;
-    const object = await repository.objectNameOf(await store.getBlob(state.blob));
+    const content = await store.getBlob(state.blob).catch(() => undefined);
+    if (!content) return state;
+    const object = await repository.objectNameOf(content);
     const mustStay = isUsersOwn && !(await repository.hasObject(object));
     holdsUsersWork ||= mustStay;
     return mustStay ? state : { mode: state.mode, permissions: state.permissions, object };
   };
   for (const id of await store.ids(JOURNAL)) {
     await store.withLock(id.replace(/-\d+$/, ''), async () => {
-      const entry = await store.read(JOURNAL, id);
+      const entry = await store.read(JOURNAL, id).catch(() => undefined);
       // A write that was interrupted needs both sides to be rolled back.
       if (!entry?.finished || entry.undoes !== undefined) return;
       const files: Entry['files'] = [];

@@ -66,7 +66,7 @@ export class Runner {
           ...settings,
           seenFolder: project.seen,
           hasNetwork,
-          packageHosts: isSetup && machine ? packageHosts(command, snapshot.root, machine.homes) : undefined,
+          packageHosts: isSetup && machine ? packageHosts(command, snapshot.usersRoot, machine.homes) : undefined,
           mounts: isSetup ? [] : await this.packageMounts(),
         })
       : await runShell(line, { ...settings, wrapper });

@@ -18,6 +18,8 @@ export interface Snapshot {
   repository: Repository;
   /** The checkout that the dependencies come from. */
   root: string;
+  /** The same, unless that is a candidate's own clone. Only the settings here speak for the user. */
+  usersRoot?: string;
   /** The base's commit, or for the working tree its HEAD, if it has one. */
   head?: string;
   objectFormat: string;
@@ -57,6 +59,7 @@ export async function takeSnapshot(base: TrialBase, folder: string, signal?: Abo
   const snapshot: Snapshot = {
     repository,
     root,
+    usersRoot: base.isOtherClone ? base.usersRoot : root,
     head,
     objectFormat: (await git(repository.root, ['rev-parse', '--show-object-format'])).toString().trim(),
     ...(head && base.commit ? { tree: repository.treeAt(head) } : { files, tree: new WorkingTree(files) }),

@@ -38,7 +38,7 @@ export async function eraseDecisions(store: Store, repository: Repository | unde
   const request = { mayGo: (id: string) => doomed.has(id), outside: await skillFiles(repository), without: folder };
   if (!(await sweep(store, request))) throw new Error('The store took too long to clear. Please try again.');
   await rm(folder, { recursive: true, force: true, maxRetries: 3 });
-  return holdsUsersWork ? ['Undo keeps the uncommitted files that an apply wrote over, as git has no copy.'] : [];
+  return holdsUsersWork ? ['Undo keeps those files that an apply wrote over and that git has no copy of.'] : [];
 }
 
 function holdsAny(record: CaseRecord, decided: ReadonlySet<string>): boolean {

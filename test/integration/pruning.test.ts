@@ -141,7 +141,7 @@ it('keeps for undo the uncommitted work that an apply wrote over, and nothing of
   repo.write({ 'cart.py': mine });
   await rank('clamp.patch');
   await workspace.apply(source('clamp.patch'));
-  expect(repo.run(['feedback', 'delete', '--yes']).stderr).toContain('Undo keeps the uncommitted files');
+  expect(repo.run(['feedback', 'delete', '--yes']).stderr).toContain('Undo keeps those files');
   expect(everything()).not.toContain('max(');
 
   const applied = repo.read('cart.py');

@@ -2,6 +2,7 @@ import { once } from 'node:events';
 import { createServer } from 'node:http';
 import type { AddressInfo } from 'node:net';
 import { beforeEach, describe, expect, it, onTestFinished, vi } from 'vitest';
+import { withCheckouts } from '../../core/checkout/checkouts';
 import { describeSandbox } from '../../core/checkout/sandbox/find-sandbox';
 import { isPublic } from '../../core/checkout/sandbox/package-proxy';
 import { HAS_SANDBOX } from '../support/confinement';
@@ -54,6 +55,14 @@ describe.runIf(HAS_SANDBOX && process.platform === 'linux').each(['as it is', 'w
         expect(failure?.output).toMatch(/^ECONNREFUSED 403 403\n\nThe sandbox refused a connection to \S+:\d+\.$/);
         expect(failure?.advice).toEqual([expect.stringContaining('--allow-network')]);
       }
+      const { root } = projectThatCalls(url, { '.npmrc': `registry=${url}\n` });
+      const ofClone = await withCheckouts(
+        { root, commit: 'HEAD', isOtherClone: true },
+        options,
+        undefined,
+        async ({ open }) => (await open(options)).setUp(),
+      );
+      expect(ofClone?.output).toContain('ECONNREFUSED 403 403');
       expect(asked).toEqual([]);
     });
 

@@ -13,9 +13,8 @@ const WEB_ADDRESS = /https?:\/\/[^\s"'`<>,|;)/]+/g;
 const LOOPBACK = /(?<![\w.-])(localhost|127\.0\.0\.1|\[?::1\]?)(?![\w.-])/;
 
 /** Where a setup command may connect although it is no public address, each as `host:port`. */
-export function packageHosts(setup: string, root: string, homes: ToolHomes): Set<string> {
-  // The project's files are the user's own, so that a candidate cannot add a host.
-  const files = ['/etc/pip.conf', ...PROJECT_SETTINGS.map((name) => join(root, name))];
+export function packageHosts(setup: string, usersRoot: string | undefined, homes: ToolHomes): Set<string> {
+  const files = ['/etc/pip.conf', ...(usersRoot ? PROJECT_SETTINGS.map((name) => join(usersRoot, name)) : [])];
   const variables = Object.entries(process.env).flatMap(([name, value]) => (NAMES_A_REGISTRY.test(name) ? value : []));
   const text = [setup, ...files.map(textOf), ...homes.settings.values(), ...variables].join('\n');
   const named = (text.match(WEB_ADDRESS) ?? []).filter((address) => URL.canParse(address)).map((one) => new URL(one));
