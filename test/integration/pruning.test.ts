@@ -1,6 +1,6 @@
 import { spawn, spawnSync } from 'node:child_process';
 import { once } from 'node:events';
-import { existsSync, readdirSync, utimesSync } from 'node:fs';
+import { readdirSync, utimesSync } from 'node:fs';
 import { afterAll, expect, it } from 'vitest';
 import { Engine } from '../../core/engine';
 import { OpenCase } from '../../core/workspace/open-case';
