@@ -6,6 +6,8 @@ import { hasWord, occurrences } from './words';
 import { isScript, namesIn, type Import } from './imports';
 
 export interface SymbolName {
+  /** Its module still has a default export, which those who imported it as the default now get. */
+  hasSuccessor?: boolean;
   path: string;
   name: string;
   owner?: string;
@@ -146,11 +148,8 @@ class ImportTracer {
     const aliases = lists
       .flatMap((list) => namesIn(list[1] ?? ''))
       .flatMap(([local, alias]) => (local === name && alias ? alias : []));
-    const defaults =
-      /(?:\bexport\s+default|\bmodule\.exports\s*=)\s*(?:async\s+)?(?:function\s*\*?\s*|class\s+)?([\w$]+)/.exec(
-        definingText,
-      );
-    this.exportedAs = new Set([name, ...aliases, ...(defaults?.[1] === name ? ['default'] : [])]);
+    const isDefault = !symbol.hasSuccessor && defaultExportIn(definingText) === name;
+    this.exportedAs = new Set([name, ...aliases, ...(isDefault ? ['default'] : [])]);
   }
 
   uses(): Use[] {
@@ -254,4 +253,13 @@ class ImportTracer {
       hasWord(text, stemOf(this.symbol.path))
     );
   }
+}
+
+/** The name of a script's default export. Empty if it has none of its own, and undefined if there is no such export. */
+export function defaultExportIn(text: string): string | undefined {
+  const found =
+    /(?:\bexport\s+default\b|\bmodule\.exports\s*=)\s*(?:(?:async\s+)?(?:function\b\s*\*?|class\b)\s*([\w$]+)|([\w$]+)(?![\w$]|\s*[(.]))?|\bexport\s*\{[^{}]*\bdefault\s*[,}]/.exec(
+      text,
+    );
+  return found ? (found[1] ?? found[2] ?? '') : undefined;
 }

@@ -104,7 +104,7 @@ export function callsOf(tree: SyntaxTree): Call[] {
       name: found[2],
       line: tree.source.lineAt(list.start - callee.length + (found.indices?.[2]?.[0] ?? 0)),
       endLine: tree.endLineOf(node),
-      positional: passed.length - named.length,
+      positional: passed.filter(({ type }) => !/^(dictionary|hash)_splat/.test(type)).length - named.length,
       named,
       spreads: passed.some(
         (argument) => /splat|spread|variadic/.test(argument.type) || tree.textOf(argument).startsWith('...'),

@@ -1,5 +1,5 @@
 import { expect, test } from 'vitest';
-import { check, cs, go, java, js, php, py, reviewOf, rust, TEXT, ts, type Edits } from '../support/review';
+import { type Case, check, cs, go, java, js, php, py, reviewOf, rust, TEXT, ts, type Edits } from '../support/review';
 
 const pyLib = (change: string) => ({
   'shop/__init__.py': '',
@@ -17,6 +17,7 @@ check(
   ['info', { ...pyLib('a, b=1, c=2'), ...pyUser('price(1)') }],
   ['info', { ...pyLib('a, rate'), ...pyUser('-price(1)\n+price(1, 2)') }],
   ['info', { ...pyLib('a, rate'), ...pyUser('price(*args)') }],
+  ['info', { ...pyLib('a, c=2, b=1'), ...pyUser('price(1, **options)') }],
   ['info', { ...pyLib('a, rate'), 'shop/cart.py': 'from vendor import price\nprice(1)' }],
   ['info', pyLib('a, rate'), TEXT],
   [
@@ -170,6 +171,17 @@ check(
   ['error', { ...renamed, 'src/b.ts': 'import { old } from "./a";' }],
   ['error', { 'src/a.ts': '-export const a = 1;\n+const a = 1;', 'src/b.ts': 'import { a } from "./a";' }],
   ['error', { 'src/a.ts': '-export default function main() {}', 'src/b.ts': 'import start from "./a";' }],
+  ...[
+    '-function old() {}\n-export default old;\n+function fresh() {}\n+export default fresh;',
+    '-const old = {};\n-export default old;\n+export { keys as default } from "lib";',
+  ].map((edit): Case => ['none', { 'src/a.js': edit, 'src/b.js': 'import old from "./a.js";\nold();' }]),
+  [
+    'none',
+    {
+      'src/a.js': '-const make = require("lru");\n-module.exports = make({});\n+exports.get = () => 1;',
+      'src/b.js': 'const cache = require("./a");\ncache.get();',
+    },
+  ],
   ['error', { 'src/a.py': 'x = 1\n-def old():\n-    pass', 'src/b.py': 'from a import old' }],
   ['warning', { 'a/a.go': 'package a\n-func Old() {}', 'b/b.go': 'package b\nfunc B() { a.Old() }' }],
   ['info', { ...renamed, 'src/b.ts': '-import { old } from "./a";\n+import { fresh } from "./a";' }],

@@ -17,7 +17,7 @@ const STANDS_FOR_CODE = anyOf(
 );
 
 const EXPLAINS_A_REMOVAL =
-  /\b(remov|delet|deprecat|moved?\b|no longer|now\b|not needed|unneeded|instead|replaced|handled|see\b|because|since|nothing|no-?op|intentional)/i;
+  /\b(remov|delet|deprecat|moved?\b|no longer|now\b|not needed|unneeded|instead|replaced|handled|see\b|because|since|and so\b|nothing|no-?op|intentional)/i;
 const isRemark = (line: Line): boolean =>
   !hasCode(line) && line.comment !== '' && !/^(\/\/[/!]|\/\*\*|\s*\*)/.test(line.comment);
 

@@ -4,7 +4,7 @@ import type { Codebase } from '../../../repo/codebase';
 import { hasWord } from '../../../repo/words';
 import { definitionsOf } from '../../../repo/definitions';
 import { importsOf, isScript, namesIn } from '../../../repo/imports';
-import { isConstructor, isDefined, usesOf, type SymbolName, type Use } from '../../../repo/references';
+import { defaultExportIn, isConstructor, isDefined, usesOf, type SymbolName, type Use } from '../../../repo/references';
 import { plural } from '../../../support/text';
 import { isInTest } from '../impact';
 import { oldTextOf, type ReviewedFile } from '../reviewed-file';
@@ -154,7 +154,9 @@ function remainingUses(lost: Lost, codebase: Codebase): Use[] {
   const followsImports = !lost.owner && (lost.file.language === 'python' || isScript(lost.path));
   // Where uses go by name, another definition of it may be inherited, or be the same one moved.
   if (!followsImports && isDefined(lost, codebase)) return [];
-  return usesOf(lost, codebase, oldTextOf(lost.file)).filter(
+  const { path, after } = lost.file;
+  const hasSuccessor = isScript(path) && path === lost.path && defaultExportIn(after?.source.text ?? '') !== undefined;
+  return usesOf({ ...lost, hasSuccessor }, codebase, oldTextOf(lost.file)).filter(
     ({ certain, file, kind }) => certain && (followsImports ? file.path !== lost.path : kind !== 'mention'),
   );
 }
